@@ -1,0 +1,1 @@
+"""Runs: propose changes, gate them and publish what passes."""

@@ -1,0 +1,217 @@
+"""Works out what a proposal's operations would do, and checks their coverage and grounding."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from consolidation.audit import Audit
+from consolidation.models import Proposal
+from consolidation.plans import Plan, Shown, Step
+from memconsole.claims import updates
+from memconsole.claims.compare import compare
+from memconsole.claims.keywords import keywords
+from memconsole.claims.split import Claim, split
+from memconsole.core.operations import Op, Operation
+from memconsole.core.ranking import Query
+from memconsole.core.text import text_digest
+from memconsole.core.vocabulary import Reason, State
+from memconsole.probes.grading import Finding
+from memconsole.probes.moves import Move
+from memconsole.store import clock
+from memconsole.store.change import Addition, Amendment, Exit, absorb, traits
+from memconsole.store.models import Memory
+
+# Where else coverage looks for a claim that the replacement does not hold.
+NEIGHBOURS = 10
+INSTANT = timedelta(microseconds=1)
+
+
+def examine(audit: Audit, proposal: Proposal, leaving: set[UUID]) -> Plan:
+    """`leaving` is every memory that may go in this run. None of those can vouch for another's claims."""
+    return _Examination(audit, proposal, leaving).plan
+
+
+class _Examination:
+    def __init__(self, audit: Audit, proposal: Proposal, leaving: set[UUID]) -> None:
+        self.audit, self.judge, self.plan = audit, audit.models.judge, Plan(proposal)
+        self.memories = audit.current(proposal.memory_ids)
+        self.drafts: dict[tuple[int, str], Addition] = {}
+        operations = proposal.parsed_operations
+        self.plan.report.faults = [fault for operation in operations if (fault := self._fault(operation))]
+        if self.plan.report.faults:
+            self.plan.report.steps = [self._unexamined(operation) for operation in operations]
+            return
+        self.leaving = set(leaving)
+        results = [self._results(operation) for operation in operations]
+        self.leaving -= {memory.id for operation, found in zip(operations, results, strict=True)
+                         for memory in found if memory.id in operation.ids}  # fmt: skip
+        for operation, found in zip(operations, results, strict=True):
+            self._step(operation, found)
+        self.plan.change.additions = list(self.drafts.values())
+
+    def _fault(self, operation: Operation) -> str:
+        named = [*operation.ids, *([operation.into] if operation.into else [])]
+        if gone := [memory_id for memory_id in named if memory_id not in self.memories]:
+            return f"Memory {gone[0]} is no longer current."
+        if len({self.memories[memory_id].scope_id for memory_id in named}) > 1:
+            return "The memories belong to different scopes, and nothing is joined across scopes."
+        if operation.op == Op.UPDATE:
+            if not operation.into and not operation.sources:
+                return "An update must cite the source of the newer fact."
+            if self._changed_at(operation) < max(self.memories[i].last_observed_at for i in operation.ids):
+                return "The replacement was observed before the memory that it would supersede."
+        return ""
+
+    def _unexamined(self, operation: Operation) -> Step:
+        stored = Memory.objects.filter(space=self.audit.space, pk__in=operation.ids)
+        return Step(operation.op, [_shown(memory) for memory in stored], [Shown("", text) for text in operation.texts])
+
+    def _changed_at(self, operation: Operation) -> datetime:
+        last_true = max(self.memories[memory_id].last_observed_at for memory_id in operation.ids)
+        if operation.observed_at or not operation.into:
+            return operation.observed_at or max(clock.now(), last_true)
+        newer = self.memories[operation.into]
+        return newer.observed_at if newer.observed_at >= last_true else newer.last_observed_at
+
+    def _results(self, operation: Operation) -> list[Memory]:
+        """What the operation leaves in place of its memories. A text that is already stored is not stored again."""
+        olds = [self.memories[memory_id] for memory_id in operation.ids]
+        results = [self.memories[operation.into]] if operation.into else []
+        for text, vector in zip(operation.texts, self.audit.models.embed(operation.texts), strict=True):
+            identity = (olds[0].scope_id, text_digest(text))
+            twins = Memory.objects.filter(scope=identity[0], digest=identity[1], state=State.CURRENT)
+            twin = twins.exclude(pk__in=self.leaving.difference(operation.ids)).first()
+            if not twin and identity not in self.drafts:
+                self.drafts[identity] = Addition(_draft(text, olds), vector, Reason(operation.op))
+            results.append(twin or self.drafts[identity].memory)
+        return list({memory.id: memory for memory in results}.values())
+
+    def _step(self, operation: Operation, results: list[Memory]) -> None:
+        named = [self.memories[memory_id] for memory_id in operation.ids]
+        olds = [memory for memory in named if memory not in results]
+        is_fold = operation.op == Op.REWRITE and not any(memory._state.adding for memory in results)
+        step = Step(Reason.FOLD if is_fold else Reason(operation.op), [_shown(memory) for memory in named])
+        self.plan.report.steps.append(step)
+
+        evidence = [*(memory.text for memory in named), *(source.quote for source in operation.sources if source.quote)]
+        new_claims = [claim for text in operation.texts for claim in split(text)]
+        step.grounding = self._findings(new_claims, evidence, [*operation.ids, *(None for _ in operation.sources)])
+
+        shown = {memory.id: _shown(memory) for memory in results}
+        for old in olds:
+            heirs = {Op.REWRITE: self._rewrite, Op.UPDATE: self._update, Op.FORGET: self._forget}[operation.op](
+                operation, old, results, step
+            )
+            shown.update({heir.id: _shown(heir) for heir in heirs})
+        step.after = list(shown.values())
+
+    def _rewrite(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
+        heirs = {memory.id: memory for memory in results}
+        findings = self._findings_in(split(old.text), results)
+        for position, (claim, finding) in enumerate(zip(split(old.text), findings, strict=True)):
+            if not finding.kept:
+                others = {memory.id: memory for memory in (*results, *self._survivors_near(claim, old))}
+                (elsewhere,) = self._findings_in([claim], list(others.values()))
+                if elsewhere.kept or not results:
+                    findings[position] = elsewhere
+                    heirs.update({UUID(i): others[UUID(i)] for i in elsewhere.memory_ids if elsewhere.kept})
+        step.coverage += findings
+        for heir in heirs.values():
+            self._hand_over(old, heir, Reason(step.reason), operation)
+        self.plan.change.exits.append(Exit(old.id, Reason(step.reason), list(heirs)))
+        for probe in self.audit.own_probes(old.id):
+            if probe.memory_id and heirs:
+                self.plan.moves.append(
+                    Move(probe, self._holder(probe.expected, list(heirs.values())) or next(iter(heirs)))
+                )
+        return list(heirs.values())
+
+    def _update(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
+        updated, _ = updates.unkept(old.text, [memory.text for memory in results], self.judge)
+        step.let_go += [claim.text for claim in updated]
+        step.coverage += self._findings_in([claim for claim in split(old.text) if claim not in updated], results)
+        changed_at, known = self._changed_at(operation), {claim.text for claim in split(old.text)}
+        for heir in results:
+            if heir._state.adding and all(claim.text in known for claim in split(heir.text)):
+                self._hand_over(old, heir, Reason.UPDATE, None)  # the part of the note that still holds
+                heir.key = "" if len(results) > 1 else heir.key
+            elif heir._state.adding:
+                heir.observed_at = heir.last_observed_at = changed_at
+                heir.authority = max((source.authority for source in operation.sources), default=heir.authority)
+                absorb(heir, traits(old, "protection", "priority", "tags", "key"))
+                draft = self.drafts[heir.scope_id, heir.digest]
+                draft.citations += operation.sources
+                draft.inherits += [old.id] if len(updated) < len(split(old.text)) else []
+            else:
+                values = traits(old, "protection", "priority", "key")
+                values |= {} if heir.id == operation.into else {"last_observed_at": changed_at}
+                self.plan.change.amendments.append(
+                    Amendment(heir.id, Reason.UPDATE, values, citations=operation.sources)
+                )
+        valid_until = max(changed_at, old.observed_at + INSTANT)
+        self.plan.change.exits.append(Exit(old.id, Reason.UPDATE, [memory.id for memory in results], valid_until))
+        for probe in self.audit.own_probes(old.id):
+            if not (holder := self._holder(probe.expected, results)):
+                self.plan.moves.append(Move(probe, probe.memory_id, as_of=old.observed_at))
+            elif probe.memory_id:
+                self.plan.moves.append(Move(probe, holder))
+        return results
+
+    def _forget(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
+        step.let_go += [finding.claim for finding in self._findings_in(split(old.text), results) if not finding.kept]
+        for heir in results:
+            self._hand_over(old, heir, Reason.FORGET, operation)
+        self.plan.change.exits.append(Exit(old.id, Reason.FORGET, [memory.id for memory in results]))
+        for probe in self.audit.own_probes(old.id):
+            if probe.memory_id:  # any other probe still gates
+                holder = self._holder(probe.expected, results)
+                self.plan.moves.append(Move(probe, holder or old.id, active=bool(holder)))
+        return results
+
+    def _hand_over(self, old: Memory, heir: Memory, reason: Reason, operation: Operation | None) -> None:
+        citations = operation.sources if operation else []
+        if heir._state.adding:
+            absorb(heir, traits(old))
+            self.drafts[heir.scope_id, heir.digest].inherits.append(old.id)
+            self.drafts[heir.scope_id, heir.digest].citations += citations
+        else:
+            self.plan.change.amendments.append(Amendment(heir.id, reason, traits(old), {}, citations, [old.id]))
+
+    def _survivors_near(self, claim: Claim, old: Memory) -> list[Memory]:
+        (vector,) = self.audit.models.embed([str(claim)])
+        query = Query(keywords(str(claim)), vector, NEIGHBOURS + len(self.leaving), scope=old.scope.key)
+        (hits,) = self.audit.snapshot.search([query])
+        near = [h.document.id for h in hits if h.document.id not in self.leaving and h.document.scope == old.scope.key]
+        drafts = [draft.memory for draft in self.drafts.values() if draft.memory.scope_id == old.scope_id]
+        stored = self.audit.current(near[:NEIGHBOURS])
+        return [*drafts, *(stored[memory_id] for memory_id in near if memory_id in stored)]
+
+    def _holder(self, claims: Sequence[Claim], memories: list[Memory]) -> UUID | None:
+        """The memory in which a probe's claims live on, if they all do."""
+        findings = self._findings_in(claims, memories)
+        if not memories or not all(finding.kept for finding in findings):
+            return None
+        return UUID(findings[0].memory_ids[0]) if findings else memories[0].id
+
+    def _findings_in(self, claims: Sequence[Claim], memories: list[Memory]) -> list[Finding]:
+        return self._findings(claims, [memory.text for memory in memories], [memory.id for memory in memories])
+
+    def _findings(self, claims: Sequence[Claim], texts: list[str], ids: list[UUID | None]) -> list[Finding]:
+        return [Finding.of(support, ids) for support in compare([(claim, texts) for claim in claims], self.judge)]
+
+
+def _draft(text: str, olds: list[Memory]) -> Memory:
+    first = olds[0]
+    return Memory(
+        space_id=first.space_id,
+        scope=first.scope,
+        text=text,
+        digest=text_digest(text),
+        type=first.type,
+        metadata={name: value for old in reversed(olds) for name, value in old.metadata.items()},
+        **traits(first, "observed_at", "last_observed_at", "priority", "durable", "authority"),
+    )
+
+
+def _shown(memory: Memory) -> Shown:
+    return Shown(str(memory.id), memory.text)

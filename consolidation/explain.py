@@ -1,0 +1,76 @@
+"""Runs and proposals in words, the same on every way in."""
+
+from collections import Counter
+from typing import Any
+
+from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus
+from memconsole.claims.compare import Verdict
+
+
+def summary(run: Run, outcomes: Counter[str] | None = None) -> str:
+    if not run.is_finished:
+        return f"{run.stage or ('Waiting for a worker' if run.status == RunStatus.QUEUED else 'Starting')}…"
+    if run.error:
+        return run.error
+    outcomes = Counter(run.proposals.values_list("outcome", flat=True)) if outcomes is None else outcomes
+    if not outcomes.total():
+        return "Found nothing to change."
+    if run.kind != RunKind.CONSOLIDATION:
+        return _SINGLE[next(iter(outcomes))].format("revert" if run.kind == RunKind.REVERT else "change")
+    parts = [f"{outcomes[outcome]:,} {words}" for outcome, words in _COUNTED.items() if outcomes[outcome]]
+    total = outcomes.total()
+    return f"{'Dry run. ' if run.dry_run else ''}Of {total:,} proposed change{'s' * (total > 1)}, {', '.join(parts)}."
+
+
+_SINGLE: dict[str, str] = {
+    Outcome.LANDED: "The {} passed the gate and landed.",
+    Outcome.WOULD_LAND: "Dry run. The {} would pass the gate.",
+    Outcome.REFUSED: "The gate refused the {}. Nothing was changed.",
+    Outcome.HELD: "The {} waits for a person.",
+    Outcome.WOULD_BE_HELD: "Dry run. The {} would wait for a person.",
+    Outcome.APPROVED: "A person approved the {}, and it went through the gate again.",
+    Outcome.REJECTED: "A person rejected the {}.",
+}
+_COUNTED = {
+    Outcome.LANDED: "landed",
+    Outcome.WOULD_LAND: "would land",
+    Outcome.REFUSED: "refused by the gate",
+    Outcome.HELD: "waiting for a person",
+    Outcome.WOULD_BE_HELD: "would wait for a person",
+    Outcome.APPROVED: "approved by a person",
+    Outcome.REJECTED: "rejected by a person",
+}
+
+
+def objections(proposal: Proposal) -> list[str]:
+    """Everything that keeps a proposal from landing."""
+    report = proposal.report
+    found = list(report.get("faults", []))
+    for step in report.get("steps", []):
+        found += [
+            f"Coverage: {coverage(finding)}" for finding in step["coverage"] if finding["verdict"] != Verdict.KEPT
+        ]
+        found += [
+            f"Grounding: {grounding(finding)}" for finding in step["grounding"] if finding["verdict"] != Verdict.KEPT
+        ]
+    found += [
+        f"Probe “{failure['question']}” would fail. {failure['why']}" for failure in report.get("regressions", [])
+    ]
+    found += [f"No passing probe covers “{shown['text']}”" for shown in report.get("unverified", [])]
+    return found + report.get("waits", [])
+
+
+def coverage(finding: dict[str, Any]) -> str:
+    if finding["verdict"] == Verdict.LOST:
+        return f"“{finding['claim']}” would be lost."
+    lacks = f", which lacks {_listed(finding['missing'])}" if finding["missing"] else ""
+    return f"“{finding['claim']}” would become “{finding['sentence']}”{lacks}."
+
+
+def grounding(finding: dict[str, Any]) -> str:
+    adds = f" Nothing supports {_listed(finding['missing'])}." if finding["missing"] else ""
+    return f"“{finding['claim']}” does not follow from what it replaces or cites.{adds}"
+
+
+def _listed(words: list[str]) -> str:
+    return ", ".join(f"“{word}”" for word in words)

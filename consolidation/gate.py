@@ -1,0 +1,83 @@
+"""The gate: no probe that passed before a gated changeset fails after it, unless the changeset openly ends it."""
+
+from collections.abc import Sequence
+
+from consolidation import holds, reverts
+from consolidation.audit import Audit
+from consolidation.examine import examine
+from consolidation.models import GateVerdict, Proposal, Run
+from consolidation.plans import Plan, Shown
+from memconsole.core.vocabulary import Reason
+
+
+def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
+    """Checks each proposal. Those that come out as able to land were last tested together, exactly as a set."""
+    leaving = {memory_id for p in proposals for operation in p.parsed_operations for memory_id in operation.ids}
+    plans = [
+        reverts.examine(audit, proposal, proposal.reverts) if proposal.reverts else examine(audit, proposal, leaving)
+        for proposal in proposals
+    ]
+    for plan in plans:
+        plan.report.unverified = _unverified(audit, plan)
+        plan.report.waits = holds.reasons(audit, run, plan)
+    candidates = [plan for plan in plans if plan.can_land]
+    for plan in plans:
+        if not plan.can_land and not plan.report.faults:  # it stays out, but its report should be whole
+            plan.report.regressions = audit.regressions([plan])
+        plan.report.probes_checked = not plan.report.faults
+    _select(audit, candidates)
+    for plan in plans:
+        if plan.proposal.reverts and plan.report.regressions:
+            _leave_to_a_person(run, plan)
+    return plans
+
+
+def verdict(plans: Sequence[Plan]) -> GateVerdict:
+    return max((plan.report.verdict for plan in plans), key=list(GateVerdict).index, default=GateVerdict.PASSED)
+
+
+def _unverified(audit: Audit, plan: Plan) -> list[Shown]:
+    """A rewrite of a memory that no probe covers would pass vacuously."""
+    return [
+        Shown(str(leaving.memory_id), audit.snapshot.documents[leaving.memory_id].text)
+        for leaving in plan.change.exits
+        if leaving.reason in (Reason.FOLD, Reason.REWRITE) and not audit.is_covered(leaving.memory_id)
+    ]
+
+
+def _select(audit: Audit, candidates: list[Plan]) -> None:
+    """Finds plans that pass together, by halving. Two harmless ones can fail together, so each test is cumulative."""
+    accepted: list[Plan] = []
+    waiting = [candidates] if candidates else []
+    refused: list[Plan] = []
+    accepted_at_last_pass = 0
+    while waiting:
+        group = waiting.pop()
+        clash = _store_the_same_text([*accepted, *group])
+        regressions = [] if clash else audit.regressions([*accepted, *group])
+        if not clash and not regressions:
+            accepted += group
+            for plan in group:
+                plan.report.regressions, plan.report.faults = [], []
+        elif len(group) > 1:
+            waiting += [group[len(group) // 2 :], group[: len(group) // 2]]
+        else:
+            group[0].report.regressions = regressions
+            group[0].report.faults = ["Another change in this run stores the same text."] if clash else []
+            refused += group
+        # What was accepted later may have made room, and the next run must not find anything left to do.
+        if not waiting and refused and len(accepted) > accepted_at_last_pass:
+            waiting, refused, accepted_at_last_pass = [[plan] for plan in refused], [], len(accepted)
+
+
+def _store_the_same_text(plans: Sequence[Plan]) -> bool:
+    texts = [(a.memory.scope_id, a.memory.digest) for plan in plans for a in plan.change.additions]
+    return len(texts) > len(set(texts))
+
+
+def _leave_to_a_person(run: Run, plan: Plan) -> None:
+    """An undo must stay possible. One that breaks probes waits, and approving it accepts those failures openly."""
+    plan.report.accepted, plan.report.regressions = plan.report.regressions, []
+    accepted = {failure["probe_id"] for failure in run.approval_of.report["accepted"]} if run.approved_by else set()
+    if not {failure.probe_id for failure in plan.report.accepted} <= accepted:
+        plan.report.waits.append("It makes probes fail that pass now.")

@@ -1,0 +1,71 @@
+"""Who is working on a run. It is all in PostgreSQL, so a lost Redis or a killed worker loses nothing."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Now
+
+from consolidation.models import Run, RunStatus
+from memconsole.store import clock
+
+LEASE = timedelta(seconds=30)
+HEARTBEAT_SECONDS = 5
+# A run that takes its worker down with it this often is not tried again.
+MAX_ATTEMPTS = 3
+
+
+class LeaseLost(Exception):
+    """The run was handed to another worker."""
+
+
+def claim_next(space_id: int) -> Run | None:
+    """The space's oldest queued run, unless one is running. Of any workers that race for it, one wins."""
+    queued = Run.objects.filter(space_id=space_id, status=RunStatus.QUEUED)
+    with suppress(IntegrityError), transaction.atomic():
+        if run := queued.select_for_update(no_key=True).order_by("id").first():
+            queued.filter(pk=run.pk).update(
+                status=RunStatus.RUNNING, attempts=F("attempts") + 1, lease_until=Now() + LEASE
+            )
+            return Run.objects.select_related("space").get(pk=run.pk)
+    return None
+
+
+def held(run: Run) -> QuerySet[Run]:
+    """The run's row, as long as this attempt still has it."""
+    return Run.objects.filter(pk=run.pk, status=RunStatus.RUNNING, attempts=run.attempts)
+
+
+def update(run: Run, **values: object) -> None:
+    if not held(run).update(**values):
+        raise LeaseLost
+
+
+@contextmanager
+def heartbeat(run: Run) -> Iterator[None]:
+    finished = threading.Event()
+
+    def beat() -> None:
+        while not finished.wait(HEARTBEAT_SECONDS):
+            with suppress(DatabaseError):  # the next beat may get through
+                held(run).update(lease_until=Now() + LEASE)
+            connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
+def release_expired() -> None:
+    expired = Run.objects.filter(status=RunStatus.RUNNING, lease_until__lt=Now())
+    expired.filter(attempts__gte=MAX_ATTEMPTS).update(
+        status=RunStatus.FAILED,
+        finished_at=clock.now(),
+        error=f"Its worker stopped {MAX_ATTEMPTS} times while running it. Nothing was changed.",
+    )
+    expired.update(status=RunStatus.QUEUED, stage="Its worker stopped; waiting to start again")

@@ -1,0 +1,73 @@
+"""A proposal worked out: the change that it would make, and what the gate finds on the way."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from consolidation.models import GateVerdict, Proposal
+from memconsole.probes.grading import Finding
+from memconsole.probes.moves import Move
+from memconsole.store.change import Change
+
+
+@dataclass(frozen=True)
+class Shown:
+    id: str
+    text: str
+
+
+@dataclass
+class Step:
+    """One operation's diff and checks."""
+
+    reason: str
+    before: list[Shown]
+    after: list[Shown] = field(default_factory=list)
+    coverage: list[Finding] = field(default_factory=list)
+    grounding: list[Finding] = field(default_factory=list)
+    # Claims that the operation openly updates or forgets. They are logged, and do not fail it.
+    let_go: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Regression:
+    probe_id: str
+    question: str
+    why: str
+    retrieved: list[Shown]
+
+
+@dataclass
+class Report:
+    steps: list[Step] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)  # other than those of the three checks
+    regressions: list[Regression] = field(default_factory=list)
+    accepted: list[Regression] = field(default_factory=list)  # a revert's, which a person may accept
+    unverified: list[Shown] = field(default_factory=list)
+    waits: list[str] = field(default_factory=list)  # why a person must agree
+    probes_checked: bool = False
+
+    @property
+    def texts_hold(self) -> bool:
+        findings = (finding for step in self.steps for finding in (*step.coverage, *step.grounding))
+        return not self.faults and all(finding.kept for finding in findings)
+
+    @property
+    def verdict(self) -> GateVerdict:
+        if not self.texts_hold or self.regressions:
+            return GateVerdict.FAILED
+        return GateVerdict.UNVERIFIED if self.unverified else GateVerdict.PASSED
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass
+class Plan:
+    proposal: Proposal
+    change: Change = field(default_factory=Change)
+    moves: list[Move] = field(default_factory=list)
+    report: Report = field(default_factory=Report)
+
+    @property
+    def can_land(self) -> bool:
+        return self.report.verdict == GateVerdict.PASSED and not self.report.waits

@@ -1,0 +1,1 @@
+"""Each proposer suggests operations. Only the gate decides."""

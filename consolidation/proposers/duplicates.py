@@ -1,0 +1,115 @@
+"""Folds: two memories of one scope, each of which says all that the other does."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from uuid import UUID
+
+import numpy as np
+
+from consolidation.proposers.settled import Settled
+from memconsole.claims import lexicon
+from memconsole.claims.compare import equivalent
+from memconsole.claims.tokens import tokenize
+from memconsole.core.operations import Op, Operation
+from memconsole.core.ranking import Document, Snapshot
+from memconsole.store.cache import Models
+from memconsole.store.models import Memory
+
+# Similarity only nominates. The guards on wording then discard most pairs before the judge sees them.
+NOMINATED_COSINE = 0.7
+NOMINEES = 8  # for each new memory
+BATCH = 200
+
+Pair = tuple[UUID, UUID]
+
+
+def propose(
+    snapshot: Snapshot,
+    models: Models,
+    settled: Settled,
+    *,
+    since: int,
+    retry: list[Operation],
+    updates: list[Operation],
+    report: Callable[[str], None],
+) -> list[Operation]:
+    """Only memories written after revision `since` are compared, so the work grows with them and not with the store."""
+    superseded = {memory_id for update in updates for memory_id in update.ids}
+    documents = {d.id: d for d in snapshot.documents.values() if d.valid_until is None and d.id not in superseded}
+    new = set(models.space.memories.filter(revision__gt=since).values_list("id", flat=True)) & documents.keys()
+    pairs = [*_nominate(documents, new), *((op.ids[0], op.into) for op in retry if op.into)]
+    pairs = [pair for pair in dict.fromkeys((min(p), max(p)) for p in pairs) if documents.keys() >= set(pair)]
+    memories = Memory.objects.in_bulk({memory_id for pair in pairs for memory_id in pair})
+    pairs = [(a, b) for a, b in pairs if not settled.keeps_apart(a, b) and _may_fold(memories[a], memories[b])]
+
+    clusters = _Clusters(settled)
+    for start in range(0, len(pairs), BATCH):
+        report(f"Comparing similar memories: {start:,} of {len(pairs):,} pairs")
+        batch = [pair for pair in pairs[start : start + BATCH] if not clusters.together(*pair)]
+        same = equivalent([(memories[a].text, memories[b].text) for a, b in batch], models.judge)
+        for pair, is_same in zip(batch, same, strict=True):
+            if is_same:
+                clusters.join(*pair)
+    superseding = {update.into for update in updates}
+    return [
+        operation
+        for cluster in clusters.all()
+        for operation in _folds([memories[memory_id] for memory_id in cluster], superseding, models)
+    ]
+
+
+def _nominate(documents: dict[UUID, Document], new: set[UUID]) -> Iterator[Pair]:
+    by_scope = defaultdict(list)
+    for document in documents.values():
+        by_scope[document.scope].append(document)
+    for group in by_scope.values():
+        vectors = np.array([document.vector for document in group])
+        for row, document in enumerate(group):
+            if document.id in new:
+                similarity = vectors @ document.vector
+                close = np.flatnonzero(similarity >= NOMINATED_COSINE)
+                closest = close[np.argsort(-similarity[close], kind="stable")][: NOMINEES + 1]
+                yield from ((document.id, group[other].id) for other in closest if other != row)
+
+
+def _may_fold(first: Memory, second: Memory) -> bool:
+    if first.key and second.key and first.key != second.key:
+        return False
+    # "Went running yesterday", said on two days, is two runs.
+    words = {token.text.lower() for token in tokenize(first.text)}
+    return not words & lexicon.RELATIVE_TIMES or first.observed_at.date() == second.observed_at.date()
+
+
+def _folds(cluster: list[Memory], superseding: set[UUID | None], models: Models) -> Iterator[Operation]:
+    """Folds into one keeper. Sameness is not quite transitive, so each memory is compared with the keeper itself."""
+    rest = sorted(
+        cluster, key=lambda m: (m.id not in superseding, not m.protection, not m.durable, m.observed_at, m.id)
+    )
+    while len(rest) > 1:
+        keeper, *others = rest
+        same = equivalent([(keeper.text, other.text) for other in others], models.judge)
+        folding = [
+            other
+            for other, is_same in zip(others, same, strict=True)
+            if is_same and other.id not in superseding and _may_fold(keeper, other)
+        ]
+        yield from (Operation(Op.REWRITE, [other.id], into=keeper.id) for other in folding)
+        rest = [other for other in others if other not in folding]
+
+
+class _Clusters:
+    def __init__(self, settled: Settled) -> None:
+        self._settled = settled
+        self._of: dict[UUID, set[UUID]] = {}
+
+    def together(self, first: UUID, second: UUID) -> bool:
+        return second in self._of.get(first, ())
+
+    def join(self, first: UUID, second: UUID) -> None:
+        ours, theirs = self._of.get(first, {first}), self._of.get(second, {second})
+        if ours is not theirs and not any(self._settled.keeps_apart(a, b) for a in ours for b in theirs):
+            ours |= theirs
+            self._of.update(dict.fromkeys([first, *theirs], ours))
+
+    def all(self) -> list[set[UUID]]:
+        return list({id(cluster): cluster for cluster in self._of.values()}.values())

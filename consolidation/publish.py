@@ -1,0 +1,91 @@
+"""Landing the plans that passed, with their probes, in one transaction."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from uuid import UUID
+
+from consolidation import reverts
+from consolidation.models import Run, RunKind
+from consolidation.plans import Plan
+from memconsole.claims.guards import difference
+from memconsole.claims.split import split
+from memconsole.core.vocabulary import Actor, Reason
+from memconsole.probes import moves, writing
+from memconsole.probes.models import Probe
+from memconsole.probes.moves import Move
+from memconsole.store.change import Change
+from memconsole.store.commit import Audited, check_unchanged, commit
+from memconsole.store.models import Changeset, Memory, Space
+
+_REASONS: dict[str, Reason] = {
+    RunKind.CONSOLIDATION: Reason.CONSOLIDATION,
+    RunKind.CHANGESET: Reason.CHANGESET,
+    RunKind.REVERT: Reason.REVERT,
+}
+
+
+def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited) -> Changeset | None:
+    """Call it inside `spaces.locked`. Raises Stale if the audit no longer describes the space."""
+    if not plans:
+        return None
+    change = Change.union(plan.change for plan in plans)
+    check_unchanged(space, change, audited)
+    undone = plans[0].proposal.reverts
+    changeset = commit(space, change, actor=Actor.parse(run.actor), reason=_REASONS[run.kind], reverts=undone)
+    if not changeset:
+        return None
+    probe_moves = _without_surplus(_to_final_heirs([move for plan in plans for move in plan.moves], change), change)
+    moves.apply(probe_moves, changeset)
+    entered = [addition.memory.id for addition in change.additions] + [d.id for d in change.restorations]
+    writing.write_cheap(list(Memory.objects.filter(pk__in=entered).select_related("scope")))
+    _link_changed_answers(probe_moves, change)
+    if undone:
+        reverts.veto(undone, run.actor)
+        Probe.objects.filter(changed_from__in=[move.probe.id for move in probe_moves]).update(changed_from=None)
+    return changeset
+
+
+def _final_heirs(memory_id: UUID, successors: dict[UUID, list[UUID]]) -> list[UUID]:
+    """One run can supersede a memory and its successor too."""
+    heirs = [memory_id]
+    while any(successors.get(heir) for heir in heirs):
+        heirs = list(dict.fromkeys(later for heir in heirs for later in successors.get(heir) or [heir]))
+    return heirs
+
+
+def _to_final_heirs(probe_moves: list[Move], change: Change) -> list[Move]:
+    successors = {leaving.memory_id: leaving.successors for leaving in change.exits}
+    return [
+        replace(move, memory_id=_final_heirs(move.memory_id, successors)[0])
+        if move.memory_id and not move.ends_the_question
+        else move
+        for move in probe_moves
+    ]
+
+
+def _without_surplus(probe_moves: list[Move], change: Change) -> list[Move]:
+    """A fact restated every day must not gather a probe a day. These have judged this fold, and now retire."""
+    folded = {leaving.memory_id for leaving in change.exits if leaving.reason == Reason.FOLD}
+    keepers = Memory.objects.filter(pk__in={m.memory_id for m in probe_moves if m.probe.memory_id in folded})
+    one_claim = {keeper.id for keeper in keepers if len(split(keeper.text)) == 1}
+    held = Counter(Probe.objects.filter(memory__in=one_claim, active=True).values_list("memory", flat=True))
+    kept = []
+    for move in probe_moves:
+        held[move.memory_id] += 1
+        is_surplus = move.memory_id in one_claim and held[move.memory_id] > writing.PROBES_PER_MEMORY
+        retires = is_surplus and move.probe.memory_id in folded and not move.probe.belongs_to_a_person
+        kept.append(replace(move, memory_id=move.probe.memory_id, active=False) if retires else move)
+    return kept
+
+
+def _link_changed_answers(probe_moves: list[Move], change: Change) -> None:
+    """Points the closest probe of the newer fact at the one that became a question about the past."""
+    successors = {leaving.memory_id: leaving.successors for leaving in change.exits}
+    past = [move.probe for move in probe_moves if move.as_of and not move.probe.as_of and move.probe.claims]
+    for old in {(probe.memory_id, probe.expected[0]): probe for probe in reversed(past)}.values():
+        heirs = _final_heirs(old.memory_id, successors) if old.memory_id else []
+        inherited = [move.probe.id for move in probe_moves]
+        newer = Probe.objects.filter(memory__in=heirs, active=True).exclude(claims=[]).exclude(pk__in=inherited)
+        if closest := max(newer, key=lambda p: difference(old.expected[0], p.expected[0]).overlap, default=None):
+            Probe.objects.filter(pk=closest.pk).update(changed_from=old)

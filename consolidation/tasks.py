@@ -1,0 +1,95 @@
+"""Celery's entry points. Their arguments are ids, and each is safe to lose or to deliver twice."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from celery import shared_task
+from django.core.cache import cache
+from django.db.models import F, Q
+
+from consolidation import leases, runs, submit, triggers
+from consolidation.models import UNFINISHED, Run, RunStatus
+from memconsole.core.vocabulary import Actor, ActorKind
+from memconsole.ml import questions
+from memconsole.probes import suite, writing
+from memconsole.probes.models import Probe, Status
+from memconsole.store.models import Space
+
+SCHEDULER = Actor(ActorKind.SYSTEM, "scheduler")
+# How long a killed worker can keep others from the same chore.
+CHORE_SECONDS = 300
+# After a suite has run, its space rests this many times as long, so a busy space cannot take all of a worker.
+SUITE_REST = 3
+FEW_PROBES = 50  # fewer than this are cheaper to ask one by one than by loading the space
+WORDING_SECONDS = 30
+# An unchanged space is asked this often whether its schedule has come round.
+SCHEDULE_SECONDS = 60
+
+
+@shared_task(name="consolidation.work")
+def work(space_id: int) -> None:
+    runs.work_through(space_id)
+    run_probes.delay(space_id)
+
+
+@shared_task(name="consolidation.tick")
+def tick() -> None:
+    """Finds whatever is waiting, from the database alone."""
+    leases.release_expired()
+    for space in Space.objects.filter(automatic_runs=True):
+        is_news = cache.add(f"considered:{space.pk}:{space.revision}", True, SCHEDULE_SECONDS)
+        if is_news and (trigger := triggers.due(space)):
+            submit.consolidation(space, SCHEDULER, trigger=trigger)
+    running = Run.objects.filter(status=RunStatus.RUNNING).values("space")
+    waiting = Run.objects.filter(status=RunStatus.QUEUED).exclude(space__in=running)
+    for space_id in waiting.values_list("space", flat=True).distinct():
+        work.delay(space_id)
+    for space_id in Space.objects.filter(_needs_testing()).values_list("pk", flat=True):
+        run_probes.apply_async([space_id], expires=CHORE_SECONDS)
+
+
+@shared_task(name="consolidation.run_probes")
+def run_probes(space_id: int) -> None:
+    space = Space.objects.filter(_needs_testing(), pk=space_id).first()
+    with _alone(f"probes:{space_id}", rest=SUITE_REST) as is_ours:
+        if space and is_ours:
+            untested = list(
+                space.probes.filter(active=True, status=Status.UNTESTED).select_related("scope")[:FEW_PROBES]
+            )
+            if space.tested_revision < space.revision or len(untested) == FEW_PROBES:
+                suite.run_all(space)
+            else:
+                suite.run_some(space, untested)
+
+
+@shared_task(name="consolidation.word_questions")
+def word_questions() -> None:
+    """Works through the waiting memories for a while. It stands back for runs, whose audits a new probe would void."""
+    deadline = time.monotonic() + WORDING_SECONDS
+    with _alone("wording") as is_ours:
+        while is_ours and time.monotonic() < deadline:
+            busy = Run.objects.filter(status__in=UNFINISHED).values("space")
+            if waiting := writing.awaiting_questions().exclude(memory__space__in=busy).first():
+                writing.write_question(waiting)
+                continue
+            if not writing.awaiting_questions().exists():
+                questions.ASKER.unload()
+                questions.READER.unload()
+            return
+
+
+def _needs_testing() -> Q:
+    untested = Probe.objects.filter(active=True, status=Status.UNTESTED).values("space")
+    return Q(tested_revision__lt=F("revision")) | Q(pk__in=untested)
+
+
+@contextmanager
+def _alone(chore: str, rest: float = 0) -> Iterator[bool]:
+    """Only saves work: two workers at the same chore would reach the same result."""
+    is_ours, started = cache.add(chore, True, CHORE_SECONDS), time.monotonic()
+    try:
+        yield is_ours
+    finally:
+        if is_ours:
+            cache.set(chore, True, int(rest * (time.monotonic() - started)))

@@ -1,0 +1,49 @@
+"""When a space is due for a consolidation run."""
+
+from datetime import timedelta
+
+import numpy as np
+
+from consolidation.models import UNFINISHED, RunKind, RunStatus, Trigger
+from consolidation.proposers import supersessions
+from consolidation.proposers.combined import last_consolidation
+from memconsole.core.vocabulary import Mode, State
+from memconsole.store import clock, search
+from memconsole.store.models import Space
+
+# Memories this similar count as one topic.
+TOPIC_COSINE = 0.6
+# How many of the latest writes are searched for a topic.
+TOPIC_SAMPLE = 1_000
+# Whatever made a run fail, such as a model that cannot be downloaded, is unlikely to mend within seconds.
+PAUSE_AFTER_FAILURE = timedelta(minutes=15)
+
+
+def due(space: Space) -> Trigger | None:
+    runs = space.runs.filter(kind=RunKind.CONSOLIDATION, dry_run=False)
+    last = last_consolidation(space)
+    since = last.revision if last else 0
+    if (
+        not space.automatic_runs
+        or space.mode != Mode.MANAGED
+        or space.revision <= since
+        or runs.filter(status__in=UNFINISHED).exists()
+        or runs.filter(status=RunStatus.FAILED, finished_at__gt=clock.now() - PAUSE_AFTER_FAILURE).exists()
+    ):
+        return None
+    if clock.now() - (last.created_at if last else space.created_at) >= timedelta(hours=space.run_every_hours):
+        return Trigger.SCHEDULE
+    new = space.memories.filter(revision__gt=since, state=State.CURRENT)
+    written = new.count()
+    if written >= space.run_after_writes:
+        return Trigger.WRITES
+    touched = set(space.changesets.filter(revision__gt=since).values_list("entries__memory", flat=True))
+    if any(old.id in touched or newer.id in touched for old, newer in supersessions.pairs(space)):
+        return Trigger.SUPERSESSION
+    if written >= space.topic_threshold:
+        documents = search.documents_by_id(new.order_by("-id").values_list("id", flat=True)[:TOPIC_SAMPLE])
+        for scope in {document.scope for document in documents}:
+            vectors = np.array([document.vector for document in documents if document.scope == scope])
+            if (vectors @ vectors.T >= TOPIC_COSINE).sum(axis=1).max() >= space.topic_threshold:
+                return Trigger.TOPIC
+    return None

@@ -1,0 +1,3 @@
+from memconsole.cli.main import main
+
+main()

@@ -1,0 +1,59 @@
+from enum import StrEnum
+
+from django.conf import settings
+from django.db import models
+
+from memconsole.core.vocabulary import Actor, ActorKind
+from memconsole.store import clock
+from memconsole.store.models import Space
+from memconsole.store.models.choices import choices, one_of
+
+
+class KeyRole(StrEnum):
+    """Each role can do all that the one before it can."""
+
+    READ = "read"
+    AGENT = "agent"
+    ADMIN = "admin"
+
+
+class Key(models.Model):
+    digest = models.TextField(unique=True)
+    label = models.TextField()  # the key's first characters, to tell keys apart
+    role = models.TextField(choices=choices(KeyRole))
+    space = models.ForeignKey(Space, models.PROTECT, null=True, related_name="keys")  # null: every space
+    created_at = models.DateTimeField(default=clock.now)
+    revoked_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [one_of("key_role", "role", KeyRole)]
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(ActorKind.KEY, self.label)
+
+
+class Role(StrEnum):
+    """A person's role in a space. Each can do all that the one before it can."""
+
+    VIEWER = "viewer"
+    REVIEWER = "reviewer"
+    ADMIN = "admin"
+
+
+class Membership(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    space = models.ForeignKey(Space, models.PROTECT, related_name="memberships")
+    role = models.TextField(choices=choices(Role))
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_role_per_space", fields=["user", "space"]),
+            one_of("membership_role", "role", Role),
+        ]
+
+
+class LoginLink(models.Model):
+    digest = models.TextField(unique=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    expires_at = models.DateTimeField()

@@ -1,0 +1,49 @@
+"""The guard on every page of a space."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django_htmx.middleware import HtmxDetails
+
+from memconsole.access import people
+from memconsole.access.models import Role
+from memconsole.core.errors import Forbidden
+from memconsole.core.vocabulary import Actor
+from memconsole.store import spaces
+from memconsole.store.models import Space
+
+View = Callable[..., HttpResponse]
+
+
+class PageRequest(HttpRequest):
+    user: User
+    htmx: HtmxDetails
+    space: Space
+    actor: Actor
+    can_review: bool
+    can_admin: bool
+
+
+def space_page(read: Role = Role.VIEWER, write: Role = Role.REVIEWER) -> Callable[[View], View]:
+    """Turns the URL's `space` into `request.space`, for a person whose role there is enough."""
+    ranks = list(Role)
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: PageRequest, space: str, **rest: Any) -> HttpResponse:
+            request.space = spaces.find(space, among=people.spaces_of(request.user))
+            role, needed = people.role_in(request.user, request.space), write if request.method == "POST" else read
+            request.actor = people.actor(request.user)
+            request.can_review, request.can_admin = role != Role.VIEWER, role == Role.ADMIN
+            if ranks.index(role) < ranks.index(needed):
+                raise Forbidden(
+                    f"This needs the role {needed} in {space}, and yours is {role}. An admin can change it."
+                )
+            return view(request, **rest)
+
+        return guarded
+
+    return decorate

@@ -1,0 +1,1 @@
+"""Use cases that the pages, the routes and the command share."""

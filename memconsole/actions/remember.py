@@ -1,0 +1,38 @@
+"""Writing memories, and pinning them."""
+
+from memconsole.core import limits
+from memconsole.core.errors import Conflict
+from memconsole.core.notes import Note, check_count
+from memconsole.core.vocabulary import Actor, Reason
+from memconsole.probes import writing
+from memconsole.store import spaces
+from memconsole.store.cache import Models
+from memconsole.store.change import Amendment, Change
+from memconsole.store.commit import commit
+from memconsole.store.models import Memory, Space
+from memconsole.store.models.memories import PINNED
+from memconsole.store.writes import Write, Written
+
+
+def remember(space: Space, notes: list[Note], actor: Actor, reason: Reason = Reason.WRITE) -> list[Written]:
+    """Stores all the notes or none. On return they can be recalled, and have their first probes."""
+    spaces.require_managed(space)
+    check_count(notes, "memories", limits.MEMORIES_PER_WRITE)
+    texts = [note.text for note in notes]
+    vectors = dict(zip(texts, Models(space).embed(texts), strict=True))
+    with spaces.locked(space) as locked:
+        write = Write(locked, notes, vectors, reason)
+        commit(locked, write.change, actor=actor, reason=reason)
+        made_durable = [a.memory_id for a in write.change.amendments if a.absorbs.get("durable")]
+        unprobed = Memory.objects.filter(pk__in=made_durable, probes=None).select_related("scope")
+        writing.write_cheap([*(addition.memory for addition in write.change.additions), *unprobed])
+    return write.results
+
+
+def pin(memory: Memory, actor: Actor, *, pinned: bool) -> None:
+    with spaces.locked(memory.space) as locked:
+        memory.refresh_from_db()
+        if not memory.is_current:
+            raise Conflict(f"This memory is {memory.state}, and only a current one can be pinned or unpinned.")
+        amendment = Amendment(memory.id, Reason.PIN, sets={"protection": PINNED if pinned else ""})
+        commit(locked, Change(amendments=[amendment]), actor=actor, reason=Reason.PIN)

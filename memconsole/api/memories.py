@@ -1,0 +1,117 @@
+"""Routes that write, read and recall memories."""
+
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from ninja import Router
+from pydantic import Field
+
+from memconsole.access.models import KeyRole
+from memconsole.actions.recall import recall
+from memconsole.actions.remember import remember
+from memconsole.api.common import Body, Json, ScopeIn, SourceIn, key_of, one, open_space, page
+from memconsole.core import limits
+from memconsole.core.errors import InvalidInput
+from memconsole.core.notes import Note
+from memconsole.core.vocabulary import MemoryType, Priority, State
+from memconsole.store.models import Memory, Space
+
+router = Router()
+
+
+class MemoryIn(Body):
+    text: str
+    observed_at: datetime | None = None
+    sources: list[SourceIn] = []
+    scope: ScopeIn = ScopeIn()
+    type: MemoryType = MemoryType.FACT
+    priority: Literal["low", "normal", "high"] = "normal"
+    confidence: float = 1.0
+    durable: bool = True
+    pinned: bool = False
+    key: str = ""
+    replaces: list[UUID] = []
+    tags: list[str] = []
+    metadata: dict[str, Any] = {}
+
+    def note(self, position: int) -> Note:
+        try:
+            sources = [source.citation() for source in self.sources]
+            parsed = {"sources": sources, "scope": self.scope.key(), "priority": Priority[self.priority.upper()]}
+            return Note(**{**dict(self), **parsed})
+        except InvalidInput as error:
+            raise InvalidInput(f"memories.{position}.{error}") from None
+
+
+class WriteIn(Body):
+    memories: list[MemoryIn] = Field(max_length=limits.MEMORIES_PER_WRITE)
+
+
+class RecallIn(Body):
+    query: str
+    k: int = Field(5, ge=1, le=limits.RECALL_RESULTS)
+    budget: int | None = Field(None, ge=1)
+    scope: ScopeIn = ScopeIn()
+    as_of: datetime | None = None
+    revision: int | None = Field(None, ge=0, lt=2**63)
+    rerank: bool = False
+    reinforce: bool = True
+
+
+@router.post("/{space}/memories")
+def write(request: HttpRequest, space: str, body: WriteIn) -> Json:
+    found = open_space(request, space, KeyRole.AGENT)
+    notes = [memory.note(position) for position, memory in enumerate(body.memories)]
+    return {"results": [vars(written) for written in remember(found, notes, key_of(request).actor)]}
+
+
+@router.get("/{space}/memories")
+def listing(
+    request: HttpRequest, space: str, state: State | Literal["all"] = State.CURRENT, cursor: str | None = None
+) -> Json:
+    memories = _memories(open_space(request, space, KeyRole.READ))
+    return page(memories if state == "all" else memories.filter(state=state), cursor, _shown)
+
+
+@router.get("/{space}/memories/{memory_id}")
+def detail(request: HttpRequest, space: str, memory_id: str) -> Json:
+    return _shown(one(_memories(open_space(request, space, KeyRole.READ)), memory_id))
+
+
+@router.post("/{space}/recall")
+def post_recall(request: HttpRequest, space: str, body: RecallIn) -> Json:
+    hits = recall(open_space(request, space, KeyRole.READ), **{**dict(body), "scope": body.scope.key()})
+    return {
+        "results": [
+            {
+                "id": hit.document.id,
+                "text": hit.document.text,
+                "score": hit.score,
+                "observed_at": hit.document.observed_at,
+            }
+            for hit in hits
+        ]
+    }
+
+
+def _memories(space: Space) -> QuerySet[Memory]:
+    return space.memories.select_related("scope").prefetch_related("sources", "successions")
+
+
+def _shown(memory: Memory) -> Json:
+    plain = ("id", "text", "state", "type", "confidence", "durable", "key", "tags", "metadata", "revision")
+    times = ("observed_at", "last_observed_at", "valid_until", "created_at")
+    return {
+        **{name: getattr(memory, name) for name in (*plain, *times)},
+        "superseded_by": [link.successor_id for link in memory.successions.all()],
+        "scope": memory.scope.key.named(),
+        "priority": memory.get_priority_display(),
+        "protected": bool(memory.protection),
+        "sources": [
+            {"ref": s.ref, "line": s.line, "quote": s.quote, "author": s.author, "authority": s.get_authority_display()}
+            for s in memory.sources.all()
+        ],
+    }

@@ -1,0 +1,1 @@
+"""Split text into claims, and decide whether one text still says what another did."""

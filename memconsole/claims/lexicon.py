@@ -1,0 +1,122 @@
+"""The word lists behind the comparison of claims. All are English and lower case."""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _spellings(text: str) -> dict[str, str]:
+    """From "a b, c d" to {a: a, b: a, c: c, d: c}: the first of each group stands for the rest."""
+    return {word: group.split()[0] for group in text.split(",") for word in group.split()}
+
+
+def _counting(text: str, start: int, step: int = 1) -> dict[str, int]:
+    return {word: start + step * position for position, word in enumerate(text.split())}
+
+
+DETERMINERS = words("a an the this that these those my your his her its our their")
+PRONOUNS = words(
+    "i me we us you he him she it they them mine ours yours hers theirs myself ourselves yourself himself herself "
+    "itself themselves"
+)
+PREPOSITIONS = words(
+    "of in on at to for from by with about as into onto through throughout via per across along among around between "
+    "within during like toward towards upon out up down off than alongside"
+)
+AUXILIARIES = words("am is are was were be been being do does did has have had having will shall ca wo s ll re ve d m")
+TENSED = words("am is are was were")
+CONNECTIVES = words(
+    "and but yet so then also too both while whereas which who whom whose what where how why there here such very "
+    "just really quite however because thus therefore please eg ie etc"
+)
+
+# A claim that opens with one of these leans on the sentence before it.
+BACK_REFERENCES = words("he she it they his her its their this these those that")
+
+# Words that limit or strengthen a statement. A claim that has one follows only from text with one of the same kind.
+QUALIFIERS = {
+    "negation": words(
+        "not no never none nobody nothing neither nor without avoid forbid prohibit ban disallow dislike lack unable"
+    ),
+    "hedge": words("might maybe perhaps possibly probably likely apparently reportedly seem appear suspect"),
+    "frequency": words("sometimes occasionally often frequently usually typically generally normally mostly tend"),
+    "rarity": words("rarely seldom"),
+    "part": words("some several few many"),
+    "permission": words("may can could allow permit able optional optionally"),
+    "obligation": words("must need require mandatory"),
+    "advice": words("should recommend ought"),
+    "universal": words("all always every everyone everybody everything everywhere each"),
+    "exception": words("except exception unless apart aside excluding otherwise other else"),
+    "contrast": words("instead rather"),
+    "restriction": words("only solely exclusively"),
+    "condition": words("if when whenever provided"),
+    "alternative": words("or either"),
+    "earlier": words("before prior until ahead"),
+    "later": words("after following"),
+    "more": words("above over more exceed greater beyond minimum"),
+    "less": words("below under less fewer"),
+    "limit": words("maximum max cap limit"),
+    "roughly": words("approximately roughly nearly almost"),
+    "past": words("formerly previously"),
+    "intention": words("plan consider hope intend"),
+}
+
+QUALIFIER_PHRASES = {
+    "used to": "past",
+    "no longer": "negation",
+    "have to": "obligation",
+    "has to": "obligation",
+    "at least": "more",
+    "at most": "less",
+    "up to": "less",
+}
+
+# What else can carry a qualifier: "X, except Y" says that all the rest are X, and "on Mondays" means every Monday.
+QUALIFIER_STAND_INS = {
+    "universal": {"exception"},
+    "exception": {"restriction", "contrast"},
+    "condition": {"exception", "later", "earlier"},
+    "alternative": {"negation"},
+    "negation": {"contrast"},
+    "contrast": {"negation", "exception"},
+    "less": {"limit"},
+    "limit": {"less"},
+}
+
+# Qualifiers that rewordings add and drop freely ("run X" and "you must run X"), so the judge decides.
+SOFT_QUALIFIERS = words("obligation condition limit")
+
+# Words that only introduce a value or prop up a noun ("make a payment"). The judge decides if they may go.
+LIGHT_WORDS = words("name call locate base use get make take give send currently now")
+
+# Words that tie a statement to the day on which it was said.
+RELATIVE_TIMES = words("today tonight yesterday tomorrow ago last next recently")
+
+NUMBER_WORDS = {
+    **_counting("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen", 0),
+    **_counting("sixteen seventeen eighteen nineteen", 16),
+    **_counting("twenty thirty forty fifty sixty seventy eighty ninety", 20, step=10),
+    **_counting("third fourth fifth sixth seventh eighth ninth tenth", 3),
+    "single": 1,
+    "twice": 2,
+}
+MAGNITUDES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+MAGNITUDE_LETTERS = {"k": 10**3, "K": 10**3, "M": 10**6, "bn": 10**9}
+
+# Units and calendar words. Entailment models take one for another, so they must match.
+UNITS = _spellings(
+    "millisecond milliseconds ms, second seconds sec secs, minute minutes min mins, hour hours hr hrs hourly,"
+    "day days daily, night nights nightly, week weeks weekly, month months monthly, quarter quarters quarterly,"
+    "year years yearly annual annually, morning mornings, afternoon afternoons, evening evenings,"
+    "weekday weekdays, weekend weekends, spring, summer, autumn, winter,"
+    "percent %, dollar dollars $ usd, euro euros € eur, pound pounds £ gbp, yen ¥ jpy,"
+    "byte bytes, kb kilobyte kilobytes, mb megabyte megabytes, gb gigabyte gigabytes, tb terabyte terabytes,"
+    "mg milligram milligrams, gram grams, kg kilogram kilograms kilo kilos, ml, litre litres liter liters,"
+    "km kilometre kilometres kilometer kilometers, metre metres meter meters, mile miles, inch inches,"
+    "monday mondays, tuesday tuesdays tue, wednesday wednesdays, thursday thursdays thu, friday fridays fri,"
+    "saturday saturdays, sunday sundays, january jan, february feb, march mar, april apr, june jun, july jul,"
+    "august aug, september sep sept, october oct, november nov, december dec, today, yesterday, tomorrow"
+)
+
+# Marks whose loss changes what a line says: ticks, crosses and struck-out text.
+MARKS = "✅✓✔☑⬜☐❌✗✘⚠"

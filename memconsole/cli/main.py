@@ -1,0 +1,28 @@
+import sys
+
+import typer
+
+from memconsole.cli import access, memory, up
+from memconsole.cli.common import say
+from memconsole.core.errors import UserError
+
+app = typer.Typer(
+    help="Long-term memory for AI agents, with tests that every clean-up must pass.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("up")(up.up)
+app.command("login-link")(access.login_link)
+app.add_typer(access.key_app, name="key")
+app.command("import")(memory.import_)
+app.command("consolidate")(memory.consolidate)
+app.command("test")(memory.test)
+
+
+def main() -> None:
+    try:
+        app(prog_name="memconsole")
+    except UserError as error:
+        say(str(error), error=True)
+        sys.exit(2)

@@ -1,0 +1,109 @@
+"""Commands that work on a space: import, consolidate and test."""
+
+import time
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.progress import Progress
+from rich.text import Text
+
+from memconsole.cli.common import OPERATOR, SpaceOption, connect, plural, progress_console, say
+from memconsole.launcher.home import Home
+
+if TYPE_CHECKING:
+    from consolidation.models import Run
+
+# If no worker has taken a run after this long, the command carries it out itself.
+WORKER_SECONDS = 10
+
+
+def import_(
+    path: Annotated[Path, typer.Argument(help="A Markdown or JSON Lines file, or a folder of them.")],
+    space: SpaceOption,
+    text_field: Annotated[str | None, typer.Option(help="For JSON Lines: the field that holds the text.")] = None,
+) -> None:
+    """Import a file or folder. The space is created if it is new."""
+    connect()
+    from memconsole.actions import load
+    from memconsole.formats import files
+    from memconsole.store import spaces
+
+    spaces.check_name(space)
+    reading, outcomes = load.read(files.collect(path), text_field), Counter[str]()
+    if reading.notes:
+        with Progress(console=progress_console, transient=True, disable=not progress_console.is_terminal) as progress:
+            task = progress.add_task("Importing", total=len(reading.notes))
+            outcomes = load.store(spaces.find_or_create(space), reading, OPERATOR, lambda n: progress.advance(task, n))
+    for name in reading.skipped:
+        say(f"Skipped {name}: not Markdown or JSON Lines.", error=True)
+    for place, refusal in reading.refusals:
+        say(f"Refused {place}: {refusal}", error=True)
+    say(
+        f"{plural(len(reading.notes) + len(reading.refused), 'note')} in {plural(reading.files, 'file')}: "
+        f"{outcomes['stored']:,} stored, {outcomes['folded']:,} folded into a memory already there, "
+        f"{len(reading.refused):,} refused."
+    )
+    raise typer.Exit(2 if reading.refused else 0)
+
+
+def consolidate(
+    space: SpaceOption,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the report, and change nothing.")] = False,
+) -> None:
+    """Fold duplicates and apply supersessions, as far as the gate allows."""
+    connect()
+    from django.urls import reverse
+
+    from consolidation import explain, submit
+    from memconsole.store import spaces
+
+    run = _follow(submit.consolidation(spaces.find(space), OPERATOR, dry_run=dry_run))
+    for proposal in run.proposals.order_by("id"):
+        for step in proposal.report["steps"]:
+            say(f"{step['reason']}: {proposal.outcome}")
+            for sign, side in (("-", "before"), ("+", "after")):
+                for shown in step[side]:
+                    say(f"  {sign} {' '.join(shown['text'].split())}")
+        for objection in explain.objections(proposal):
+            say(f"  ! {objection}")
+    say(explain.summary(run))
+    say(Home.find().console_url() + reverse("run", args=[space, run.id]))
+    raise typer.Exit(2 if run.error else 0)
+
+
+def _follow(run: "Run") -> "Run":
+    from consolidation import leases, runs
+    from consolidation.models import RunStatus
+
+    waited_since, stage = time.monotonic(), ""
+    with progress_console.status("Waiting for a worker") as status:
+        while not run.is_finished:
+            if run.stage != stage:
+                stage = run.stage
+                status.update(Text(stage)) if progress_console.is_terminal else say(stage, error=True)
+            if time.monotonic() - waited_since > WORKER_SECONDS:
+                leases.release_expired()
+                if run.status == RunStatus.QUEUED:
+                    runs.work_through(run.space_id)
+            time.sleep(0.2)
+            run.refresh_from_db()
+    return run
+
+
+def test(space: SpaceOption) -> None:
+    """Run the probes. Exits with 1 if any fails."""
+    connect()
+    from memconsole.probes import suite
+    from memconsole.probes.models import Status
+    from memconsole.store import spaces
+
+    found = spaces.find(space)
+    with progress_console.status("Running the probes"):
+        suite.run_all(found)
+    for probe in found.probes.filter(active=True, status=Status.FAILING).order_by("id"):
+        say(f"FAIL {probe.result['question']}\n     {probe.result['why']}")
+    tally = suite.tally(found)
+    say(f"{plural(tally.total, 'probe')}: {tally.passing:,} pass, {tally.failing:,} fail, {tally.weak:,} weak.")
+    raise typer.Exit(1 if tally.failing else 0)

@@ -1,0 +1,98 @@
+"""`memconsole up`."""
+
+import os
+import signal
+import threading
+from typing import Annotated
+
+import redis
+import typer
+
+from memconsole.cli.access import sign_in_link
+from memconsole.cli.common import connect, say
+from memconsole.core.errors import ModelUnavailable, UserError
+from memconsole.launcher import processes, servers
+from memconsole.launcher.home import Home
+from memconsole.launcher.supervisor import Supervisor
+from memconsole.ml.cross_encoders import JUDGE
+from memconsole.ml.embedder import EMBEDDER
+from memconsole.ml.hub import Model
+from memconsole.ml.questions import ASKER, READER
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def up(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on 127.0.0.1.")] = 8000,
+    stop_with_parent: Annotated[bool, typer.Option(hidden=True)] = False,  # make passes no kill -9 on
+) -> None:
+    """Start the database, Redis, the workers and the console, in the foreground."""
+    home, parent = Home.find(), os.getppid()
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup stays in force
+            signal.signal(number, _stop)
+    try:
+        with Supervisor(home) as supervisor:
+            _start(home, supervisor, port)
+            supervisor.watch(until=lambda: stop_with_parent and os.getppid() != parent)
+    except KeyboardInterrupt:
+        say(f"Stopped. The data stays in {home.path}.", error=True)
+        os._exit(0)  # a download's threads would keep Python alive until it ends
+
+
+def _stop(*_: object) -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _start(home: Home, supervisor: Supervisor, port: int) -> None:
+    processes.check_port(port)
+    (home.path / "url").write_text(f"http://{processes.HOST}:{port}")
+    embedded = {"DATABASE_URL": servers.postgres, "REDIS_URL": servers.redis_server}
+    supervisor.start(*(server(home) for variable, server in embedded.items() if not os.environ.get(variable)))
+    connect()
+    _check_redis()
+    _migrate()
+    _download(EMBEDDER, JUDGE)
+    say("Starting the workers and the console...", error=True)
+    supervisor.start(*processes.workers(), processes.web(port))
+    say(f"\nmemconsole is running. Sign in with this link, which works once:\n\n    {sign_in_link()}\n")
+    say(f"Data and logs are in {home.path}. Ctrl-C stops everything.")
+    threading.Thread(target=_download_question_models, daemon=True).start()
+
+
+def _check_redis() -> None:
+    from django.conf import settings
+
+    try:
+        redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=10).ping()
+    except (redis.RedisError, ValueError) as error:
+        raise UserError(f"Cannot reach Redis at REDIS_URL: {error}") from error
+
+
+def _migrate() -> None:
+    from django.core.management import call_command
+    from django.db import DatabaseError
+
+    try:
+        call_command("migrate", verbosity=0, skip_checks=True)
+    except DatabaseError as error:
+        raise UserError(
+            f"Cannot set up the database, which needs the pgvector extension: {str(error).splitlines()[0]}"
+        ) from error
+
+
+def _download(*models: Model) -> None:
+    for model in models:
+        if not model.is_fetched():
+            say(f"Downloading the model {model.name}...", error=True)
+            model.fetch()
+
+
+def _download_question_models() -> None:
+    """The console is already usable: without these, probes only keep their plainer wording."""
+    try:
+        _download(ASKER, READER)
+    except ModelUnavailable as error:
+        say(f"{error} Until then, probes keep their fill-in-the-blank wording.", error=True)

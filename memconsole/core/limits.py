@@ -1,0 +1,22 @@
+"""Limits on what comes in. docs/reference.md lists them."""
+
+TEXT_CHARS = 20_000
+QUERY_CHARS = 2_000
+NAME_CHARS = 200  # keys, tags, authors and the parts of a scope
+REF_CHARS = 1_000
+SOURCES_PER_MEMORY = 100
+TAGS_PER_MEMORY = 50
+METADATA_CHARS = 16_000
+METADATA_DEPTH = 16
+MEMORIES_PER_WRITE = 1_000
+OPERATIONS_PER_CHANGESET = 200
+MEMORIES_PER_OPERATION = 100
+PARTS_PER_PROBE = 10  # wordings, and claims
+RECALL_RESULTS = 100
+REQUEST_BYTES = 20 * 2**20  # uploads too
+IMPORT_BYTES = 200 * 2**20
+IMPORT_FILES = 20_000
+UPLOAD_NOTES = 5_000  # an upload is embedded while the browser waits; larger imports go through the command
+UPLOAD_FILES = 1_000
+REQUESTS_PER_MINUTE = 60_000  # per key
+SIGN_INS_PER_MINUTE = 10  # per user name

@@ -1,0 +1,111 @@
+"""What a writer offers to the store, checked once for every way in."""
+
+import json
+import math
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+from uuid import UUID
+
+from memconsole.core import limits
+from memconsole.core.errors import InvalidInput
+from memconsole.core.text import check_storable, clean, digest
+from memconsole.core.vocabulary import Authority, MemoryType, Priority
+
+YEARS = range(1000, 9000)  # keeps date arithmetic clear of datetime's own bounds
+
+
+@dataclass(frozen=True)
+class ScopeKey:
+    """Whom a memory belongs to. As a filter, a blank part matches anything."""
+
+    user: str = ""
+    agent: str = ""
+    project: str = ""
+
+    def __post_init__(self) -> None:
+        for part, value in self.named().items():
+            check_storable(value, f"scope.{part}", limits.NAME_CHARS)
+
+    def named(self) -> dict[str, str]:
+        return {part: value for part, value in vars(self).items() if value}
+
+    def admits(self, other: "ScopeKey") -> bool:
+        return self.named().items() <= other.named().items()
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A source as the writer gives it."""
+
+    ref: str
+    quote: str = ""
+    author: str = ""
+    authority: Authority = Authority.AGENT
+    line: int | None = None
+
+    def __post_init__(self) -> None:
+        clean(self.ref, "sources.ref", limits.REF_CHARS)
+        check_storable(self.quote, "sources.quote", limits.TEXT_CHARS)
+        check_storable(self.author, "sources.author", limits.NAME_CHARS)
+
+    @property
+    def digest(self) -> str:
+        """Leaves the line out: a note that only moved within its file is the same evidence."""
+        return digest(self.ref, self.quote, self.author)
+
+
+@dataclass
+class Note:
+    text: str
+    scope: ScopeKey = field(default_factory=ScopeKey)
+    sources: list[Citation] = field(default_factory=list)
+    observed_at: datetime | None = None
+    type: MemoryType = MemoryType.FACT
+    priority: Priority = Priority.NORMAL
+    confidence: float = 1.0
+    durable: bool = True
+    pinned: bool = False
+    key: str = ""
+    replaces: list[UUID] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.text = clean(self.text, "text", limits.TEXT_CHARS)
+        self.key = check_storable(self.key.strip(), "key", limits.NAME_CHARS)
+        self.tags = sorted({clean(tag, "tags", limits.NAME_CHARS) for tag in self.tags})
+        check_count(self.tags, "tags", limits.TAGS_PER_MEMORY)
+        check_count(self.sources, "sources", limits.SOURCES_PER_MEMORY)
+        check_count(self.replaces, "replaces", limits.MEMORIES_PER_OPERATION)
+        if not 0 <= self.confidence <= 1:
+            raise InvalidInput("confidence must lie between 0 and 1.")
+        if self.observed_at:
+            self.observed_at = check_time(self.observed_at, "observed_at")
+        _check_metadata(self.metadata, depth=1)
+        check_storable(json.dumps(self.metadata, ensure_ascii=False), "metadata", limits.METADATA_CHARS)
+
+
+def check_count(items: list[Any], name: str, limit: int) -> None:
+    if len(items) > limit:
+        raise InvalidInput(f"{name} has {len(items):,} entries, and the limit is {limit:,}.")
+
+
+def check_time(value: datetime, name: str) -> datetime:
+    if value.tzinfo is None:
+        raise InvalidInput(f"{name} needs an offset, as in 2026-03-09T20:30:00Z.")
+    if value.year not in YEARS:
+        raise InvalidInput(f"{name} must lie between the years {YEARS[0]} and {YEARS[-1]}.")
+    return value.astimezone(UTC)
+
+
+def _check_metadata(value: Any, depth: int) -> None:
+    if isinstance(value, str):
+        check_storable(value, "metadata", limits.METADATA_CHARS)
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise InvalidInput("metadata contains NaN or infinity, which JSON does not allow.")
+    elif isinstance(value, dict | list):
+        if depth > limits.METADATA_DEPTH:
+            raise InvalidInput(f"metadata is nested more than {limits.METADATA_DEPTH} levels deep.")
+        for inner in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check_metadata(inner, depth + 1)

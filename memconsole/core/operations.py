@@ -1,0 +1,83 @@
+"""The changes that can be proposed to the gate."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+from uuid import UUID
+
+from memconsole.core import limits
+from memconsole.core.errors import InvalidInput
+from memconsole.core.notes import Citation, check_count, check_time
+from memconsole.core.text import clean
+from memconsole.core.vocabulary import Authority
+
+
+class Op(StrEnum):
+    REWRITE = "rewrite"
+    UPDATE = "update"
+    FORGET = "forget"
+
+
+@dataclass
+class Operation:
+    """Replace the memories `ids` with new `texts`, with the stored memory `into`, or with nothing."""
+
+    op: Op
+    ids: list[UUID]
+    texts: list[str] = field(default_factory=list)
+    into: UUID | None = None
+    sources: list[Citation] = field(default_factory=list)
+    observed_at: datetime | None = None  # for an update: when the fact changed
+
+    def __post_init__(self) -> None:
+        self.ids = list(dict.fromkeys(self.ids))
+        self.texts = list(dict.fromkeys(clean(text, "texts", limits.TEXT_CHARS) for text in self.texts))
+        check_count(self.ids, "ids", limits.MEMORIES_PER_OPERATION)
+        check_count(self.texts, "texts", limits.MEMORIES_PER_OPERATION)
+        check_count(self.sources, "sources", limits.SOURCES_PER_MEMORY)
+        if self.observed_at:
+            self.observed_at = check_time(self.observed_at, "observed_at")
+        if not self.ids:
+            raise InvalidInput("ids is empty: an operation names the memories that it replaces.")
+        if self.op == Op.UPDATE and not (self.texts or self.into):
+            raise InvalidInput("An update needs the newer fact, as texts or as into.")
+        if self.op == Op.FORGET and self.into:
+            raise InvalidInput("A forget takes no into.")
+        if self.op != Op.UPDATE and self.observed_at:
+            raise InvalidInput("Only an update takes observed_at.")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "op": self.op,
+            "ids": [str(memory_id) for memory_id in self.ids],
+            "texts": self.texts,
+            "into": self.into and str(self.into),
+            "sources": [asdict(source) for source in self.sources],
+            "observed_at": self.observed_at and self.observed_at.isoformat(),
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Operation":
+        return cls(
+            op=Op(data["op"]),
+            ids=[UUID(memory_id) for memory_id in data["ids"]],
+            texts=data["texts"],
+            into=data["into"] and UUID(data["into"]),
+            sources=[Citation(**{**source, "authority": Authority(source["authority"])}) for source in data["sources"]],
+            observed_at=data["observed_at"] and datetime.fromisoformat(data["observed_at"]),
+        )
+
+
+def check_changeset(operations: list[Operation]) -> None:
+    if not operations:
+        raise InvalidInput("operations is empty.")
+    check_count(operations, "operations", limits.OPERATIONS_PER_CHANGESET)
+    replaced = Counter(memory_id for operation in operations for memory_id in operation.ids)
+    for memory_id, times in replaced.items():
+        if times > 1:
+            raise InvalidInput(f"Memory {memory_id} is replaced by {times} operations; it can be replaced once.")
+    for operation in operations:
+        if operation.into in replaced:
+            raise InvalidInput(f"Memory {operation.into} is named as into, but the changeset also replaces it.")

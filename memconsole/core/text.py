@@ -1,0 +1,53 @@
+"""Memory text: what is storable, when two texts are the same, and where the heading is."""
+
+import hashlib
+import math
+import re
+import unicodedata
+
+from memconsole.core.errors import InvalidInput
+
+HEADING_SEPARATOR = " › "
+CHARS_PER_TOKEN = 4  # a budget needs an estimate that is the same for every reader's tokenizer
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_HEADING = re.compile(r"#{1,6} ([^\n]+)\n+(?=.)")
+
+
+def check_storable(value: str, field: str, limit: int) -> str:
+    if len(value) > limit:
+        raise InvalidInput(f"{field} has {len(value):,} characters, and the limit is {limit:,}.")
+    if _UNSTORABLE.search(value):
+        raise InvalidInput(f"{field} contains a NUL byte or a lone surrogate, which cannot be stored.")
+    return value
+
+
+def clean(value: str, field: str, limit: int) -> str:
+    """Required text as it is stored: composed, with Unix line ends and no outer space."""
+    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", value)).strip()
+    if not text:
+        raise InvalidInput(f"{field} is empty.")
+    return check_storable(text, field, limit)
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\x00".join(parts).encode()).hexdigest()
+
+
+def text_digest(text: str) -> str:
+    """Equal for exact repeats. Spacing between words does not count; indentation, which can be code, does."""
+    return digest(re.sub(r"(?<=\S)[ \t]+", " ", text).replace(" \n", "\n"))
+
+
+def split_heading(text: str) -> tuple[str, str]:
+    """A memory carries its heading as a Markdown heading on its first line, so the text makes sense alone."""
+    found = _HEADING.match(text)
+    return (found[1].strip(), text[found.end() :]) if found else ("", text)
+
+
+def with_heading(heading: str, body: str) -> str:
+    return f"# {' '.join(heading.split())}\n{body}" if heading.strip() else body
+
+
+def tokens_in(text: str) -> int:
+    return math.ceil(len(text) / CHARS_PER_TOKEN)

@@ -1,0 +1,1 @@
+"""What the ledger and the probes say about a space's health."""

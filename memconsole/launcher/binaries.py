@@ -1,0 +1,43 @@
+"""conda-forge's builds of PostgreSQL, pgvector and Redis, installed into the data folder on first use."""
+
+import asyncio
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from memconsole.core.errors import UserError
+from memconsole.launcher.home import Home
+
+# A data folder opens only with the major version of PostgreSQL that made it. Raising it takes an upgrade step.
+PACKAGES = ["postgresql 18.*", "pgvector >=0.8", "redis-server >=7"]
+
+
+def ensure(home: Home) -> Path:
+    """The folder of the programs. They know their own path, so a data folder that has moved gets them again."""
+    prefix = home.path / "servers"
+    marker = prefix / "installed-at"
+    if not marker.exists() or marker.read_text() != str(prefix):
+        print("Downloading PostgreSQL, pgvector and Redis from conda-forge (about 55 MB)...", file=sys.stderr)
+        shutil.rmtree(prefix, ignore_errors=True)
+        downloads, umask = home.folder("downloads"), os.umask(0o022)  # PostgreSQL may run under another account
+        try:
+            asyncio.run(_install(prefix, downloads))
+        except Exception as error:
+            raise UserError(
+                f"Cannot download PostgreSQL and Redis from conda-forge ({type(error).__name__}). Check the network, "
+                "or set DATABASE_URL and REDIS_URL to use your own servers."
+            ) from error
+        finally:
+            os.umask(umask)
+        marker.write_text(str(prefix))
+        shutil.rmtree(downloads)
+    return prefix / "bin"
+
+
+async def _install(prefix: Path, downloads: Path) -> None:
+    import rattler
+
+    gateway = rattler.Gateway(cache_dir=downloads / "index", show_progress=True)
+    records = await rattler.solve(["conda-forge"], PACKAGES, gateway, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=True)

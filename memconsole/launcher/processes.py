@@ -1,0 +1,59 @@
+"""The product's own processes: the web server, the Celery workers and beat."""
+
+import http.client
+import socket
+import sys
+from contextlib import closing
+
+from memconsole.core.errors import UserError
+from memconsole.launcher.supervisor import Service
+
+HOST = "127.0.0.1"
+RUNS_QUEUE = "memconsole"
+WORDING_QUEUE = "memconsole-wording"
+# Threads, so that they share one copy of the models: a run, a suite and the tick can go on side by side.
+WORKER_THREADS = 4
+
+_CELERY = [sys.executable, "-m", "celery", "--quiet", "--app=memconsole.project"]
+_WORKER = [*_CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+
+
+def check_port(port: int) -> None:
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        cause = error.strerror.split(" (")[0].lower() if error.strerror else error
+        raise UserError(f"Cannot use port {port}: {cause}. Pick another with --port, or PORT=8123 make up.") from error
+
+
+def web(port: int) -> Service:
+    # No access log, because a query string can hold memory text or a sign-in token.
+    options = [f"--host={HOST}", f"--port={port}", "--no-access-log", "--lifespan=off"]
+    return Service("web", [sys.executable, "-m", "uvicorn", "memconsole.project.asgi:application", *options],
+                   lambda: _is_healthy(port))  # fmt: skip
+
+
+def workers() -> list[Service]:
+    runs = [
+        *_WORKER,
+        f"--queues={RUNS_QUEUE}",
+        "--hostname=runs@%h",
+        "--pool=threads",
+        f"--concurrency={WORKER_THREADS}",
+    ]
+    # Wording questions can take hours and is never urgent, so it gets only the processor time that is left.
+    wording = ["nice", "-n", "19", *_WORKER, f"--queues={WORDING_QUEUE}", "--hostname=wording@%h", "--pool=solo"]
+    return [
+        Service("worker", runs, grace=1),
+        Service("wording", wording, environment={"OMP_NUM_THREADS": "1"}, grace=1),
+        Service("beat", [*_CELERY, "beat", "--scheduler=celery.beat.Scheduler"], grace=1),
+    ]
+
+
+def _is_healthy(port: int) -> bool:
+    try:
+        with closing(http.client.HTTPConnection(HOST, port, timeout=10)) as connection:
+            connection.request("GET", "/healthz")
+            return connection.getresponse().status == 200
+    except OSError:
+        return False

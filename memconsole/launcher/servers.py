@@ -1,0 +1,137 @@
+"""The embedded PostgreSQL and Redis. They listen on Unix sockets alone, in folders that only their owner can enter."""
+
+import os
+import pwd
+import shutil
+import signal
+import stat
+import subprocess
+from pathlib import Path
+
+import psycopg
+import redis
+
+from memconsole.core.errors import UserError
+from memconsole.launcher import binaries
+from memconsole.launcher.home import DATABASE, Home, is_root
+from memconsole.launcher.supervisor import Service
+
+# Under root, PostgreSQL runs with an id from this range, which Linux distributions leave unassigned.
+# Sharing "nobody" would let every other process of that account read the memories.
+PRIVATE_IDS = range(65_432, 65_000, -1)
+
+POSTGRES_SETTINGS = {
+    "listen_addresses": "",
+    "unix_socket_permissions": "0700",
+    "jit": "off",  # compiling takes longer than the searches do
+    "random_page_cost": "1.1",
+    "work_mem": "16MB",
+    # A failed statement and its details would put memory text in the log.
+    "log_min_error_statement": "panic",
+    "log_error_verbosity": "terse",
+}
+
+
+def postgres(home: Home) -> Service:
+    programs, data = binaries.ensure(home), home.path / "postgres"
+    sockets = _socket_folder(home, "postgres")
+    account = _private_account(data) if is_root() else None
+    if account:
+        home.path.chmod(home.path.stat().st_mode | stat.S_IXOTH)
+        os.chown(sockets, account, account)
+    if not data.exists():
+        _create_cluster(home, programs, data, account)
+    settings = {**POSTGRES_SETTINGS, "unix_socket_directories": str(sockets)}
+    command = [str(programs / "postgres"), "-D", str(data), *(f"--{name}={value}" for name, value in settings.items())]
+    command, account = _run_as(account, command, home)
+    return Service("postgres", command, lambda: _has_database(sockets), {"PGPORT": "5432"}, signal.SIGINT, 20, account)
+
+
+def redis_server(home: Home) -> Service:
+    """It keeps nothing on disk, because all that matters is in PostgreSQL."""
+    folder = _socket_folder(home, "redis")
+    options = ["--port", "0", "--unixsocket", str(home.redis_socket), "--unixsocketperm", "700", "--save", ""]
+    command = [str(binaries.ensure(home) / "redis-server"), *options, "--dir", str(folder)]
+    return Service("redis", command, lambda: _answers(home.redis_socket), {"LC_ALL": "C"})
+
+
+def _socket_folder(home: Home, name: str) -> Path:
+    home.sockets.mkdir(mode=0o700, exist_ok=True)
+    if home.sockets.is_symlink() or home.sockets.stat().st_uid != os.geteuid():
+        raise UserError(f"{home.sockets} belongs to another user. Run memconsole as that user, or remove the folder.")
+    home.sockets.chmod(0o711 if is_root() else 0o700)
+    (home.sockets / name).mkdir(mode=0o700, exist_ok=True)
+    return home.sockets / name
+
+
+def _private_account(data: Path) -> int:
+    if data.exists():
+        if not data.stat().st_uid:  # a copy made by root
+            _give(data, _private_account(data / "unowned"))
+        return data.stat().st_uid
+    taken = {entry.pw_uid for entry in pwd.getpwall()}
+    return next(number for number in PRIVATE_IDS if number not in taken)
+
+
+def _create_cluster(home: Home, programs: Path, data: Path, account: int | None) -> None:
+    """Built beside its place and then renamed, so an interrupted first start leaves no half cluster."""
+    draft = data.with_name("postgres.new")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(mode=0o700)
+    builder = pwd.getpwnam("nobody").pw_uid if account else None  # initdb insists on an account with a name
+    if builder:
+        _give(draft, builder)
+    options = ["--auth=trust", "--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
+    command, builder = _run_as(
+        builder, [str(programs / "initdb"), str(draft), f"--username={DATABASE}", *options], home
+    )
+    groups: list[int] | None = [] if builder else None
+    done = subprocess.run(
+        command, capture_output=True, text=True, cwd="/", user=builder, group=builder, extra_groups=groups
+    )
+    if done.returncode:
+        raise UserError(f"Cannot create the database in {home.path}: {' '.join(done.stderr.split())}")
+    if account:
+        _give(draft, account)
+    draft.rename(data)
+
+
+def _give(folder: Path, account: int) -> None:
+    for path in (folder, *folder.rglob("*")):
+        os.chown(path, account, account, follow_symlinks=False)
+
+
+def _run_as(account: int | None, command: list[str], home: Home) -> tuple[list[str], int | None]:
+    """The command, and the account to start it under.
+
+    A folder above the data folder may be closed to other accounts, as /root is. It is not ours to open, so PostgreSQL
+    then keeps root's right to pass file permissions, and nothing else of root's.
+    """
+    closed = [folder for folder in home.path.parents if not folder.stat().st_mode & stat.S_IXOTH]
+    if not account or not closed:
+        return command, account
+    if not (setpriv := shutil.which("setpriv")):
+        raise UserError(
+            f"PostgreSQL cannot run as root, and no other account can enter {closed[0]}. Set MEMCONSOLE_HOME."
+        )
+    ids = [f"--reuid={account}", f"--regid={account}", "--clear-groups", "--pdeathsig=keep"]
+    rights = ["--inh-caps=+dac_override", "--ambient-caps=+dac_override", "--securebits=+no_setuid_fixup"]
+    return [setpriv, *ids, *rights, *command], None
+
+
+def _has_database(sockets: Path) -> bool:
+    try:
+        with psycopg.connect(host=str(sockets), port=5432, user=DATABASE, dbname="postgres", autocommit=True) as server:
+            if not server.execute("SELECT 1 FROM pg_database WHERE datname = %s", [DATABASE]).fetchone():
+                server.execute(f"CREATE DATABASE {DATABASE}")
+    except psycopg.OperationalError:
+        return False
+    return True
+
+
+def _answers(socket: Path) -> bool:
+    try:
+        with redis.Redis(unix_socket_path=str(socket)) as server:
+            return bool(server.ping())
+    except redis.ConnectionError:
+        return False

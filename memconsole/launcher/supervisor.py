@@ -1,0 +1,126 @@
+"""Starts processes under guards, restarts those that die, and stops them all in reverse order."""
+
+import fcntl
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import TracebackType
+from typing import IO, Self
+
+from memconsole.core.errors import UserError
+from memconsole.launcher import guard
+from memconsole.launcher.home import Home
+
+START_SECONDS = 180
+# After kill -9 of a supervisor, its guards need this long at most to stop their processes.
+LEFTOVER_SECONDS = 30
+# A process that dies this often within a minute will not be mended by another try.
+MAX_RESTARTS = 3
+LOG_BYTES = 10 * 2**20
+
+
+@dataclass
+class Service:
+    name: str
+    command: list[str]
+    is_ready: Callable[[], bool] = lambda: True
+    environment: dict[str, str] = field(default_factory=dict)
+    stop_signal: int = signal.SIGTERM
+    grace: float = 3
+    account: int | None = None
+
+
+class Supervisor:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._running: list[tuple[Service, subprocess.Popen[bytes]]] = []
+        self._deaths: list[tuple[str, float]] = []
+
+    def __enter__(self) -> Self:
+        locks = self.home.folder("locks")
+        self._own_lock, self._guards_lock = (locks / "supervisor").open("w"), (locks / "guards").open("w")
+        if not _try_lock(self._own_lock):
+            raise UserError(f"memconsole is already running on {self.home.path}, at {self.home.console_url()}.")
+        # The guards inherit this lock, so it is free only when the last start's processes have all ended.
+        if not _wait(lambda: _try_lock(self._guards_lock), LEFTOVER_SECONDS):
+            raise UserError(f"Processes of an earlier start are still using {self.home.path}. Try again shortly.")
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        for _, process in reversed(self._running):
+            process.communicate()  # closes the guard's pipe, and waits
+        self._guards_lock.close()
+        self._own_lock.close()
+
+    def start(self, *services: Service) -> None:
+        """Returns when all are ready."""
+        started = [self._spawn(service) for service in services]
+        self._running += started
+        for service, process in started:
+            self._await(service, process)
+
+    def watch(self, until: Callable[[], bool]) -> None:
+        while not until():
+            time.sleep(0.3)
+            for position, (service, process) in enumerate(self._running):
+                if process.poll() is not None:
+                    process.communicate()
+                    self._note_death(service)
+                    self._running[position] = self._spawn(service)
+
+    def log_of(self, name: str) -> Path:
+        return self.home.folder("logs") / f"{name}.log"
+
+    def _await(self, service: Service, process: subprocess.Popen[bytes]) -> None:
+        if (
+            not _wait(lambda: process.poll() is not None or service.is_ready(), START_SECONDS)
+            or process.poll() is not None
+        ):
+            raise UserError(f"The {service.name} process did not start. Its log is {self.log_of(service.name)}.")
+
+    def _note_death(self, service: Service) -> None:
+        self._deaths = [death for death in self._deaths if death[1] > time.monotonic() - 60]
+        self._deaths.append((service.name, time.monotonic()))
+        if sum(name == service.name for name, _ in self._deaths) > MAX_RESTARTS:
+            raise UserError(f"The {service.name} process keeps stopping. Its log is {self.log_of(service.name)}.")
+        print(f"The {service.name} process stopped, and is starting again.", file=sys.stderr)
+
+    def _spawn(self, service: Service) -> tuple[Service, subprocess.Popen[bytes]]:
+        path = self.log_of(service.name)
+        if path.exists() and path.stat().st_size > LOG_BYTES:
+            path.replace(path.with_suffix(".old"))
+        described = {name: getattr(service, name) for name in ("command", "stop_signal", "grace", "account")}
+        with path.open("ab") as log:
+            return service, subprocess.Popen(
+                [sys.executable, "-I", guard.__file__, json.dumps(described)],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                cwd="/",
+                env={**os.environ, "MEMCONSOLE_HOME": str(self.home.path), **service.environment},
+                pass_fds=[self._guards_lock.fileno()],
+                start_new_session=True,  # out of reach of Ctrl-C, so that the order of stopping is ours
+            )
+
+
+def _try_lock(file: IO[str]) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _wait(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.1)
+    return True

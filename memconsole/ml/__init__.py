@@ -1,0 +1,1 @@
+"""Adapters for the local models. Each loads on first use."""

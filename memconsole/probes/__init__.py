@@ -1,0 +1,1 @@
+"""Unit tests for memory: writing them, running them and keeping their results."""

@@ -1,0 +1,185 @@
+"""The cheap probe: a claim with its most telling phrase blanked out. It needs no model."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from memconsole.claims import lexicon
+from memconsole.claims.keywords import keywords
+from memconsole.claims.split import Claim, split
+from memconsole.claims.tokens import UNSPACED, Kind, Token, parts_of_speech, tokenize
+from memconsole.core.text import HEADING_SEPARATOR
+
+BLANK = "____"
+LONGEST_ANSWER_WORDS = 4
+QUESTION_CHARS = 600
+# What is worth asking for. A specific value is what a rewrite loses, and what a reader cannot guess.
+WORTH = {Kind.NUMBER: 5.0, Kind.IDENTIFIER: 4.5, Kind.NAME: 4.0, Kind.UNIT: 2.5, Kind.WORD: 2.0}
+# Nouns too general to be worth asking for.
+VAGUE = lexicon.words(
+    "thing things way ways time times lot lots kind type types part something others people life idea approach "
+    "support system work importance experience experiences journey process conversation interest sense"
+)
+
+
+@dataclass(frozen=True)
+class Draft:
+    question: str
+    answer: str
+    claim: Claim
+
+
+def gives_away(question: str, answer: str) -> bool:
+    """Whether the question already holds every word of the answer, or the answer as it is spelled."""
+    wanted = keywords(answer)
+    is_code = answer.startswith("`")  # its parts may be known and its exact spelling still not
+    return answer.strip("`").casefold() in question.casefold() or (
+        bool(wanted) and not is_code and wanted <= keywords(question)
+    )
+
+
+def write(text: str, count: int) -> list[Draft]:
+    """Up to `count` probes, on the claims that have most to lose. There is always one."""
+    ranked = ranked_drafts(text)
+    return ranked[:count] or [_last_resort(split(text)[0])]
+
+
+def ranked_drafts(text: str) -> list[Draft]:
+    """One probe for each claim that can have one, best first."""
+    scored = []
+    for position, claim in enumerate(dict.fromkeys(split(text))):
+        if not claim.is_code and not claim.text.endswith(":") and (best := _best_blank(claim)):
+            worth, draft = best
+            is_rule = any(token.kind == Kind.QUALIFIER for token in tokenize(claim.text))
+            scored.append((worth + is_rule + 2 * (position == 0), draft))
+    return [draft for _, draft in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def with_context(claim: Claim, question: str, answer: str) -> str:
+    """Puts as much of the context in front as does not give the answer away."""
+    parts = [part for part in claim.context.split(HEADING_SEPARATOR) if part]
+    del parts[1:-2]  # the document and the nearest two headings place it
+    while parts and gives_away(f"{' '.join(parts)} {question}", answer):
+        parts.remove(max(parts, key=lambda part: len(keywords(part) & keywords(answer))))
+    return f"[{HEADING_SEPARATOR.join(parts)[-QUESTION_CHARS:]}] {question}" if parts else question
+
+
+def _best_blank(claim: Claim) -> tuple[float, Draft] | None:
+    tokens, text = tokenize(claim.text), claim.text
+    options = sorted(
+        ((_worth(phrase, tokens, claim), phrase) for phrase in _phrases(tokens, text)), key=lambda o: -o[0]
+    )
+    for worth, phrase in options:
+        start, end = phrase[0].start, phrase[-1].end
+        before, answer, after = text[:start], text[start:end], text[end:]
+        question = f"{before[-QUESTION_CHARS:]}{BLANK}{after[:QUESTION_CHARS]}"
+        cues = len(keywords(f"{before} {after}"))
+        if cues and not gives_away(question, answer):
+            return worth - 2 * (cues < 3), Draft(with_context(claim, question, answer), answer, claim)
+    return _by_position(claim) if re.search(f"[{UNSPACED}]{{4}}", text) else None
+
+
+def _phrases(tokens: tuple[Token, ...], text: str) -> list[list[Token]]:
+    """Runs of words that can be an answer together: "pottery class", "45 minutes", "12 March 2027"."""
+    runs: list[list[Token]] = []
+    for before, token in pairwise([None, *tokens]):
+        assert token is not None
+        if token.kind not in WORTH or token.possessive or _is_verb_or_adverb(token, before):
+            continue
+        if before and runs and runs[-1][-1] is before and _belong_together(before, token, text):
+            runs[-1].append(token)
+        else:
+            runs.append([token])
+    # A fragment such as "IPFS URL resolution" is one run, so only a part of it can be asked for.
+    parts = [part for run in runs if len(run) > 1 for part in (run[:1], run[-1:], run[-2:])]
+    whole = [run for run in runs if _is_whole(run, text)]
+    leaves_cues = any(len(keywords(text[: run[0].start] + " " + text[run[-1].end :])) > 1 for run in whole)
+    return whole if leaves_cues or not parts else [part for part in parts if _is_whole(part, text)]
+
+
+def _belong_together(left: Token, right: Token, text: str) -> bool:
+    gap = text[left.end : right.start]
+    if gap in ("", "-"):
+        return True
+    if gap != " " or Kind.IDENTIFIER in (left.kind, right.kind):
+        return False
+    if right.kind == Kind.WORD:
+        return left.kind != Kind.NUMBER and not (left.kind == Kind.UNIT and left.text.endswith("s"))
+    return left.kind != Kind.WORD or right.text.islower()
+
+
+def _is_whole(run: list[Token], text: str) -> bool:
+    start, end = run[0].start, run[-1].end
+    cuts_a_word = re.search(r"\w-$", text[:start][-2:]) or re.match(r"-\w", text[end : end + 2])
+    return not cuts_a_word and (len(run) == 1 or len(text[start:end].split()) <= LONGEST_ANSWER_WORDS)
+
+
+def _is_verb_or_adverb(token: Token, before: Token | None) -> bool:
+    if token.kind != Kind.WORD:
+        return False
+    word = token.text.lower()
+    uses = parts_of_speech(word)
+    if word in lexicon.LIGHT_WORDS or word in lexicon.RELATIVE_TIMES or set(uses) == {"ADV"}:
+        return True
+    if "VERB" not in uses:
+        return False
+    if before is None:
+        return "NOUN" not in uses or not word.endswith("ing")
+    in_noun_phrase = before.possessive or before.key in (lexicon.DETERMINERS | lexicon.PREPOSITIONS) - {"to", "that"}
+    if in_noun_phrase:
+        return False
+    if "NOUN" not in uses or word.endswith("ed"):
+        return True
+    after_subject = before.kind in (Kind.NAME, Kind.IDENTIFIER) or before.key in lexicon.PRONOUNS
+    after_noun = before.kind == Kind.WORD and set(parts_of_speech(before.text.lower())) & {"VERB", "ADJ"} == set()
+    opens_clause = before.key in (*lexicon.AUXILIARIES, "to", "that", "which", "who") or before.kind == Kind.QUALIFIER
+    return opens_clause or (word.endswith("s") and (after_subject or after_noun))
+
+
+def _worth(phrase: list[Token], tokens: tuple[Token, ...], claim: Claim) -> float:
+    first, last = tokens.index(phrase[0]), tokens.index(phrase[-1])
+    following = tokens[last + 1] if last + 1 < len(tokens) else None
+    # A capital on a dictionary word is often just Title Case.
+    worth = max(
+        WORTH[Kind.WORD] + 1 if token.kind == Kind.NAME and parts_of_speech(token.text.lower()) else WORTH[token.kind]
+        for token in phrase
+    )
+    is_subject = not any(token.kind in WORTH for token in tokens[:first])
+    is_defined = is_subject and following is not None and following.text in (":", "—", "–", "-")
+    head = phrase[-1].text.lower()
+    is_thing = phrase[-1].kind != Kind.WORD or "NOUN" in parts_of_speech(head)
+    in_brackets = claim.text.count("(", 0, phrase[0].start) > claim.text.count(")", 0, phrase[0].start)
+    in_context = gives_away(claim.context, claim.text[phrase[0].start : phrase[-1].end])
+    return (
+        worth
+        + 0.4 * min(len(phrase) - 1, 2)
+        + 0.5 * (following is None or following.kind == Kind.STOP)
+        + 2.0 * (is_defined and len(phrase) == 1 and phrase[0].text.islower())
+        - (1.5 if phrase[0].kind == Kind.IDENTIFIER else 3.0) * (is_subject and not is_defined)
+        - 1.0 * (not is_thing)
+        - 1.5 * (head in VAGUE)
+        - 1.5 * in_brackets
+        - 2.0 * in_context
+        - 3.0 * (head in ("one", "single") or (phrase[0].kind == Kind.UNIT and head.islower()))
+        - 0.04 * min(first, 25)  # the main statement comes before its elaborations
+    )
+
+
+def _by_position(claim: Claim) -> tuple[float, Draft] | None:
+    """Without spaces or a dictionary to find phrases, the end of the sentence is blanked."""
+    body = claim.text.rstrip("。！？.!? ")
+    for cut in range(max(len(body) * 2 // 3, len(body) - 8), 0, -1):
+        question, answer = body[:cut][-QUESTION_CHARS:] + BLANK, body[cut:].strip()
+        if answer and not gives_away(question, answer):
+            return 0.0, Draft(with_context(claim, question, answer), answer, claim)
+    return None
+
+
+def _last_resort(claim: Claim) -> Draft:
+    """For a note of one word, or of code alone."""
+    lines = claim.text.splitlines()
+    answer = lines[-1].strip()[:QUESTION_CHARS]
+    question = f"{' '.join(' '.join(lines[:-1]).split())[:QUESTION_CHARS]} {BLANK}".strip()
+    if len(lines) == 1 and (best := _best_blank(Claim(claim.text, claim.context))):
+        return Draft(best[1].question, best[1].answer, claim)
+    return Draft(with_context(claim, BLANK if gives_away(question, answer) else question, answer), answer, claim)

@@ -1,0 +1,122 @@
+from enum import StrEnum
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
+from memconsole.claims.split import Claim
+from memconsole.core.vocabulary import ActorKind
+from memconsole.store import clock
+from memconsole.store.models import Changeset, Memory, Scope, Space
+from memconsole.store.models.choices import choices, one_of
+
+
+class ProbeKind(StrEnum):
+    FACT = "fact"
+    PREFERENCE = "preference"
+    PATTERN = "pattern"
+    EXCEPTION = "exception"
+    UPDATE = "update"
+    MULTI_HOP = "multi-hop"
+    ABSTENTION = "abstention"
+    BEHAVIOUR = "behaviour"
+
+
+class Status(StrEnum):
+    UNTESTED = "untested"
+    PASSING = "passing"
+    FAILING = "failing"
+
+
+class ProbeContent(models.Model):
+    """What a probe asks and expects."""
+
+    kind = models.TextField(choices=choices(ProbeKind))
+    questions = ArrayField(models.TextField())  # wordings of one question; each must pass
+    claims = models.JSONField(default=list)  # [{"text", "context", "is_code"}]; each must be recoverable
+    answer = models.TextField(blank=True)
+    fails_if = models.TextField(blank=True)
+    author = models.TextField()
+    number = models.PositiveIntegerField(default=1)  # of the revision
+
+    class Meta:
+        abstract = True
+
+    @property
+    def question(self) -> str:
+        return self.questions[0]
+
+    @property
+    def expected(self) -> list[Claim]:
+        return [Claim(**claim) for claim in self.claims]
+
+
+class Probe(ProbeContent):
+    """A probe at its latest revision."""
+
+    id = models.UUIDField(primary_key=True, default=clock.new_id)
+    space = models.ForeignKey(Space, models.PROTECT, related_name="probes", db_index=False)
+    scope = models.ForeignKey(Scope, models.PROTECT, related_name="+")
+    # The memory that it protects. After a rewrite, that is the successor.
+    memory = models.ForeignKey(Memory, models.PROTECT, null=True, related_name="probes")
+    active = models.BooleanField(default=True)
+    # Set when an update made it a question about the past.
+    as_of = models.DateTimeField(null=True)
+    # The probe whose expected answer this one changed.
+    changed_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="changed_to")
+    approved_by = models.TextField(blank=True)
+    approved_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=clock.now)
+
+    status = models.TextField(choices=choices(Status), default=Status.UNTESTED.value)
+    weak = models.BooleanField(default=False)
+    result = models.JSONField(default=dict)  # grading.Result
+
+    class Meta:
+        indexes = [models.Index(name="probe_listing", fields=["space", "active", "status", "id"])]
+        constraints = [
+            one_of("probe_kind", "kind", ProbeKind),
+            one_of("probe_status", "status", Status),
+            models.CheckConstraint(name="probe_asks", condition=models.Q(questions__len__gte=1)),
+        ]
+
+    @property
+    def belongs_to_a_person(self) -> bool:
+        return bool(self.approved_by) or self.author.startswith(f"{ActorKind.PERSON}:")
+
+
+class ProbeRevision(ProbeContent):
+    """An earlier revision."""
+
+    probe = models.ForeignKey(Probe, models.CASCADE, related_name="revisions", db_index=False)
+    replaced_at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="probe_revision_once", fields=["probe", "number"])]
+
+
+class StatusChange(models.Model):
+    probe = models.ForeignKey(Probe, models.CASCADE, related_name="history")
+    status = models.TextField(choices=choices(Status))
+    revision = models.PositiveBigIntegerField()  # of the space
+    at = models.DateTimeField(default=clock.now)
+
+
+class ProbeMove(models.Model):
+    """Where a probe stood before a changeset moved, dated or retired it, so that a revert can put it back."""
+
+    changeset = models.ForeignKey(Changeset, models.PROTECT, related_name="probe_moves")
+    probe = models.ForeignKey(Probe, models.CASCADE, related_name="moves")
+    memory = models.ForeignKey(Memory, models.PROTECT, null=True, related_name="+")
+    active = models.BooleanField()
+    as_of = models.DateTimeField(null=True)
+    retired_it = models.BooleanField()
+
+
+class AwaitingQuestion(models.Model):
+    """A memory for which a better-worded question is still to be tried."""
+
+    memory = models.OneToOneField(Memory, models.PROTECT, primary_key=True, related_name="+")
+    importance = models.PositiveSmallIntegerField()
+
+    class Meta:
+        indexes = [models.Index(name="most_important_first", fields=["-importance", "-memory"])]

@@ -1,0 +1,98 @@
+"""Running probes through the agents' ranking, against a space as it is or as it would be."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from uuid import UUID
+
+from memconsole.claims.compare import compare
+from memconsole.claims.guards import difference
+from memconsole.claims.keywords import keywords
+from memconsole.claims.split import Claim
+from memconsole.core.ranking import Hit, Query, within_budget
+from memconsole.probes.cloze import BLANK
+from memconsole.probes.grading import Finding, Result, grade
+from memconsole.probes.models import Probe
+from memconsole.store import search
+from memconsole.store.cache import Models
+
+Search = Callable[[Sequence[Query]], list[list[Hit]]]
+
+# The test for weakness retrieves this many more memories, to stand in for those that it removes.
+SPARE_RESULTS = 10
+
+
+def live(models: Models) -> Search:
+    return lambda queries: [search.search(models.space, query) for query in queries]
+
+
+class Runner:
+    """Remembers each context that it has judged, so a second state costs only retrieval and what differs."""
+
+    def __init__(self, models: Models) -> None:
+        self.models = models
+        self._queries: dict[tuple[UUID, str], Query] = {}
+        self._judged: dict[tuple[UUID, str, tuple[UUID, ...]], Result] = {}
+
+    def run(self, probes: Sequence[Probe], find: Search) -> dict[UUID, Result]:
+        asked = [(probe, question) for probe in probes for question in probe.questions]
+        cases = {
+            (probe.id, question, tuple(hit.document.id for hit in hits)): (probe, question, [h.document for h in hits])
+            for (probe, question), hits in zip(asked, find(self._ask(asked)), strict=True)
+        }
+        new = {key: case for key, case in cases.items() if key not in self._judged}
+        self._judged.update(zip(new, grade(list(new.values()), self.models.judge), strict=True))
+        results: dict[UUID, Result] = {}
+        for key in cases:  # a probe's result is its first failing wording's, or else its first's
+            first, result = results.get(key[0]), self._judged[key]
+            results[key[0]] = first if first and (result.passed or not first.passed) else result
+        return results
+
+    def retrieves_own_memory(self, probe: Probe, find: Search) -> bool:
+        (hits,) = find(self._ask([(probe, probe.question)]))
+        return any(hit.document.id == probe.memory_id for hit in hits)
+
+    def weak(self, probes: Sequence[Probe], results: dict[UUID, Result], find: Search) -> set[UUID]:
+        """The probes that still pass when every memory that states their claim is removed."""
+        open_ = [probe for probe in probes if results[probe.id].passed and probe.claims]
+        queries = self._ask([(probe, probe.question) for probe in open_])
+        wider = find([replace(query, k=query.k + SPARE_RESULTS, budget=None) for query in queries])
+        pools = {probe.id: hits for probe, hits in zip(open_, wider, strict=True)}
+        removed = {probe.id: {probe.memory_id, *results[probe.id].evidence} for probe in open_}
+        space, weak = self.models.space, set()
+        while open_:
+            cases = []
+            for probe in open_:
+                rest = [hit for hit in pools[probe.id] if hit.document.id not in removed[probe.id]][: space.probe_k]
+                cases.append((probe, probe.question, [hit.document for hit in within_budget(rest, space.probe_budget)]))
+            passing = [(p, r) for p, r in zip(open_, grade(cases, self.models.judge), strict=True) if r.passed]
+            open_ = []
+            for probe, result in passing:
+                if any(map(self._states, result.findings)):
+                    removed[probe.id] |= result.evidence
+                    open_.append(probe)
+                else:
+                    weak.add(probe.id)
+        return weak
+
+    def _states(self, finding: Finding) -> bool:
+        """The sentence says the claim, in its words or in others, rather than merely implying it."""
+        claim, sentence = Claim(finding.claim), Claim(finding.sentence)
+        return (
+            finding.claim == finding.sentence
+            or difference(claim, sentence).overlap == 1
+            or compare([(sentence, [finding.claim])], self.models.judge)[0].kept
+        )
+
+    def _ask(self, asked: list[tuple[Probe, str]]) -> list[Query]:
+        new = [(probe, question) for probe, question in asked if (probe.id, question) not in self._queries]
+        texts, space = [as_query(question) for _, question in new], self.models.space
+        for (probe, question), text, vector in zip(new, texts, self.models.embed(texts), strict=True):
+            self._queries[probe.id, question] = Query(
+                keywords(text), vector, space.probe_k, space.probe_budget, probe.scope.key, probe.as_of
+            )
+        return [self._queries[probe.id, question] for probe, question in asked]
+
+
+def as_query(question: str) -> str:
+    """The blank would be read as four underscores, which would make all cloze questions look alike."""
+    return " ".join(question.replace(BLANK, " ").split()) or question

@@ -1,0 +1,83 @@
+"""Running a space's probes and keeping their results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Count, Q
+
+from memconsole.core.ranking import Snapshot
+from memconsole.probes.grading import Result
+from memconsole.probes.models import Probe, Status, StatusChange
+from memconsole.probes.running import Runner, Search, live
+from memconsole.store import search, spaces
+from memconsole.store.cache import Models
+from memconsole.store.models import Space
+
+
+@dataclass(frozen=True)
+class Tally:
+    total: int
+    passing: int
+    failing: int
+    untested: int
+    weak: int
+
+
+def tally(space: Space) -> Tally:
+    counts = Probe.objects.filter(space=space, active=True).aggregate(
+        total=Count("*"),
+        weak_count=Count("pk", filter=Q(weak=True)),
+        **{status.value: Count("pk", filter=Q(status=status)) for status in Status},
+    )
+    return Tally(weak=counts.pop("weak_count"), **counts)
+
+
+def load(space: Space) -> tuple[Space, Snapshot, list[Probe]]:
+    """The space, its memories and its active probes, all at one instant."""
+    with search.consistent_read():
+        space = Space.objects.get(pk=space.pk)
+        documents = search.documents(space)
+        probes = list(space.probes.filter(active=True).select_related("scope").order_by("id"))
+    return space, Snapshot(documents), probes
+
+
+def run_all(space: Space) -> None:
+    space, snapshot, probes = load(space)
+    if _run(space, probes, Runner(Models(space)), snapshot.search):
+        Space.objects.filter(pk=space.pk, tested_revision__lt=space.revision).update(tested_revision=space.revision)
+
+
+def run_some(space: Space, probes: Sequence[Probe]) -> None:
+    """For a few probes, where loading the whole space would cost more than asking it."""
+    models = Models(Space.objects.get(pk=space.pk))
+    _run(models.space, probes, Runner(models), live(models))
+
+
+def _run(space: Space, probes: Sequence[Probe], runner: Runner, find: Search) -> bool:
+    results = runner.run(probes, find)
+    changed = [probe for probe in probes if results[probe.id].to_json() != probe.result]
+    return _record(space, changed, results, runner.weak(changed, results, find))
+
+
+def _record(space: Space, probes: Sequence[Probe], results: dict[UUID, Result], weak: set[UUID]) -> bool:
+    """Keeps the results, unless newer ones are already kept. A probe edited meanwhile is left for the next time."""
+    with spaces.locked(space) as present:
+        if present.tested_revision > space.revision:
+            return False
+        stored = Probe.objects.filter(pk__in=[probe.id for probe in probes]).values_list("id", "number", "status")
+        statuses = {(probe_id, number): status for probe_id, number, status in stored}
+        probes = [probe for probe in probes if (probe.id, probe.number) in statuses]
+        for probe in probes:
+            result = results[probe.id]
+            probe.status = Status.PASSING if result.passed else Status.FAILING
+            probe.result, probe.weak = result.to_json(), probe.id in weak
+        Probe.objects.bulk_create(
+            probes, 500, update_conflicts=True, unique_fields=["id"], update_fields=["status", "result", "weak"]
+        )
+        StatusChange.objects.bulk_create(
+            StatusChange(probe=probe, status=probe.status, revision=space.revision)
+            for probe in probes
+            if probe.status != statuses[probe.id, probe.number]
+        )
+    return True

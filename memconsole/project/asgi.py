@@ -1,0 +1,15 @@
+import os
+import warnings
+
+from django.core.asgi import get_asgi_application
+
+from memconsole.ml import embedder
+from memconsole.web.bodies import limit_bodies
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memconsole.project.settings")
+os.environ["MEMCONSOLE_PROCESS"] = "web"
+# WhiteNoise reads static files synchronously, which at their size is fine.
+warnings.filterwarnings("ignore", message="StreamingHttpResponse must consume synchronous iterators")
+
+application = limit_bodies(get_asgi_application())
+embedder.embed(["Loads the model now, so that the first request does not wait for it."])

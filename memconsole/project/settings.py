@@ -1,0 +1,129 @@
+"""Everything that differs between installations comes from the environment. docs/running.md lists it."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from memconsole.core import limits
+from memconsole.launcher.home import Home
+from memconsole.launcher.processes import RUNS_QUEUE, WORDING_QUEUE
+
+_HOME = Home.find()
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+_PLOTLY = Path(find_spec("plotly").origin).parent / "package_data"  # type: ignore[union-attr, arg-type]
+_PUBLIC = urlsplit(os.environ.get("MEMCONSOLE_URL", ""))
+
+SECRET_KEY = os.environ.get("MEMCONSOLE_SECRET_KEY") or _HOME.secret_key()
+DEBUG = os.environ.get("MEMCONSOLE_DEBUG") == "1"
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *([_PUBLIC.hostname] if _PUBLIC.hostname else [])]
+CSRF_TRUSTED_ORIGINS = [f"{_PUBLIC.scheme}://{_PUBLIC.netloc}"] if _PUBLIC.netloc else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _PUBLIC.scheme == "https"
+# Cookies ignore the port, and other Django projects on 127.0.0.1 use the default names.
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "memconsole_session", "memconsole_csrf"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "pgtrigger",
+    "memconsole.store",
+    "memconsole.access",
+    "memconsole.probes",
+    "consolidation",
+    "reviews",
+    "memconsole.web",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "memconsole.web.middleware.ConsoleMiddleware",
+    "memconsole.web.middleware.SignInMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "memconsole.project.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["memconsole.web.templatetags.console", "django.contrib.humanize.templatetags.humanize"],
+        },
+    }
+]
+MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+LOGIN_URL, LOGIN_REDIRECT_URL, LOGOUT_REDIRECT_URL = "login", "spaces", "login"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static", ("plotly", _PLOTLY)]
+WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
+
+TIME_ZONE, USE_I18N = "UTC", False
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+DATA_UPLOAD_MAX_NUMBER_FILES = limits.UPLOAD_FILES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2 * limits.UPLOAD_FILES
+
+DATABASES = {"default": dj_database_url.parse(os.environ.get("DATABASE_URL") or _HOME.database_url)}
+DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+if os.environ.get("MEMCONSOLE_PROCESS") == "web":
+    # Under ASGI every request has a thread of its own, and would otherwise open a connection of its own.
+    DATABASES["default"]["OPTIONS"]["pool"] = {"min_size": 2, "max_size": 20, "timeout": 60}
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+
+REDIS_URL = os.environ.get("REDIS_URL") or f"unix://{_HOME.redis_socket}"
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "KEY_PREFIX": "memconsole",
+    }
+}
+
+CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://").replace("?db=", "?virtual_host=")
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"global_keyprefix": "memconsole:"}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_TASK_DEFAULT_QUEUE = RUNS_QUEUE
+CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in (RUNS_QUEUE, WORDING_QUEUE)}
+CELERY_TASK_ROUTES = {"consolidation.word_questions": {"queue": WORDING_QUEUE}}
+CELERY_BEAT_SCHEDULE = {
+    name: {"task": f"consolidation.{name}", "schedule": seconds, "options": {"expires": seconds}}
+    for name, seconds in (("tick", 3), ("word_questions", 5))
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "loggers": {
+        "django": {"handlers": ["stderr"], "level": "ERROR", "propagate": False},
+        "celery.worker.strategy": {"level": "WARNING"},
+    },
+}

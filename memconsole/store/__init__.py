@@ -1,0 +1,1 @@
+"""Spaces, memories, the ledger and search."""

@@ -1,0 +1,117 @@
+"""A change to a space, as data. The gate previews the very object that `commit` then writes."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from memconsole.claims.keywords import keywords
+from memconsole.core.notes import Citation
+from memconsole.core.ranking import Document, Snapshot, Vector
+from memconsole.core.vocabulary import Reason, State
+from memconsole.store.models import Memory
+
+# What a memory takes over from those that it absorbs: their age, strictest protection and lowest authority.
+INHERITED: dict[str, Callable[[Any, Any], Any]] = {
+    "observed_at": min,
+    "last_observed_at": max,
+    "protection": max,
+    "priority": max,
+    "durable": max,
+    "authority": min,
+    "confidence": min,
+    "tags": lambda ours, theirs: sorted({*ours, *theirs}),
+    "key": lambda ours, theirs: ours or theirs,
+    "replaces": lambda ours, theirs: list(dict.fromkeys([*ours, *theirs])),
+}
+
+
+def traits(memory: Memory, *names: str) -> dict[str, Any]:
+    return {name: getattr(memory, name) for name in names or INHERITED}
+
+
+def absorb(memory: Memory, values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        setattr(memory, name, INHERITED[name](getattr(memory, name), value))
+
+
+@dataclass
+class Addition:
+    memory: Memory  # not yet saved
+    vector: Vector
+    reason: Reason
+    citations: list[Citation] = field(default_factory=list)
+    inherits: list[UUID] = field(default_factory=list)  # memories whose sources it takes over
+
+    @property
+    def document(self) -> Document:
+        memory = self.memory
+        terms, times = keywords(memory.text), (memory.observed_at, memory.last_observed_at)
+        return Document(memory.id, memory.text, memory.scope.key, terms, self.vector, *times)
+
+
+@dataclass
+class Amendment:
+    """Changes what is known about a memory, and never its text."""
+
+    memory_id: UUID
+    reason: Reason
+    absorbs: dict[str, Any] = field(default_factory=dict)  # merged by INHERITED
+    sets: dict[str, Any] = field(default_factory=dict)
+    citations: list[Citation] = field(default_factory=list)
+    inherits: list[UUID] = field(default_factory=list)
+    withdraws: list[int] = field(default_factory=list)  # ids of sources that no longer count for it
+
+    def value(self, name: str, present: Any) -> Any:
+        merged = INHERITED[name](present, self.absorbs[name]) if name in self.absorbs else present
+        return self.sets.get(name, merged)
+
+
+@dataclass
+class Exit:
+    memory_id: UUID
+    reason: Reason
+    successors: list[UUID] = field(default_factory=list)
+    valid_until: datetime | None = None
+
+    @property
+    def state(self) -> State:
+        return State.SUPERSEDED if self.successors else State.RETIRED
+
+
+@dataclass
+class Change:
+    additions: list[Addition] = field(default_factory=list)
+    amendments: list[Amendment] = field(default_factory=list)
+    exits: list[Exit] = field(default_factory=list)
+    restorations: list[Document] = field(default_factory=list)
+
+    @classmethod
+    def union(cls, changes: Iterable["Change"]) -> "Change":
+        whole = cls()
+        for change in changes:
+            whole.additions += change.additions
+            whole.amendments += change.amendments
+            whole.exits += change.exits
+            whole.restorations += change.restorations
+        whole.additions = list({addition.memory.id: addition for addition in whole.additions}.values())
+        return whole
+
+    def preview(self, snapshot: Snapshot) -> Snapshot:
+        """The space as it would be."""
+        documents = dict(snapshot.documents)
+        documents.update({addition.memory.id: addition.document for addition in self.additions})
+        documents.update({document.id: replace(document, valid_until=None) for document in self.restorations})
+        for amendment in self.amendments:
+            if document := documents.get(amendment.memory_id):
+                documents[document.id] = replace(
+                    document,
+                    observed_at=amendment.value("observed_at", document.observed_at),
+                    last_observed_at=amendment.value("last_observed_at", document.last_observed_at),
+                )
+        for leaving in self.exits:
+            document = documents.pop(leaving.memory_id)
+            if leaving.valid_until:
+                documents[document.id] = replace(document, valid_until=leaving.valid_until)
+        return Snapshot(documents.values())

@@ -1,0 +1,181 @@
+"""The one function that changes memories, and writes the ledger as it does."""
+
+from collections import defaultdict
+from copy import copy
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import connection
+
+from memconsole.core.notes import Citation
+from memconsole.core.vocabulary import Actor, Reason, State
+from memconsole.store import clock
+from memconsole.store.change import Addition, Amendment, Change
+from memconsole.store.models import Changeset, Entry, Evidence, IndexEntry, Memory, Source, Space, Succession
+from memconsole.store.models.ledger import EntryKind
+
+# Reasons whose changesets only add. They land at once and do not void an audit.
+PLAIN = (Reason.WRITE, Reason.IMPORT)
+# The ledger says that these changed but not how, since their values are the writer's own words.
+UNLOGGED = ("tags", "key", "replaces")
+
+
+class Stale(Exception):
+    """The space has changed in a way that the audit did not see."""
+
+
+@dataclass(frozen=True)
+class Audited:
+    """The state of a space that a change was tested against."""
+
+    revision: int
+    epoch: int
+
+
+def check_unchanged(space: Space, change: Change, audited: Audited) -> None:
+    since = Entry.objects.filter(changeset__space=space, changeset__revision__gt=audited.revision)
+    entering = {addition.memory.digest for addition in change.additions}
+    entering.update(Memory.objects.filter(pk__in=[d.id for d in change.restorations]).values_list("digest", flat=True))
+    if (
+        space.epoch != audited.epoch
+        or since.filter(memory__in=[leaving.memory_id for leaving in change.exits]).exists()
+        or since.filter(memory__digest__in=entering).exists()
+    ):
+        raise Stale
+
+
+def commit(
+    space: Space, change: Change, *, actor: Actor, reason: Reason, reverts: Changeset | None = None
+) -> Changeset | None:
+    """Call it with the space that `spaces.locked` yields. A change that alters nothing leaves no changeset."""
+    assert connection.in_atomic_block
+    changeset = Changeset(
+        space=space, revision=space.revision + 1, actor=str(actor), reason=reason, at=clock.now(), reverts=reverts
+    )
+    touched = [part.memory_id for part in (*change.amendments, *change.exits)] + [d.id for d in change.restorations]
+    stored = Memory.objects.filter(space=space).in_bulk(touched)
+    before = {memory_id: copy(memory) for memory_id, memory in stored.items()}
+
+    evidence = _new_evidence(changeset, [*change.additions, *change.amendments])
+    entries = _alter(change, stored, cited={link.memory_id for link in evidence})
+    entries += [
+        Entry(memory=addition.memory, kind=EntryKind.ADD, reason=addition.reason, state=addition.memory.state)
+        for addition in change.additions
+    ]
+    if not entries:
+        return None
+
+    _count(changeset, entries)
+    changeset.save(force_insert=True)
+    # Those that leave go first, so that a twin can take their place.
+    for memory in sorted(stored.values(), key=lambda memory: memory.is_current):
+        changed = [name for name, value in vars(memory).items() if value != vars(before[memory.id])[name]]
+        memory.save(update_fields=[name for name in changed if not name.startswith("_")])
+    _add(changeset, change.additions)
+    _link(changeset, change, evidence)
+    for entry in entries:
+        entry.changeset = changeset
+    Entry.objects.bulk_create(entries)
+
+    space.revision, space.size, space.chars = changeset.revision, changeset.size, changeset.chars
+    space.epoch += reason not in PLAIN
+    space.save(update_fields=["revision", "epoch", "size", "chars"])
+    return changeset
+
+
+def _alter(change: Change, stored: dict[UUID, Memory], cited: set[UUID]) -> list[Entry]:
+    """Applies the change to the stored memories, in memory, and returns its entries."""
+    entries = []
+
+    def move(memory: Memory, kind: EntryKind, reason: Reason, state: str, **details: Any) -> None:
+        entries.append(
+            Entry(memory=memory, kind=kind, reason=reason, previous_state=memory.state, state=state, **details)
+        )
+        memory.state = state
+
+    for document in change.restorations:
+        stored[document.id].valid_until = None
+        move(stored[document.id], EntryKind.ADD, Reason.REVERT, State.CURRENT)
+    for amendment in change.amendments:
+        memory = stored[amendment.memory_id]
+        amended = _amend(memory, amendment)
+        if amended or amendment.withdraws or memory.id in cited:
+            cited.discard(memory.id)
+            move(memory, EntryKind.UPDATE, amendment.reason, memory.state, amended=amended)
+    for leaving in change.exits:
+        memory = stored[leaving.memory_id]
+        if not memory.is_current:
+            raise Stale
+        memory.valid_until = leaving.valid_until
+        kind = EntryKind.UPDATE if leaving.successors else EntryKind.DELETE
+        move(memory, kind, leaving.reason, leaving.state, successors=leaving.successors)
+    return entries
+
+
+def _amend(memory: Memory, amendment: Amendment) -> dict[str, list[Any]]:
+    amended = {}
+    for name in {*amendment.absorbs, *amendment.sets}:
+        old, new = getattr(memory, name), amendment.value(name, getattr(memory, name))
+        if old != new:
+            setattr(memory, name, new)
+            values = [value.isoformat() if isinstance(value, datetime) else value for value in (old, new)]
+            amended[name] = [] if name in UNLOGGED else values
+    return amended
+
+
+def _count(changeset: Changeset, entries: list[Entry]) -> None:
+    entered = [e.memory for e in entries if e.state == State.CURRENT != e.previous_state]
+    left = [e.memory for e in entries if e.previous_state == State.CURRENT != e.state]
+    changeset.entered, changeset.left = len(entered), len(left)
+    changeset.size = changeset.space.size + len(entered) - len(left)
+    changeset.chars = changeset.space.chars + sum(len(m.text) for m in entered) - sum(len(m.text) for m in left)
+
+
+def _add(changeset: Changeset, additions: list[Addition]) -> None:
+    index = []
+    for addition in additions:
+        memory, terms = addition.memory, sorted(addition.document.terms)
+        memory.revision, memory.created_at = changeset.revision, changeset.at
+        index.append(
+            IndexEntry(memory=memory, space=memory.space, length=len(terms), terms=terms, vector=addition.vector)
+        )
+    Memory.objects.bulk_create(addition.memory for addition in additions)
+    IndexEntry.objects.bulk_create(index)
+
+
+def _link(changeset: Changeset, change: Change, evidence: list[Evidence]) -> None:
+    for amendment in change.amendments:
+        if amendment.withdraws:
+            Evidence.objects.filter(memory=amendment.memory_id, source__in=amendment.withdraws).delete()
+    Evidence.objects.bulk_create(evidence)
+    Succession.objects.filter(predecessor__in=[document.id for document in change.restorations]).delete()
+    Succession.objects.bulk_create(
+        Succession(predecessor_id=leaving.memory_id, successor_id=successor, reason=leaving.reason, changeset=changeset)
+        for leaving in change.exits
+        for successor in leaving.successors
+    )
+
+
+def _new_evidence(changeset: Changeset, parts: list[Addition | Amendment]) -> list[Evidence]:
+    """The links from memories to sources that the change asks for and that do not exist yet."""
+    sources = _sources(changeset.space, [citation for part in parts for citation in part.citations])
+    targets = [part.memory.id if isinstance(part, Addition) else part.memory_id for part in parts]
+    known = defaultdict(set)
+    involved = [*targets, *(ancestor for part in parts for ancestor in part.inherits)]
+    for memory_id, source_id in Evidence.objects.filter(memory__in=involved).values_list("memory", "source"):
+        known[memory_id].add(source_id)
+    links = []
+    for target, part in zip(targets, parts, strict=True):
+        wanted = {sources[citation.digest] for citation in part.citations}.union(*(known[a] for a in part.inherits))
+        links += [Evidence(memory_id=target, source_id=s, changeset=changeset) for s in sorted(wanted - known[target])]
+        known[target] |= wanted
+    return links
+
+
+def _sources(space: Space, citations: list[Citation]) -> dict[str, int]:
+    wanted = {citation.digest: citation for citation in reversed(citations)}
+    ids = dict(Source.objects.filter(space=space, digest__in=wanted).values_list("digest", "id"))
+    new = (Source(space=space, digest=key, **vars(citation)) for key, citation in wanted.items() if key not in ids)
+    return ids | {source.digest: source.pk for source in Source.objects.bulk_create(new)}

@@ -1,0 +1,18 @@
+from memconsole.store.models.derived import CachedJudgement, CachedVector, IndexEntry
+from memconsole.store.models.ledger import Changeset, Entry
+from memconsole.store.models.memories import Evidence, Memory, Source, Succession
+from memconsole.store.models.spaces import Scope, Space
+
+__all__ = [
+    "CachedJudgement",
+    "CachedVector",
+    "Changeset",
+    "Entry",
+    "Evidence",
+    "IndexEntry",
+    "Memory",
+    "Scope",
+    "Source",
+    "Space",
+    "Succession",
+]

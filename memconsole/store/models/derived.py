@@ -1,0 +1,38 @@
+"""What can be computed again from the memories: the search index, and the results of models."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from pgvector.django import VectorField
+
+from memconsole.store.models.memories import Memory
+from memconsole.store.models.spaces import Space
+
+
+class IndexEntry(models.Model):
+    """Apart from the text, so that a scan of the vectors reads narrow rows and never TOAST."""
+
+    memory = models.OneToOneField(Memory, models.PROTECT, primary_key=True, related_name="index")
+    space = models.ForeignKey(Space, models.PROTECT, related_name="+")
+    length = models.PositiveIntegerField()
+    terms = ArrayField(models.TextField())
+    vector = VectorField()
+
+
+class CachedVector(models.Model):
+    """Keyed by a hash of the text and the model's version. Per space, so that a space's can be dropped together."""
+
+    space = models.ForeignKey(Space, models.PROTECT, related_name="+", db_index=False)
+    key = models.TextField()
+    vector = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="vector_once", fields=["space", "key"])]
+
+
+class CachedJudgement(models.Model):
+    space = models.ForeignKey(Space, models.PROTECT, related_name="+", db_index=False)
+    key = models.TextField()
+    entailment = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="judgement_once", fields=["space", "key"])]

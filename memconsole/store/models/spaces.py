@@ -1,0 +1,62 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from memconsole.core.notes import ScopeKey
+from memconsole.core.vocabulary import Mode
+from memconsole.store import clock
+from memconsole.store.models.choices import choices, one_of
+
+NAME_PATTERN = "[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
+
+
+def between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class Space(models.Model):
+    name = models.TextField(unique=True)
+    mode = models.TextField(choices=choices(Mode), default=Mode.MANAGED.value)
+    created_at = models.DateTimeField(default=clock.now)
+
+    # Counts the changesets that have landed.
+    revision = models.PositiveBigIntegerField(default=0)
+    # Counts everything that voids a running audit: changesets other than plain adds, and changes to probes or policy.
+    epoch = models.PositiveBigIntegerField(default=0)
+    # Current memories, and their characters.
+    size = models.PositiveIntegerField(default=0)
+    chars = models.PositiveBigIntegerField(default=0)
+    # The revision at which the probes last ran.
+    tested_revision = models.PositiveBigIntegerField(default=0)
+
+    automatic_runs = models.BooleanField(default=True)
+    run_every_hours = models.PositiveIntegerField(default=24, validators=between(1, 24 * 365))
+    run_after_writes = models.PositiveIntegerField(default=200, validators=between(1, 10**6))
+    topic_threshold = models.PositiveIntegerField(default=12, validators=between(2, 1_000))
+    probe_k = models.PositiveIntegerField(default=5, validators=between(1, 50))
+    probe_budget = models.PositiveIntegerField(default=2_000, validators=between(50, 100_000))
+
+    class Meta:
+        constraints = [
+            one_of("space_mode", "mode", Mode),
+            models.CheckConstraint(name="space_name", condition=models.Q(name__regex=f"^{NAME_PATTERN}$")),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Scope(models.Model):
+    space = models.ForeignKey(Space, models.PROTECT, related_name="scopes")
+    user = models.TextField(blank=True)
+    agent = models.TextField(blank=True)
+    project = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="scope_once", fields=["space", "user", "agent", "project"])]
+
+    def __str__(self) -> str:
+        return ", ".join(f"{part} {value}" for part, value in self.key.named().items())
+
+    @property
+    def key(self) -> ScopeKey:
+        return ScopeKey(self.user, self.agent, self.project)

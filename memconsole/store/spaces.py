@@ -1,0 +1,58 @@
+"""Finding, creating and locking spaces."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from memconsole.core.errors import Conflict, InvalidInput, NotFound
+from memconsole.core.notes import ScopeKey
+from memconsole.core.vocabulary import Mode
+from memconsole.store.models import Scope, Space
+from memconsole.store.models.spaces import NAME_PATTERN
+
+
+def find(name: str, among: QuerySet[Space] | None = None) -> Space:
+    among = Space.objects.all() if among is None else among
+    space = among.filter(name=name).first() if re.fullmatch(NAME_PATTERN, name) else None
+    if not space:
+        raise NotFound(f"There is no space named {name[:80]!r}.")
+    return space
+
+
+def check_name(name: str) -> str:
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise InvalidInput(
+            "A space's name has up to 64 letters, digits, dots, dashes and underscores, and starts with a letter "
+            "or digit."
+        )
+    return name
+
+
+def find_or_create(name: str, mode: Mode = Mode.MANAGED, *, automatic_runs: bool = True) -> Space:
+    defaults = {"mode": mode, "automatic_runs": automatic_runs}
+    return Space.objects.get_or_create(name=check_name(name), defaults=defaults)[0]
+
+
+def require_managed(space: Space) -> None:
+    if space.mode != Mode.MANAGED:
+        raise Conflict(f"{space} mirrors memory that lives elsewhere, so it cannot be changed here.")
+
+
+def scope_of(space: Space, key: ScopeKey) -> Scope:
+    return Scope.objects.get_or_create(space=space, **vars(key))[0]
+
+
+@contextmanager
+def locked(space: Space) -> Iterator[Space]:
+    """A transaction in which nothing else changes the space. No model may be called inside it."""
+    with transaction.atomic():
+        # The weaker lock lets others go on inserting rows that refer to the space.
+        yield Space.objects.select_for_update(no_key=True).get(pk=space.pk)
+
+
+def void_audits(space: Space) -> None:
+    """Makes any audit that is under way start again, because what it relied on has changed."""
+    Space.objects.filter(pk=space.pk).update(epoch=F("epoch") + 1)

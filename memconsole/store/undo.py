@@ -1,0 +1,71 @@
+"""The change that undoes a changeset and keeps what was written after it."""
+
+from collections import defaultdict
+from typing import Any
+from uuid import UUID
+
+from memconsole.core.errors import Conflict
+from memconsole.core.vocabulary import Reason, State
+from memconsole.store import search
+from memconsole.store.change import Amendment, Change, Exit
+from memconsole.store.commit import PLAIN
+from memconsole.store.models import Changeset, Entry, Evidence, Memory, Succession
+
+
+def inverse(changeset: Changeset) -> Change:
+    if Changeset.objects.filter(reverts=changeset).exists():
+        raise Conflict(f"Revision {changeset.revision} has already been reverted.")
+    entries = list(changeset.entries.select_related("memory").order_by("id"))
+    entered = [entry for entry in entries if entry.state == State.CURRENT != entry.previous_state]
+    left = [entry for entry in entries if entry.previous_state == State.CURRENT != entry.state]
+    _check_not_built_on(changeset, [e.memory_id for e in entered] + [heir for e in left for heir in e.successors])
+
+    later = Entry.objects.filter(changeset__space=changeset.space, changeset__revision__gt=changeset.revision)
+    written_again = set(later.filter(reason__in=PLAIN).values_list("memory", flat=True))
+    leaving = {e.memory_id for e in entered if e.memory.is_current and e.memory_id not in written_again}
+    twins = Memory.objects.filter(
+        space=changeset.space, state=State.CURRENT, digest__in=[e.memory.digest for e in left]
+    )
+    taken = set(twins.exclude(pk__in=leaving).values_list("scope", "digest"))
+    returning = [
+        entry.memory_id
+        for entry in left
+        if entry.memory.state == entry.state and (entry.memory.scope_id, entry.memory.digest) not in taken
+    ]
+    return Change(
+        exits=[Exit(memory_id, Reason.REVERT) for memory_id in sorted(leaving)],
+        restorations=search.documents_by_id(returning),
+        amendments=_unamended(changeset, [entry for entry in entries if entry.state == entry.previous_state]),
+    )
+
+
+def _check_not_built_on(changeset: Changeset, results: list[UUID]) -> None:
+    """Otherwise the old wording would return beside whatever has since replaced the new one."""
+    blocker = Succession.objects.filter(predecessor__in=results).select_related("changeset").order_by("id").last()
+    if blocker:
+        raise Conflict(
+            f"Revision {blocker.changeset.revision} replaced what revision {changeset.revision} left. Revert it first."
+        )
+
+
+def _unamended(changeset: Changeset, entries: list[Entry]) -> list[Amendment]:
+    """Puts back each value that nothing has changed since."""
+    history: dict[Memory, dict[str, list[Any]]] = defaultdict(dict)
+    for entry in entries:
+        changes = history[entry.memory]
+        for name, values in entry.amended.items():
+            if values:
+                old, new = map(Memory._meta.get_field(name).to_python, values)  # type: ignore[union-attr]
+                changes[name] = [changes.get(name, [old])[0], new]
+    gained = defaultdict(list)
+    for memory_id, source_id in Evidence.objects.filter(changeset=changeset).values_list("memory", "source"):
+        gained[memory_id].append(source_id)
+    return [
+        Amendment(
+            memory.id,
+            Reason.REVERT,
+            sets={name: old for name, (old, new) in changes.items() if getattr(memory, name) == new},
+            withdraws=gained[memory.id],
+        )
+        for memory, changes in history.items()
+    ]

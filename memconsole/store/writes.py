@@ -1,0 +1,139 @@
+"""What a write does to the store: which notes are new, and which repeat what it already holds."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from uuid import UUID
+
+from memconsole.core.errors import InvalidInput
+from memconsole.core.notes import Note
+from memconsole.core.ranking import Vector
+from memconsole.core.text import text_digest
+from memconsole.core.vocabulary import Authority, Reason, State
+from memconsole.store import clock, spaces
+from memconsole.store.change import Addition, Amendment, Change, absorb, traits
+from memconsole.store.models import Evidence, Memory, Scope, Space, Succession
+from memconsole.store.models.memories import PINNED
+
+# What a repeat can add to its twin. It cannot lower the twin's authority or confidence.
+REPEATED = ("observed_at", "last_observed_at", "protection", "priority", "durable", "tags", "key", "replaces")
+
+
+class Outcome(StrEnum):
+    STORED = "stored"
+    FOLDED = "folded"
+    QUARANTINED = "quarantined"
+
+
+@dataclass(frozen=True)
+class Written:
+    id: UUID
+    outcome: Outcome
+
+
+class Write:
+    """Plans one batch of notes. Use it inside `spaces.locked`."""
+
+    def __init__(self, space: Space, notes: list[Note], vectors: dict[str, Vector], reason: Reason) -> None:
+        self.space, self.vectors, self.reason = space, vectors, reason
+        self.change = Change()
+        self._scopes = {key: spaces.scope_of(space, key) for key in {note.scope for note in notes}}
+        self._planned: dict[tuple[int, str], Addition] = {}
+        self._twins: dict[tuple[int, str], list[Memory]] = defaultdict(list)
+        self._cited: dict[UUID, set[str]] = defaultdict(set)
+        twins = Memory.objects.filter(scope__in=self._scopes.values(), digest__in={text_digest(n.text) for n in notes})
+        for twin in twins.order_by("id"):
+            self._twins[twin.scope_id, twin.digest].append(twin)
+        offered = {source.digest for note in notes for source in note.sources}
+        links = Evidence.objects.filter(memory__in=twins, source__space=space, source__digest__in=offered)
+        for memory_id, source in links.values_list("memory", "source__digest"):
+            self._cited[memory_id].add(source)
+        self._check_replaced(notes)
+        # A microsecond apart, so that of two undated notes in a batch the later one is newer.
+        start = clock.now() - timedelta(microseconds=len(notes))
+        self.results = [self._plan(note, start + timedelta(microseconds=i)) for i, note in enumerate(notes)]
+
+    def _check_replaced(self, notes: list[Note]) -> None:
+        named = [(memory_id, self._scopes[note.scope].pk) for note in notes for memory_id in note.replaces]
+        scopes = dict(Memory.objects.filter(space=self.space, pk__in=dict(named)).values_list("id", "scope"))
+        for memory_id, scope_id in named:
+            if scopes.get(memory_id) != scope_id:
+                raise InvalidInput(f"replaces names {memory_id}, which is no memory of the same space and scope.")
+
+    def _plan(self, note: Note, now: datetime) -> Written:
+        memory = _memory(note, self._scopes[note.scope], note.observed_at or now)
+        identity = (memory.scope_id, memory.digest)
+        if planned := self._planned.get(identity):
+            absorb(planned.memory, traits(memory, *REPEATED))
+            planned.citations += note.sources
+            return Written(planned.memory.id, Outcome.FOLDED)
+        if (twins := self._twins[identity]) and (folded_into := self._repeat(note, memory, twins)):
+            return Written(folded_into, Outcome.FOLDED)
+        self._planned[identity] = Addition(memory, self.vectors[note.text], self.reason, list(note.sources))
+        self.change.additions.append(self._planned[identity])
+        return Written(memory.id, Outcome.STORED)
+
+    def _repeat(self, note: Note, memory: Memory, twins: list[Memory]) -> UUID | None:
+        """The memory that the note folds into, or None if it is to be stored again."""
+        twin = max(twins, key=lambda twin: (twin.is_current, twin.id))
+        if twin.state == State.RETIRED and twin.entries.latest("id").reason == Reason.REVERT:
+            return None  # its write was undone, so this one counts as the first
+        heirs, reasons = ([twin], set()) if twin.is_current else heirs_of(twin)
+        stands_for_it = heirs[0] if len(heirs) == 1 and Reason.UPDATE not in reasons else None
+        cited = set().union(*(self._cited[twin.id] for twin in [*twins, *heirs]))
+        known = bool(note.sources) and all(source.digest in cited for source in note.sources)
+        if known and not (note.observed_at and note.observed_at > twin.last_observed_at):
+            # The same evidence again, as when a file is imported twice, is no new observation.
+            if twin.is_current:
+                self._amend(twin, note, traits(memory, *REPEATED[2:]))
+            return (stands_for_it or twin).id
+        if stands_for_it:
+            says_only_this = Reason.REWRITE not in reasons
+            return self._amend(stands_for_it, note, traits(memory, *(REPEATED if says_only_this else REPEATED[2:])))
+        if Reason.UPDATE in reasons:
+            newer = [heir for heir in heirs if heir.observed_at > twin.observed_at] or heirs
+            if any(heir.last_observed_at >= memory.observed_at for heir in newer):
+                return self._amend(twin, note, {})
+            absorb(memory, {"replaces": [heir.id for heir in newer], "key": twin.key})
+        return None
+
+    def _amend(self, target: Memory, note: Note, values: dict[str, object]) -> UUID:
+        self.change.amendments.append(Amendment(target.id, self.reason, absorbs=values, citations=note.sources))
+        return target.id
+
+
+def _memory(note: Note, scope: Scope, observed_at: datetime) -> Memory:
+    return Memory(
+        space=scope.space,
+        scope=scope,
+        text=note.text,
+        digest=text_digest(note.text),
+        type=note.type,
+        durable=note.durable,
+        priority=note.priority,
+        protection=PINNED if note.pinned else "",
+        authority=max((source.authority for source in note.sources), default=Authority.AGENT),
+        confidence=note.confidence,
+        tags=note.tags,
+        metadata=note.metadata,
+        key=note.key,
+        replaces=note.replaces,
+        observed_at=observed_at,
+        last_observed_at=observed_at,
+    )
+
+
+def heirs_of(memory: Memory) -> tuple[list[Memory], set[str]]:
+    """The current memories at the end of its supersede chain, and the reasons met on the way."""
+    heirs, reasons, seen, frontier = [], set(), {memory.id}, [memory.id]
+    while frontier:
+        links = Succession.objects.filter(predecessor__in=frontier).select_related("successor")
+        frontier = []
+        for link in links:
+            reasons.add(link.reason)
+            if link.successor_id not in seen:
+                seen.add(link.successor_id)
+                frontier.append(link.successor_id)
+                heirs += [link.successor] if link.successor.is_current else []
+    return heirs, reasons

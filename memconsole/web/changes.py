@@ -1,0 +1,93 @@
+"""A person's changes to memories. Like anyone's, they go through the gate."""
+
+from uuid import UUID
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from consolidation import submit
+from memconsole.access.models import Role
+from memconsole.access.pages import PageRequest, space_page
+from memconsole.core import limits
+from memconsole.core.errors import InvalidInput
+from memconsole.core.operations import Op, Operation
+from memconsole.core.text import with_heading
+from memconsole.core.vocabulary import State
+from memconsole.store.models import Memory
+from memconsole.web.memories import typed_by
+
+
+class TextForm(forms.Form):
+    text = forms.CharField(widget=forms.Textarea(attrs={"rows": 8}), max_length=limits.TEXT_CHARS, label="New text")
+
+
+class EditForm(TextForm):
+    op = forms.ChoiceField(
+        label="What kind of edit is it?",
+        widget=forms.RadioSelect,
+        initial=Op.REWRITE,
+        choices=[
+            (Op.REWRITE, "Reword. It says the same; the gate refuses it if anything is lost or added."),
+            (Op.UPDATE, "Correct. A fact has changed, and you are the source. The old one stays as history."),
+            (Op.FORGET, "Trim. Part of it is dropped on purpose, and logged."),
+        ],
+    )
+
+
+@space_page(read=Role.REVIEWER)
+def edit(request: PageRequest, memory_id: UUID) -> HttpResponse:
+    memory = get_object_or_404(request.space.memories, pk=memory_id)
+    form = EditForm(request.POST or None, initial={"text": _refused_text(request) or memory.text})
+    if form.is_valid() and not memory.is_current:
+        form.add_error(None, f"This memory has been {memory.state} since you opened it. Your text is kept below.")
+    if not form.is_valid():
+        return render(request, "memories/change.html", {"form": form, "memories": [memory]})
+    op, text = Op(form.cleaned_data["op"]), form.cleaned_data["text"]
+    return _propose(request, Operation(op, [memory.id], [text], sources=[typed_by(request, text)] * (op == Op.UPDATE)))
+
+
+class Selection(forms.Form):
+    ids = forms.ModelMultipleChoiceField(Memory.objects.none())
+
+
+@space_page(read=Role.REVIEWER)
+def merge(request: PageRequest) -> HttpResponse:
+    selection = Selection(request.GET)
+    selection.fields["ids"].queryset = request.space.memories.filter(state=State.CURRENT)  # type: ignore[attr-defined]
+    if not selection.is_valid() or len(selection.cleaned_data["ids"]) < 2:
+        raise InvalidInput("Select two or more current memories to merge.")
+    memories = list(selection.cleaned_data["ids"].order_by("id"))
+    form = TextForm(request.POST or None, initial={"text": _refused_text(request) or _joined(memories)})
+    if not form.is_valid():
+        return render(request, "memories/change.html", {"form": form, "memories": memories})
+    return _propose(request, Operation(Op.REWRITE, [memory.id for memory in memories], [form.cleaned_data["text"]]))
+
+
+@require_POST
+@space_page()
+def forget(request: PageRequest, memory_id: UUID) -> HttpResponse:
+    return _propose(request, Operation(Op.FORGET, [memory_id]))
+
+
+def _propose(request: PageRequest, operation: Operation) -> HttpResponse:
+    run = submit.changeset(request.space, [operation], request.actor, dry_run="dry_run" in request.POST)
+    return redirect("run", request.space.name, run.id)
+
+
+def _joined(memories: list[Memory]) -> str:
+    if len({memory.heading for memory in memories}) == 1:
+        return with_heading(memories[0].heading, "\n\n".join(memory.body for memory in memories))
+    return "\n\n".join(memory.text for memory in sorted(memories, key=lambda memory: memory.heading))
+
+
+def _refused_text(request: PageRequest) -> str:
+    """What the person typed for the run named in the URL, so that a refusal does not cost them their text."""
+    run_id = forms.UUIDField(required=False)
+    try:
+        run = request.space.runs.filter(pk=run_id.clean(request.GET.get("from"))).first()
+    except forms.ValidationError:
+        return ""
+    proposal = run.proposals.first() if run else None
+    return "".join(proposal.operations[0]["texts"][:1]) if proposal and proposal.operations else ""

@@ -1,0 +1,36 @@
+"""Errors, in the form that the caller can show: a page, a line for htmx, or JSON."""
+
+from http import HTTPStatus
+
+from django.core.exceptions import TooManyFieldsSent, TooManyFilesSent
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from memconsole.core import limits
+
+
+def error_page(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    if request.headers.get("HX-Request"):
+        return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)
+    # Without the request, so that it renders even when the database is what failed.
+    return HttpResponse(
+        render_to_string("error.html", {"title": HTTPStatus(status).phrase, "message": message}), status=status
+    )
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, TooManyFilesSent | TooManyFieldsSent):
+        return error_page(
+            request, f"An upload takes {limits.UPLOAD_FILES:,} files. `memconsole import` takes more.", 400
+        )
+    return error_page(request, "The request is malformed, or its host is not the one in MEMCONSOLE_URL.", 400)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_page(request, "There is nothing at this address.", 404)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return error_page(request, "Something went wrong in memconsole. The web process's log has the trace.", 500)

@@ -1,0 +1,140 @@
+"""Browsing, adding and pinning memories."""
+
+import json
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Case, Count, OuterRef, Q, QuerySet, Subquery, When
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from memconsole.access.models import Role
+from memconsole.access.pages import PageRequest, space_page
+from memconsole.actions.recall import recall
+from memconsole.actions.remember import pin, remember
+from memconsole.core import limits
+from memconsole.core.notes import Citation, Note, ScopeKey
+from memconsole.core.vocabulary import Authority, MemoryType, State
+from memconsole.health import summary
+from memconsole.probes.models import Probe, Status
+from memconsole.store import clock
+from memconsole.store.models import Memory, Scope, Space
+from memconsole.store.models.choices import choices
+from memconsole.store.writes import Outcome
+from memconsole.web.paging import filters_of, page_of
+
+SEARCH_RESULTS = 30
+SOURCES_SHOWN = 20
+HISTORY_SHOWN = 20
+
+
+class Filters(forms.Form):
+    q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
+    state = forms.ChoiceField(
+        required=False,
+        choices=[("", "Current"), ("superseded", "Superseded"), ("retired", "Retired"), ("all", "Any state")],
+    )
+    type = forms.ChoiceField(required=False, choices=[("", "Any type"), *choices(MemoryType)])
+    only = forms.ChoiceField(
+        required=False,
+        choices=[("", "No other filter"), ("pinned", "Pinned"), ("failing", "A probe fails"), ("unprobed", "No probe")],
+    )
+    scope = forms.ModelChoiceField(Scope.objects.none(), required=False, empty_label="Any scope")
+
+    def __init__(self, space: Space, data: Any) -> None:
+        super().__init__(data)
+        self.fields["scope"].queryset = space.scopes.exclude(user="", agent="", project="")  # type: ignore[attr-defined]
+
+
+@space_page()
+def listing(request: PageRequest) -> HttpResponse:
+    form = Filters(request.space, request.GET)
+    filters = filters_of(form)
+    page = page_of(request, _matching(request.space, filters))
+    return render(request, "memories/list.html", {"form": form, "page": page, "filters": filters})
+
+
+def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
+    def count(**condition: Any) -> Subquery:
+        own = Probe.objects.filter(memory=OuterRef("pk"), active=True, **condition)
+        return Subquery(own.values("memory").annotate(total=Count("*")).values("total"))
+
+    found = summary.unprobed(space) if filters.get("only") == "unprobed" else space.memories.all()
+    found = found.filter(**{name: filters[name] for name in ("type", "scope") if name in filters})
+    found = found.select_related("scope").annotate(probe_count=count(), failing=count(status=Status.FAILING))
+    if filters.get("state") != "all":
+        found = found.filter(state=filters.get("state", State.CURRENT))
+    if filters.get("only") == "pinned":
+        found = found.exclude(protection="")
+    if filters.get("only") == "failing":
+        found = found.filter(failing__gt=0)
+    if "q" not in filters:
+        return found.order_by("-id")
+    scope = filters["scope"].key if "scope" in filters else None
+    ranked = [hit.document.id for hit in recall(space, filters["q"], k=SEARCH_RESULTS, scope=scope)]
+    rank = Case(*(When(pk=memory_id, then=position) for position, memory_id in enumerate(ranked)), default=len(ranked))
+    return found.filter(Q(pk__in=ranked) | Q(text__icontains=filters["q"])).alias(rank=rank).order_by("rank", "-id")
+
+
+@space_page()
+def detail(request: PageRequest, memory_id: UUID) -> HttpResponse:
+    memory = get_object_or_404(request.space.memories.select_related("scope"), pk=memory_id)
+    context = {
+        "memory": memory,
+        "metadata": json.dumps(memory.metadata, indent=2, ensure_ascii=False) if memory.metadata else "",
+        "source_count": memory.sources.count(),
+        "sources": memory.sources.order_by("-id")[:SOURCES_SHOWN],
+        "successions": memory.successions.select_related("successor", "changeset"),
+        "origins": memory.origins.select_related("predecessor", "changeset").order_by("-id")[:HISTORY_SHOWN],
+        "probes": memory.probes.filter(active=True).order_by("id"),
+        "entries": memory.entries.select_related("changeset").order_by("-id")[:HISTORY_SHOWN],
+    }
+    return render(request, "memories/detail.html", context)
+
+
+class NewMemoryForm(forms.Form):
+    text = forms.CharField(
+        widget=forms.Textarea(attrs={"rows": 5}),
+        max_length=limits.TEXT_CHARS,
+        help_text="Write it so that it makes sense alone.",
+    )
+    type = forms.ChoiceField(choices=choices(MemoryType))
+    user = forms.CharField(required=False, max_length=limits.NAME_CHARS, label="Scope: user")
+    agent = forms.CharField(required=False, max_length=limits.NAME_CHARS, label="Scope: agent")
+    project = forms.CharField(required=False, max_length=limits.NAME_CHARS, label="Scope: project")
+    pinned = forms.BooleanField(
+        required=False, label="Pin it", help_text="Changing or forgetting it then needs a person."
+    )
+
+
+def typed_by(request: PageRequest, text: str) -> Citation:
+    return Citation("the console", quote=text, author=request.actor.name, authority=Authority.REVIEWER)
+
+
+@space_page(read=Role.REVIEWER)
+def new(request: PageRequest) -> HttpResponse:
+    form = NewMemoryForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "memories/new.html", {"form": form})
+    given = form.cleaned_data
+    note = Note(
+        given["text"],
+        ScopeKey(given["user"], given["agent"], given["project"]),
+        [typed_by(request, given["text"])],
+        observed_at=clock.now(),
+        type=given["type"],
+        pinned=given["pinned"],
+    )
+    (written,) = remember(request.space, [note], request.actor)
+    messages.success(request, "Already known, so it was folded in." if written.outcome == Outcome.FOLDED else "Stored.")
+    return redirect("memory", request.space.name, written.id)
+
+
+@require_POST
+@space_page()
+def set_pin(request: PageRequest, memory_id: UUID) -> HttpResponse:
+    pin(get_object_or_404(request.space.memories, pk=memory_id), request.actor, pinned="pin" in request.POST)
+    return redirect("memory", request.space.name, memory_id)

@@ -1,0 +1,73 @@
+"""Runs, and one run read like a pull request."""
+
+from collections import Counter, defaultdict
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.db.models import Case, Count, When
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from consolidation import explain, submit
+from consolidation.models import Outcome, Proposal, Run, RunKind
+from memconsole.access.pages import PageRequest, space_page
+from memconsole.web.paging import page_of
+
+PROPOSALS_PER_PAGE = 25
+
+
+@space_page()
+def listing(request: PageRequest) -> HttpResponse:
+    page = page_of(request, request.space.runs.select_related("changeset").order_by("-id"))
+    outcomes: dict[UUID, Counter[str]] = defaultdict(Counter)
+    counted = (
+        Proposal.objects.filter(run__in=[run.id for run in page]).values_list("run", "outcome").annotate(Count("id"))
+    )
+    for run_id, outcome, count in counted:
+        outcomes[run_id][outcome] = count
+    rows = [(run, explain.summary(run, outcomes[run.id]), outcomes[run.id]) for run in page]
+    return render(request, "runs/list.html", {"page": page, "rows": rows, "busy": any(not r.is_finished for r in page)})
+
+
+@require_POST
+@space_page()
+def start(request: PageRequest) -> HttpResponse:
+    run = submit.consolidation(request.space, request.actor, dry_run="dry_run" in request.POST)
+    return redirect("run", request.space.name, run.id)
+
+
+@space_page()
+def detail(request: PageRequest, run_id: UUID) -> HttpResponse:
+    run = get_object_or_404(request.space.runs.select_related("changeset"), pk=run_id)
+    needs_attention = Case(When(outcome__in=(Outcome.LANDED, Outcome.WOULD_LAND), then=1), default=0)
+    proposals = run.proposals.exclude(report={}).select_related("reverts").order_by(needs_attention, "id")
+    context = {
+        "run": run,
+        "summary": explain.summary(run),
+        "page": page_of(request, proposals, PROPOSALS_PER_PAGE),
+        "edit_url": _edit_url(request, run),
+    }
+    return render(request, "runs/detail.html", context)
+
+
+def _edit_url(request: PageRequest, run: Run) -> str:
+    """Where the person who typed a change that did not land can take it up again."""
+    is_own = run.kind == RunKind.CHANGESET and run.actor == str(request.actor) and not run.changeset
+    operations = run.proposals.get().parsed_operations if is_own and run.is_finished else []
+    if len(operations) != 1 or not operations[0].texts:
+        return ""
+    ids, space = operations[0].ids, request.space.name
+    path = reverse("memory-merge", args=[space]) if len(ids) > 1 else reverse("memory-edit", args=[space, ids[0]])
+    return f"{path}?{urlencode({'ids': ids, 'from': run.id}, doseq=True)}"
+
+
+@require_POST
+@space_page()
+def decide(request: PageRequest, proposal_id: UUID) -> HttpResponse:
+    proposal = get_object_or_404(Proposal, pk=proposal_id, run__space=request.space)
+    if "approve" in request.POST:
+        return redirect("run", request.space.name, submit.approve(proposal, request.actor).id)
+    submit.reject(proposal, request.actor)
+    return redirect("run", request.space.name, proposal.run_id)

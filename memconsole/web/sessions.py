@@ -1,0 +1,43 @@
+"""The pages that need no sign-in."""
+
+from typing import Any
+
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LoginView
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET
+
+from memconsole.access import people, rates
+from memconsole.core import limits
+from memconsole.core.errors import Forbidden
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return HttpResponse("The database cannot be reached.\n", content_type="text/plain", status=503)
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+class SignIn(LoginView):
+    template_name = "login.html"
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:  # type: ignore[override]
+        rates.count(f"sign-in:{request.POST.get('username', '').strip().casefold()}", limits.SIGN_INS_PER_MINUTE)
+        return super().post(request, *args, **kwargs)
+
+
+@login_not_required
+@require_GET
+def sign_in_by_link(request: HttpRequest, token: str) -> HttpResponse:
+    if user := people.redeem_login_token(token):
+        login(request, user)
+    elif not request.user.is_authenticated:
+        raise Forbidden("This link has been used or has expired. `memconsole login-link` prints a new one.")
+    return redirect("spaces")

@@ -1,0 +1,73 @@
+"""The list of spaces, and a space's overview and settings."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from memconsole.access import people
+from memconsole.access.models import Role
+from memconsole.access.pages import PageRequest, space_page
+from memconsole.health import series, summary
+from memconsole.health.summary import Summary
+from memconsole.store import spaces
+from memconsole.store.models import Space
+from memconsole.web import charts
+from memconsole.web.paging import page_of
+
+SPARKLINE_POINTS = 40
+RECENT = 8
+
+
+def listing(request: PageRequest) -> HttpResponse:
+    page = page_of(request, people.spaces_of(request.user).order_by("name"))
+    rows = [(Summary.of(space), charts.sparkline(series.size_over_time(space, SPARKLINE_POINTS))) for space in page]
+    rows.sort(key=lambda row: not row[0].concerns)
+    needy = [health.space for health, _ in rows if health.concerns]
+    return render(request, "spaces/list.html", {"page": page, "rows": rows, "needy": needy})
+
+
+@space_page()
+def overview(request: PageRequest) -> HttpResponse:
+    space = request.space
+    context = {
+        "health": Summary.of(space),
+        "unprobed": summary.unprobed(space).count(),
+        "trend": series.trend(space),
+        "chart": charts.size_chart(space, series.size_over_time(space)),
+        "changesets": space.changesets.order_by("-revision")[:RECENT],
+    }
+    return render(request, "spaces/overview.html", context)
+
+
+class PolicyForm(forms.ModelForm):
+    class Meta:
+        model = Space
+        fields = ["automatic_runs", "run_every_hours", "run_after_writes", "topic_threshold", "probe_k", "probe_budget"]
+        labels = {
+            "automatic_runs": "Start runs automatically",
+            "run_every_hours": "Every (hours)",
+            "run_after_writes": "After this many new memories",
+            "topic_threshold": "When one topic gains this many",
+            "probe_k": "Results that a probe sees",
+            "probe_budget": "Tokens that a probe sees",
+        }
+        help_texts = {
+            "automatic_runs": "Also as soon as a write names what it replaces, or reuses a key.",
+            "run_every_hours": "Skipped if nothing has changed since the last run.",
+            "topic_threshold": "Counts similar memories written since the last run.",
+            "probe_k": "Set both to what your agent asks of recall, so that probes test what it really gets.",
+        }
+
+
+@space_page(write=Role.ADMIN)
+def settings(request: PageRequest) -> HttpResponse:
+    form = PolicyForm(request.POST or None, instance=Space.objects.get(pk=request.space.pk))
+    if form.is_valid():
+        with spaces.locked(request.space) as space:
+            retest = {"tested_revision": 0} if {"probe_k", "probe_budget"} & set(form.changed_data) else {}
+            Space.objects.filter(pk=space.pk).update(**form.cleaned_data, **retest)
+            spaces.void_audits(space)
+        messages.success(request, "Settings saved.")
+        return redirect("settings", space.name)
+    return render(request, "spaces/settings.html", {"form": form})

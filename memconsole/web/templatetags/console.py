@@ -1,0 +1,120 @@
+"""How memory text, times and diffs are shown. Everything here escapes first and marks up afterwards."""
+
+import re
+from datetime import datetime
+from difflib import SequenceMatcher
+from typing import Any
+from uuid import UUID
+
+from django import template
+from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.urls import reverse
+from django.utils.html import escape, format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from consolidation import explain
+from memconsole.core.text import split_heading
+from memconsole.core.vocabulary import Actor, ActorKind
+from memconsole.probes.cloze import BLANK
+
+register = template.Library()
+register.filter("coverage", explain.coverage)
+register.filter("grounding", explain.grounding)
+
+# Comparing words takes quadratic time, so longer texts are shown whole.
+DIFFED_WORDS = 3_000
+TONES = {
+    "good": ("passing", "passed", "landed", "would land", "approved"),
+    "bad": ("failing", "failed", "refused", "error"),
+    "warn": ("held", "would be held", "unverified", "weak", "quarantined"),
+}
+_MARKUP = re.compile(r"```[^\n`]*\n(.*?)\n?```\n?|`([^`\n]+)`|\*\*([^*`\n]+)\*\*", re.S)
+
+
+@register.simple_tag(takes_context=True)
+def to(context: Any, name: str, *arguments: object) -> str:
+    """A page of the space that is open."""
+    return reverse(name, args=[context["request"].space.name, *arguments])
+
+
+@register.filter
+def prose(text: str) -> SafeString:
+    """Shows code and bold as such. Links, images and HTML stay the text that they are."""
+
+    def marked(found: re.Match[str]) -> str:
+        block, code, bold = found.groups()
+        return f"<code>{code}</code>" if code else f"<b>{bold}</b>" if bold else f'<code class="block">{block}</code>'
+
+    return mark_safe(_MARKUP.sub(marked, escape(text)))
+
+
+@register.filter
+def memory_text(text: str, limit: int = 0) -> SafeString:
+    heading, body = split_heading(text)
+    body = f"{body[:limit]}…" if limit and len(body) > limit else body
+    label = format_html('<span class="context">{}</span>', heading) if heading else ""
+    return format_html('{}<span class="prose">{}</span>', label, prose(body))
+
+
+@register.filter
+def question(text: str) -> SafeString:
+    context = re.match(r"\[(.+?)\] (?=.)", text)
+    label = format_html('<span class="context">{}</span>', context[1]) if context else ""
+    blank = '<span class="blank"><span class="hidden">blank</span></span>'
+    return format_html("{}{}", label, mark_safe(prose(text[context.end() if context else 0 :]).replace(BLANK, blank)))
+
+
+@register.filter
+def ago(moment: datetime | None) -> str:
+    if not moment:
+        return ""
+    relative = re.sub(r",.*?(?= ago| from now|$)", "", str(naturaltime(moment)))
+    return format_html(
+        '<time datetime="{}" title="{}">{}</time>', moment.isoformat(), f"{moment:%d %b %Y, %H:%M:%S} UTC", relative
+    )
+
+
+@register.filter
+def tone(status: str) -> str:
+    return next((name for name, statuses in TONES.items() if status in statuses), "")
+
+
+@register.filter
+def who(actor: str) -> str:
+    parsed = Actor.parse(actor)
+    return {ActorKind.PERSON: "{}", ActorKind.KEY: "key {}", ActorKind.SYSTEM: "the {}"}[parsed.kind].format(
+        parsed.name
+    )
+
+
+@register.simple_tag
+def marked(text: str, others: str | list[Any], tag: str) -> SafeString:
+    """The text, with the words that the other text lacks inside `tag` (del or ins)."""
+    other = others if isinstance(others, str) else "\n".join(shown["text"] for shown in others)
+    ours, theirs = (re.findall(r"\w+\s*|\W\s*", side) for side in (text, other))
+    if not other or len(ours) + len(theirs) > DIFFED_WORDS:
+        return escape(text)
+    matcher = SequenceMatcher(None, *([word.strip() for word in side] for side in (ours, theirs)), autojunk=False)
+    pieces = [(kind, "".join(ours[start:end])) for kind, start, end, _, _ in matcher.get_opcodes() if start < end]
+    return format_html_join("", "{}", ([_tagged(piece, "" if kind == "equal" else tag)] for kind, piece in pieces))
+
+
+def _tagged(piece: str, tag: str) -> str:
+    words = piece.rstrip()
+    return format_html("<{0}>{1}</{0}>{2}", tag, words, piece[len(words) :]) if tag else piece
+
+
+@register.filter
+def unkept(findings: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [finding for finding in findings if finding["verdict"] != "kept"]
+
+
+@register.simple_tag(takes_context=True)
+def retrieved(context: Any, result: dict[str, Any]) -> list[dict[str, Any]]:
+    """The memories that a probe's result names, in rank order, and whether each supported a claim."""
+    ids = result.get("retrieved", [])
+    memories = context["request"].space.memories.in_bulk(ids)
+    evidence = {
+        i for finding in result.get("findings", []) if finding["verdict"] == "kept" for i in finding["memory_ids"]
+    }
+    return [{"memory": memories[UUID(i)], "supports": i in evidence} for i in ids]

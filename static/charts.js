@@ -1,0 +1,28 @@
+// The one Plotly theme. It reads the stylesheet's tokens, so charts follow light and dark.
+// A point's first customdata value is the address of the rows behind it.
+
+function draw(element) {
+  const token = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  const axis = { gridcolor: token("line"), linecolor: token("line"), zeroline: false, automargin: true, fixedrange: true };
+  const { data, layout } = JSON.parse(document.getElementById(element.dataset.figure).textContent);
+  layout.template = {
+    data: { scatter: [{ fillcolor: `${token("accent")}1f` }] },
+    layout: {
+      colorway: ["accent", "warn", "good", "bad"].map(token),
+      font: { family: token("sans"), size: 12, color: token("muted") },
+      paper_bgcolor: "transparent",
+      plot_bgcolor: "transparent",
+      margin: { l: 52, r: 16, t: 8, b: 36 },
+      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+      hoverlabel: { bgcolor: token("surface"), bordercolor: token("line-strong"), font: { color: token("text") } },
+      xaxis: { ...axis, showgrid: false },
+      yaxis: axis,
+    },
+  };
+  return Plotly.react(element, data, layout, { displayModeBar: false, responsive: true });
+}
+
+for (const element of document.querySelectorAll("[data-figure]")) {
+  draw(element).then(() => element.on("plotly_click", ({ points }) => location.assign(points[0].customdata[0])));
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(element));
+}
