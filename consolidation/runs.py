@@ -1,7 +1,6 @@
 """A run, from its claim to its report."""
 
 import logging
-import traceback
 from collections.abc import Sequence
 
 from consolidation import gate, leases
@@ -32,8 +31,7 @@ def work_through(space_id: int) -> None:
             except ModelUnavailable as error:
                 _fail(run, str(error), GateVerdict.ERROR)
             except Exception as error:
-                # The message may quote memory text, which a log must not hold.
-                logger.error("Run %s: %s\n%s", run.id, type(error), "".join(traceback.format_tb(error.__traceback__)))
+                logger.exception("Run %s failed", run.id)
                 _fail(run, f"Unexpected {type(error).__name__}; the worker's log has the trace.")
 
 

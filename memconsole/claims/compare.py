@@ -17,6 +17,10 @@ Judge = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
 ENTAILED = 0.8
 # The judge is confidently wrong about unrelated sentences, so they must share this much of the claim's content.
 MIN_OVERLAP = 0.3
+# It is worst with long premises. A much longer sentence must share more, and several sentences together most.
+LONGER = 1.5
+MIN_OVERLAP_IF_LONGER = 0.6
+MIN_OVERLAP_IF_JOINED = 0.75
 # With less than this left, a claim is lost rather than weakened or changed.
 RECOGNISABLE = 0.4
 # The judge sees the closest few sentences, and then a few together, for a claim that was split among them.
@@ -52,6 +56,7 @@ class _Premise:
     claim: Claim
     where: tuple[int, ...]
     difference: Difference
+    is_joined: bool
 
 
 def compare(cases: Sequence[tuple[Claim, Sequence[str]]], judge: Judge) -> list[Support]:
@@ -128,7 +133,11 @@ def _premises(claim: Claim, texts: Sequence[str]) -> list[_Premise]:
         together.append(best)
         covered |= covers[best]
     joined = [_join([sentences[index] for index in sorted(together)])] if len(together) > 1 else []
-    return [_Premise(other, where, difference(claim, other)) for other, where in [*chosen, *joined]]
+    return [
+        _Premise(other, where, difference(claim, other), is_joined)
+        for group, is_joined in ((chosen, False), (joined, True))
+        for other, where in group
+    ]
 
 
 def _join(sentences: list[tuple[Claim, int]]) -> tuple[Claim, tuple[int, ...]]:
@@ -155,9 +164,11 @@ def _with_numbers_of(model: str, text: str) -> str:
 
 
 def _worth_judging(claim: Claim, premise: _Premise) -> bool:
+    is_longer = len(content(premise.claim.text)) > LONGER * len(content(claim.text)) + 1
+    needed = MIN_OVERLAP_IF_JOINED if premise.is_joined else MIN_OVERLAP_IF_LONGER if is_longer else MIN_OVERLAP
     return (
         not premise.difference.blocks
-        and premise.difference.overlap >= MIN_OVERLAP
+        and premise.difference.overlap >= needed
         and not (claim.is_code or premise.claim.is_code)
         and len(claim.text) + len(str(premise.claim)) <= JUDGED_CHARS
         and is_english(claim.text)

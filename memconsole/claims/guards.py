@@ -10,6 +10,10 @@ from memconsole.claims import lexicon
 from memconsole.claims.split import Claim
 from memconsole.claims.tokens import CONTENT, EXACT, Kind, Token, stem, tokenize
 
+# How many of a claim's words may be said in other words. Past that, the judge accepts a mere likeness of topic.
+REWORDED_WORDS = 2
+REWORDED_SHARE = 0.2
+
 _LIGHT = frozenset(map(stem, lexicon.LIGHT_WORDS))
 _ARTICLES = ("a", "an", "the")
 # After these, the order of two items says nothing.
@@ -91,7 +95,7 @@ def difference(claim: Claim, premise: Claim) -> Difference:
     twisted = any(check(ours, theirs) for check in (_denied, _reinflected, _respelled, _swapped, _wrong_owner))
     replaced = {token.kind for token in exact} & {token.kind for token in spare}
     # A rewording may say two words in one, but words with nothing at all in their place were dropped.
-    dropped = len(absent) > 2 * len(spare)
+    dropped = len(absent) > min(2 * len(spare), max(REWORDED_WORDS, REWORDED_SHARE * len(own)))
     missing = sorted([*absent, *unqualified], key=lambda token: token.start) or off_topic
     return Difference(
         overlap=1 - len(absent) / len(own) if own else 0.0,

@@ -87,7 +87,7 @@ def _first_word(sentence: str) -> str:
 
 
 def _subject(sentence: str) -> str:
-    tokens = [token for token in tokenize(sentence) if token.key not in lexicon.DETERMINERS]
+    tokens = [token for token in tokenize(sentence) if token.key not in (*lexicon.DETERMINERS, ".")]
     opening = list(takewhile(lambda token: token.kind in CONTENT, tokens))[:_SUBJECT_WORDS]
     named = list(takewhile(lambda token: token.kind != Kind.WORD, opening)) or opening[:1]
     return sentence[named[0].start : named[-1].end] if named else ""

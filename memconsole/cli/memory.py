@@ -101,9 +101,10 @@ def test(space: SpaceOption) -> None:
 
     found = spaces.find(space)
     with progress_console.status("Running the probes"):
-        suite.run_all(found)
-    for probe in found.probes.filter(active=True, status=Status.FAILING).order_by("id"):
+        probes = suite.run_all(found)
+    failing = [probe for probe in probes if probe.status == Status.FAILING]
+    for probe in failing:
         say(f"FAIL {probe.result['question']}\n     {probe.result['why']}")
-    tally = suite.tally(found)
-    say(f"{plural(tally.total, 'probe')}: {tally.passing:,} pass, {tally.failing:,} fail, {tally.weak:,} weak.")
-    raise typer.Exit(1 if tally.failing else 0)
+    passing, weak = len(probes) - len(failing), sum(probe.weak for probe in probes)
+    say(f"{plural(len(probes), 'probe')}: {passing:,} pass, {len(failing):,} fail, {weak:,} weak.")
+    raise typer.Exit(1 if failing else 0)

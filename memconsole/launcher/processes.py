@@ -41,11 +41,11 @@ def workers() -> list[Service]:
         "--pool=threads",
         f"--concurrency={WORKER_THREADS}",
     ]
-    # Wording questions can take hours and is never urgent, so it gets only the processor time that is left.
-    wording = ["nice", "-n", "19", *_WORKER, f"--queues={WORDING_QUEUE}", "--hostname=wording@%h", "--pool=solo"]
+    # Wording questions can take hours and is never urgent, so it has a worker of its own.
+    wording = [*_WORKER, f"--queues={WORDING_QUEUE}", "--hostname=wording@%h", "--pool=solo"]
     return [
         Service("worker", runs, grace=1),
-        Service("wording", wording, environment={"OMP_NUM_THREADS": "1"}, grace=1),
+        Service("wording", wording, environment={"OMP_NUM_THREADS": "1"}, grace=1, background=True),
         Service("beat", [*_CELERY, "beat", "--scheduler=celery.beat.Scheduler"], grace=1),
     ]
 

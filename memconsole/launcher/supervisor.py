@@ -34,6 +34,7 @@ class Service:
     stop_signal: int = signal.SIGTERM
     grace: float = 3
     account: int | None = None
+    background: bool = False  # gets only the processor time that is left
 
 
 class Supervisor:
@@ -95,7 +96,9 @@ class Supervisor:
         path = self.log_of(service.name)
         if path.exists() and path.stat().st_size > LOG_BYTES:
             path.replace(path.with_suffix(".old"))
-        described = {name: getattr(service, name) for name in ("command", "stop_signal", "grace", "account")}
+        described = {
+            name: getattr(service, name) for name in ("command", "stop_signal", "grace", "account", "background")
+        }
         with path.open("ab") as log:
             return service, subprocess.Popen(
                 [sys.executable, "-I", guard.__file__, json.dumps(described)],

@@ -15,6 +15,7 @@ LONGEST_ANSWER_WORDS = 4
 QUESTION_CHARS = 600
 # What is worth asking for. A specific value is what a rewrite loses, and what a reader cannot guess.
 WORTH = {Kind.NUMBER: 5.0, Kind.IDENTIFIER: 4.5, Kind.NAME: 4.0, Kind.UNIT: 2.5, Kind.WORD: 2.0}
+WORTH_ANOTHER_PROBE = 2.5
 # Nouns too general to be worth asking for.
 VAGUE = lexicon.words(
     "thing things way ways time times lot lots kind type types part something others people life idea approach "
@@ -52,7 +53,8 @@ def ranked_drafts(text: str) -> list[Draft]:
             worth, draft = best
             is_rule = any(token.kind == Kind.QUALIFIER for token in tokenize(claim.text))
             scored.append((worth + is_rule + 2 * (position == 0), draft))
-    return [draft for _, draft in sorted(scored, key=lambda pair: -pair[0])]
+    scored.sort(key=lambda pair: -pair[0])
+    return [draft for rank, (worth, draft) in enumerate(scored) if not rank or worth >= WORTH_ANOTHER_PROBE]
 
 
 def with_context(claim: Claim, question: str, answer: str) -> str:

@@ -37,7 +37,7 @@ class Runner:
         asked = [(probe, question) for probe in probes for question in probe.questions]
         cases = {
             (probe.id, question, tuple(hit.document.id for hit in hits)): (probe, question, [h.document for h in hits])
-            for (probe, question), hits in zip(asked, find(self._ask(asked)), strict=True)
+            for (probe, question), hits in zip(asked, find(self.queries(asked)), strict=True)
         }
         new = {key: case for key, case in cases.items() if key not in self._judged}
         self._judged.update(zip(new, grade(list(new.values()), self.models.judge), strict=True))
@@ -48,13 +48,13 @@ class Runner:
         return results
 
     def retrieves_own_memory(self, probe: Probe, find: Search) -> bool:
-        (hits,) = find(self._ask([(probe, probe.question)]))
+        (hits,) = find(self.queries([(probe, probe.question)]))
         return any(hit.document.id == probe.memory_id for hit in hits)
 
     def weak(self, probes: Sequence[Probe], results: dict[UUID, Result], find: Search) -> set[UUID]:
         """The probes that still pass when every memory that states their claim is removed."""
         open_ = [probe for probe in probes if results[probe.id].passed and probe.claims]
-        queries = self._ask([(probe, probe.question) for probe in open_])
+        queries = self.queries([(probe, probe.question) for probe in open_])
         wider = find([replace(query, k=query.k + SPARE_RESULTS, budget=None) for query in queries])
         pools = {probe.id: hits for probe, hits in zip(open_, wider, strict=True)}
         removed = {probe.id: {probe.memory_id, *results[probe.id].evidence} for probe in open_}
@@ -83,7 +83,7 @@ class Runner:
             or compare([(sentence, [finding.claim])], self.models.judge)[0].kept
         )
 
-    def _ask(self, asked: list[tuple[Probe, str]]) -> list[Query]:
+    def queries(self, asked: list[tuple[Probe, str]]) -> list[Query]:
         new = [(probe, question) for probe, question in asked if (probe.id, question) not in self._queries]
         texts, space = [as_query(question) for _, question in new], self.models.space
         for (probe, question), text, vector in zip(new, texts, self.models.embed(texts), strict=True):

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from uuid import UUID
 
 from django.db.models import Count, Q
 
 from memconsole.core.ranking import Snapshot
-from memconsole.probes.grading import Result
 from memconsole.probes.models import Probe, Status, StatusChange
 from memconsole.probes.running import Runner, Search, live
 from memconsole.store import search, spaces
@@ -42,10 +40,12 @@ def load(space: Space) -> tuple[Space, Snapshot, list[Probe]]:
     return space, Snapshot(documents), probes
 
 
-def run_all(space: Space) -> None:
+def run_all(space: Space) -> list[Probe]:
+    """Returns the probes that ran, with their results."""
     space, snapshot, probes = load(space)
     if _run(space, probes, Runner(Models(space)), snapshot.search):
         Space.objects.filter(pk=space.pk, tested_revision__lt=space.revision).update(tested_revision=space.revision)
+    return probes
 
 
 def run_some(space: Space, probes: Sequence[Probe]) -> None:
@@ -57,10 +57,19 @@ def run_some(space: Space, probes: Sequence[Probe]) -> None:
 def _run(space: Space, probes: Sequence[Probe], runner: Runner, find: Search) -> bool:
     results = runner.run(probes, find)
     changed = [probe for probe in probes if results[probe.id].to_json() != probe.result]
-    return _record(space, changed, results, runner.weak(changed, results, find))
+    for probe in changed:
+        probe.status = Status.PASSING if results[probe.id].passed else Status.FAILING
+        probe.result = results[probe.id].to_json()
+    # The results are shown at once; the test for weakness takes most of the time.
+    if not _record(space, changed):
+        return False
+    weak = runner.weak(changed, results, find)
+    for probe in changed:
+        probe.weak = probe.id in weak
+    return _record(space, changed)
 
 
-def _record(space: Space, probes: Sequence[Probe], results: dict[UUID, Result], weak: set[UUID]) -> bool:
+def _record(space: Space, probes: Sequence[Probe]) -> bool:
     """Keeps the results, unless newer ones are already kept. A probe edited meanwhile is left for the next time."""
     with spaces.locked(space) as present:
         if present.tested_revision > space.revision:
@@ -68,10 +77,6 @@ def _record(space: Space, probes: Sequence[Probe], results: dict[UUID, Result], 
         stored = Probe.objects.filter(pk__in=[probe.id for probe in probes]).values_list("id", "number", "status")
         statuses = {(probe_id, number): status for probe_id, number, status in stored}
         probes = [probe for probe in probes if (probe.id, probe.number) in statuses]
-        for probe in probes:
-            result = results[probe.id]
-            probe.status = Status.PASSING if result.passed else Status.FAILING
-            probe.result, probe.weak = result.to_json(), probe.id in weak
         Probe.objects.bulk_create(
             probes, 500, update_conflicts=True, unique_fields=["id"], update_fields=["status", "result", "weak"]
         )

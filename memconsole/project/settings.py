@@ -118,12 +118,17 @@ CELERY_BEAT_SCHEDULE = {
     for name, seconds in (("tick", 3), ("word_questions", 5))
 }
 
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
-    "loggers": {
-        "django": {"handlers": ["stderr"], "level": "ERROR", "propagate": False},
-        "celery.worker.strategy": {"level": "WARNING"},
+    "formatters": {
+        "default": {
+            "class": "logging.Formatter" if DEBUG else "memconsole.project.logs.WithoutErrorText",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
     },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "default"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }

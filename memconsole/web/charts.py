@@ -6,6 +6,7 @@ from django.urls import reverse
 from plotly import graph_objects as go
 
 from memconsole.health.series import Point
+from memconsole.store import clock
 from memconsole.store.commit import PLAIN
 from memconsole.store.models import Space
 
@@ -26,6 +27,9 @@ def size_chart(space: Space, points: list[Point]) -> dict[str, Any]:
     if points:  # the line rises from the empty space
         size.x, size.y = (space.created_at.isoformat(), *size.x), (0, *size.y)
         size.customdata = [[reverse("ledger", args=[space.name]), 0, "created"], *size.customdata]
+        size.x, size.y = (*size.x, clock.now().isoformat()), (*size.y, points[-1].size)  # and holds until now
+        size.customdata = [*size.customdata, size.customdata[-1]]
+        size.marker.size = [0, *[4] * len(points), 0]
     gated = [point for point in points if point.reason not in PLAIN]
     runs = trace(gated, name="Other than a write", mode="markers", marker={"size": 9, "symbol": "diamond"})
     figure = go.Figure([size, runs], layout={"template": "none"})

@@ -76,7 +76,7 @@ def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
     scope = filters["scope"].key if "scope" in filters else None
     ranked = [hit.document.id for hit in recall(space, filters["q"], k=SEARCH_RESULTS, scope=scope)]
     rank = Case(*(When(pk=memory_id, then=position) for position, memory_id in enumerate(ranked)), default=len(ranked))
-    return found.filter(Q(pk__in=ranked) | Q(text__icontains=filters["q"])).alias(rank=rank).order_by("rank", "-id")
+    return found.filter(Q(pk__in=ranked) | Q(text__icontains=filters["q"])).annotate(rank=rank).order_by("rank", "-id")
 
 
 @space_page()

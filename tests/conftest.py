@@ -1,0 +1,48 @@
+import os
+import shutil
+from dataclasses import replace
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.cache import cache
+from hypothesis import settings
+
+from memconsole.launcher import servers
+from memconsole.launcher.home import Home
+from memconsole.launcher.supervisor import Supervisor
+from memconsole.store import spaces
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure. {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Runs before the test database is created: starts the embedded PostgreSQL and Redis."""
+    home = Home.find()
+    with Supervisor(home) as supervisor:
+        shutil.rmtree(home.path / "postgres", ignore_errors=True)
+        postgres = servers.postgres(home)
+        supervisor.start(replace(postgres, command=[*postgres.command, "--fsync=off"]), servers.redis_server(home))
+        yield
+
+
+@pytest.fixture
+def space(transactional_db):
+    cache.clear()
+    return spaces.find_or_create("main", automatic_runs=False)
+
+
+@pytest.fixture
+def owner(client, space):
+    """A signed-in browser, without the browser."""
+    client.force_login(User.objects.create_superuser("owner"))
+    return client

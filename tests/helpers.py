@@ -1,0 +1,65 @@
+from datetime import UTC, datetime
+
+from consolidation import explain, runs, submit
+from memconsole.actions.recall import recall
+from memconsole.actions.remember import remember
+from memconsole.core.notes import Citation, Note
+from memconsole.core.operations import Op, Operation
+from memconsole.core.vocabulary import Actor, ActorKind
+from memconsole.store.models import Memory
+
+AGENT = Actor(ActorKind.KEY, "mc_agent")
+PERSON = Actor(ActorKind.PERSON, "reviewer")
+
+
+def day(number, month=3):
+    return datetime(2026, month, number, tzinfo=UTC)
+
+
+def write(space, *texts, **options):
+    """The memories that the texts became."""
+    written = remember(space, [Note(text, **options) for text in texts], AGENT)
+    return [Memory.objects.get(pk=result.id) for result in written]
+
+
+def finish(run):
+    """Carries the run out as a worker would."""
+    runs.work_through(run.space_id)
+    run.refresh_from_db()
+    return run
+
+
+def consolidate(space, **options):
+    return finish(submit.consolidation(space, AGENT, **options))
+
+
+def propose(space, *operations, actor=AGENT, **options):
+    return finish(submit.changeset(space, list(operations), actor, **options))
+
+
+def rewrite(memories, *texts):
+    return Operation(Op.REWRITE, [memory.id for memory in memories], list(texts))
+
+
+def update(memory, text):
+    return Operation(Op.UPDATE, [memory.id], [text], sources=[Citation("chat", quote=text)])
+
+
+def forget(*memories):
+    return Operation(Op.FORGET, [memory.id for memory in memories])
+
+
+def current(space):
+    return sorted(space.memories.filter(state="current").values_list("text", flat=True))
+
+
+def recalled(space, query, **options):
+    return [hit.document.text for hit in recall(space, query, **options)]
+
+
+def objections(run):
+    return " ".join(line for proposal in run.proposals.all() for line in explain.objections(proposal))
+
+
+def fresh(row):
+    return type(row).objects.get(pk=row.pk)

@@ -1,0 +1,81 @@
+"""`memconsole up` as a user starts it: a process of its own, on a data folder of its own."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+
+import psutil
+
+COMMAND = [sys.executable, "-m", "memconsole"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def eventually(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.2)
+    return found
+
+
+def alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Stack:
+    def __init__(self, folder, command=COMMAND, **environment):
+        self.home, self.log, self.command, self.port = folder / "home", folder / "up.log", command, free_port()
+        self.url, self.process, self.key = f"http://127.0.0.1:{self.port}", None, None
+        inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+        self.environment = {**inherited, "MEMCONSOLE_HOME": str(self.home), **environment}
+
+    def start(self):
+        with self.log.open("w") as log:
+            arguments = [*self.command, "up", "--port", str(self.port)]
+            self.process = subprocess.Popen(
+                arguments, env=self.environment, stdout=log, stderr=log, cwd=self.log.parent
+            )
+        eventually(lambda: "Ctrl-C" in self.log.read_text() or self.process.poll() is not None, seconds=900)
+        assert self.process.poll() is None, self.log.read_text()
+        self.link = re.search(r"http://\S+/login/\S+", self.log.read_text())[0]
+        return self
+
+    def stop(self):
+        if self.process:
+            self.process.terminate()
+            self.process.wait(60)
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def run(self, *arguments, **environment):
+        command, environment = [*self.command, *map(str, arguments)], {**self.environment, **environment}
+        return subprocess.run(
+            command, env=environment, capture_output=True, text=True, cwd=self.log.parent, timeout=600
+        )
+
+    def call(self, method, path, body=None):
+        self.key = self.key or self.run("key", "create", "--role", "admin").stdout.strip()
+        data, headers = None if body is None else json.dumps(body).encode(), {"Authorization": f"Bearer {self.key}"}
+        return json.loads(self.get(f"/api/v1/spaces/{path}", data=data, headers=headers, method=method))
+
+    def get(self, path, **options):
+        request = urllib.request.Request(self.url + path, **options)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+            return response.read()
+
+    def finish(self, space, job):
+        eventually(lambda: self.call("GET", f"{space}/runs/{job['id']}")["status"] in ("done", "failed"))
+        return self.call("GET", f"{space}/runs/{job['id']}")

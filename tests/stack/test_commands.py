@@ -1,0 +1,84 @@
+import http.client
+import socket
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.stack.harness import Stack, eventually, free_port
+
+
+def one_line(done):
+    assert (done.returncode, done.stdout) == (2, "")
+    (line,) = [line for line in done.stderr.splitlines() if not line.startswith("Downloading")]
+    return line
+
+
+def test_import_consolidate_and_test(stack, tmp_path):
+    notes = tmp_path / "notes.jsonl"
+    notes.write_text('{"text": "Odile signs the leases."}\n{"text": "The leases are signed by Odile."}\nnope\n')
+    done = stack.run("import", notes, "--space", "cli")
+    assert done.returncode == 2 and "notes.jsonl:3" in done.stderr and "2 stored" in done.stdout
+    assert "1 would land" in stack.run("consolidate", "--space", "cli", "--dry-run").stdout
+    assert "1 landed" in stack.run("consolidate", "--space", "cli").stdout
+    done = stack.run("test", "--space", "cli")
+    assert done.returncode == 0 and "0 fail" in done.stdout
+
+
+def test_a_failing_probe_exits_with_1(stack):
+    stack.call("PUT", "failing", {})
+    stack.call("POST", "failing/memories", {"memories": [{"text": "Vegetarian"}]})  # nothing to ask it by
+    done = stack.run("test", "--space", "failing")
+    assert done.returncode == 1 and "Recall returned nothing." in done.stdout
+
+
+def test_beat_starts_runs_and_words_questions_unasked(stack):
+    stack.call("PUT", "auto", {})
+    memories = [{"text": f"The billing service is written in {name}.", "key": "language"} for name in ("Go", "Kotlin")]
+    stack.call("POST", "auto/memories", {"memories": memories})
+    eventually(lambda: len(stack.call("GET", "auto/memories")["items"]) == 1)
+    eventually(lambda: any(p["question"].endswith("?") for p in stack.call("GET", "auto/probes")["items"]), 300)
+
+
+def test_wrong_calls_get_one_line(stack, tmp_path):
+    assert "no space named 'none'" in one_line(stack.run("test", "--space", "none"))
+    assert "No such file" in one_line(stack.run("import", tmp_path / "gone.md", "--space", "x"))
+    assert "not running" in one_line(Stack(tmp_path).run("login-link"))
+    assert f"already running on {stack.home}, at {stack.url}" in one_line(stack.run("up", "--port", free_port()))
+    assert f"Cannot use port {stack.port}" in one_line(Stack(tmp_path).run("up", "--port", stack.port))
+
+
+def test_without_a_network_there_is_one_line(stack, tmp_path):
+    with socket.socket() as refusing:  # bound and not listening, so connections to this proxy are refused
+        refusing.bind(("127.0.0.1", 0))
+        proxy = f"http://127.0.0.1:{refusing.getsockname()[1]}"
+        offline = {name: proxy for name in ("HTTPS_PROXY", "https_proxy")} | {"NO_PROXY": "", "no_proxy": ""}
+        assert "Check the network" in one_line(Stack(tmp_path).run("up", "--port", free_port(), **offline))
+
+
+def test_the_servers_are_reachable_by_their_owner_only(stack):
+    listening = {c.laddr.port for p in stack.descendants() for c in p.net_connections() if c.status == "LISTEN"}
+    assert listening == {stack.port}
+    sockets = [Path(c.laddr) for p in stack.descendants() for c in p.net_connections("unix") if c.laddr]
+    assert {path.parent.name for path in sockets} == {"postgres", "redis"}
+    for path in [
+        *(path.parent for path in sockets),
+        stack.home / "secret-key",
+        stack.home / "postgres",
+        stack.home / "logs",
+    ]:
+        assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO), path
+
+
+def test_manage_py_finds_the_running_database(stack):
+    manage = [sys.executable, Path(__file__).parents[2] / "manage.py"]
+    subprocess.run([*manage, "migrate", "--check"], env=stack.environment, check=True)
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_an_oversized_request_is_refused(stack, chunked):
+    connection, body = http.client.HTTPConnection("127.0.0.1", stack.port), b" " * (20 * 2**20 + 1)
+    connection.request("POST", "/api/v1/spaces/x/memories", iter([body]) if chunked else body)
+    assert connection.getresponse().status == 413
