@@ -69,7 +69,9 @@ def _without_surplus(probe_moves: list[Move], change: Change) -> list[Move]:
     folded = {leaving.memory_id for leaving in change.exits if leaving.reason == Reason.FOLD}
     keepers = Memory.objects.filter(pk__in={m.memory_id for m in probe_moves if m.probe.memory_id in folded})
     one_claim = {keeper.id for keeper in keepers if len(split(keeper.text)) == 1}
-    held = Counter(Probe.objects.filter(memory__in=one_claim, active=True).values_list("memory", flat=True))
+    held = Counter[UUID | None](
+        Probe.objects.filter(memory__in=one_claim, active=True).values_list("memory", flat=True)
+    )
     kept = []
     for move in probe_moves:
         held[move.memory_id] += 1

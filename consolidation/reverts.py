@@ -22,9 +22,8 @@ def examine(audit: Audit, proposal: Proposal, changeset: Changeset) -> Plan:
         return plan
     leaving = [audit.snapshot.documents[leaving.memory_id] for leaving in plan.change.exits]
     returning = plan.change.restorations
-    plan.report.steps.append(
-        Step(Reason.REVERT, *([Shown(str(d.id), d.text) for d in documents] for documents in (leaving, returning)))
-    )
+    before, after = ([Shown(str(d.id), d.text) for d in documents] for documents in (leaving, returning))
+    plan.report.steps.append(Step(Reason.REVERT, before, after))
     plan.moves = moves.back(changeset, {document.id for document in returning})
     returned = {move.probe.id for move in plan.moves}
     plan.moves += [

@@ -46,7 +46,7 @@ def tick() -> None:
     for space_id in waiting.values_list("space", flat=True).distinct():
         work.delay(space_id)
     for space_id in Space.objects.filter(_needs_testing()).values_list("pk", flat=True):
-        run_probes.apply_async([space_id], expires=CHORE_SECONDS)
+        run_probes.apply_async((space_id,), expires=CHORE_SECONDS)
 
 
 @shared_task(name="consolidation.run_probes")

@@ -125,7 +125,7 @@ def _premises(claim: Claim, texts: Sequence[str]) -> list[_Premise]:
     )
     chosen = [(sentences[index][0], (sentences[index][1],)) for index in closest[:SINGLE_PREMISES]]
 
-    together, covered = closest[:1], set(*(covers[index] for index in closest[:1]))
+    together, covered = closest[:1], set(covers[closest[0]] if closest else ())
     while together and len(together) < JOINED_PREMISES:
         best = max(closest, key=lambda index: len(covers[index] - covered))
         if covers[best] <= covered:

@@ -177,6 +177,8 @@ def _join_numbers(tokens: list[Token], sentence: str) -> list[Token]:
     joined: list[Token] = []
     for token in tokens:
         last = joined[-1] if joined else None
+        if last and last.text == "one" and token.key in ("who", "that", "which"):  # a pronoun, not a count
+            last = joined[-1] = replace(last, key="one", kind=Kind.FUNCTION)
         if last and last.kind == token.kind == Kind.NUMBER and ":" not in last.key + token.key:
             value = None
             if token.text.lower() in lexicon.MAGNITUDES:

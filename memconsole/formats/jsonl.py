@@ -105,4 +105,5 @@ def _scope(record: _Record) -> ScopeKey:
 
 def _citation(source: Any) -> Citation:
     source = source if isinstance(source, dict) else {"ref": source}
-    return Citation(*(str(source.get(part) or "") for part in ("ref", "quote", "author")))
+    ref, quote, author = (str(source.get(part) or "") for part in ("ref", "quote", "author"))
+    return Citation(ref, quote, author)

@@ -9,4 +9,5 @@ class WithoutErrorText(logging.Formatter):
         if not record.exc_info:
             return super().format(record)
         kind, _, trace = record.exc_info
-        return f"{self.formatTime(record)} {record.levelname} {record.name}: {kind}\n{''.join(traceback.format_tb(trace))}"
+        frames = "".join(traceback.format_tb(trace))
+        return f"{self.formatTime(record)} {record.levelname} {record.name}: {kind}\n{frames}"

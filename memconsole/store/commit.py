@@ -54,7 +54,8 @@ def commit(
     changeset = Changeset(
         space=space, revision=space.revision + 1, actor=str(actor), reason=reason, at=clock.now(), reverts=reverts
     )
-    touched = [part.memory_id for part in (*change.amendments, *change.exits)] + [d.id for d in change.restorations]
+    touched = [a.memory_id for a in change.amendments] + [e.memory_id for e in change.exits]
+    touched += [document.id for document in change.restorations]
     stored = Memory.objects.filter(space=space).in_bulk(touched)
     before = {memory_id: copy(memory) for memory_id, memory in stored.items()}
 

@@ -54,7 +54,7 @@ def test_without_a_network_there_is_one_line(stack, tmp_path):
     with socket.socket() as refusing:  # bound and not listening, so connections to this proxy are refused
         refusing.bind(("127.0.0.1", 0))
         proxy = f"http://127.0.0.1:{refusing.getsockname()[1]}"
-        offline = {name: proxy for name in ("HTTPS_PROXY", "https_proxy")} | {"NO_PROXY": "", "no_proxy": ""}
+        offline = dict.fromkeys(("HTTPS_PROXY", "https_proxy"), proxy) | {"NO_PROXY": "", "no_proxy": ""}
         assert "Check the network" in one_line(Stack(tmp_path).run("up", "--port", free_port(), **offline))
 
 

@@ -94,7 +94,7 @@ def marked(text: str, others: str | list[Any], tag: str) -> SafeString:
     ours, theirs = (re.findall(r"\w+\s*|\W\s*", side) for side in (text, other))
     if not other or len(ours) + len(theirs) > DIFFED_WORDS:
         return escape(text)
-    matcher = SequenceMatcher(None, *([word.strip() for word in side] for side in (ours, theirs)), autojunk=False)
+    matcher = SequenceMatcher(None, list(map(str.strip, ours)), list(map(str.strip, theirs)), autojunk=False)
     pieces = [(kind, "".join(ours[start:end])) for kind, start, end, _, _ in matcher.get_opcodes() if start < end]
     return format_html_join("", "{}", ([_tagged(piece, "" if kind == "equal" else tag)] for kind, piece in pieces))
 
