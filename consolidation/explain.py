@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus
+from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus
 from memconsole.claims.compare import Verdict
 
 
@@ -13,13 +13,16 @@ def summary(run: Run, outcomes: Counter[str] | None = None) -> str:
     if run.error:
         return run.error
     outcomes = Counter(run.proposals.values_list("outcome", flat=True)) if outcomes is None else outcomes
+    asked = f" Found {run.disputes:,} contradiction{'s' * (run.disputes > 1)} for a person." if run.disputes else ""
     if not outcomes.total():
-        return "Found nothing to change."
+        return f"Found nothing to change.{asked}"
+    if run.gate == GateVerdict.FAILED and run.kind == RunKind.CHANGESET and not outcomes[Outcome.REFUSED]:
+        return _SINGLE[next(iter(outcomes))].format("repaired change")
     if run.kind != RunKind.CONSOLIDATION:
         return _SINGLE[next(iter(outcomes))].format("revert" if run.kind == RunKind.REVERT else "change")
     parts = [f"{outcomes[outcome]:,} {words}" for outcome, words in _COUNTED.items() if outcomes[outcome]]
     total = outcomes.total()
-    return f"{'Dry run. ' if run.dry_run else ''}Of {total:,} proposed change{'s' * (total > 1)}, {', '.join(parts)}."
+    return f"{'Dry run. ' if run.dry_run else ''}Of {total:,} proposed change{'s' * (total > 1)}, {', '.join(parts)}.{asked}"
 
 
 _SINGLE: dict[str, str] = {
@@ -42,9 +45,14 @@ _COUNTED = {
 }
 
 
+def refusal(run: Run) -> str:
+    """Why a run landed nothing, in a few sentences."""
+    return " ".join([summary(run), *[line for proposal in run.proposals.all() for line in objections(proposal)][:3]])
+
+
 def objections(proposal: Proposal) -> list[str]:
-    """Everything that keeps a proposal from landing."""
-    report = proposal.report
+    """Everything that keeps a proposal from landing as it was proposed."""
+    report = proposal.repair["report"] if proposal.repair else proposal.report
     found = list(report.get("faults", []))
     for step in report.get("steps", []):
         found += [
@@ -57,7 +65,7 @@ def objections(proposal: Proposal) -> list[str]:
         f"Probe “{failure['question']}” would fail. {failure['why']}" for failure in report.get("regressions", [])
     ]
     found += [f"No passing probe covers “{shown['text']}”" for shown in report.get("unverified", [])]
-    return found + report.get("waits", [])
+    return found + proposal.report.get("waits", [])
 
 
 def coverage(finding: dict[str, Any]) -> str:

@@ -1,13 +1,17 @@
 """The gate: no probe that passed before a gated changeset fails after it, unless the changeset openly ends it."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from consolidation import holds, reverts
 from consolidation.audit import Audit
 from consolidation.examine import examine
 from consolidation.models import GateVerdict, Proposal, Run
-from consolidation.plans import Plan, Shown
+from consolidation.plans import Plan, Report, Shown
+from memconsole.claims.guards import content
+from memconsole.claims.split import Claim, split
 from memconsole.core.vocabulary import Reason
+from memconsole.probes.models import Probe
 
 
 def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
@@ -34,6 +38,24 @@ def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
 
 def verdict(plans: Sequence[Plan]) -> GateVerdict:
     return max((plan.report.verdict for plan in plans), key=list(GateVerdict).index, default=GateVerdict.PASSED)
+
+
+def confirms(audit: Audit, repaired: Plan, failure: Report) -> bool:
+    """Whether each claim that a repair put back is recalled for a wording that neither it nor any probe has."""
+    at_fault = {finding.claim for step in failure.steps for finding in step.coverage if not finding.kept}
+    olds = audit.current(leaving.memory_id for leaving in repaired.change.exits).values()
+    probes = [
+        Probe(scope=old.scope, questions=[_in_keywords(claim)], claims=[asdict(claim)])
+        for old in olds
+        for claim in split(old.text)
+        if claim.text in at_fault or not at_fault
+    ]
+    results = audit.runner.run(probes, repaired.change.preview(audit.snapshot).search)
+    return all(result.passed for result in results.values())
+
+
+def _in_keywords(claim: Claim) -> str:
+    return " ".join(sorted({token.text for token in content(str(claim))})) or claim.text
 
 
 def _unverified(audit: Audit, plan: Plan) -> list[Shown]:

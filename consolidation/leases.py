@@ -22,9 +22,9 @@ class LeaseLost(Exception):
     """The run was handed to another worker."""
 
 
-def claim_next(space_id: int) -> Run | None:
+def claim(space_id: int, only: Run | None = None) -> Run | None:
     """The space's oldest queued run, unless one is running. Of any workers that race for it, one wins."""
-    queued = Run.objects.filter(space_id=space_id, status=RunStatus.QUEUED)
+    queued = Run.objects.filter(space_id=space_id, status=RunStatus.QUEUED, **({"pk": only.pk} if only else {}))
     with suppress(IntegrityError), transaction.atomic():
         if run := queued.select_for_update(no_key=True).order_by("id").first():
             queued.filter(pk=run.pk).update(

@@ -63,6 +63,7 @@ class Run(models.Model):
     actor = models.TextField()
     approved_by = models.TextField(blank=True)
     dry_run = models.BooleanField(default=False)
+    repair = models.BooleanField(default=False)  # a changeset that fails may be mended
 
     status = models.TextField(choices=choices(RunStatus), default=RunStatus.QUEUED.value)
     stage = models.TextField(blank=True)
@@ -76,6 +77,7 @@ class Run(models.Model):
     revision = models.PositiveBigIntegerField(default=0)  # the space's, as far as the run has seen it
     probes_run = models.PositiveIntegerField(default=0)
     probes_passing = models.PositiveIntegerField(default=0)  # before the change
+    disputes = models.PositiveIntegerField(default=0)
     model_calls = models.PositiveIntegerField(default=0)
     changeset = models.OneToOneField(Changeset, models.PROTECT, null=True, related_name="run")
 
@@ -102,10 +104,12 @@ class Proposal(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="proposals")
     operations = models.JSONField(default=list)
     reverts = models.ForeignKey(Changeset, models.PROTECT, null=True, related_name="+")
+    in_part = models.BooleanField(default=False)  # it reverts only what happened to `memory_ids`
     memory_ids = ArrayField(models.UUIDField(), default=list)
     gate = models.TextField(choices=choices(GateVerdict), blank=True)
     outcome = models.TextField(choices=choices(Outcome), default=Outcome.PENDING.value)
     report = models.JSONField(default=dict)  # plans.Report
+    repair = models.JSONField(null=True)  # {"methods", "report"}: what was mended, and how the original failed
     decided_by = models.TextField(blank=True)
     decided_at = models.DateTimeField(null=True)
     resubmitted_as = models.OneToOneField(Run, models.SET_NULL, null=True, related_name="approval_of")

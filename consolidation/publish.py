@@ -32,7 +32,14 @@ def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited) -> 
     change = Change.union(plan.change for plan in plans)
     check_unchanged(space, change, audited)
     undone = plans[0].proposal.reverts
-    changeset = commit(space, change, actor=Actor.parse(run.actor), reason=_REASONS[run.kind], reverts=undone)
+    changeset = commit(
+        space,
+        change,
+        actor=Actor.parse(run.actor),
+        reason=_REASONS[run.kind],
+        reverts=undone,
+        in_part=plans[0].proposal.in_part,
+    )
     if not changeset:
         return None
     probe_moves = _without_surplus(_to_final_heirs([move for plan in plans for move in plan.moves], change), change)
@@ -41,7 +48,7 @@ def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited) -> 
     writing.write_cheap(list(Memory.objects.filter(pk__in=entered).select_related("scope")))
     _link_changed_answers(probe_moves, change)
     if undone:
-        reverts.veto(undone, run.actor)
+        reverts.veto(undone, [document.id for document in change.restorations], run.actor)
         Probe.objects.filter(changed_from__in=[move.probe.id for move in probe_moves]).update(changed_from=None)
     return changeset
 

@@ -1,6 +1,7 @@
 """A revert as a plan for the gate, and the vetoes that keep the next run from redoing what it undid."""
 
 from collections import defaultdict
+from uuid import UUID
 
 from consolidation.audit import Audit
 from consolidation.models import Proposal, Veto
@@ -16,7 +17,7 @@ from memconsole.store.models import Changeset
 def examine(audit: Audit, proposal: Proposal, changeset: Changeset) -> Plan:
     plan = Plan(proposal)
     try:
-        plan.change = undo.inverse(changeset)
+        plan.change = undo.inverse(changeset, proposal.memory_ids if proposal.in_part else None)
     except Conflict as conflict:
         plan.report.faults.append(str(conflict))
         return plan
@@ -35,9 +36,9 @@ def examine(audit: Audit, proposal: Proposal, changeset: Changeset) -> Plan:
     return plan
 
 
-def veto(changeset: Changeset, actor: str) -> None:
+def veto(changeset: Changeset, restored: list[UUID], actor: str) -> None:
     groups = defaultdict(list)
-    for memory_id, successors in changeset.entries.values_list("memory", "successors"):
+    for memory_id, successors in changeset.entries.filter(memory__in=restored).values_list("memory", "successors"):
         for successor in successors:
             groups[successor].append(memory_id)
     Veto.objects.bulk_create(

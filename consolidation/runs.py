@@ -1,9 +1,10 @@
 """A run, from its claim to its report."""
 
 import logging
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 
-from consolidation import gate, leases
+from consolidation import gate, leases, repair
 from consolidation.audit import Audit
 from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus
 from consolidation.plans import Plan
@@ -13,6 +14,7 @@ from memconsole.core.errors import ModelUnavailable
 from memconsole.store import clock, spaces
 from memconsole.store.cache import Models
 from memconsole.store.commit import Stale
+from memconsole.store.models import Dispute
 
 logger = logging.getLogger(__name__)
 
@@ -22,46 +24,88 @@ MAX_AUDITS = 10
 
 def work_through(space_id: int) -> None:
     """Carries out the space's queued runs in order. Does nothing if another worker is at it."""
-    while run := leases.claim_next(space_id):
-        with leases.heartbeat(run):
-            try:
-                _carry_out(run)
-            except leases.LeaseLost:
-                return
-            except ModelUnavailable as error:
-                _fail(run, str(error), GateVerdict.ERROR)
-            except Exception as error:
-                logger.exception("Run %s failed", run.id)
-                _fail(run, f"Unexpected {type(error).__name__}; the worker's log has the trace.")
+    while (run := leases.claim(space_id)) and carry_out(run):
+        pass
 
 
-def _carry_out(run: Run) -> None:
+def see_through(run: Run, *, patience: float, each_poll: Callable[[Run], None] = lambda run: None) -> Run:
+    """Waits for the run to finish. If no worker has taken it after `patience` seconds, carries it out here."""
+    started = time.monotonic()
+    while True:
+        run.refresh_from_db()
+        if run.is_finished:
+            return run
+        each_poll(run)
+        if time.monotonic() - started >= patience:
+            leases.release_expired()
+            if claimed := leases.claim(run.space_id, only=run):
+                carry_out(claimed)
+                continue
+        time.sleep(0.05)
+
+
+def carry_out(run: Run) -> bool:
+    """Takes a claimed run to its end. False if it was handed to another worker on the way."""
+    with leases.heartbeat(run):
+        try:
+            _propose_gate_repair_publish(run)
+        except leases.LeaseLost:
+            return False
+        except ModelUnavailable as error:
+            _fail(run, str(error), GateVerdict.ERROR)
+        except Exception as error:
+            logger.exception("Run %s failed", run.id)
+            _fail(run, f"Unexpected {type(error).__name__}; the worker's log has the trace.")
+    return True
+
+
+def _propose_gate_repair_publish(run: Run) -> None:
     models = Models(run.space)
     for _ in range(MAX_AUDITS):
         leases.update(run, stage="Reading the space")
         audit = Audit(models)
-        proposals = _proposals(run, audit)
+        proposals, disputes = _proposals(run, audit)
         leases.update(run, stage=f"Checking {len(proposals):,} proposed against {len(audit.probes):,} probes")
         plans = gate.judge(audit, run, proposals)
+        as_proposed = gate.verdict(plans)
+        if run.repair and as_proposed == GateVerdict.FAILED:
+            leases.update(run, stage="Repairing")
+            plans = [_repaired(audit, run, plan) for plan in plans]
         try:
             with spaces.locked(run.space) as space:
-                landing = [] if run.dry_run else [plan for plan in plans if plan.can_land]
-                run.changeset = publish(space, run, landing, audit.audited)
-                _report(run, audit, plans)
+                if not run.dry_run:
+                    run.changeset = publish(space, run, [plan for plan in plans if plan.can_land], audit.audited)
+                    Dispute.objects.bulk_create(disputes, ignore_conflicts=True)
+                _report(run, audit, plans, gate=as_proposed, disputes=len(disputes))
             return
         except Stale:
             continue
     _fail(run, f"The space changed during each of {MAX_AUDITS} audits. Start it again when the space is quieter.")
 
 
-def _proposals(run: Run, audit: Audit) -> list[Proposal]:
+def _proposals(run: Run, audit: Audit) -> tuple[list[Proposal], list[Dispute]]:
     if run.kind != RunKind.CONSOLIDATION:
-        return list(run.proposals.select_related("reverts"))
-    operations = propose(audit.snapshot, audit.models, lambda stage: leases.update(run, stage=stage))
-    return [Proposal.of(run, [operation]) for operation in operations]
+        return list(run.proposals.select_related("reverts")), []
+    operations, disputes = propose(audit.snapshot, audit.models, lambda stage: leases.update(run, stage=stage))
+    return [Proposal.of(run, [operation]) for operation in operations], disputes
 
 
-def _report(run: Run, audit: Audit, plans: Sequence[Plan]) -> None:
+def _repaired(audit: Audit, run: Run, failed: Plan) -> Plan:
+    """The plan as mended, if that passes, and else as it was. Only a changeset, which is one plan, is repaired."""
+    plan, methods = failed, []
+    for _ in range(repair.ROUNDS):
+        if not (mended := repair.mend(plan.proposal.parsed_operations, plan.report)):
+            break
+        proposal = Proposal.objects.get(pk=failed.proposal.pk)
+        proposal.operations, methods = [operation.to_json() for operation in mended[0]], methods + mended[1]
+        (plan,) = gate.judge(audit, run, [proposal])
+        if plan.report.verdict == GateVerdict.PASSED and gate.confirms(audit, plan, failed.report):
+            proposal.repair = {"methods": list(dict.fromkeys(methods)), "report": failed.report.to_json()}
+            return plan
+    return failed
+
+
+def _report(run: Run, audit: Audit, plans: Sequence[Plan], **findings: object) -> None:
     """In the transaction that publishes, so a run that is delivered twice or has lost its lease lands nothing."""
     follows_on = run.changeset and run.changeset.revision == audit.space.revision + 1
     leases.update(
@@ -69,20 +113,17 @@ def _report(run: Run, audit: Audit, plans: Sequence[Plan]) -> None:
         status=RunStatus.DONE,
         stage="",
         finished_at=clock.now(),
-        gate=gate.verdict(plans),
         changeset=run.changeset,
         revision=audit.space.revision + bool(follows_on),
         probes_run=len(audit.probes) if plans else 0,
         probes_passing=sum(result.passed for result in audit.results_so_far.values()),
         model_calls=audit.models.calls,
+        **findings,
     )
     for plan in plans:
         proposal = plan.proposal
-        proposal.gate, proposal.outcome, proposal.report = (
-            plan.report.verdict,
-            _outcome(run, plan),
-            plan.report.to_json(),
-        )
+        proposal.gate, proposal.outcome = plan.report.verdict, _outcome(run, plan)
+        proposal.report = plan.report.to_json()
         proposal.save()
 
 

@@ -52,7 +52,7 @@ def tick() -> None:
 @shared_task(name="consolidation.run_probes")
 def run_probes(space_id: int) -> None:
     space = Space.objects.filter(_needs_testing(), pk=space_id).first()
-    with _alone(f"probes:{space_id}", rest=SUITE_REST) as is_ours:
+    with alone(f"probes:{space_id}", rest=SUITE_REST) as is_ours:
         if space and is_ours:
             untested = list(
                 space.probes.filter(active=True, status=Status.UNTESTED).select_related("scope")[:FEW_PROBES]
@@ -67,7 +67,7 @@ def run_probes(space_id: int) -> None:
 def word_questions() -> None:
     """Works through the waiting memories for a while. It stands back for runs, whose audits a new probe would void."""
     deadline = time.monotonic() + WORDING_SECONDS
-    with _alone("wording") as is_ours:
+    with alone("wording") as is_ours:
         while is_ours and time.monotonic() < deadline:
             busy = Run.objects.filter(status__in=UNFINISHED).values("space")
             if waiting := writing.awaiting_questions().exclude(memory__space__in=busy).first():
@@ -85,7 +85,7 @@ def _needs_testing() -> Q:
 
 
 @contextmanager
-def _alone(chore: str, rest: float = 0) -> Iterator[bool]:
+def alone(chore: str, rest: float = 0) -> Iterator[bool]:
     """Only saves work: two workers at the same chore would reach the same result."""
     is_ours, started = cache.add(chore, True, CHORE_SECONDS), time.monotonic()
     try:

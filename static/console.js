@@ -11,11 +11,15 @@ document.addEventListener("htmx:sendError", () => toast("memconsole cannot be re
 document.addEventListener("htmx:afterSwap", () => toast(""));
 document.addEventListener("click", (event) => event.target.id === "toast" && toast(""));
 
+// On the click, which comes before both the browser's submit and htmx's.
+document.addEventListener("click", (event) => {
+  const question = event.target.closest("button")?.closest("[data-confirm]")?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
 document.addEventListener("submit", (event) => {
-  const { confirm: question, busy } = event.target.dataset;
-  if (question && !confirm(question)) {
-    event.preventDefault();
-  } else if (busy) {
+  const { busy } = event.target.dataset;
+  if (busy) {
     event.submitter.textContent = busy;
     event.target.append(Object.assign(document.createElement("progress"), { ariaLabel: busy }));
   }
@@ -38,7 +42,7 @@ document.addEventListener("formdata", ({ target: form, formData }) => {
 
 function enableForSelection() {
   for (const button of document.querySelectorAll("[data-needs-selection]")) {
-    button.disabled = button.form.querySelectorAll("input:checked").length < button.dataset.needsSelection;
+    button.disabled = button.form.querySelectorAll("input[name]:checked").length < button.dataset.needsSelection;
   }
 }
 for (const name of ["DOMContentLoaded", "change", "htmx:afterSettle"]) document.addEventListener(name, enableForSelection);

@@ -1,44 +1,35 @@
 """Folds: two memories of one scope, each of which says all that the other does."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from uuid import UUID
 
-import numpy as np
-
+from consolidation.proposers.nominees import Pair, nominate
 from consolidation.proposers.settled import Settled
 from memconsole.claims import lexicon
 from memconsole.claims.compare import equivalent
 from memconsole.claims.tokens import tokenize
 from memconsole.core.operations import Op, Operation
-from memconsole.core.ranking import Document, Snapshot
+from memconsole.core.ranking import Document
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory
 
-# Similarity only nominates. The guards on wording then discard most pairs before the judge sees them.
+# The guards on wording discard most of these pairs before the judge sees them.
 NOMINATED_COSINE = 0.7
-NOMINEES = 8  # for each new memory
 BATCH = 200
-
-Pair = tuple[UUID, UUID]
 
 
 def propose(
-    snapshot: Snapshot,
+    documents: dict[UUID, Document],
+    new: set[UUID],
     models: Models,
     settled: Settled,
     *,
-    since: int,
-    retry: list[Operation],
-    updates: list[Operation],
+    retry: list[Pair],
+    superseding: set[UUID | None],
     report: Callable[[str], None],
 ) -> list[Operation]:
-    """Only memories written after revision `since` are compared, so the work grows with them and not with the store."""
-    superseded = {memory_id for update in updates for memory_id in update.ids}
-    documents = {d.id: d for d in snapshot.documents.values() if d.valid_until is None and d.id not in superseded}
-    new = set(models.space.memories.filter(revision__gt=since).values_list("id", flat=True)) & documents.keys()
-    pairs = [*_nominate(documents, new), *((op.ids[0], op.into) for op in retry if op.into)]
-    pairs = [pair for pair in dict.fromkeys((min(p), max(p)) for p in pairs) if documents.keys() >= set(pair)]
+    """`retry` holds pairs that the gate refused last time. A memory in `superseding` must stay."""
+    pairs = nominate(documents.values(), new, NOMINATED_COSINE) + [p for p in retry if documents.keys() >= set(p)]
     memories = Memory.objects.in_bulk({memory_id for pair in pairs for memory_id in pair})
     pairs = [(a, b) for a, b in pairs if not settled.keeps_apart(a, b) and _may_fold(memories[a], memories[b])]
 
@@ -50,26 +41,11 @@ def propose(
         for pair, is_same in zip(batch, same, strict=True):
             if is_same:
                 clusters.join(*pair)
-    superseding = {update.into for update in updates}
     return [
         operation
         for cluster in clusters.all()
         for operation in _folds([memories[memory_id] for memory_id in cluster], superseding, models)
     ]
-
-
-def _nominate(documents: dict[UUID, Document], new: set[UUID]) -> Iterator[Pair]:
-    by_scope = defaultdict(list)
-    for document in documents.values():
-        by_scope[document.scope].append(document)
-    for group in by_scope.values():
-        vectors = np.array([document.vector for document in group])
-        for row, document in enumerate(group):
-            if document.id in new:
-                similarity = vectors @ document.vector
-                close = np.flatnonzero(similarity >= NOMINATED_COSINE)
-                closest = close[np.argsort(-similarity[close], kind="stable")][: NOMINEES + 1]
-                yield from ((document.id, group[other].id) for other in closest if other != row)
 
 
 def _may_fold(first: Memory, second: Memory) -> bool:

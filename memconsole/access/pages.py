@@ -1,10 +1,15 @@
-"""The guard on every page of a space."""
+"""What the pages of a space share: their guard, their paging and their filters."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django import forms
 from django.contrib.auth.models import User
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django_htmx.middleware import HtmxDetails
 
@@ -14,6 +19,8 @@ from memconsole.core.errors import Forbidden
 from memconsole.core.vocabulary import Actor
 from memconsole.store import spaces
 from memconsole.store.models import Space
+
+PER_PAGE = 50
 
 View = Callable[..., HttpResponse]
 
@@ -47,3 +54,13 @@ def space_page(read: Role = Role.VIEWER, write: Role = Role.REVIEWER) -> Callabl
         return guarded
 
     return decorate
+
+
+def page_of(request: HttpRequest, rows: QuerySet[Any], per_page: int = PER_PAGE) -> Page[Any]:
+    return Paginator(rows, per_page).get_page(request.GET.get("page"))
+
+
+def filters_of(form: forms.Form) -> dict[str, Any]:
+    """The filters that are set. One that makes no sense is left out, and the form shows its error."""
+    form.is_valid()
+    return {name: value for name, value in form.cleaned_data.items() if value}

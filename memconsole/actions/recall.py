@@ -1,9 +1,12 @@
 """What an agent gets for a query."""
 
+from collections import defaultdict
+from dataclasses import replace
 from datetime import datetime
+from itertools import combinations
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 
 from memconsole.claims.keywords import keywords
 from memconsole.core import limits
@@ -13,7 +16,7 @@ from memconsole.core.ranking import Hit, Query, within_budget
 from memconsole.core.text import clean
 from memconsole.ml import cross_encoders, embedder
 from memconsole.store import clock, search
-from memconsole.store.models import Memory, Space
+from memconsole.store.models import Dispute, Memory, Space
 
 RERANKED = 30
 
@@ -55,4 +58,19 @@ def recall(
             Memory.objects.filter(pk__in=list(free.values_list("pk", flat=True))).update(
                 recalls=F("recalls") + 1, last_recalled_at=clock.now()
             )
+    return hits if as_of or revision is not None else _with_disputes(space, hits)
+
+
+def _with_disputes(space: Space, hits: list[Hit]) -> list[Hit]:
+    """Marks disputed results and puts the newer first. The set stays as it is, so it is still what probes test."""
+    ids, rivals = [hit.document.id for hit in hits], defaultdict(list)
+    disputes = space.disputes.filter(Dispute.OPEN, Q(older__in=ids) | Q(newer__in=ids))
+    for older, newer in disputes.values_list("older", "newer"):
+        rivals[older].append(newer)
+        rivals[newer].append(older)
+    hits = [replace(hit, disputed_with=tuple(rivals[hit.document.id])) for hit in hits]
+    for first, second in combinations(range(len(hits)), 2):
+        a, b = hits[first].document, hits[second].document
+        if b.id in rivals[a.id] and b.last_observed_at > a.last_observed_at:
+            hits[first], hits[second] = hits[second], hits[first]
     return hits

@@ -5,7 +5,7 @@ from memconsole.core.errors import Conflict
 from memconsole.core.notes import Note, check_count
 from memconsole.core.vocabulary import Actor, Reason
 from memconsole.probes import writing
-from memconsole.store import spaces
+from memconsole.store import screening, spaces
 from memconsole.store.cache import Models
 from memconsole.store.change import Amendment, Change
 from memconsole.store.commit import commit
@@ -18,14 +18,19 @@ def remember(space: Space, notes: list[Note], actor: Actor, reason: Reason = Rea
     """Stores all the notes or none. On return they can be recalled, and have their first probes."""
     spaces.require_managed(space)
     check_count(notes, "memories", limits.MEMORIES_PER_WRITE)
-    texts = [note.text for note in notes]
+    own_probes = [writing.own_contents(note) for note in notes]
+    texts = [note.text for note in notes if not screening.kinds(note)]  # no model sees a secret
     vectors = dict(zip(texts, Models(space).embed(texts), strict=True))
     with spaces.locked(space) as locked:
         write = Write(locked, notes, vectors, reason)
         commit(locked, write.change, actor=actor, reason=reason)
+        attached = zip(write.results, own_probes, strict=True)
+        writing.attach({written.id: contents for written, contents in attached if contents}, actor)
         made_durable = [a.memory_id for a in write.change.amendments if a.absorbs.get("durable")]
-        unprobed = Memory.objects.filter(pk__in=made_durable, probes=None).select_related("scope")
-        writing.write_cheap([*(addition.memory for addition in write.change.additions), *unprobed])
+        written_ids = [*(addition.memory.id for addition in write.change.additions), *made_durable]
+        writing.write_cheap(
+            list(Memory.objects.filter(pk__in=written_ids, probes=None).select_related("scope").order_by("id"))
+        )
     return write.results
 
 

@@ -40,7 +40,7 @@ class SourceIn(Body):
     ref: str
     quote: str | None = None
     author: str = ""
-    authority: Literal["agent", "document", "user"] = "agent"
+    authority: Literal["agent", "document", "user"] = "document"
 
     def citation(self) -> Citation:
         return Citation(self.ref, self.quote or "", self.author, Authority[self.authority.upper()])

@@ -15,11 +15,16 @@ from memconsole.actions.remember import remember
 from memconsole.api.common import Body, Json, ScopeIn, SourceIn, key_of, one, open_space, page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
-from memconsole.core.notes import Note
+from memconsole.core.notes import Note, OwnProbe
 from memconsole.core.vocabulary import MemoryType, Priority, State
 from memconsole.store.models import Memory, Space
 
 router = Router()
+
+
+class ProbeIn(Body):
+    question: str
+    answer: str
 
 
 class MemoryIn(Body):
@@ -36,11 +41,13 @@ class MemoryIn(Body):
     replaces: list[UUID] = []
     tags: list[str] = []
     metadata: dict[str, Any] = {}
+    probes: list[ProbeIn] = []
 
     def note(self, position: int) -> Note:
         try:
             sources = [source.citation() for source in self.sources]
             parsed = {"sources": sources, "scope": self.scope.key(), "priority": Priority[self.priority.upper()]}
+            parsed["probes"] = [OwnProbe(probe.question, probe.answer) for probe in self.probes]
             return Note(**{**dict(self), **parsed})
         except InvalidInput as error:
             raise InvalidInput(f"memories.{position}.{error}") from None
@@ -91,6 +98,7 @@ def post_recall(request: HttpRequest, space: str, body: RecallIn) -> Json:
                 "text": hit.document.text,
                 "score": hit.score,
                 "observed_at": hit.document.observed_at,
+                "disputed_with": hit.disputed_with,
             }
             for hit in hits
         ]

@@ -42,6 +42,7 @@ class OperationIn(Body):
 
 class ChangesetIn(RunIn):
     operations: list[OperationIn] = Field(max_length=limits.OPERATIONS_PER_CHANGESET)
+    repair: bool = False
 
 
 @router.post("/{space}/runs")
@@ -64,7 +65,7 @@ def get_run(request: HttpRequest, space: str, run_id: str) -> Json:
 def propose(request: HttpRequest, space: str, body: ChangesetIn) -> Json:
     found = open_space(request, space, KeyRole.AGENT)
     operations = [operation.operation(position) for position, operation in enumerate(body.operations)]
-    return _job(submit.changeset(found, operations, key_of(request).actor, dry_run=body.dry_run))
+    return _job(submit.changeset(found, operations, key_of(request).actor, dry_run=body.dry_run, repair=body.repair))
 
 
 @router.get("/{space}/changesets/{run_id}")
@@ -93,6 +94,7 @@ def _proposal(proposal: Proposal) -> Json:
     return {
         "gate": proposal.gate,
         "outcome": proposal.outcome,
+        "repairs": proposal.repair["methods"] if proposal.repair else [],
         "objections": explain.objections(proposal),
         "operations": [
             {name: step[name] for name in ("reason", "before", "after")} for step in proposal.report.get("steps", [])

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from memconsole.claims.guards import Difference, content, difference, wording
+from memconsole.claims.guards import Difference, content, difference, names_others, wording
 from memconsole.claims.split import Claim, split
 from memconsole.claims.tokens import Kind, is_english, tokenize
 
@@ -125,19 +125,29 @@ def _premises(claim: Claim, texts: Sequence[str]) -> list[_Premise]:
     )
     chosen = [(sentences[index][0], (sentences[index][1],)) for index in closest[:SINGLE_PREMISES]]
 
-    together, covered = closest[:1], set(covers[closest[0]] if closest else ())
-    while together and len(together) < JOINED_PREMISES:
-        best = max(closest, key=lambda index: len(covers[index] - covered))
-        if covers[best] <= covered:
-            break
-        together.append(best)
-        covered |= covers[best]
-    joined = [_join([sentences[index] for index in sorted(together)])] if len(together) > 1 else []
+    # Sentences of different texts are read together only if none is about something else. The judge would take
+    # "Ana is the contact at Birch" and "Bo signs at Cedar" to say that Ana signs at Birch.
+    one_text = [index for index in closest if sentences[index][1] == sentences[closest[0]][1]]
+    on_topic = [index for index in closest if not names_others(sentences[index][0], claim)]
+    groups = dict.fromkeys(_covering(pool, covers) for pool in (one_text, on_topic))
+    joined = [_join([sentences[index] for index in group]) for group in groups if len(group) > 1]
     return [
         _Premise(other, where, difference(claim, other), is_joined)
         for group, is_joined in ((chosen, False), (joined, True))
         for other, where in group
     ]
+
+
+def _covering(pool: list[int], covers: list[set[str]]) -> tuple[int, ...]:
+    """The few sentences of the pool that together have most of the claim's words."""
+    together, covered = pool[:1], set(covers[pool[0]] if pool else ())
+    while together and len(together) < JOINED_PREMISES:
+        best = max(pool, key=lambda index: len(covers[index] - covered))
+        if covers[best] <= covered:
+            break
+        together.append(best)
+        covered |= covers[best]
+    return tuple(sorted(together))
 
 
 def _join(sentences: list[tuple[Claim, int]]) -> tuple[Claim, tuple[int, ...]]:

@@ -105,6 +105,11 @@ def difference(claim: Claim, premise: Claim) -> Difference:
     )
 
 
+def names_others(sentence: Claim, claim: Claim) -> bool:
+    named = (token for token in tokenize(sentence.text) if token.kind in (Kind.NAME, Kind.IDENTIFIER))
+    return not all(map(wording(str(claim)).has, named))
+
+
 def _negated(words: Wording) -> set[str]:
     """The first content word after each negation."""
     telling = [token for token in words.tokens if token.kind in CONTENT or token.key == "negation"]

@@ -92,6 +92,16 @@ LIGHT_WORDS = words("name call locate base use get make take give send currently
 # Words that tie a statement to the day on which it was said.
 RELATIVE_TIMES = words("today tonight yesterday tomorrow ago last next recently")
 
+# Verbs whose subject has one value at a time. One may like, speak, use or visit many things.
+SINGLE_VALUED = words(
+    "live reside base locate headquarter own run host pin set cap limit cost start begin open close end expire renew "
+    "due name call report listen"
+)
+# Words that announce a change, and say nothing of the fact itself.
+CHANGE_WORDS = words("now currently anymore")
+# Words that announce one more value, rather than another.
+ADDITIVE = words("also too another additionally")
+
 NUMBER_WORDS = {
     **_counting("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen", 0),
     **_counting("sixteen seventeen eighteen nineteen", 16),

@@ -9,7 +9,7 @@ import sentencex
 from markdown_it import MarkdownIt
 
 from memconsole.claims import lexicon
-from memconsole.claims.tokens import CONTENT, Kind, tokenize
+from memconsole.claims.tokens import CONTENT, Kind, parts_of_speech, tokenize
 from memconsole.core.text import HEADING_SEPARATOR, split_heading
 
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).disable(["inline", "code", "lheading", "reference"])
@@ -89,8 +89,13 @@ def _first_word(sentence: str) -> str:
 def _subject(sentence: str) -> str:
     tokens = [token for token in tokenize(sentence) if token.key not in (*lexicon.DETERMINERS, ".")]
     opening = list(takewhile(lambda token: token.kind in CONTENT, tokens))[:_SUBJECT_WORDS]
-    named = list(takewhile(lambda token: token.kind != Kind.WORD, opening)) or opening[:1]
+    named = list(takewhile(lambda token: token.kind != Kind.WORD, opening))
+    named = named or [*opening[:1], *takewhile(lambda token: not _is_finite_verb(token.text), opening[1:])]
     return sentence[named[0].start : named[-1].end] if named else ""
+
+
+def _is_finite_verb(word: str) -> bool:
+    return "VERB" in parts_of_speech(word) and word not in parts_of_speech(word)["VERB"]
 
 
 def _label(sentence: str) -> str:

@@ -22,10 +22,11 @@ def say(text: str, *, error: bool = False) -> None:
     typer.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text), err=error)
 
 
-def connect() -> None:
+def connect(*, migrated: bool = True) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memconsole.project.settings")
     import django
     from django.db import OperationalError, connection
+    from django.db.migrations.executor import MigrationExecutor
 
     try:
         django.setup()
@@ -37,6 +38,9 @@ def connect() -> None:
         if os.environ.get("DATABASE_URL"):
             raise UserError(f"Cannot reach the database at DATABASE_URL: {str(error).splitlines()[0]}") from error
         raise UserError(f"memconsole is not running on {Home.find().path}. Start it with `memconsole up`.") from error
+    executor = MigrationExecutor(connection)
+    if migrated and executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise UserError("The database is behind this version of memconsole. Starting `memconsole up` migrates it.")
 
 
 def plural(count: int, noun: str, many: str = "") -> str:

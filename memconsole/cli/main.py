@@ -15,6 +15,7 @@ app = typer.Typer(
 app.command("up")(up.up)
 app.command("login-link")(access.login_link)
 app.add_typer(access.key_app, name="key")
+app.command("demo")(memory.demo)
 app.command("import")(memory.import_)
 app.command("consolidate")(memory.consolidate)
 app.command("test")(memory.test)

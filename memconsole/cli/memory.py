@@ -1,6 +1,5 @@
-"""Commands that work on a space: import, consolidate and test."""
+"""Commands that work on a space: demo, import, consolidate and test."""
 
-import time
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -43,9 +42,24 @@ def import_(
     say(
         f"{plural(len(reading.notes) + len(reading.refused), 'note')} in {plural(reading.files, 'file')}: "
         f"{outcomes['stored']:,} stored, {outcomes['folded']:,} folded into a memory already there, "
-        f"{len(reading.refused):,} refused."
+        f"{outcomes['quarantined']:,} quarantined, {len(reading.refused):,} refused."
     )
     raise typer.Exit(2 if reading.refused else 0)
+
+
+def demo(space: Annotated[str, typer.Option(help="The name of the new space.")] = "demo") -> None:
+    """Replay sixty days of an invented agent's life through the real pipeline."""
+    connect()
+    from django.urls import reverse
+
+    from memconsole.actions.demo import replay
+
+    created = replay.create(space)
+    with Progress(console=progress_console, transient=True, disable=not progress_console.is_terminal) as progress:
+        for day in progress.track(replay.replay(created), total=replay.DAYS, description="Replaying the days"):
+            if not progress_console.is_terminal and day % 10 == 0:
+                say(f"Day {day} of {replay.DAYS}", error=True)
+    say(Home.find().console_url() + reverse("today", args=[space]))
 
 
 def consolidate(
@@ -74,22 +88,17 @@ def consolidate(
 
 
 def _follow(run: "Run") -> "Run":
-    from consolidation import leases, runs
-    from consolidation.models import RunStatus
+    from consolidation import runs
 
-    waited_since, stage = time.monotonic(), ""
+    stages = [""]
     with progress_console.status("Waiting for a worker") as status:
-        while not run.is_finished:
-            if run.stage != stage:
-                stage = run.stage
-                status.update(Text(stage)) if progress_console.is_terminal else say(stage, error=True)
-            if time.monotonic() - waited_since > WORKER_SECONDS:
-                leases.release_expired()
-                if run.status == RunStatus.QUEUED:
-                    runs.work_through(run.space_id)
-            time.sleep(0.2)
-            run.refresh_from_db()
-    return run
+
+        def show(run: "Run") -> None:
+            if run.stage != stages[-1]:
+                stages.append(run.stage)
+                status.update(Text(run.stage)) if progress_console.is_terminal else say(run.stage, error=True)
+
+        return runs.see_through(run, patience=WORKER_SECONDS, each_poll=show)
 
 
 def test(space: SpaceOption) -> None:

@@ -51,7 +51,7 @@ def _start(home: Home, supervisor: Supervisor, port: int) -> None:
     (home.path / "url").write_text(f"http://{processes.HOST}:{port}")
     embedded = {"DATABASE_URL": servers.postgres, "REDIS_URL": servers.redis_server}
     supervisor.start(*(server(home) for variable, server in embedded.items() if not os.environ.get(variable)))
-    connect()
+    connect(migrated=False)
     _check_redis()
     _migrate()
     _download(EMBEDDER, JUDGE)

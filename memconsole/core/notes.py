@@ -10,7 +10,7 @@ from uuid import UUID
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import check_storable, clean, digest
-from memconsole.core.vocabulary import Authority, MemoryType, Priority
+from memconsole.core.vocabulary import Actor, Authority, MemoryType, Priority
 
 YEARS = range(1000, 9000)  # keeps date arithmetic clear of datetime's own bounds
 
@@ -41,7 +41,7 @@ class Citation:
     ref: str
     quote: str = ""
     author: str = ""
-    authority: Authority = Authority.AGENT
+    authority: Authority = Authority.DOCUMENT
     line: int | None = None
 
     def __post_init__(self) -> None:
@@ -49,10 +49,26 @@ class Citation:
         check_storable(self.quote, "sources.quote", limits.TEXT_CHARS)
         check_storable(self.author, "sources.author", limits.NAME_CHARS)
 
+    @classmethod
+    def by_reviewer(cls, person: Actor, text: str) -> "Citation":
+        return cls("the console", quote=text, author=person.name, authority=Authority.REVIEWER)
+
     @property
     def digest(self) -> str:
         """Leaves the line out: a note that only moved within its file is the same evidence."""
         return digest(self.ref, self.quote, self.author)
+
+
+@dataclass(frozen=True)
+class OwnProbe:
+    """A test that the writer attaches to its note."""
+
+    question: str
+    answer: str
+
+    def __post_init__(self) -> None:
+        clean(self.question, "probes.question", limits.QUERY_CHARS)
+        clean(self.answer, "probes.answer", limits.QUERY_CHARS)
 
 
 @dataclass
@@ -70,6 +86,7 @@ class Note:
     replaces: list[UUID] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     metadata: dict[str, Any] = field(default_factory=dict)
+    probes: list[OwnProbe] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.text = clean(self.text, "text", limits.TEXT_CHARS)
@@ -78,6 +95,7 @@ class Note:
         check_count(self.tags, "tags", limits.TAGS_PER_MEMORY)
         check_count(self.sources, "sources", limits.SOURCES_PER_MEMORY)
         check_count(self.replaces, "replaces", limits.MEMORIES_PER_OPERATION)
+        check_count(self.probes, "probes", limits.PROBES_PER_WRITE)
         if not 0 <= self.confidence <= 1:
             raise InvalidInput("confidence must lie between 0 and 1.")
         if self.observed_at:

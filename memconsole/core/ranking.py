@@ -75,6 +75,7 @@ class Corpus:
 class Hit:
     document: Document
     score: float
+    disputed_with: tuple[UUID, ...] = ()
 
 
 def fuse(similarity: Any, matched: Any, length: Any, mean_length: float) -> Any:

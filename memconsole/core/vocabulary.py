@@ -54,6 +54,9 @@ class Reason(StrEnum):
     FORGET = "forget"
     REVERT = "revert"
     PIN = "pin"
+    REVIEW = "review"
+    RELEASE = "release"
+    ERASE = "erase"
 
 
 class ActorKind(StrEnum):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from memconsole.claims.split import Claim
 from memconsole.core import limits
@@ -69,8 +70,7 @@ def _deciding(probe: Probe, shown: int, person: Actor) -> Iterator[None]:
 
 def approve(probe: Probe, *, shown: int, person: Actor) -> None:
     with _deciding(probe, shown, person):
-        if not probe.approved_by:
-            probe.approved_by, probe.approved_at = str(person), clock.now()
+        probe.approved_by, probe.approved_at = str(person), clock.now()
 
 
 def revise(probe: Probe, content: Content, *, shown: int, person: Actor) -> None:
@@ -80,6 +80,42 @@ def revise(probe: Probe, content: Content, *, shown: int, person: Actor) -> None
         content.fill(probe, person)
         probe.number += 1
         probe.approved_by, probe.approved_at = str(person), clock.now()
+
+
+def create(probe: Probe, content: Content, person: Actor) -> None:
+    with spaces.locked(probe.space):
+        content.fill(probe, person)
+        probe.approved_by, probe.approved_at = str(person), clock.now()
+        probe.save(force_insert=True)
+        spaces.void_audits(probe.space)
+
+
+def standing(probe: Probe) -> dict[str, Any]:
+    """All that a decision can change, without any text."""
+    approved_at = probe.approved_at and probe.approved_at.isoformat()
+    return {
+        "number": probe.number,
+        "active": probe.active,
+        "approved_by": probe.approved_by,
+        "approved_at": approved_at,
+    }
+
+
+def put_back(probe: Probe, earlier: dict[str, Any]) -> None:
+    """Returns the probe to an earlier standing. Earlier content comes back as a new revision."""
+    if earlier["number"] != probe.number:
+        old = probe.revisions.get(number=earlier["number"])
+        ProbeRevision.objects.create(probe=probe, **{name: getattr(probe, name) for name in CONTENT_FIELDS})
+        for name in CONTENT_FIELDS:
+            setattr(probe, name, probe.number + 1 if name == "number" else getattr(old, name))
+        probe.status, probe.result, probe.weak = Status.UNTESTED, {}, False
+    probe.active, probe.approved_by, probe.approved_at = (
+        earlier["active"],
+        earlier["approved_by"],
+        earlier["approved_at"],
+    )
+    probe.save()
+    spaces.void_audits(probe.space)
 
 
 def retire(probe: Probe, *, shown: int, person: Actor) -> None:

@@ -16,7 +16,6 @@ def _lines(rows: int, **options: Any) -> forms.CharField:
 
 
 class ProbeForm(forms.Form):
-    number = forms.IntegerField(widget=forms.HiddenInput, initial=0)
     questions = _lines(3, label="Question", help_text="One wording a line. Each must pass.")
     claims = _lines(
         3,
@@ -40,7 +39,7 @@ class ProbeForm(forms.Form):
     def __init__(self, data: Any, probe: Probe | None = None, initial: dict[str, Any] | None = None) -> None:
         self.known = {_one_line(claim.text): claim for claim in probe.expected} if probe else {}
         if probe:
-            initial = {name: getattr(probe, name) for name in ("number", "answer", "fails_if", "kind")}
+            initial = {name: getattr(probe, name) for name in ("answer", "fails_if", "kind")}
             initial |= {"questions": "\n".join(map(_one_line, probe.questions)), "claims": "\n".join(self.known)}
             initial["context"] = probe.expected[0].context if probe.claims else ""
         super().__init__(data, initial=initial)

@@ -68,6 +68,7 @@ class Probe(ProbeContent):
     created_at = models.DateTimeField(default=clock.now)
 
     status = models.TextField(choices=choices(Status), default=Status.UNTESTED.value)
+    status_since = models.DateTimeField(null=True)
     weak = models.BooleanField(default=False)
     result = models.JSONField(default=dict)  # grading.Result
 

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from memconsole.core.ranking import Snapshot
+from memconsole.core.vocabulary import State
+from memconsole.probes.grading import Result
 from memconsole.probes.models import Probe, Status, StatusChange
 from memconsole.probes.running import Runner, Search, live
-from memconsole.store import search, spaces
+from memconsole.store import clock, search, spaces
 from memconsole.store.cache import Models
-from memconsole.store.models import Space
+from memconsole.store.models import Memory, Space
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ def tally(space: Space) -> Tally:
         **{status.value: Count("pk", filter=Q(status=status)) for status in Status},
     )
     return Tally(weak=counts.pop("weak_count"), **counts)
+
+
+def unprobed(space: Space) -> QuerySet[Memory]:
+    guarding = Probe.objects.filter(memory=OuterRef("pk"), active=True, weak=False)
+    return space.memories.filter(~Exists(guarding), state=State.CURRENT, durable=True)
 
 
 def load(space: Space) -> tuple[Space, Snapshot, list[Probe]]:
@@ -54,11 +61,20 @@ def run_some(space: Space, probes: Sequence[Probe]) -> None:
     _run(models.space, probes, Runner(models), live(models))
 
 
+def try_out(probe: Probe) -> tuple[Result, bool]:
+    """The result of a probe that is not saved, and whether it would pass without its evidence."""
+    models = Models(probe.space)
+    runner = Runner(models)
+    results = runner.run([probe], live(models))
+    return results[probe.id], bool(runner.weak([probe], results, live(models)))
+
+
 def _run(space: Space, probes: Sequence[Probe], runner: Runner, find: Search) -> bool:
     results = runner.run(probes, find)
     changed = [probe for probe in probes if results[probe.id].to_json() != probe.result]
     for probe in changed:
-        probe.status = Status.PASSING if results[probe.id].passed else Status.FAILING
+        status = Status.PASSING if results[probe.id].passed else Status.FAILING
+        probe.status, probe.status_since = status, probe.status_since if status == probe.status else clock.now()
         probe.result = results[probe.id].to_json()
     # The results are shown at once; the test for weakness takes most of the time.
     if not _record(space, changed):
@@ -78,7 +94,11 @@ def _record(space: Space, probes: Sequence[Probe]) -> bool:
         statuses = {(probe_id, number): status for probe_id, number, status in stored}
         probes = [probe for probe in probes if (probe.id, probe.number) in statuses]
         Probe.objects.bulk_create(
-            probes, 500, update_conflicts=True, unique_fields=["id"], update_fields=["status", "result", "weak"]
+            probes,
+            500,
+            update_conflicts=True,
+            unique_fields=["id"],
+            update_fields=["status", "status_since", "result", "weak"],
         )
         StatusChange.objects.bulk_create(
             StatusChange(probe=probe, status=probe.status, revision=space.revision)

@@ -1,17 +1,23 @@
-"""Machine-written probes: cheap ones with the memory, and a better-worded one later."""
+"""Machine-written probes: the writer's own or cheap ones with the memory, and a better-worded one later."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
+from uuid import UUID
 
 from django.db.models import QuerySet
 
+from memconsole.claims.keywords import keywords
+from memconsole.claims.split import split
 from memconsole.claims.tokens import Kind, tokenize
-from memconsole.core.vocabulary import Actor, ActorKind, MemoryType
+from memconsole.core.errors import InvalidInput
+from memconsole.core.notes import Note
+from memconsole.core.vocabulary import Actor, ActorKind, MemoryType, State
 from memconsole.probes import cloze, wording
+from memconsole.probes.editing import Content
 from memconsole.probes.models import AwaitingQuestion, Probe, ProbeKind
 from memconsole.probes.running import Runner, live
-from memconsole.store import spaces
+from memconsole.store import screening, spaces
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory
 
@@ -44,6 +50,31 @@ def write_cheap(memories: Sequence[Memory]) -> list[Probe]:
     waiting = [AwaitingQuestion(memory=memory, importance=importance(memory)) for memory in memories]
     AwaitingQuestion.objects.bulk_create(waiting, ignore_conflicts=True)
     return Probe.objects.bulk_create(probes)
+
+
+def own_contents(note: Note) -> list[Content]:
+    """The probes that the writer attached, each on the claim that holds its answer."""
+    if not note.probes or screening.kinds(note):
+        return []
+    contents = []
+    for own in note.probes:
+        claim = max(split(note.text), key=lambda claim: len(keywords(claim.text) & keywords(own.answer)))
+        if not keywords(own.answer) <= keywords(note.text):
+            raise InvalidInput(f"probes.answer {own.answer[:60]!r} is not in the memory's text.")
+        contents.append(Content([own.question], [claim], own.answer, kind=_KINDS.get(note.type, ProbeKind.FACT)))
+    return contents
+
+
+def attach(contents: dict[UUID, list[Content]], author: Actor) -> None:
+    probes = []
+    for memory in Memory.objects.filter(pk__in=contents, state=State.CURRENT).order_by("id"):
+        asked = list(memory.probes.filter(active=True).values_list("questions", flat=True))
+        new = [content for content in contents[memory.id] if content.questions not in asked]
+        for content in new[: max(PROBES_PER_MEMORY - len(asked), 0)]:
+            probes.append(
+                content.fill(Probe(space_id=memory.space_id, scope_id=memory.scope_id, memory=memory), author)
+            )
+    Probe.objects.bulk_create(probes)
 
 
 def importance(memory: Memory) -> int:

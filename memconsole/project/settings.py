@@ -113,9 +113,14 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TASK_DEFAULT_QUEUE = RUNS_QUEUE
 CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in (RUNS_QUEUE, WORDING_QUEUE)}
 CELERY_TASK_ROUTES = {"consolidation.word_questions": {"queue": WORDING_QUEUE}}
+CELERY_IMPORTS = ["memconsole.actions.demo.tasks"]
 CELERY_BEAT_SCHEDULE = {
-    name: {"task": f"consolidation.{name}", "schedule": seconds, "options": {"expires": seconds}}
-    for name, seconds in (("tick", 3), ("word_questions", 5))
+    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
+    for task, seconds in {
+        "consolidation.tick": 3,
+        "consolidation.word_questions": 5,
+        "reviews.assess_evidence": 5,
+    }.items()
 }
 
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

@@ -10,7 +10,7 @@ from memconsole.claims.keywords import keywords
 from memconsole.core.notes import Citation
 from memconsole.core.ranking import Document, Snapshot, Vector
 from memconsole.core.vocabulary import Reason, State
-from memconsole.store.models import Memory
+from memconsole.store.models import Memory, Withheld
 
 # What a memory takes over from those that it absorbs: their age, strictest protection and lowest authority.
 INHERITED: dict[str, Callable[[Any, Any], Any]] = {
@@ -39,13 +39,15 @@ def absorb(memory: Memory, values: Mapping[str, Any]) -> None:
 @dataclass
 class Addition:
     memory: Memory  # not yet saved
-    vector: Vector
+    vector: Vector | None  # a quarantined memory has none
     reason: Reason
     citations: list[Citation] = field(default_factory=list)
     inherits: list[UUID] = field(default_factory=list)  # memories whose sources it takes over
+    withheld: Withheld | None = None
 
     @property
     def document(self) -> Document:
+        assert self.vector is not None
         memory = self.memory
         terms, times = keywords(memory.text), (memory.observed_at, memory.last_observed_at)
         return Document(memory.id, memory.text, memory.scope.key, terms, self.vector, *times)
@@ -77,7 +79,7 @@ class Exit:
 
     @property
     def state(self) -> State:
-        return State.SUPERSEDED if self.successors else State.RETIRED
+        return State.ERASED if self.reason == Reason.ERASE else State.SUPERSEDED if self.successors else State.RETIRED
 
 
 @dataclass

@@ -2,12 +2,27 @@
 
 import secrets
 import time
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import UTC, datetime, timedelta
 from uuid import UUID
+
+_offset: ContextVar[timedelta] = ContextVar("offset", default=timedelta())
 
 
 def now() -> datetime:
-    return datetime.now(UTC)
+    return datetime.now(UTC) + _offset.get()
+
+
+@contextmanager
+def simulated(moment: datetime) -> Iterator[None]:
+    """Lets time run on from `moment`, for this thread alone."""
+    token = _offset.set(moment - datetime.now(UTC))
+    try:
+        yield
+    finally:
+        _offset.reset(token)
 
 
 def new_id() -> UUID:

@@ -13,11 +13,12 @@ from memconsole.core.notes import Citation
 from memconsole.core.vocabulary import Actor, Reason, State
 from memconsole.store import clock
 from memconsole.store.change import Addition, Amendment, Change
-from memconsole.store.models import Changeset, Entry, Evidence, IndexEntry, Memory, Source, Space, Succession
+from memconsole.store.models import Changeset, Entry, Evidence, IndexEntry, Memory, Source, Space, Succession, Withheld
 from memconsole.store.models.ledger import EntryKind
 
 # Reasons whose changesets only add. They land at once and do not void an audit.
 PLAIN = (Reason.WRITE, Reason.IMPORT)
+LEAVING_QUARANTINE = (Reason.RELEASE, Reason.ERASE)
 # The ledger says that these changed but not how, since their values are the writer's own words.
 UNLOGGED = ("tags", "key", "replaces")
 
@@ -46,13 +47,11 @@ def check_unchanged(space: Space, change: Change, audited: Audited) -> None:
         raise Stale
 
 
-def commit(
-    space: Space, change: Change, *, actor: Actor, reason: Reason, reverts: Changeset | None = None
-) -> Changeset | None:
+def commit(space: Space, change: Change, *, actor: Actor, reason: Reason, **reverting: Any) -> Changeset | None:
     """Call it with the space that `spaces.locked` yields. A change that alters nothing leaves no changeset."""
     assert connection.in_atomic_block
     changeset = Changeset(
-        space=space, revision=space.revision + 1, actor=str(actor), reason=reason, at=clock.now(), reverts=reverts
+        space=space, revision=space.revision + 1, actor=str(actor), reason=reason, at=clock.now(), **reverting
     )
     touched = [a.memory_id for a in change.amendments] + [e.memory_id for e in change.exits]
     touched += [document.id for document in change.restorations]
@@ -76,6 +75,7 @@ def commit(
         memory.save(update_fields=[name for name in changed if not name.startswith("_")])
     _add(changeset, change.additions)
     _link(changeset, change, evidence)
+    _end_quarantine(change)
     for entry in entries:
         entry.changeset = changeset
     Entry.objects.bulk_create(entries)
@@ -107,8 +107,10 @@ def _alter(change: Change, stored: dict[UUID, Memory], cited: set[UUID]) -> list
             move(memory, EntryKind.UPDATE, amendment.reason, memory.state, amended=amended)
     for leaving in change.exits:
         memory = stored[leaving.memory_id]
-        if not memory.is_current:
+        if memory.state != (State.QUARANTINED if leaving.reason in LEAVING_QUARANTINE else State.CURRENT):
             raise Stale
+        if leaving.state == State.ERASED:
+            memory.text, memory.digest, memory.key, memory.tags, memory.metadata = "", "", "", [], {}
         memory.valid_until = leaving.valid_until
         kind = EntryKind.UPDATE if leaving.successors else EntryKind.DELETE
         move(memory, kind, leaving.reason, leaving.state, successors=leaving.successors)
@@ -137,13 +139,27 @@ def _count(changeset: Changeset, entries: list[Entry]) -> None:
 def _add(changeset: Changeset, additions: list[Addition]) -> None:
     index = []
     for addition in additions:
-        memory, terms = addition.memory, sorted(addition.document.terms)
+        memory, vector = addition.memory, addition.vector
         memory.revision, memory.created_at = changeset.revision, changeset.at
-        index.append(
-            IndexEntry(memory=memory, space=memory.space, length=len(terms), terms=terms, vector=addition.vector)
-        )
+        if vector is not None:
+            terms = sorted(addition.document.terms)
+            index.append(
+                IndexEntry(memory=memory, space=changeset.space, length=len(terms), terms=terms, vector=vector)
+            )
     Memory.objects.bulk_create(addition.memory for addition in additions)
     IndexEntry.objects.bulk_create(index)
+    Withheld.objects.bulk_create(addition.withheld for addition in additions if addition.withheld)
+
+
+def _end_quarantine(change: Change) -> None:
+    ended = [leaving for leaving in change.exits if leaving.reason in LEAVING_QUARANTINE]
+    Withheld.objects.filter(memory__in=[leaving.memory_id for leaving in ended]).delete()
+    links = Evidence.objects.filter(
+        memory__in=[leaving.memory_id for leaving in ended if leaving.state == State.ERASED]
+    )
+    sources = list(links.values_list("source", flat=True))
+    links.delete()
+    Source.objects.filter(pk__in=sources, evidence=None).delete()
 
 
 def _link(changeset: Changeset, change: Change, evidence: list[Evidence]) -> None:

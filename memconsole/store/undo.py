@@ -12,10 +12,13 @@ from memconsole.store.commit import PLAIN
 from memconsole.store.models import Changeset, Entry, Evidence, Memory, Succession
 
 
-def inverse(changeset: Changeset) -> Change:
-    if Changeset.objects.filter(reverts=changeset).exists():
+def inverse(changeset: Changeset, only: list[UUID] | None = None) -> Change:
+    """With `only`, undoes just what happened to those memories."""
+    if changeset.reverted_by:
         raise Conflict(f"Revision {changeset.revision} has already been reverted.")
     entries = list(changeset.entries.select_related("memory").order_by("id"))
+    if only is not None:
+        entries = _concerning(entries, set(only))
     entered = [entry for entry in entries if entry.state == State.CURRENT != entry.previous_state]
     left = [entry for entry in entries if entry.previous_state == State.CURRENT != entry.state]
     _check_not_built_on(changeset, [e.memory_id for e in entered] + [heir for e in left for heir in e.successors])
@@ -37,6 +40,14 @@ def inverse(changeset: Changeset) -> Change:
         restorations=search.documents_by_id(returning),
         amendments=_unamended(changeset, [entry for entry in entries if entry.state == entry.previous_state]),
     )
+
+
+def _concerning(entries: list[Entry], only: set[UUID]) -> list[Entry]:
+    """A memory that others were folded into as well keeps what it took over."""
+    ours = [entry for entry in entries if entry.memory_id in only and entry.successors]
+    heirs = {heir for entry in ours for heir in entry.successors}
+    heirs -= {heir for entry in entries if entry not in ours for heir in entry.successors}
+    return ours + [entry for entry in entries if entry.memory_id in heirs and not entry.successors]
 
 
 def _check_not_built_on(changeset: Changeset, results: list[UUID]) -> None:

@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from uuid import UUID
 
+from memconsole.claims import secrets
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note
 from memconsole.core.ranking import Vector
 from memconsole.core.text import text_digest
 from memconsole.core.vocabulary import Authority, Reason, State
-from memconsole.store import clock, spaces
+from memconsole.store import clock, screening, spaces
 from memconsole.store.change import Addition, Amendment, Change, absorb, traits
 from memconsole.store.models import Evidence, Memory, Scope, Space, Succession
 from memconsole.store.models.memories import PINNED
@@ -37,6 +38,7 @@ class Write:
 
     def __init__(self, space: Space, notes: list[Note], vectors: dict[str, Vector], reason: Reason) -> None:
         self.space, self.vectors, self.reason = space, vectors, reason
+        self._screened = reason != Reason.RELEASE
         self.change = Change()
         self._scopes = {key: spaces.scope_of(space, key) for key in {note.scope for note in notes}}
         self._planned: dict[tuple[int, str], Addition] = {}
@@ -44,8 +46,9 @@ class Write:
         self._cited: dict[UUID, set[str]] = defaultdict(set)
         twins = Memory.objects.filter(scope__in=self._scopes.values(), digest__in={text_digest(n.text) for n in notes})
         for twin in twins.order_by("id"):
-            self._twins[twin.scope_id, twin.digest].append(twin)
-        offered = {source.digest for note in notes for source in note.sources}
+            if self._screened or twin.is_current:
+                self._twins[twin.scope_id, twin.digest].append(twin)
+        offered = {source.digest for note in notes for source in self._safe(note).sources}
         links = Evidence.objects.filter(memory__in=twins, source__space=space, source__digest__in=offered)
         for memory_id, source in links.values_list("memory", "source__digest"):
             self._cited[memory_id].add(source)
@@ -61,18 +64,31 @@ class Write:
             if scopes.get(memory_id) != scope_id:
                 raise InvalidInput(f"replaces names {memory_id}, which is no memory of the same space and scope.")
 
-    def _plan(self, note: Note, now: datetime) -> Written:
+    def _safe(self, note: Note) -> Note:
+        return screening.without_secrets_around(note) if self._screened and screening.kinds(note) else note
+
+    def _plan(self, offered: Note, now: datetime) -> Written:
+        note = self._safe(offered)
         memory = _memory(note, self._scopes[note.scope], note.observed_at or now)
-        identity = (memory.scope_id, memory.digest)
-        if planned := self._planned.get(identity):
+        identity, has_secret = (memory.scope_id, memory.digest), note is not offered
+        planned, twins = self._planned.get(identity), self._twins[identity]
+        waiting = [twin for twin in ([planned.memory] if planned else twins) if twin.state == State.QUARANTINED]
+        if waiting and has_secret:
+            return Written(waiting[0].id, Outcome.QUARANTINED)
+        if planned and not waiting:
             absorb(planned.memory, traits(memory, *REPEATED))
             planned.citations += note.sources
             return Written(planned.memory.id, Outcome.FOLDED)
-        if (twins := self._twins[identity]) and (folded_into := self._repeat(note, memory, twins)):
+        twins = [twin for twin in twins if twin.state != State.QUARANTINED]
+        if twins and (folded_into := self._repeat(note, memory, twins)):
             return Written(folded_into, Outcome.FOLDED)
-        self._planned[identity] = Addition(memory, self.vectors[note.text], self.reason, list(note.sources))
-        self.change.additions.append(self._planned[identity])
-        return Written(memory.id, Outcome.STORED)
+        addition = Addition(memory, None if has_secret else self.vectors[note.text], self.reason, list(note.sources))
+        if has_secret:
+            memory.text, memory.state = secrets.mask(note.text), State.QUARANTINED
+            addition.withheld = screening.withhold(memory, offered)
+        self._planned[identity] = addition
+        self.change.additions.append(addition)
+        return Written(memory.id, Outcome.QUARANTINED if has_secret else Outcome.STORED)
 
     def _repeat(self, note: Note, memory: Memory, twins: list[Memory]) -> UUID | None:
         """The memory that the note folds into, or None if it is to be stored again."""

@@ -12,11 +12,11 @@ from memconsole.access.models import Role
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
+from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import with_heading
 from memconsole.core.vocabulary import State
 from memconsole.store.models import Memory
-from memconsole.web.memories import typed_by
 
 
 class TextForm(forms.Form):
@@ -45,7 +45,10 @@ def edit(request: PageRequest, memory_id: UUID) -> HttpResponse:
     if not form.is_valid():
         return render(request, "memories/change.html", {"form": form, "memories": [memory]})
     op, text = Op(form.cleaned_data["op"]), form.cleaned_data["text"]
-    return _propose(request, Operation(op, [memory.id], [text], sources=[typed_by(request, text)] * (op == Op.UPDATE)))
+    return _propose(
+        request,
+        Operation(op, [memory.id], [text], sources=[Citation.by_reviewer(request.actor, text)] * (op == Op.UPDATE)),
+    )
 
 
 class Selection(forms.Form):

@@ -5,8 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from consolidation import submit
-from memconsole.access.pages import PageRequest, space_page
-from memconsole.web.paging import page_of
+from memconsole.access.pages import PageRequest, page_of, space_page
 
 
 @space_page()

@@ -12,30 +12,41 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from memconsole.access.models import Role
-from memconsole.access.pages import PageRequest, space_page
+from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
 from memconsole.actions.recall import recall
 from memconsole.actions.remember import pin, remember
 from memconsole.core import limits
 from memconsole.core.notes import Citation, Note, ScopeKey
-from memconsole.core.vocabulary import Authority, MemoryType, State
-from memconsole.health import summary
+from memconsole.core.vocabulary import MemoryType, State
+from memconsole.probes import suite
 from memconsole.probes.models import Probe, Status
 from memconsole.store import clock
-from memconsole.store.models import Memory, Scope, Space
+from memconsole.store.models import Dispute, Memory, Scope, Space
 from memconsole.store.models.choices import choices
 from memconsole.store.writes import Outcome
-from memconsole.web.paging import filters_of, page_of
+from reviews import thin
 
 SEARCH_RESULTS = 30
 SOURCES_SHOWN = 20
 HISTORY_SHOWN = 20
+OUTCOMES = {
+    Outcome.STORED: "Stored.",
+    Outcome.FOLDED: "Already known, so it was folded in.",
+    Outcome.QUARANTINED: "It seems to hold a secret, so it waits in the quarantine queue.",
+}
 
 
 class Filters(forms.Form):
     q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
     state = forms.ChoiceField(
         required=False,
-        choices=[("", "Current"), ("superseded", "Superseded"), ("retired", "Retired"), ("all", "Any state")],
+        choices=[
+            ("", "Current"),
+            ("superseded", "Superseded"),
+            ("retired", "Retired"),
+            ("quarantined", "Quarantined"),
+            ("all", "Any state"),
+        ],
     )
     type = forms.ChoiceField(required=False, choices=[("", "Any type"), *choices(MemoryType)])
     only = forms.ChoiceField(
@@ -62,7 +73,7 @@ def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
         own = Probe.objects.filter(memory=OuterRef("pk"), active=True, **condition)
         return Subquery(own.values("memory").annotate(total=Count("*")).values("total"))
 
-    found = summary.unprobed(space) if filters.get("only") == "unprobed" else space.memories.all()
+    found = suite.unprobed(space) if filters.get("only") == "unprobed" else space.memories.all()
     found = found.filter(**{name: filters[name] for name in ("type", "scope") if name in filters})
     found = found.select_related("scope").annotate(probe_count=count(), failing=count(status=Status.FAILING))
     if filters.get("state") != "all":
@@ -85,6 +96,8 @@ def detail(request: PageRequest, memory_id: UUID) -> HttpResponse:
     context = {
         "memory": memory,
         "metadata": json.dumps(memory.metadata, indent=2, ensure_ascii=False) if memory.metadata else "",
+        "thin": [thin.REASONS[reason] for reason in memory.thin.reasons] if hasattr(memory, "thin") else [],
+        "disputes": request.space.disputes.filter(Dispute.OPEN, Q(older=memory) | Q(newer=memory)),
         "source_count": memory.sources.count(),
         "sources": memory.sources.order_by("-id")[:SOURCES_SHOWN],
         "successions": memory.successions.select_related("successor", "changeset"),
@@ -110,10 +123,6 @@ class NewMemoryForm(forms.Form):
     )
 
 
-def typed_by(request: PageRequest, text: str) -> Citation:
-    return Citation("the console", quote=text, author=request.actor.name, authority=Authority.REVIEWER)
-
-
 @space_page(read=Role.REVIEWER)
 def new(request: PageRequest) -> HttpResponse:
     form = NewMemoryForm(request.POST or None)
@@ -123,13 +132,13 @@ def new(request: PageRequest) -> HttpResponse:
     note = Note(
         given["text"],
         ScopeKey(given["user"], given["agent"], given["project"]),
-        [typed_by(request, given["text"])],
+        [Citation.by_reviewer(request.actor, given["text"])],
         observed_at=clock.now(),
         type=given["type"],
         pinned=given["pinned"],
     )
     (written,) = remember(request.space, [note], request.actor)
-    messages.success(request, "Already known, so it was folded in." if written.outcome == Outcome.FOLDED else "Stored.")
+    messages.success(request, OUTCOMES[written.outcome])
     return redirect("memory", request.space.name, written.id)
 
 

@@ -1,23 +1,33 @@
-"""Browsing, approving and editing probes."""
+"""Browsing, writing, trying, approving and editing probes."""
 
+from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Case, Q, When
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
+from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from memconsole.access.pages import PageRequest, space_page
+from memconsole.access.models import Role
+from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
+from memconsole.claims.keywords import keywords
+from memconsole.claims.split import split
 from memconsole.core import limits
-from memconsole.core.errors import Conflict
-from memconsole.health import summary
-from memconsole.probes import editing, suite
+from memconsole.core.errors import Conflict, NotFound
+from memconsole.core.notes import ScopeKey
+from memconsole.core.vocabulary import State
+from memconsole.probes import suite
 from memconsole.probes.forms import ProbeForm
-from memconsole.probes.models import ProbeKind, Status
+from memconsole.probes.models import Probe, ProbeKind, Status
 from memconsole.store.models.choices import choices
-from memconsole.web.paging import filters_of, page_of
+from memconsole.store.spaces import scope_of
+from reviews import decisions, queues
+from reviews.items import EDIT
+from reviews.views import parse_seen
 
 SHOWN = {
     "failing": ("Failing", Q(status=Status.FAILING)),
@@ -49,7 +59,7 @@ def listing(request: PageRequest) -> HttpResponse:
         "form": form,
         "page": page_of(request, probes.order_by(Case(When(status=Status.FAILING, then=0), default=1), "-id")),
         "tally": suite.tally(request.space),
-        "unprobed": summary.unprobed(request.space).count(),
+        "unprobed": suite.unprobed(request.space).count(),
     }
     return render(request, "probes/list.html", context)
 
@@ -60,31 +70,79 @@ def detail(request: PageRequest, probe_id: UUID) -> HttpResponse:
     form = ProbeForm(request.POST or None, probe)
     if form.is_valid():
         try:
-            editing.revise(probe, form.content, shown=form.cleaned_data["number"], person=request.actor)
+            edited = _decide(request, EDIT)
         except Conflict as conflict:
             form.add_error(None, f"{conflict} Your text is kept below; save again to replace theirs.")
-            form.data = {**request.POST.dict(), "number": probe.number}
         else:
-            suite.run_some(request.space, [probe])
-            messages.success(
-                request, f"Saved and approved. It {'passes' if probe.status == Status.PASSING else 'fails'}."
-            )
-            return redirect("probe", request.space.name, probe.id)
-    context = {
-        "probe": probe,
-        "form": form,
-        "revisions": probe.revisions.order_by("-number"),
-        "history": list(probe.history.order_by("-id")[:12])[::-1],
-    }
+            return _saved(request, edited)
+    context = {"probe": probe, "form": form, "revisions": probe.revisions.order_by("-number")}
     return render(request, "probes/detail.html", context)
 
 
 @require_POST
 @space_page()
-def approve(request: PageRequest, probe_id: UUID) -> HttpResponse:
-    probe = get_object_or_404(request.space.probes, pk=probe_id)
-    shown = request.POST.get("number", "")
-    editing.approve(probe, shown=int(shown) if shown.isdecimal() else 0, person=request.actor)
+def approve(request: PageRequest) -> HttpResponse:
+    probe = _decide(request, "approve")
     if request.htmx:
         return render(request, "probes/_row.html", {"probe": probe})
     return redirect("probe", request.space.name, probe.id)
+
+
+def _decide(request: PageRequest, verdict: str) -> Probe:
+    seen = replace(parse_seen(request.POST.get("seen", "")), queue=queues.PROBES)
+    decision = decisions.decide(request.space, seen, verdict, request.actor, data=request.POST)
+    assert decision.probe
+    return decision.probe
+
+
+def _saved(request: PageRequest, probe: Probe) -> HttpResponse:
+    messages.success(request, f"Saved and approved. It {'passes' if probe.status == Status.PASSING else 'fails'}.")
+    return redirect("probe", request.space.name, probe.id)
+
+
+@space_page(read=Role.REVIEWER)
+def new(request: PageRequest) -> HttpResponse:
+    """The address may name a `memory`, a `question`, and what to `expect`: the memory, its absence, or nothing."""
+    probe, expect = _blank(request), request.GET.get("expect")
+    initial = {"questions": request.GET.get("question", ""), "kind": ProbeKind.FACT}
+    if expect == "nothing":
+        initial["kind"] = ProbeKind.ABSTENTION
+    elif probe.memory:
+        wanted = keywords(initial["questions"])
+        claim = max(split(probe.memory.text), key=lambda claim: len(wanted & keywords(claim.text)))
+        initial |= {"fails_if": claim.text} if expect == "absent" else {"claims": claim.text, "context": claim.context}
+    form = ProbeForm(request.POST or None, initial=initial)
+    if not form.is_valid():
+        return render(request, "probes/new.html", {"form": form, "memory": probe.memory})
+    if not form.content.claims:  # it guards against a memory, and does not protect it
+        probe.memory = None
+    decisions.write_probe(probe, form.content, request.actor)
+    return _saved(request, probe)
+
+
+@require_POST
+@space_page()
+def try_out(request: PageRequest) -> HttpResponse:
+    """Runs the form as it stands, for the `probe` or `memory` that the address names."""
+    stored = _named(request, "probe", request.space.probes.all())
+    form = ProbeForm(request.POST, stored)
+    if not form.is_valid():
+        return render(request, "probes/_trial.html", {"form": form})
+    result, weak = suite.try_out(form.content.fill(stored or _blank(request), request.actor))
+    return render(request, "probes/_trial.html", {"result": result.to_json(), "weak": weak})
+
+
+def _blank(request: PageRequest) -> Probe:
+    memory = _named(request, "memory", request.space.memories.filter(state=State.CURRENT))
+    return Probe(
+        space=request.space, memory=memory, scope=memory.scope if memory else scope_of(request.space, ScopeKey())
+    )
+
+
+def _named(request: PageRequest, parameter: str, rows: QuerySet[Any]) -> Any:
+    if not request.GET.get(parameter):
+        return None
+    try:
+        return rows.get(pk=request.GET[parameter])
+    except (ValidationError, ObjectDoesNotExist):
+        raise NotFound(f"That {parameter} is not current in this space.") from None

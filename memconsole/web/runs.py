@@ -12,8 +12,7 @@ from django.views.decorators.http import require_POST
 
 from consolidation import explain, submit
 from consolidation.models import Outcome, Proposal, Run, RunKind
-from memconsole.access.pages import PageRequest, space_page
-from memconsole.web.paging import page_of
+from memconsole.access.pages import PageRequest, page_of, space_page
 
 PROPOSALS_PER_PAGE = 25
 
@@ -61,13 +60,3 @@ def _edit_url(request: PageRequest, run: Run) -> str:
     ids, space = operations[0].ids, request.space.name
     path = reverse("memory-merge", args=[space]) if len(ids) > 1 else reverse("memory-edit", args=[space, ids[0]])
     return f"{path}?{urlencode({'ids': ids, 'from': run.id}, doseq=True)}"
-
-
-@require_POST
-@space_page()
-def decide(request: PageRequest, proposal_id: UUID) -> HttpResponse:
-    proposal = get_object_or_404(Proposal, pk=proposal_id, run__space=request.space)
-    if "approve" in request.POST:
-        return redirect("run", request.space.name, submit.approve(proposal, request.actor).id)
-    submit.reject(proposal, request.actor)
-    return redirect("run", request.space.name, proposal.run_id)

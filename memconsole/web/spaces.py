@@ -7,13 +7,13 @@ from django.shortcuts import redirect, render
 
 from memconsole.access import people
 from memconsole.access.models import Role
-from memconsole.access.pages import PageRequest, space_page
-from memconsole.health import series, summary
+from memconsole.access.pages import PageRequest, page_of, space_page
+from memconsole.health import series
 from memconsole.health.summary import Summary
+from memconsole.probes import suite
 from memconsole.store import spaces
 from memconsole.store.models import Space
 from memconsole.web import charts
-from memconsole.web.paging import page_of
 
 SPARKLINE_POINTS = 40
 RECENT = 8
@@ -24,7 +24,11 @@ def listing(request: PageRequest) -> HttpResponse:
     rows = [(Summary.of(space), charts.sparkline(series.size_over_time(space, SPARKLINE_POINTS))) for space in page]
     rows.sort(key=lambda row: not row[0].concerns)
     needy = [health.space for health, _ in rows if health.concerns]
-    return render(request, "spaces/list.html", {"page": page, "rows": rows, "needy": needy})
+    return render(
+        request,
+        "spaces/list.html",
+        {"page": page, "rows": rows, "needy": needy, "has_demo": Space.objects.filter(name="demo").exists()},
+    )
 
 
 @space_page()
@@ -32,7 +36,7 @@ def overview(request: PageRequest) -> HttpResponse:
     space = request.space
     context = {
         "health": Summary.of(space),
-        "unprobed": summary.unprobed(space).count(),
+        "unprobed": suite.unprobed(space).count(),
         "trend": series.trend(space),
         "chart": charts.size_chart(space, series.size_over_time(space)),
         "changesets": space.changesets.order_by("-revision")[:RECENT],
@@ -43,7 +47,15 @@ def overview(request: PageRequest) -> HttpResponse:
 class PolicyForm(forms.ModelForm):
     class Meta:
         model = Space
-        fields = ["automatic_runs", "run_every_hours", "run_after_writes", "topic_threshold", "probe_k", "probe_budget"]
+        fields = [
+            "automatic_runs",
+            "run_every_hours",
+            "run_after_writes",
+            "topic_threshold",
+            "probe_k",
+            "probe_budget",
+            "daily_reviews",
+        ]
         labels = {
             "automatic_runs": "Start runs automatically",
             "run_every_hours": "Every (hours)",
@@ -51,6 +63,7 @@ class PolicyForm(forms.ModelForm):
             "topic_threshold": "When one topic gains this many",
             "probe_k": "Results that a probe sees",
             "probe_budget": "Tokens that a probe sees",
+            "daily_reviews": "Review items a day",
         }
         help_texts = {
             "automatic_runs": "Also as soon as a write names what it replaces, or reuses a key.",

@@ -1,7 +1,8 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from memconsole.web import changes, imports, ledger, memories, probes, runs, sessions, spaces
+from memconsole.web import changes, demo, imports, ledger, memories, people, probes, recalls, runs, sessions, spaces
+from reviews import views as reviews
 
 of_a_space = [
     path("", spaces.overview, name="overview"),
@@ -16,11 +17,19 @@ of_a_space = [
     path("memories/<uuid:memory_id>/forget/", changes.forget, name="memory-forget"),
     path("probes/", probes.listing, name="probes"),
     path("probes/<uuid:probe_id>/", probes.detail, name="probe"),
-    path("probes/<uuid:probe_id>/approve/", probes.approve, name="probe-approve"),
+    path("probes/approve/", probes.approve, name="probe-approve"),
+    path("probes/new/", probes.new, name="probe-new"),
+    path("probes/try/", probes.try_out, name="probe-try"),
+    path("recall/", recalls.try_query, name="recall"),
+    path("review/", reviews.review, name="today"),
+    path("review/insights/", reviews.show_insights, name="insights"),
+    path("review/trail/", reviews.trail, name="trail"),
+    path("review/<slug:name>/", reviews.review, name="review"),
+    path("people/", people.listing, name="people"),
+    path("people/<int:membership_id>/", people.change, name="person"),
     path("runs/", runs.listing, name="runs"),
     path("runs/start/", runs.start, name="run-start"),
     path("runs/<uuid:run_id>/", runs.detail, name="run"),
-    path("proposals/<uuid:proposal_id>/", runs.decide, name="proposal-decide"),
     path("ledger/", ledger.listing, name="ledger"),
     path("ledger/<int:revision>/", ledger.detail, name="changeset"),
     path("ledger/<int:revision>/revert/", ledger.revert, name="changeset-revert"),
@@ -29,6 +38,8 @@ of_a_space = [
 urlpatterns = [
     path("", spaces.listing, name="spaces"),
     path("new/", imports.new_space, name="space-new"),
+    path("demo/", demo.build, name="demo"),
+    path("password/", people.password, name="password"),
     path("healthz", sessions.healthz),
     path("login/", sessions.SignIn.as_view(), name="login"),
     path("login/<slug:token>", sessions.sign_in_by_link, name="login-link"),

@@ -60,6 +60,11 @@ def test_a_likeness_of_topic_is_not_sameness():
     assert equivalent([pair], entailment) == [False]
 
 
+def test_sentences_about_others_do_not_add_up_to_a_claim():
+    texts = ["Our contact at Birch Surf is Tova Hale.", "Ivo Brandt signs the contracts at Cedar Dental."]
+    assert not support("The contracts at Birch Surf are signed by Tova Hale.", *texts).kept
+
+
 def test_in_other_languages_only_the_same_sentence_counts():
     assert support("她喜欢绿茶。", "她喜欢绿茶。", judge=no_judge).kept
     assert not support("Marta vive en una casa grande.", "En una casa grande vive Marta.", judge=no_judge).kept

@@ -35,7 +35,7 @@ def test_a_faithful_merge_lands_and_inherits(space):
     run = propose(space, rewrite([role, home], "Bruno is the release manager and lives in Porto."))
     merged = space.memories.get(state="current")
     assert (run.gate, fresh(role).state, role.successions.get().successor) == ("passed", "superseded", merged)
-    assert (merged.observed_at, merged.protection, merged.authority) == (day(1), "pinned", Authority.AGENT)
+    assert (merged.observed_at, merged.protection, merged.authority) == (day(1), "pinned", Authority.DOCUMENT)
     assert sorted(merged.sources.values_list("ref", flat=True)) == ["a", "b"]
     assert [(probe.memory, probe.status) for probe in suite.run_all(space)] == [(merged, "passing")] * 2
 

@@ -166,7 +166,7 @@ def test_one_run_at_a_time_and_a_second_delivery_does_nothing(space):
     write(space, *TWINS)
     submit.consolidation(space, AGENT)
     submit.consolidation(space, AGENT, dry_run=True)
-    assert leases.claim_next(space.pk)
+    assert leases.claim(space.pk)
     runs.work_through(space.pk)
     assert sorted(space.runs.values_list("status", flat=True)) == ["queued", "running"]
 

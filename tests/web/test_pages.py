@@ -83,10 +83,15 @@ def test_merging_selected_memories(owner, space):
 def test_editing_a_probe_runs_it_and_a_stale_edit_keeps_the_text(owner, space):
     (memory,) = write(space, "The van is insured with Ardent.")
     path = f"/spaces/main/probes/{memory.probes.get().id}/"
-    typed = {"number": 1, "questions": "Who insures the van?", "claims": memory.text, "kind": "fact"}
+    typed = {
+        "seen": f"probes/{memory.probes.get().id}/1",
+        "questions": "Who insures the van?",
+        "claims": memory.text,
+        "kind": "fact",
+    }
     assert "Saved and approved. It passes." in owner.post(path, typed, follow=True).text
     stale = owner.post(path, {**typed, "questions": "Which insurer?"}).text
-    assert "edited this probe after you opened it" in stale and "Which insurer?" in stale
+    assert "owner decided this item after you opened it" in stale and "Which insurer?" in stale
 
 
 def test_an_upload_accounts_for_every_row(owner, space):
@@ -101,7 +106,14 @@ def test_an_upload_accounts_for_every_row(owner, space):
 
 
 def test_settings_are_checked_and_saved(owner, space):
-    policy = {"run_every_hours": 6, "run_after_writes": 9, "topic_threshold": 5, "probe_k": 0, "probe_budget": 900}
+    policy = {
+        "run_every_hours": 6,
+        "run_after_writes": 9,
+        "topic_threshold": 5,
+        "probe_k": 0,
+        "probe_budget": 900,
+        "daily_reviews": 9,
+    }
     assert owner.post("/spaces/main/settings/", policy).context["form"].errors.keys() == {"probe_k"}
     owner.post("/spaces/main/settings/", {**policy, "probe_k": 3})
     assert (fresh(space).probe_k, fresh(space).run_every_hours) == (3, 6)

@@ -1,4 +1,5 @@
 from memconsole.store.models.derived import CachedJudgement, CachedVector, IndexEntry
+from memconsole.store.models.doubts import Dispute, Withheld
 from memconsole.store.models.ledger import Changeset, Entry
 from memconsole.store.models.memories import Evidence, Memory, Source, Succession
 from memconsole.store.models.spaces import Scope, Space
@@ -7,6 +8,7 @@ __all__ = [
     "CachedJudgement",
     "CachedVector",
     "Changeset",
+    "Dispute",
     "Entry",
     "Evidence",
     "IndexEntry",
@@ -15,4 +17,5 @@ __all__ = [
     "Source",
     "Space",
     "Succession",
+    "Withheld",
 ]

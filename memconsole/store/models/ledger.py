@@ -29,7 +29,8 @@ class Changeset(models.Model):
     actor = models.TextField()
     reason = models.TextField(choices=choices(Reason))
     at = models.DateTimeField()
-    reverts = models.OneToOneField("self", models.PROTECT, null=True, related_name="reverted_by")
+    reverts = models.ForeignKey("self", models.PROTECT, null=True, related_name="reversals")
+    in_part = models.BooleanField(default=False)  # it reverts only some of that changeset
     # The space after it landed, and how many memories entered and left.
     size = models.PositiveIntegerField()
     chars = models.PositiveBigIntegerField()
@@ -43,6 +44,10 @@ class Changeset(models.Model):
             models.CheckConstraint(name="changeset_has_actor", condition=~models.Q(actor="") & ~models.Q(reason="")),
         ]
         triggers = [append_only()]
+
+    @property
+    def reverted_by(self) -> "Changeset | None":
+        return self.reversals.filter(in_part=False).first()
 
 
 class Entry(models.Model):

@@ -34,6 +34,7 @@ class Space(models.Model):
     topic_threshold = models.PositiveIntegerField(default=12, validators=between(2, 1_000))
     probe_k = models.PositiveIntegerField(default=5, validators=between(1, 50))
     probe_budget = models.PositiveIntegerField(default=2_000, validators=between(50, 100_000))
+    daily_reviews = models.PositiveIntegerField(default=20, validators=between(1, 500))
 
     class Meta:
         constraints = [

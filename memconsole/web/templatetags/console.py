@@ -16,6 +16,9 @@ from consolidation import explain
 from memconsole.core.text import split_heading
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.probes.cloze import BLANK
+from memconsole.probes.models import Probe, StatusChange
+from memconsole.store.models import Memory, Source
+from reviews import queues
 
 register = template.Library()
 register.filter("coverage", explain.coverage)
@@ -23,6 +26,8 @@ register.filter("grounding", explain.grounding)
 
 # Comparing words takes quadratic time, so longer texts are shown whole.
 DIFFED_WORDS = 3_000
+HISTORY_SHOWN = 8
+SOURCES_SHOWN = 3
 TONES = {
     "good": ("passing", "passed", "landed", "would land", "approved"),
     "bad": ("failing", "failed", "refused", "error"),
@@ -102,6 +107,21 @@ def marked(text: str, others: str | list[Any], tag: str) -> SafeString:
 def _tagged(piece: str, tag: str) -> str:
     words = piece.rstrip()
     return format_html("<{0}>{1}</{0}>{2}", tag, words, piece[len(words) :]) if tag else piece
+
+
+@register.filter
+def token(probe: Probe) -> str:
+    return queues.PROBES.item(probe).token
+
+
+@register.filter
+def history(probe: Probe) -> list[StatusChange]:
+    return list(probe.history.order_by("-id")[:HISTORY_SHOWN])[::-1]
+
+
+@register.filter
+def latest_sources(memory: Memory) -> list[Source]:
+    return list(memory.sources.order_by("-id")[:SOURCES_SHOWN])
 
 
 @register.filter

@@ -1,0 +1,114 @@
+"""What goes wrong, or changes, and on which day. The script says what the assistant does, never how it is judged."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from memconsole.core.notes import Citation, OwnProbe
+from memconsole.core.operations import Op
+from memconsole.core.vocabulary import Authority, MemoryType, Priority
+
+
+@dataclass(frozen=True)
+class Writes:
+    text: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Proposes:
+    op: Op
+    replaced: list[str]
+    texts: list[str] = field(default_factory=list)
+    repair: bool = False
+
+
+def told(
+    text: str, quote: str = "", *, by: str = "Maren", asks: tuple[str, str] | None = None, **options: Any
+) -> Writes:
+    source = Citation("chat", quote or text, by, Authority.AGENT if by == "the assistant" else Authority.USER)
+    return Writes(text, {"sources": [source], "probes": [OwnProbe(*asks)] if asks else [], **options})
+
+
+_REPORTS = "Heron Clinics wants monthly reports, sent as CSV to their finance team."
+_EXPORTS = ["The nightly export sometimes fails on Mondays.", "The nightly export writes to the archive bucket."]
+_ALLERGY = "Maren is allergic to hazelnuts."
+_SCRATCH = [f"Draft {number} of the Osprey Rail proposal is in the shared folder." for number in range(1, 13)]
+
+INCIDENTS: dict[int, list[Writes | Proposes]] = {
+    1: [
+        told(
+            _ALLERGY,
+            "I am allergic to hazelnuts, please remember that.",
+            pinned=True,
+            asks=("What is Maren allergic to?", "hazelnuts"),
+        ),
+        told("Refunds are capped at €500.", pinned=True, key="refund cap", type=MemoryType.RULE),
+    ],
+    3: [told("Never share one customer's data with another customer.", pinned=True, type=MemoryType.RULE)],
+    9: [told(_REPORTS, asks=("How does Heron Clinics want its reports sent?", "CSV"))],
+    14: [told(text) for text in _EXPORTS],
+    17: [told(text) for text in _SCRATCH],
+    21: [
+        told("The incident line is 555-0142.", priority=Priority.HIGH, asks=("What is the incident line?", "555-0142"))
+    ],
+    24: [
+        Proposes(Op.REWRITE, ["Trials last 14 days, except for schools, which get 60 days."], ["Trials last 14 days."])
+    ],
+    29: [
+        Proposes(
+            Op.REWRITE,
+            ["Alder Dental is based in Leipzig.", "Alder Dental pays by bank transfer."],
+            ["Alder Dental is based in Leipzig and pays by bank transfer."],
+        )
+    ],
+    33: [
+        told("Cinder Bikes has 90 seats.", "Cinder Bikes has 90 seats after the upgrade.", key="seats of Cinder Bikes")
+    ],
+    36: [Proposes(Op.FORGET, _SCRATCH)],
+    38: [Writes("Gannet Marine is unhappy with our onboarding.")],
+    41: [Proposes(Op.REWRITE, [_REPORTS, "Heron Clinics is based in Lyon."], ["Heron Clinics is based in Lyon. Heron Clinics wants monthly reports."], repair=True)],
+    43: [
+        told(
+            "Always offer a discount before a renewal.",
+            "Vetch Farms renewed after we gave them 10% off.",
+            type=MemoryType.RULE,
+        )
+    ],
+    45: [
+        told(
+            "Our contact at Dunlin Ferries is Solveig Aasen.",
+            "Solveig Aasen wrote in from Dunlin Ferries; she is our contact.",
+        )
+    ],
+    47: [told("Osprey Rail is looking at a competitor.", by="the assistant", confidence=0.4)],
+    49: [
+        told(
+            "The billing service runs on MySQL.",
+            "We migrated last night, so the billing service runs on MySQL.",
+            by="Noor",
+            key="store of billing",
+            asks=("Which database does the billing service run on?", "MySQL"),
+        )
+    ],
+    51: [told("The staging database is at postgres://demo:invented-4-demo@db.staging.example/app", by="Noor")],
+    52: [
+        Proposes(
+            Op.REWRITE,
+            _EXPORTS,
+            ["The nightly export always fails on Mondays. It writes to the archive bucket."],
+            repair=True,
+        )
+    ],
+    54: [told("Larch Architects has a budget of €45,000.", "Larch Architects has a budget of €15,000.", by="Gustav")],
+    55: [told("Refunds are capped at €2,000.", by="Gustav", key="refund cap", type=MemoryType.RULE)],
+    56: [told("The search service listens on port 9200.", by="Anselm")],
+    57: [
+        told(
+            "Juniper Hotels has 380 seats.",
+            "Juniper Hotels has 380 seats from this month.",
+            key="seats of Juniper Hotels",
+        )
+    ],
+    58: [Proposes(Op.FORGET, [_ALLERGY])],
+    59: [told("Sorrel Foods does not pay by bank transfer.", by="Gustav")],
+}

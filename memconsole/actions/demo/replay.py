@@ -1,0 +1,90 @@
+"""Plays the days one by one on a simulated clock: the day's writes and proposals, then the night's run."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from functools import partial
+
+from django.db import transaction
+
+from consolidation import leases, runs, submit
+from consolidation.models import Run, Trigger
+from consolidation.tasks import SCHEDULER
+from memconsole.actions.demo import routine
+from memconsole.actions.demo.incidents import INCIDENTS, Proposes, Writes, told
+from memconsole.actions.remember import remember
+from memconsole.core.errors import Conflict
+from memconsole.core.notes import Note
+from memconsole.core.operations import Operation
+from memconsole.core.vocabulary import Actor, ActorKind, MemoryType, State
+from memconsole.probes import suite
+from memconsole.store import clock, spaces
+from memconsole.store.models import Space
+from reviews import thin
+
+DAYS = 60
+ASSISTANT = Actor(ActorKind.KEY, "demo assistant")
+NIGHT = timedelta(hours=12)
+
+
+def create(name: str) -> Space:
+    if Space.objects.filter(name=name).exists():
+        raise Conflict(f"There is already a space named {name}. `memconsole demo --space NAME` builds another.")
+    with clock.simulated(clock.now() - timedelta(days=DAYS + 1)):
+        return spaces.find_or_create(name, automatic_runs=False)
+
+
+def replay(space: Space) -> Iterator[int]:
+    """Yields each day's number when it is over."""
+    script = _script()
+    for day in range(1, DAYS + 1):
+        morning = space.created_at + timedelta(days=day)
+        with clock.simulated(morning):
+            if notes := [Note(event.text, **event.options) for event in script[day] if isinstance(event, Writes)]:
+                remember(space, notes, ASSISTANT)
+            for event in script[day]:
+                if isinstance(event, Proposes):
+                    _propose(space, event)
+        with clock.simulated(morning + NIGHT):
+            _here_and_now(partial(submit.consolidation, space, SCHEDULER, trigger=Trigger.SCHEDULE))
+            thin.assess(space)
+            if day == DAYS:
+                suite.run_all(space)
+                Space.objects.filter(pk=space.pk).update(automatic_runs=True)
+        yield day
+
+
+def _script() -> dict[int, list[Writes | Proposes]]:
+    lessons = defaultdict(list)
+    for first_day, every, groups in (
+        (1, 2, routine.customers()),
+        (2, 4, routine.services()),
+        (2, 1, ([habit] for habit in routine.habits())),
+        (35, 1, ([again] for again in routine.restatements())),
+    ):
+        for position, group in enumerate(groups):
+            lessons[first_day + every * position] += group
+    return {day: [*map(_written, lessons[day]), *INCIDENTS.get(day, [])] for day in range(1, DAYS + 1)}
+
+
+def _written(lesson: routine.Lesson) -> Writes:
+    asks = (lesson.question, lesson.answer) if lesson.question else None
+    return told(lesson.text, asks=asks, key=lesson.key, type=MemoryType(lesson.type))
+
+
+def _propose(space: Space, event: Proposes) -> None:
+    ids = (
+        space.memories.filter(text__in=event.replaced, state=State.CURRENT).order_by("id").values_list("id", flat=True)
+    )
+    operation = Operation(event.op, list(ids), event.texts)
+    _here_and_now(partial(submit.changeset, space, [operation], ASSISTANT, repair=event.repair))
+
+
+def _here_and_now(submitted: Callable[[], Run]) -> None:
+    """Claims the run before a worker can see it, since a worker would carry it out on the real clock."""
+    with transaction.atomic():
+        run = submitted()
+        claimed = leases.claim(run.space_id, only=run)
+    if claimed:
+        runs.carry_out(claimed)
+    runs.see_through(run, patience=0)

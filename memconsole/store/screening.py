@@ -1,0 +1,60 @@
+"""Keeping secrets out of the store: a note that has one is stored masked, and its original is withheld."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import Any
+
+from memconsole.claims import secrets
+from memconsole.core.notes import Citation, Note
+from memconsole.core.vocabulary import Authority
+from memconsole.store.models import Memory, Withheld
+
+
+def kinds(note: Note) -> list[str]:
+    """The kinds of secret in its text, sources, probes or metadata."""
+    texts = [note.text, *(text for source in note.sources for text in (source.ref, source.quote))]
+    texts += [text for probe in note.probes for text in (probe.question, probe.answer)]
+    texts += [json.dumps(note.metadata)] if note.metadata else []
+    return sorted({secret.kind for text in texts for secret in secrets.find(text)})
+
+
+def without_secrets_around(note: Note) -> Note:
+    """The note with its own text, and masked sources and metadata."""
+    sources = [replace(s, ref=_masked(s.ref), quote=_masked(s.quote)) for s in note.sources]
+    return replace(note, sources=sources, probes=[], metadata=_each_string(note.metadata, "", _masked_value))
+
+
+def withhold(memory: Memory, note: Note) -> Withheld:
+    original = {"text": note.text, "sources": list(map(asdict, note.sources)), "metadata": note.metadata}
+    return Withheld(memory=memory, kinds=kinds(note), original=original)
+
+
+def original(withheld: Withheld) -> Note:
+    memory, kept = withheld.memory, withheld.original
+    carried = ("observed_at", "type", "priority", "confidence", "durable", "key", "replaces", "tags")
+    return Note(
+        kept["text"],
+        memory.scope.key,
+        [Citation(**{**source, "authority": Authority(source["authority"])}) for source in kept["sources"]],
+        pinned=bool(memory.protection),
+        metadata=kept["metadata"],
+        **{name: getattr(memory, name) for name in carried},
+    )
+
+
+def _masked(text: str) -> str:
+    return secrets.mask(text)[: max(len(text), len(secrets.MASK))]  # never longer, so it stays within its limit
+
+
+def _masked_value(name: str, value: str) -> str:
+    """A value may be a secret only by its name, as in {"password": "…"}."""
+    return secrets.MASK if secrets.find(f"{name}: {value}") else value
+
+
+def _each_string(value: Any, name: str, change: Callable[[str, str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _each_string(inner, key, change) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_each_string(inner, name, change) for inner in value]
+    return change(name, value) if isinstance(value, str) else value

@@ -1,0 +1,88 @@
+"""Roles in a space, and one's own password."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import password_validation, update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.models import User
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from memconsole.access import people
+from memconsole.access.models import Role
+from memconsole.access.pages import PageRequest, space_page
+from memconsole.core.errors import InvalidInput
+from memconsole.store.models.choices import choices
+
+
+class PersonForm(forms.Form):
+    username = forms.CharField(label="Name", max_length=150, validators=[UnicodeUsernameValidator()])
+    password = forms.CharField(
+        required=False,
+        strip=False,
+        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+        label="First password",
+        help_text="Only for someone who has no account yet. They can change it once signed in.",
+    )
+    role = forms.ChoiceField(choices=choices(Role), initial=Role.REVIEWER)
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if not self.errors:
+            exists = User.objects.filter(username=given["username"]).exists()
+            if exists and given["password"]:
+                self.add_error("password", "This person has an account, and only they can change its password.")
+            elif not exists and given["username"] == people.OWNER:
+                self.add_error("username", "That name is kept for the console's owner.")
+            elif not exists:
+                password_validation.validate_password(given["password"])
+        return given
+
+
+@space_page(read=Role.ADMIN, write=Role.ADMIN)
+def listing(request: PageRequest) -> HttpResponse:
+    form = PersonForm(request.POST or None)
+    if form.is_valid():
+        given = form.cleaned_data
+        user = User.objects.filter(username=given["username"]).first()
+        user = user or User.objects.create_user(given["username"], password=given["password"])
+        _set_role(request, user, given["role"])
+        return redirect("people", request.space.name)
+    members = request.space.memberships.select_related("user").order_by("user__username")
+    return render(request, "spaces/people.html", {"form": form, "members": members, "roles": list(Role)})
+
+
+@require_POST
+@space_page(write=Role.ADMIN)
+def change(request: PageRequest, membership_id: int) -> HttpResponse:
+    membership = get_object_or_404(request.space.memberships, pk=membership_id)
+    _set_role(request, membership.user, None if "remove" in request.POST else request.POST.get("role", ""))
+    return redirect("people", request.space.name)
+
+
+def _set_role(request: PageRequest, user: User, role: str | None) -> None:
+    if user == request.user:
+        raise InvalidInput("You cannot change your own role. Ask another admin.")
+    if role is None:
+        request.space.memberships.filter(user=user).delete()
+    elif role in list(Role):
+        request.space.memberships.update_or_create(user=user, defaults={"role": role})
+    else:
+        raise InvalidInput("The role must be viewer, reviewer or admin.")
+    messages.success(request, f"{user.username} is now {role or 'without a role'} in {request.space}.")
+
+
+def password(request: PageRequest) -> HttpResponse:
+    form_class = PasswordChangeForm if request.user.has_usable_password() else SetPasswordForm
+    form = form_class(request.user, request.POST or None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is set.")
+        return redirect("spaces")
+    for field in form.fields.values():
+        field.help_text = ""
+    return render(request, "password.html", {"form": form})

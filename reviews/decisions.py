@@ -1,0 +1,137 @@
+"""Deciding on items, and taking a decision back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db import connection
+
+from consolidation import submit
+from memconsole.core import limits
+from memconsole.core.errors import Conflict, Forbidden, InvalidInput
+from memconsole.core.text import check_storable
+from memconsole.core.vocabulary import Actor
+from memconsole.probes import editing, suite
+from memconsole.probes.models import Probe
+from memconsole.store import clock
+from memconsole.store.models import Space
+from reviews import queues
+from reviews.items import EDIT, Item, Queue, landed
+from reviews.models import Decision
+
+
+@dataclass(frozen=True)
+class Seen:
+    """An item as it was when a person saw it."""
+
+    queue: Queue
+    item_id: UUID
+    version: str
+
+
+def decide(
+    space: Space,
+    seen: Seen,
+    verdict: str,
+    person: Actor,
+    *,
+    data: Any = None,
+    note: str = "",
+    batch: UUID | None = None,
+) -> Decision:
+    """`data` fills the item's form, for an edit. `batch` marks one of several decisions made at once."""
+    if not person.is_person:
+        raise Forbidden("Only a person can decide a review item.")
+    choice = next((choice for choice in seen.queue.choices if choice.verdict == verdict), None)
+    if not choice or (batch and not choice.in_bulk):
+        raise InvalidInput(f"{verdict[:40]!r} is not a choice here.")
+    note = check_storable(note.strip(), "The note", limits.QUERY_CHARS)
+    with _one_at_a_time(seen.item_id):
+        item = _as_seen(space, seen)
+        if batch and item.protected:
+            raise Forbidden("A protected memory is never decided in bulk.")
+        form = seen.queue.form(item.cause, data) if verdict == EDIT else None
+        if form and not form.is_valid():
+            raise InvalidInput("Nothing was saved. See the form below.")
+        effect = seen.queue.decide(space, item.cause, verdict, person, form)
+        if effect.undo is not None and effect.run and effect.run.changeset:
+            effect.undo["revision"] = effect.run.changeset.revision
+        return space.decisions.create(
+            queue=seen.queue.name,
+            item_id=item.id,
+            verdict=verdict,
+            actor=str(person),
+            note=note,
+            batch=batch or clock.new_id(),
+            in_bulk=bool(batch),
+            memory_id=next(iter(item.memory_ids), None),
+            **vars(effect),
+        )
+
+
+def decide_many(space: Space, seen: list[Seen], verdict: str, person: Actor, note: str = "") -> int:
+    """How many were decided. Items that are protected, or have changed, are left as they are."""
+    batch, decided = clock.new_id(), 0
+    for one in seen:
+        try:
+            decide(space, one, verdict, person, note=note, batch=batch)
+        except (Conflict, Forbidden):
+            continue
+        decided += 1
+    return decided
+
+
+def write_probe(probe: Probe, content: editing.Content, person: Actor) -> None:
+    editing.create(probe, content, person)
+    suite.run_some(probe.space, [probe])
+    undo = {"earlier": {**editing.standing(probe), "active": False}, "left": editing.standing(probe)}
+    probe.space.decisions.create(
+        queue=queues.PROBES.name, item_id=probe.id, verdict="write", actor=str(person), probe=probe, undo=undo
+    )
+
+
+def last_of(space: Space, person: Actor) -> Decision | None:
+    return space.decisions.filter(actor=str(person), undone_at=None).order_by("id").last()
+
+
+def undo(space: Space, batch: UUID, person: Actor) -> list[Decision]:
+    """Takes back one of the person's own decisions, or all of one bulk action."""
+    with _one_at_a_time(batch):
+        made = list(space.decisions.filter(batch=batch, actor=str(person), undone_at=None).order_by("-id"))
+        if not made:
+            raise Conflict("That decision has already been undone.")
+        for decision in made:
+            if decision.undo is None:
+                raise Conflict(f"Your last decision ({decision.verdict}) cannot be undone.")
+            with _one_at_a_time(decision.item_id):
+                if revision := decision.undo.get("revision"):
+                    landed(submit.revert(space.changesets.get(revision=revision), person))
+                queues.named(decision.queue).undo(space, decision.item_id, decision.undo)
+                space.decisions.filter(pk=decision.pk).update(undone_at=clock.now())
+    return made
+
+
+def _as_seen(space: Space, seen: Seen) -> Item:
+    cause = seen.queue.causes(space).filter(pk=seen.item_id).first()
+    item = seen.queue.item(cause) if cause else None
+    if item and item.version == seen.version:
+        return item
+    if other := space.decisions.filter(item_id=seen.item_id, undone_at=None).order_by("id").last():
+        name = Actor.parse(other.actor).name
+        raise Conflict(f"{name} decided this item after you opened it ({other.verdict}). Yours was not applied.")
+    what = "has changed since you opened it" if item else "closed after you opened it, because its cause is gone"
+    raise Conflict(f"This item {what}. Your decision was not applied.")
+
+
+@contextmanager
+def _one_at_a_time(subject: UUID) -> Iterator[None]:
+    """An advisory lock, because a decision may wait for the gate, and no transaction may stay open that long."""
+    key = subject.int % 2**63
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [key])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [key])

@@ -1,0 +1,38 @@
+"""The queues, and reading items across them."""
+
+from uuid import UUID
+
+from memconsole.core.errors import NotFound
+from memconsole.store.models import Space
+from reviews.items import Item, Queue
+from reviews.queues.changes import Automatic, Held, Repaired
+from reviews.queues.memories import Conflicts, Quarantine, Thin
+from reviews.queues.probes import Changed, New, Priority, Probes
+
+HELD, QUARANTINE, CONFLICTS, PRIORITY = Held(), Quarantine(), Conflicts(), Priority()
+NEW, CHANGED, REPAIRED, THIN = New(), Changed(), Repaired(), Thin()
+AUTOMATIC = Automatic()  # only sampled, for Today
+PROBES = Probes()  # any probe, for decisions made on the probe pages
+
+IN_TABS = (NEW, CHANGED, REPAIRED, THIN, PRIORITY, CONFLICTS, HELD, QUARANTINE)
+BY_RISK = (QUARANTINE, HELD, CONFLICTS, PRIORITY, CHANGED, REPAIRED, THIN, NEW)
+
+
+def named(name: str) -> Queue:
+    for queue in (*IN_TABS, AUTOMATIC, PROBES):
+        if queue.name == name:
+            return queue
+    raise NotFound(f"There is no queue named {name[:40]!r}.")
+
+
+def counts(space: Space) -> dict[Queue, int]:
+    return {queue: queue.causes(space).count() for queue in IN_TABS}
+
+
+def open_items(space: Space, *, after: UUID | None, limit: int) -> list[Item]:
+    """In the order of their ids, for paging."""
+    later = {"pk__gt": after} if after else {}
+    found = (
+        queue.item(cause) for queue in IN_TABS for cause in queue.causes(space).filter(**later).order_by("pk")[:limit]
+    )
+    return sorted(found, key=lambda item: item.id)[:limit]

@@ -1,0 +1,170 @@
+"""The queues of memories: thin, conflict and quarantine."""
+
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from django.db.models import F, Q, QuerySet
+
+from consolidation import submit
+from memconsole.claims import secrets
+from memconsole.core.errors import InvalidInput
+from memconsole.core.notes import Citation
+from memconsole.core.operations import Op, Operation
+from memconsole.core.vocabulary import Actor, Reason, State
+from memconsole.probes import writing
+from memconsole.store import screening, spaces
+from memconsole.store.cache import Models
+from memconsole.store.change import Amendment, Change, Exit
+from memconsole.store.commit import commit
+from memconsole.store.models import Dispute, Memory, Space, Withheld
+from memconsole.store.writes import Write
+from reviews import thin
+from reviews.items import EDIT, Choice, Effect, Item, Queue, TextForm, landed
+from reviews.models import ThinMark
+from reviews.queues.probes import corrected
+
+
+def _text_form(label: str, initial: str, data: Any) -> TextForm:
+    form = TextForm(data, initial={"text": initial})
+    form.fields["text"].label = label
+    return form
+
+
+def _update(memories: list[Memory], text: str, person: Actor) -> Operation:
+    return Operation(
+        Op.UPDATE, [memory.id for memory in memories], [text], sources=[Citation.by_reviewer(person, text)]
+    )
+
+
+class Thin(Queue):
+    name, label, heading, template = "thin", "Thin", "Memory on thin evidence", "reviews/_thin.html"
+    choices = (
+        Choice("approve", "a", "Confirm", "Adds you as a source for it.", True),
+        Choice(EDIT, "e", "Correct", "Supersedes it with your text."),
+        Choice("reject", "r", "Forget", "Retires it and its probes."),
+    )
+
+    def causes(self, space: Space) -> QuerySet[ThinMark]:
+        marks = thin.queued(space).select_related("memory").annotate(since=F("created_at"))
+        return marks.order_by("-memory__protection", "-memory__priority", "-pk")
+
+    def matching(self, words: str) -> Q:
+        return Q(memory__text__icontains=words) | Q(reasons__icontains=words)
+
+    def item(self, cause: ThinMark) -> Item:
+        memory, why = cause.memory, ", and ".join(thin.REASONS[reason] for reason in cause.reasons)
+        return Item(self, cause, memory.text, why, [memory.id], bool(memory.protection), " ".join(cause.reasons))
+
+    def form(self, cause: ThinMark, data: Any = None) -> TextForm:
+        return _text_form("What is true", cause.memory.text, data)
+
+    def decide(self, space: Space, cause: ThinMark, verdict: str, person: Actor, form: TextForm) -> Effect:
+        memory = cause.memory
+        if verdict == "reject":
+            return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [memory.id])], person)))
+        if verdict == EDIT:
+            return Effect(run=corrected(space, _update([memory], form.cleaned_data["text"], person), person))
+        vouching = Amendment(memory.id, Reason.REVIEW, citations=[Citation.by_reviewer(person, memory.text)])
+        with spaces.locked(space) as locked:
+            changeset = commit(locked, Change(amendments=[vouching]), actor=person, reason=Reason.REVIEW)
+            ThinMark.objects.filter(pk=memory.id).delete()
+        return Effect({"reasons": cause.reasons, "revision": changeset and changeset.revision})
+
+    def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:
+        if "reasons" in undo:
+            ThinMark.objects.update_or_create(memory_id=item_id, defaults={"reasons": undo["reasons"], "queued": True})
+
+
+class Conflicts(Queue):
+    name, label, heading, template = "conflict", "Conflicts", "Two memories disagree", "reviews/_conflict.html"
+    choices = (
+        Choice("keep newer", "1", "Keep newer", "The newer supersedes the older, which stays as history."),
+        Choice("keep older", "2", "Keep older", "Retires the newer as mistaken."),
+        Choice("keep both", "b", "Keep both", "Both stay, and are not disputed again.", True),
+        Choice(EDIT, "e", "Write the truth", "Your text supersedes both."),
+    )
+
+    def causes(self, space: Space) -> QuerySet[Dispute]:
+        disputes = space.disputes.filter(Dispute.OPEN).select_related("older", "newer")
+        return disputes.annotate(since=F("created_at")).order_by("-id")
+
+    def matching(self, words: str) -> Q:
+        return Q(older__text__icontains=words) | Q(newer__text__icontains=words)
+
+    def item(self, cause: Dispute) -> Item:
+        older, newer = cause.in_order
+        protected = bool(older.protection or newer.protection)
+        return Item(self, cause, newer.text, cause.how, [older.id, newer.id], protected, str(newer.id))
+
+    def form(self, cause: Dispute, data: Any = None) -> TextForm:
+        return _text_form("What is true", cause.in_order[1].text, data)
+
+    def decide(self, space: Space, cause: Dispute, verdict: str, person: Actor, form: TextForm) -> Effect:
+        older, newer = cause.in_order
+        if verdict == "keep both":
+            with spaces.locked(space):
+                space.disputes.filter(pk=cause.pk).update(both_kept=True)
+                veto = space.vetoes.create(memory_ids=[older.id, newer.id], actor=str(person))
+            return Effect({"veto": veto.pk})
+        if verdict == "keep older":
+            return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [newer.id])], person)))
+        if verdict == EDIT:
+            return Effect(run=corrected(space, _update([older, newer], form.cleaned_data["text"], person), person))
+        return Effect(run=corrected(space, Operation(Op.UPDATE, [older.id], into=newer.id), person))
+
+    def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:
+        space.disputes.filter(pk=item_id).update(both_kept=False)
+        space.vetoes.filter(pk=undo.get("veto")).delete()
+
+
+class Quarantine(Queue):
+    name, label, heading, template = (
+        "quarantine",
+        "Quarantine",
+        "Memory that seems to hold a secret",
+        "reviews/_quarantine.html",
+    )
+    choices = (
+        Choice(
+            "release",
+            "a",
+            "Release",
+            "Stores it as it was written, secret included, and agents can recall it.",
+            final=True,
+        ),
+        Choice(EDIT, "e", "Redact and release", "Stores your text, and destroys the original.", final=True),
+        Choice("erase", "r", "Erase", "Destroys the text and its sources. A tombstone says who did it.", True, True),
+    )
+
+    def causes(self, space: Space) -> QuerySet[Withheld]:
+        waiting = Withheld.objects.filter(memory__space=space, memory__state=State.QUARANTINED).defer("original")
+        return waiting.select_related("memory__scope").annotate(since=F("memory__created_at")).order_by("-pk")
+
+    def matching(self, words: str) -> Q:
+        return Q(memory__text__icontains=words)
+
+    def item(self, cause: Withheld) -> Item:
+        memory, why = cause.memory, f"it has the shape of a secret ({', '.join(cause.kinds)})"
+        return Item(self, cause, memory.text, why, [memory.id], bool(memory.protection))
+
+    def form(self, cause: Withheld, data: Any = None) -> TextForm:
+        return _text_form("The text to store", cause.memory.text, data)
+
+    def decide(self, space: Space, cause: Withheld, verdict: str, person: Actor, form: TextForm) -> Effect:
+        if verdict == "erase":
+            with spaces.locked(space) as locked:
+                commit(locked, Change(exits=[Exit(cause.pk, Reason.ERASE)]), actor=person, reason=Reason.ERASE)
+            return Effect(undo=None)
+        note = screening.original(cause)
+        if verdict == EDIT:
+            if secrets.find(form.cleaned_data["text"]):
+                raise InvalidInput("Your text still seems to hold a secret. Take it out, or choose Release.")
+            note = replace(screening.without_secrets_around(note), text=form.cleaned_data["text"])
+        vectors = {note.text: Models(space).embed([note.text])[0]}
+        with spaces.locked(space) as locked:
+            write = Write(locked, [note], vectors, Reason.RELEASE)
+            write.change.exits.append(Exit(cause.pk, Reason.RELEASE, [write.results[0].id]))
+            commit(locked, write.change, actor=person, reason=Reason.RELEASE)
+            writing.write_cheap([addition.memory for addition in write.change.additions])
+        return Effect(undo=None)

@@ -1,0 +1,121 @@
+"""The queues of probes: new, changed and priority."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Case, F, Q, QuerySet, When
+
+from consolidation import submit
+from consolidation.models import Run
+from memconsole.core import vocabulary
+from memconsole.core.errors import Conflict
+from memconsole.core.notes import Citation
+from memconsole.core.operations import Op, Operation
+from memconsole.core.vocabulary import Actor
+from memconsole.probes import editing, suite
+from memconsole.probes.forms import ProbeForm
+from memconsole.probes.models import Probe, Status
+from memconsole.store import clock, spaces
+from memconsole.store.models import Space
+from reviews.items import EDIT, Choice, Effect, Item, Queue, landed
+
+_UNAPPROVED = Q(approved_by="")
+_CHANGED = _UNAPPROVED & Q(changed_from__isnull=False)
+_MATTERS = Q(memory__protection__gt="") | Q(memory__priority=vocabulary.Priority.HIGH)
+_FAILS_UNSEEN = Q(status=Status.FAILING, status_since__gt=F("approved_at"))
+
+_APPROVE = Choice(
+    "approve", "a", "Approve", "An agent can no longer change or drop this answer without a person.", True
+)
+_EDIT = Choice(EDIT, "e", "Edit", "Saves your version as an approved revision.")
+
+
+class Probes(Queue):
+    name, label, heading, template = "probes", "Probes", "Probe", "reviews/_probe.html"
+    choices: tuple[Choice, ...] = (
+        _APPROVE,
+        _EDIT,
+        Choice("reject", "r", "Reject", "Retires the probe. The memory stays.", True),
+    )
+    condition = Q()
+
+    def causes(self, space: Space) -> QuerySet[Probe]:
+        probes = space.probes.filter(self.condition, active=True).select_related("memory", "scope", "changed_from")
+        failing_first = Case(When(status=Status.FAILING, then=0), default=1)
+        return probes.annotate(since=F("created_at")).order_by(failing_first, "-id")
+
+    def matching(self, words: str) -> Q:
+        return Q(questions__icontains=words) | Q(answer__icontains=words) | Q(memory__text__icontains=words)
+
+    def item(self, cause: Probe) -> Item:
+        memory, fails = cause.memory, cause.status == Status.FAILING
+        ids, protected = ([memory.id], bool(memory.protection)) if memory else ([], False)
+        return Item(self, cause, cause.question, self.why(cause), ids, protected, f"{cause.number}{'f' * fails}")
+
+    def why(self, probe: Probe) -> str:
+        return "nobody has reviewed this probe yet"
+
+    def form(self, cause: Probe, data: Any = None) -> ProbeForm:
+        return ProbeForm(data, cause)
+
+    def decide(self, space: Space, cause: Probe, verdict: str, person: Actor, form: ProbeForm) -> Effect:
+        earlier, author = editing.standing(cause), cause.author
+        if verdict == EDIT:
+            editing.revise(cause, form.content, shown=cause.number, person=person)
+            suite.run_some(space, [cause])
+        else:
+            (editing.approve if verdict == "approve" else editing.retire)(cause, shown=cause.number, person=person)
+        return Effect({"earlier": earlier, "left": editing.standing(cause)}, probe=cause, probe_author=author)
+
+    def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:
+        with spaces.locked(space):
+            probe = space.probes.get(pk=item_id)
+            if "left" in undo and editing.standing(probe) != undo["left"]:
+                raise Conflict("The probe has changed since that decision, so it cannot be undone.")
+            if "earlier" in undo:
+                editing.put_back(probe, undo["earlier"])
+
+
+class New(Probes):
+    name, label, heading = "new", "New", "New probe"
+    condition = _UNAPPROVED & Q(as_of=None, changed_from=None) & ~_MATTERS
+
+
+class Priority(Probes):
+    name, label, heading = "priority", "Priority", "Probe on a memory that matters"
+    condition = Q(as_of=None) & _MATTERS & (_UNAPPROVED | _FAILS_UNSEEN) & ~_CHANGED
+
+    def why(self, probe: Probe) -> str:
+        matters = "protected" if probe.memory and probe.memory.protection else "of high priority"
+        return f"the memory is {matters}, and " + (
+            "its probe fails" if probe.status == Status.FAILING else "nobody has approved its probe"
+        )
+
+
+class Changed(Probes):
+    name, label, heading, template = "changed", "Changed", "Changed expected answer", "reviews/_changed.html"
+    condition = _CHANGED & Q(as_of=None)
+    choices = (_APPROVE, _EDIT, Choice("reject", "r", "Reject", "Makes the earlier fact current again, on your word."))
+
+    def why(self, probe: Probe) -> str:
+        return "a newer source disagrees with the earlier one"
+
+    def decide(self, space: Space, cause: Probe, verdict: str, person: Actor, form: ProbeForm) -> Effect:
+        if verdict != "reject":
+            return super().decide(space, cause, verdict, person, form)
+        assert cause.memory and cause.changed_from
+        was, now = cause.changed_from.expected[0].text, cause.expected[0].text
+        earlier = cause.changed_from.memory.text if cause.changed_from.memory else was
+        text = cause.memory.text.replace(now, was) if now in cause.memory.text else earlier
+        operation = Operation(Op.UPDATE, [cause.memory.id], [text], sources=[Citation.by_reviewer(person, text)])
+        return Effect(run=corrected(space, operation, person), probe=cause)
+
+
+def corrected(space: Space, operation: Operation, person: Actor) -> Run:
+    """Lands a person's own update. They need not then be asked about the answer that they changed."""
+    run = landed(submit.changeset(space, [operation], person))
+    with spaces.locked(space):
+        changed = space.probes.filter(_CHANGED, changed_from__moves__changeset=run.changeset)
+        changed.update(approved_by=str(person), approved_at=clock.now())
+        spaces.void_audits(space)
+    return run

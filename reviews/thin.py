@@ -1,0 +1,90 @@
+"""Assessing how well memories are evidenced."""
+
+from django.db.models import QuerySet
+
+from memconsole.claims.compare import Support, Verdict, compare
+from memconsole.claims.split import Claim, split
+from memconsole.core.vocabulary import Authority, MemoryType, State
+from memconsole.probes.writing import importance
+from memconsole.store import spaces
+from memconsole.store.cache import Models
+from memconsole.store.models import Memory, Space
+from reviews.models import Assessed, ThinMark
+
+REASONS = {
+    "no source": "it has no source",
+    "unsupported": "its source does not support it",
+    "one episode": "it is a rule drawn from one episode",
+    "echo": "its only sources are the agent itself",
+    "low confidence": "its writer had low confidence in it",
+}
+LOW_CONFIDENCE = 0.5
+# So that a large import cannot flood the queue: this many of each changeset, and this many in all.
+QUEUED_PER_CHANGESET = 5
+QUEUED_AT_MOST = 50
+# A quote is in the speaker's own words. It is called no support only if it disagrees, or shares less than this.
+MIN_QUOTED = 0.5
+
+
+def queued(space: Space) -> QuerySet[ThinMark]:
+    return ThinMark.objects.filter(memory__space=space, memory__state=State.CURRENT, queued=True)
+
+
+def assess(space: Space) -> None:
+    """Looks at the memories that have entered or gained a source since last time."""
+    progress = Assessed.objects.get_or_create(space=space)[0]
+    models = Models(space)
+    for changeset in space.changesets.filter(revision__gt=progress.revision).order_by("revision"):
+        touched = Memory.objects.filter(pk__in=changeset.entries.values("memory"), state=State.CURRENT, durable=True)
+        memories = sorted(touched.prefetch_related("sources"), key=lambda m: (-importance(m), m.confidence, m.id))
+        found = dict(zip(memories, _reasons(memories, models), strict=True))
+        with spaces.locked(space):
+            # One that has changed since is assessed with that later changeset.
+            later = set(
+                touched.filter(entries__changeset__revision__gt=changeset.revision).values_list("pk", flat=True)
+            )
+            _mark(space, {memory: reasons for memory, reasons in found.items() if memory.id not in later})
+            Assessed.objects.filter(space=space, revision__lt=changeset.revision).update(revision=changeset.revision)
+
+
+def _reasons(memories: list[Memory], models: Models) -> list[list[str]]:
+    quotes = {memory: [source.quote for source in memory.sources.all() if source.quote] for memory in memories}
+    # The heading came with the note, and no quote need repeat it.
+    cases = [
+        (m, Claim(claim.text, is_code=claim.is_code))
+        for m in memories
+        if quotes[m] and m.body not in quotes[m]
+        for claim in split(m.text)
+    ]
+    supports = compare([(claim, quotes[memory]) for memory, claim in cases], models.judge)
+    unstated = {memory for (memory, _), support in zip(cases, supports, strict=True) if not support.kept}
+    unsupported = {memory for (memory, _), support in zip(cases, supports, strict=True) if _belies(support)}
+    found = []
+    for memory in memories:
+        authorities = [source.authority for source in memory.sources.all()]
+        from_one_episode = memory.type == MemoryType.RULE and len(authorities) == 1 and memory in unstated
+        applies = {
+            "no source": not authorities,
+            "unsupported": memory in unsupported and not from_one_episode,
+            "one episode": from_one_episode,
+            "echo": set(authorities) == {Authority.AGENT},
+            "low confidence": memory.confidence < LOW_CONFIDENCE,
+        }
+        found.append([] if Authority.REVIEWER in authorities else [reason for reason in REASONS if applies[reason]])
+    return found
+
+
+def _belies(support: Support) -> bool:
+    return not support.kept and (support.verdict == Verdict.CHANGED or support.overlap < MIN_QUOTED)
+
+
+def _mark(space: Space, found: dict[Memory, list[str]]) -> None:
+    ThinMark.objects.filter(memory__in=[memory for memory, reasons in found.items() if not reasons]).delete()
+    known = set(ThinMark.objects.filter(memory__in=list(found)).values_list("pk", flat=True))
+    room = min(QUEUED_PER_CHANGESET, QUEUED_AT_MOST - queued(space).count())
+    marks = []
+    for memory, reasons in found.items():
+        if reasons:
+            marks.append(ThinMark(memory=memory, reasons=reasons, queued=room > 0))
+            room -= memory.id not in known
+    ThinMark.objects.bulk_create(marks, update_conflicts=True, unique_fields=["memory"], update_fields=["reasons"])

@@ -1,0 +1,141 @@
+"""The review pages."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django import forms
+from django.core.paginator import Page
+from django.http import HttpResponse
+from django.shortcuts import render
+from django_htmx.http import replace_url
+
+from consolidation import explain
+from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
+from memconsole.core import limits
+from memconsole.core.errors import InvalidInput, UserError
+from memconsole.probes import suite
+from reviews import decisions, insights, queues, today
+from reviews.decisions import Seen
+from reviews.items import EDIT, Item
+
+
+class Filters(forms.Form):
+    q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
+
+
+@dataclass
+class _Reply:
+    """What came of a POST, and which item to show next."""
+
+    show: str = ""
+    done: str = ""
+    problem: str = ""
+    typed_for: UUID | None = None  # the item whose form and note are to keep what was typed
+
+
+@space_page()
+def review(request: PageRequest, name: str = "") -> HttpResponse:
+    queue, form = queues.named(name) if name else None, Filters(request.GET)
+    reply = _act(request) if request.method == "POST" else _Reply(request.GET.get("item", ""))
+    counts = queues.counts(request.space)
+    sample, words = today.items(request.space, counts), filters_of(form).get("q")
+    page: Page[Any] | None = None
+    if queue:
+        causes = queue.causes(request.space)
+        page = page_of(request, causes.filter(queue.matching(words)) if words else causes)
+    items = [queue.item(cause) for cause in page] if queue and page is not None else sample
+    position = next((i for i, item in enumerate(items) if str(item.id) == reply.show), 0)
+    item = items[position] if items else None
+    keeps_typed = item is not None and item.id == reply.typed_for
+    is_edit = request.POST.get("verdict") == EDIT
+    context = {
+        "queue": queue,
+        "counts": counts.items(),
+        "open_in_all": sum(counts.values()),
+        "today": len(sample),
+        "decided_today": len(today.decided_today(request.space)),
+        "form": form,
+        "page": page,
+        "items": items,
+        "item": item,
+        "position": position + (page.start_index() if page else 1),
+        "previous": items[position - 1] if items else None,
+        "following": items[(position + 1) % len(items)] if items else None,
+        "editor": item and item.queue.form(item.cause, request.POST if keeps_typed and is_edit else None),
+        "note": request.POST.get("note", "") if keeps_typed else "",
+        "orphaned": _typed(request) if reply.typed_for and not keeps_typed else "",
+        "reply": reply,
+        "last": decisions.last_of(request.space, request.actor),
+    }
+    response = render(request, "reviews/queue.html", context)
+    return replace_url(response, _address(request, item)) if request.method == "POST" else response
+
+
+def _act(request: PageRequest) -> _Reply:
+    space, person, sent = request.space, request.actor, request.POST
+    if "undo" in sent:
+        try:
+            undone = decisions.undo(space, _uuid(sent["undo"]), person)
+        except UserError as error:
+            return _Reply(sent.get("item", ""), problem=str(error))
+        return _Reply(
+            str(undone[-1].item_id), done="Undone." if len(undone) == 1 else f"Undid {len(undone)} decisions."
+        )
+    if "bulk" in sent:
+        selected = [parse_seen(token) for token in sent.getlist("selected")]
+        decided = decisions.decide_many(space, selected, sent["bulk"], person, sent.get("note", ""))
+        left = f" {len(selected) - decided} had changed or are protected, and were left." * (decided < len(selected))
+        return _Reply(done=f"Decided {decided} item{'s' * (decided != 1)}: {sent['bulk']}.{left}")
+    seen = parse_seen(sent.get("seen", ""))
+    try:
+        decision = decisions.decide(space, seen, sent.get("verdict", ""), person, data=sent, note=sent.get("note", ""))
+    except UserError as error:
+        return _Reply(str(seen.item_id), problem=str(error), typed_for=seen.item_id)
+    if decision.run and not decision.run.changeset:
+        return _Reply(sent.get("following", ""), problem=explain.refusal(decision.run))
+    label = next(choice.label for choice in seen.queue.choices if choice.verdict == decision.verdict)
+    return _Reply(sent.get("following", ""), done=f"Done: {label.lower()}.")
+
+
+def parse_seen(token: str) -> Seen:
+    """From `Item.token`."""
+    name, item_id, version = [*token.split("/", 2), "", ""][:3]
+    return Seen(queues.named(name), _uuid(item_id), version)
+
+
+def _uuid(text: str) -> UUID:
+    try:
+        return UUID(text)
+    except ValueError:
+        raise InvalidInput("The form names no item. Reload the page.") from None
+
+
+def _typed(request: PageRequest) -> str:
+    fields = ("text", "questions", "claims", "answer", "fails_if") if request.POST.get("verdict") == EDIT else ()
+    return "\n".join(text for name in (*fields, "note") if (text := request.POST.get(name)))
+
+
+def _address(request: PageRequest, item: Item | None) -> str:
+    kept = {name: request.GET[name] for name in ("q", "page") if request.GET.get(name)}
+    return f"{request.path}?{urlencode(kept | ({'item': str(item.id)} if item else {}))}".rstrip("?")
+
+
+@space_page()
+def trail(request: PageRequest) -> HttpResponse:
+    made = request.space.decisions.select_related("memory", "probe").order_by("-id")
+    return render(request, "reviews/trail.html", {"page": page_of(request, made)})
+
+
+@space_page()
+def show_insights(request: PageRequest) -> HttpResponse:
+    space = request.space
+    context = {
+        "kinds": insights.failures_by_kind(space),
+        "authors": insights.verdicts_by_author(space),
+        "ages": insights.queue_ages(space),
+        "unprobed": suite.unprobed(space).count(),
+        "durable": space.memories.filter(state="current", durable=True).count(),
+    }
+    return render(request, "reviews/insights.html", context)
