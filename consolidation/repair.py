@@ -39,10 +39,13 @@ def _restore(texts: list[str], step: Step) -> tuple[list[str], list[str]]:
     invented = [finding.claim for finding in step.grounding if not finding.kept]
     still_needed = {finding.sentence for finding in step.coverage if finding.kept}
     shortened = [finding.sentence for finding in lost if finding.sentence and finding.sentence not in still_needed]
-    for sentence in [*invented, *shortened]:
-        texts = [_without(sentence, text) for text in texts]
-    # What leaned on a sentence that has gone must come back too.
+    # What leaned on a sentence that goes must come back too.
     missing = {f.claim for f in step.coverage if not f.kept or any(gone in f.sentence for gone in invented)}
+    for sentence in dict.fromkeys([*invented, *shortened]):
+        original = next((f.claim for f in lost if f.sentence == sentence and "\n" not in f.claim), "")
+        replaced = [_replacing(sentence, original, text) for text in texts]
+        missing -= {original} if replaced != texts else set()
+        texts = replaced
     for old in step.before:
         for claim in split(old.text):
             if claim.text in missing:
@@ -51,9 +54,12 @@ def _restore(texts: list[str], step: Step) -> tuple[list[str], list[str]]:
     return [text for text in texts if text] or [old.text for old in step.before], used
 
 
-def _without(sentence: str, text: str) -> str:
+def _replacing(sentence: str, original: str, text: str) -> str:
     heading, body = split_heading(text)
-    body = re.sub(rf"(?:^[-*+] )?{re.escape(sentence)} ?", "", body, count=1, flags=re.M).strip()
+    if original:
+        body = body.replace(sentence, original, 1)
+    else:
+        body = re.sub(rf"(?:^[-*+] )?{re.escape(sentence)} ?", "", body, count=1, flags=re.M).strip()
     return with_heading(heading, body) if body else ""
 
 

@@ -57,7 +57,9 @@ def _reasons(memories: list[Memory], models: Models) -> list[list[str]]:
         for claim in split(m.text)
     ]
     supports = compare([(claim, quotes[memory]) for memory, claim in cases], models.judge)
-    unstated = {memory for (memory, _), support in zip(cases, supports, strict=True) if not support.kept}
+    unstated = {
+        memory for (memory, _), support in zip(cases, supports, strict=True) if not support.kept or support.overlap < 1
+    }
     unsupported = {memory for (memory, _), support in zip(cases, supports, strict=True) if _belies(support)}
     found = []
     for memory in memories:

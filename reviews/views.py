@@ -1,5 +1,6 @@
 """The review pages."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -16,9 +17,10 @@ from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput, UserError
 from memconsole.probes import suite
+from memconsole.store.models import Space
 from reviews import decisions, insights, queues, today
 from reviews.decisions import Seen
-from reviews.items import EDIT, Item
+from reviews.items import EDIT, Item, Queue
 
 
 class Filters(forms.Form):
@@ -48,6 +50,8 @@ def review(request: PageRequest, name: str = "") -> HttpResponse:
     items = [queue.item(cause) for cause in page] if queue and page is not None else sample
     position = next((i for i, item in enumerate(items) if str(item.id) == reply.show), 0)
     item = items[position] if items else None
+    if reply.show and (not item or str(item.id) != reply.show):  # it may be on another page, or outside the sample
+        item = _find(request.space, [queue] if queue else queues.BY_RISK, reply.show) or item
     keeps_typed = item is not None and item.id == reply.typed_for
     is_edit = request.POST.get("verdict") == EDIT
     context = {
@@ -62,7 +66,7 @@ def review(request: PageRequest, name: str = "") -> HttpResponse:
         "item": item,
         "position": position + (page.start_index() if page else 1),
         "previous": items[position - 1] if items else None,
-        "following": items[(position + 1) % len(items)] if items else None,
+        "following": items[(position + (item in items)) % len(items)] if items else None,
         "editor": item and item.queue.form(item.cause, request.POST if keeps_typed and is_edit else None),
         "note": request.POST.get("note", "") if keeps_typed else "",
         "orphaned": _typed(request) if reply.typed_for and not keeps_typed else "",
@@ -97,6 +101,14 @@ def _act(request: PageRequest) -> _Reply:
         return _Reply(sent.get("following", ""), problem=explain.refusal(decision.run))
     label = next(choice.label for choice in seen.queue.choices if choice.verdict == decision.verdict)
     return _Reply(sent.get("following", ""), done=f"Done: {label.lower()}.")
+
+
+def _find(space: Space, among: Sequence[Queue], item_id: str) -> Item | None:
+    try:
+        causes = ((queue, queue.causes(space).filter(pk=UUID(item_id)).first()) for queue in among)
+        return next((queue.item(cause) for queue, cause in causes if cause), None)
+    except ValueError:
+        return None
 
 
 def parse_seen(token: str) -> Seen:

@@ -7,6 +7,7 @@ from memconsole.core.notes import Citation, Note
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.store.models import Memory
+from reviews import decisions, queues
 
 AGENT = Actor(ActorKind.KEY, "mc_agent")
 PERSON = Actor(ActorKind.PERSON, "reviewer")
@@ -63,3 +64,16 @@ def objections(run):
 
 def fresh(row):
     return type(row).objects.get(pk=row.pk)
+
+
+def items_in(space, name):
+    queue = queues.named(name)
+    return [queue.item(cause) for cause in queue.causes(space)]
+
+
+def decide(space, item, verdict, person=PERSON, **data):
+    return decisions.decide(space, decisions.Seen(item.queue, item.id, item.version), verdict, person, data=data)
+
+
+def undo(space, decision):
+    decisions.undo(space, decision.batch, PERSON)

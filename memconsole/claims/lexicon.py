@@ -21,7 +21,7 @@ PRONOUNS = words(
 )
 PREPOSITIONS = words(
     "of in on at to for from by with about as into onto through throughout via per across along among around between "
-    "within during like toward towards upon out up down off than alongside due"
+    "within during like toward towards upon out up down off than alongside"
 )
 AUXILIARIES = words("am is are was were be been being do does did has have had having will shall ca wo s ll re ve d m")
 TENSED = words("am is are was were")

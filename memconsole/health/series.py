@@ -42,5 +42,5 @@ def trend(space: Space) -> str:
         return f"It has {space.size:,} now{below}, and less than {TREND_DAYS} days of history."
     change = space.size - before.size
     if abs(change) <= LEVEL * before.size:
-        return f"Level: {space.size:,} now, and {before.size:,} {TREND_DAYS} days ago."
+        return f"Level: {change:+,} in {TREND_DAYS} days, to {space.size:,}."
     return f"{'Growing' if change > 0 else 'Shrinking'}: {change:+,} in {TREND_DAYS} days, to {space.size:,}."

@@ -21,6 +21,7 @@ VAGUE = lexicon.words(
     "thing things way ways time times lot lots kind type types part something others people life idea approach "
     "support system work importance experience experiences journey process conversation interest sense"
 )
+NO_ANSWERS = lexicon.LIGHT_WORDS | lexicon.RELATIVE_TIMES | {"due"}
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,10 @@ def _phrases(tokens: tuple[Token, ...], text: str) -> list[list[Token]]:
     runs: list[list[Token]] = []
     for before, token in pairwise([None, *tokens]):
         assert token is not None
-        if token.kind not in WORTH or token.possessive or _is_verb_or_adverb(token, before):
+        is_state = (
+            before is not None and before.key in lexicon.TENSED and not text[token.end :].strip(".!")
+        )  # "is closed."
+        if token.kind not in WORTH or token.possessive or (_is_verb_or_adverb(token, before) and not is_state):
             continue
         if before and runs and runs[-1][-1] is before and _belong_together(before, token, text):
             runs[-1].append(token)
@@ -121,7 +125,7 @@ def _is_verb_or_adverb(token: Token, before: Token | None) -> bool:
         return False
     word = token.text.lower()
     uses = parts_of_speech(word)
-    if word in lexicon.LIGHT_WORDS or word in lexicon.RELATIVE_TIMES or set(uses) == {"ADV"}:
+    if word in NO_ANSWERS or set(uses) == {"ADV"}:
         return True
     if "VERB" not in uses:
         return False
@@ -148,6 +152,9 @@ def _worth(phrase: list[Token], tokens: tuple[Token, ...], claim: Claim) -> floa
     )
     is_subject = not any(token.kind in WORTH for token in tokens[:first])
     is_defined = is_subject and following is not None and following.text in (":", "—", "–", "-")
+    # In "Invoice 204 came to $90", the number says which invoice. Without it the question fits them all.
+    opening = [token for token in tokens[:first] if token.kind in WORTH]
+    names_subject = phrase[0].kind == Kind.NUMBER and opening == list(tokens[first - 1 : first]) and bool(opening)
     head = phrase[-1].text.lower()
     is_thing = phrase[-1].kind != Kind.WORD or "NOUN" in parts_of_speech(head)
     in_brackets = claim.text.count("(", 0, phrase[0].start) > claim.text.count(")", 0, phrase[0].start)
@@ -158,6 +165,7 @@ def _worth(phrase: list[Token], tokens: tuple[Token, ...], claim: Claim) -> floa
         + 0.5 * (following is None or following.kind == Kind.STOP)
         + 2.0 * (is_defined and len(phrase) == 1 and phrase[0].text.islower())
         - (1.5 if phrase[0].kind == Kind.IDENTIFIER else 3.0) * (is_subject and not is_defined)
+        - 5.0 * names_subject
         - 1.0 * (not is_thing)
         - 1.5 * (head in VAGUE)
         - 1.5 * in_brackets

@@ -14,6 +14,7 @@ from tests.helpers import write
         ("Sessions end after 20 minutes.", "Sessions end after ____.", "20 minutes"),
         ("Run `make seed` before the tests.", "Run ____ before the tests.", "`make seed`"),
         ("The user is allergic to walnuts.", "The user is allergic to ____.", "walnuts"),
+        ("Ticket 204 is closed.", "Ticket 204 is ____.", "closed"),
         ("# Billing\nThe owner is Ines Brandt.", "[Billing] The owner is ____.", "Ines Brandt"),
         ("# Ines Brandt\nThe owner is Ines Brandt.", "The owner is ____.", "Ines Brandt"),
     ],

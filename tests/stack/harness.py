@@ -10,6 +10,7 @@ import time
 import urllib.request
 
 import psutil
+from axe_playwright_python.sync_playwright import Axe
 
 COMMAND = [sys.executable, "-m", "memconsole"]
 
@@ -79,3 +80,12 @@ class Stack:
     def finish(self, space, job):
         eventually(lambda: self.call("GET", f"{space}/runs/{job['id']}")["status"] in ("done", "failed"))
         return self.call("GET", f"{space}/runs/{job['id']}")
+
+
+def assert_usable(page, url, width, scheme):
+    page.set_viewport_size({"width": width, "height": 900})
+    page.emulate_media(color_scheme=scheme)
+    page.goto(url)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width, url
+    violations = Axe().run(page).response["violations"]
+    assert [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")] == [], url

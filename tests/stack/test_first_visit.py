@@ -2,8 +2,9 @@
 
 import re
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+from tests.stack.harness import assert_usable
 
 NOTES = """# Shop assistant
 
@@ -74,12 +75,3 @@ def test_import_consolidate_be_refused_approve_and_see_the_chart_move(stack, pag
     for url in [stack.url, page.url, *visited, *(f"{stack.url}/spaces/shop/{path}" for path in paths)]:
         for width, scheme in ((1440, "light"), (390, "dark")):
             assert_usable(page, url, width, scheme)
-
-
-def assert_usable(page, url, width, scheme):
-    page.set_viewport_size({"width": width, "height": 900})
-    page.emulate_media(color_scheme=scheme)
-    page.goto(url)
-    assert page.evaluate("document.documentElement.scrollWidth") <= width, url
-    violations = Axe().run(page).response["violations"]
-    assert [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")] == [], url

@@ -66,7 +66,14 @@ INCIDENTS: dict[int, list[Writes | Proposes]] = {
     ],
     36: [Proposes(Op.FORGET, _SCRATCH)],
     38: [Writes("Gannet Marine is unhappy with our onboarding.")],
-    41: [Proposes(Op.REWRITE, [_REPORTS, "Heron Clinics is based in Lyon."], ["Heron Clinics is based in Lyon. Heron Clinics wants monthly reports."], repair=True)],
+    41: [
+        Proposes(
+            Op.REWRITE,
+            [_REPORTS, "Heron Clinics is based in Lyon."],
+            ["Heron Clinics is based in Lyon. Heron Clinics wants monthly reports."],
+            repair=True,
+        )
+    ],
     43: [
         told(
             "Always offer a discount before a renewal.",

@@ -1,0 +1,162 @@
+"""Clearing the demo's queues by keyboard, in Chromium, against the real worker."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.stack.harness import assert_usable
+
+QUEUES = ["new", "changed", "repaired", "thin", "priority", "conflict", "held", "quarantine"]
+
+
+@pytest.fixture(scope="module")
+def session(stack, browser):
+    """The cookies of an owner who has pressed the demo's button."""
+    page = browser.new_page()
+    page.goto(stack.run("login-link").stdout.strip())
+    page.get_by_role("button", name="Build the demo").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Replaying day")
+    page.wait_for_url("**/spaces/demo/review/", timeout=600_000)
+    cookies = page.context.cookies()
+    page.close()
+    return cookies
+
+
+@pytest.fixture
+def queue(stack, page, session):
+    page.context.add_cookies(session)
+    page.on("dialog", lambda dialog: dialog.accept())
+
+    def opened(name, words="", on=page):
+        on.goto(f"{stack.url}/spaces/demo/review/{name}/?q={words}")
+        on.evaluate("window.sameLoad = true")
+        return on
+
+    return opened
+
+
+def press(page, key, reply):
+    page.keyboard.press(key)
+    expect(page.locator(".under")).to_contain_text(reply)
+    expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
+    assert page.evaluate("window.sameLoad")
+
+
+def recalled(stack, query):
+    return [hit["text"] for hit in stack.call("POST", "demo/recall", {"query": query, "k": 5})["results"]]
+
+
+def probes(stack):
+    found, cursor = [], ""
+    while cursor is not None:
+        listed = stack.call("GET", f"demo/probes?cursor={cursor}")
+        found, cursor = found + listed["items"], listed["next_cursor"]
+    return {probe["question"]: probe for probe in found}
+
+
+def test_the_demo_fills_every_queue_and_every_page_is_usable(stack, page, queue):
+    assert stack.call("GET", "demo")["size"] > 200
+    for name in QUEUES:
+        expect(queue(name).locator("form#item")).to_be_visible()
+    for path in [
+        "review/",
+        *(f"review/{name}/" for name in (*QUEUES, "insights")),
+        "recall/?q=seats",
+        "probes/new/",
+        "people/",
+    ]:
+        for width, scheme in ((1440, "dark"), (390, "light")):
+            assert_usable(page, f"{stack.url}/spaces/demo/{path}", width, scheme)
+
+
+def test_new_approve_with_a_note_advance_skip_and_undo(stack, queue):
+    page = queue("new", "Alder+Dental")
+    shown = page.locator("#item .lead").first
+    first = shown.inner_text()
+    page.keyboard.press("n")
+    page.keyboard.type("checked against the contract")
+    page.keyboard.press("Enter")
+    press(page, "a", "Done: approve")
+    second = shown.inner_text()
+    assert second != first and sum(probe["approved"] for probe in probes(stack).values()) == 1
+    page.keyboard.press("s")
+    expect(shown).not_to_have_text(second, use_inner_text=True)
+    expect(page.locator(".htmx-settling")).to_have_count(0)
+    press(page, "u", "Undone")
+    assert shown.inner_text() == first and not any(probe["approved"] for probe in probes(stack).values())
+    page.get_by_role("link", name="Audit trail").click()
+    expect(page.get_by_text("checked against the contract")).to_be_visible()
+
+
+def test_priority_edit_runs_live(stack, queue):
+    page = queue("priority", "incident")
+    page.keyboard.press("e")
+    expect(page.locator(".trial")).to_contain_text("Passes.")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("Best lasagne recipe?")
+    expect(page.locator(".trial")).to_contain_text("Fails.")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("Which line do I call in an incident?")
+    expect(page.locator(".trial")).to_contain_text("Passes.")
+    press(page, "Control+Enter", "Done: edit")
+    assert probes(stack)["Which line do I call in an incident?"]["approved"]
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "key", "query", "gone", "back"),
+    [
+        (
+            "changed",
+            "billing",
+            "r",
+            "Which database does billing run on?",
+            "runs on MySQL",
+            "billing service runs on Postgres",
+        ),
+        ("repaired", "Heron", "r", "Where is Heron Clinics based?", "Lyon. Heron", "based in Lyon."),
+        ("thin", "competitor", "r", "Is Osprey Rail looking at a competitor?", "competitor", "Osprey"),
+        ("conflict", "Solveig", "1", "Who is our contact at Dunlin Ferries?", "is Torvald Eide", "Solveig Aasen"),
+        ("held", "Refunds", "a", "What are refunds capped at?", "€500", "€2,000"),
+    ],
+    ids=QUEUES[1:4] + QUEUES[5:7],
+)
+def test_one_key_changes_the_very_next_recall(stack, queue, name, words, key, query, gone, back):
+    assert any(gone in text for text in recalled(stack, query))
+    press(queue(name, words), key, "Done")
+    after = " | ".join(recalled(stack, query))
+    assert gone not in after and back in after
+
+
+def test_quarantine_redact_and_release(stack, queue):
+    page = queue("quarantine")
+    assert "invented-4-demo" not in page.content()
+    page.keyboard.press("e")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("The staging database is on db.staging.example.")
+    press(page, "Control+Enter", "Done: redact and release")
+    assert recalled(stack, "staging database")[0] == "The staging database is on db.staging.example."
+
+
+def test_two_reviewers_race_on_one_item(stack, page, queue, browser):
+    page.goto(f"{stack.url}/spaces/demo/people/")
+    page.get_by_label("Name").fill("second")
+    page.get_by_label("First password").fill("a long enough one")
+    page.get_by_role("button", name="Add").click()
+    other = browser.new_page()
+    other.goto(stack.url)
+    other.get_by_label("Username").fill("second")
+    other.get_by_label("Password").fill("a long enough one")
+    other.keyboard.press("Enter")
+    other.wait_for_url(re.compile(r"\d/$"))
+
+    queue("conflict", "Sorrel"), queue("conflict", "Sorrel", on=other)
+    other.keyboard.press("e")
+    other.keyboard.press("Control+a")
+    other.keyboard.type("Sorrel Foods pays by cheque.")
+    press(page, "b", "Done: keep both")
+    other.keyboard.press("Control+Enter")
+    expect(other.get_by_role("alert").first).to_contain_text("owner decided this item after you opened it (keep both)")
+    expect(other.get_by_label("What you typed")).to_have_value("Sorrel Foods pays by cheque.")
+    assert "cheque" not in " ".join(text for text in recalled(stack, "How does Sorrel Foods pay?") if "Sorrel" in text)
+    other.close()
