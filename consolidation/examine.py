@@ -10,11 +10,12 @@ from consolidation.plans import Plan, Shown, Step
 from memconsole.claims import updates
 from memconsole.claims.compare import compare
 from memconsole.claims.keywords import keywords
+from memconsole.claims.rules import drawn_from
 from memconsole.claims.split import Claim, split
 from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Query
 from memconsole.core.text import text_digest
-from memconsole.core.vocabulary import Reason, State
+from memconsole.core.vocabulary import MemoryType, Reason, State
 from memconsole.probes.grading import Finding
 from memconsole.probes.moves import Move
 from memconsole.store import clock
@@ -95,13 +96,22 @@ class _Examination:
 
         evidence = [*(memory.text for memory in named), *(source.quote for source in operation.sources if source.quote)]
         new_claims = [claim for text in operation.texts for claim in split(text)]
-        step.grounding = self._findings(new_claims, evidence, [*operation.ids, *(None for _ in operation.sources)])
+        ids = [*operation.ids, *(None for _ in operation.sources)]
+        if operation.op == Op.GENERALISE:
+            drawn = (drawn_from(claim, evidence, self.audit.models.contradiction) for claim in new_claims)
+            step.grounding = [Finding.of(support, ids) for support in drawn]
+        else:
+            step.grounding = self._findings(new_claims, evidence, ids)
 
         shown = {memory.id: _shown(memory) for memory in results}
+        replace = {
+            Op.REWRITE: self._rewrite,
+            Op.GENERALISE: self._generalise,
+            Op.UPDATE: self._update,
+            Op.FORGET: self._forget,
+        }[operation.op]
         for old in olds:
-            heirs = {Op.REWRITE: self._rewrite, Op.UPDATE: self._update, Op.FORGET: self._forget}[operation.op](
-                operation, old, results, step
-            )
+            heirs = replace(operation, old, results, step)
             shown.update({heir.id: _shown(heir) for heir in heirs})
         step.after = list(shown.values())
 
@@ -125,6 +135,17 @@ class _Examination:
                     Move(probe, self._holder(probe.expected, list(heirs.values())) or next(iter(heirs)))
                 )
         return list(heirs.values())
+
+    def _generalise(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
+        for rule in results:
+            self._hand_over(old, rule, Reason.GENERALISE, operation)
+            if rule._state.adding:
+                rule.type, rule.inferred, rule.durable, rule.key = MemoryType.RULE, True, True, ""
+        if all(finding.kept for finding in self._findings_in(split(old.text), results)):
+            return self._rewrite(operation, old, results, step)
+        step.before.remove(_shown(old))
+        step.drawn_from.append(_shown(old))
+        return results
 
     def _update(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
         updated, _ = updates.unkept(old.text, [memory.text for memory in results], self.judge)

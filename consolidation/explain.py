@@ -22,7 +22,8 @@ def summary(run: Run, outcomes: Counter[str] | None = None) -> str:
         return _SINGLE[next(iter(outcomes))].format("revert" if run.kind == RunKind.REVERT else "change")
     parts = [f"{outcomes[outcome]:,} {words}" for outcome, words in _COUNTED.items() if outcomes[outcome]]
     total = outcomes.total()
-    return f"{'Dry run. ' if run.dry_run else ''}Of {total:,} proposed change{'s' * (total > 1)}, {', '.join(parts)}.{asked}"
+    proposed = f"{total:,} proposed change{'s' * (total > 1)}"
+    return f"{'Dry run. ' * run.dry_run}Of {proposed}, {', '.join(parts)}.{asked}"
 
 
 _SINGLE: dict[str, str] = {

@@ -63,7 +63,8 @@ def _unverified(audit: Audit, plan: Plan) -> list[Shown]:
     return [
         Shown(str(leaving.memory_id), audit.snapshot.documents[leaving.memory_id].text)
         for leaving in plan.change.exits
-        if leaving.reason in (Reason.FOLD, Reason.REWRITE) and not audit.is_covered(leaving.memory_id)
+        if leaving.reason in (Reason.FOLD, Reason.REWRITE, Reason.GENERALISE)
+        and not audit.is_covered(leaving.memory_id)
     ]
 
 

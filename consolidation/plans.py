@@ -22,6 +22,7 @@ class Step:
     reason: str
     before: list[Shown]
     after: list[Shown] = field(default_factory=list)
+    drawn_from: list[Shown] = field(default_factory=list)  # episodes that stay beside their rule
     coverage: list[Finding] = field(default_factory=list)
     grounding: list[Finding] = field(default_factory=list)
     # Claims that the operation openly updates or forgets. They are logged, and do not fail it.

@@ -92,7 +92,7 @@ def _proposals(run: Run, audit: Audit) -> tuple[list[Proposal], list[Dispute]]:
 
 def _repaired(audit: Audit, run: Run, failed: Plan) -> Plan:
     """The plan as mended, if that passes, and else as it was. Only a changeset, which is one plan, is repaired."""
-    plan, methods = failed, []
+    plan, methods = failed, list[str]()
     for _ in range(repair.ROUNDS):
         if not (mended := repair.mend(plan.proposal.parsed_operations, plan.report)):
             break

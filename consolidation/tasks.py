@@ -1,5 +1,6 @@
 """Celery's entry points. Their arguments are ids, and each is safe to lose or to deliver twice."""
 
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,11 +11,14 @@ from django.db.models import F, Q
 
 from consolidation import leases, runs, submit, triggers
 from consolidation.models import UNFINISHED, Run, RunStatus
+from memconsole.core.errors import ModelUnavailable
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.ml import questions
 from memconsole.probes import suite, writing
-from memconsole.probes.models import Probe, Status
+from memconsole.probes.models import AwaitingQuestion, Probe, Status
 from memconsole.store.models import Space
+
+logger = logging.getLogger(__name__)
 
 SCHEDULER = Actor(ActorKind.SYSTEM, "scheduler")
 # How long a killed worker can keep others from the same chore.
@@ -68,15 +72,23 @@ def word_questions() -> None:
     """Works through the waiting memories for a while. It stands back for runs, whose audits a new probe would void."""
     deadline = time.monotonic() + WORDING_SECONDS
     with alone("wording") as is_ours:
-        while is_ours and time.monotonic() < deadline:
+        while is_ours and time.monotonic() < deadline and not cache.get("wording paused"):
             busy = Run.objects.filter(status__in=UNFINISHED).values("space")
             if waiting := writing.awaiting_questions().exclude(memory__space__in=busy).first():
-                writing.write_question(waiting)
+                _word(waiting)
                 continue
             if not writing.awaiting_questions().exists():
                 questions.ASKER.unload()
                 questions.READER.unload()
             return
+
+
+def _word(waiting: AwaitingQuestion) -> None:
+    try:
+        writing.write_question(waiting)
+    except ModelUnavailable as error:
+        logger.warning("%s Wording questions pauses for %d minutes.", error, CHORE_SECONDS // 60)
+        cache.set("wording paused", True, CHORE_SECONDS)
 
 
 def _needs_testing() -> Q:

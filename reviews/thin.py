@@ -15,10 +15,12 @@ REASONS = {
     "no source": "it has no source",
     "unsupported": "its source does not support it",
     "one episode": "it is a rule drawn from one episode",
+    "few sources": "it was inferred from fewer than three sources",
     "echo": "its only sources are the agent itself",
     "low confidence": "its writer had low confidence in it",
 }
 LOW_CONFIDENCE = 0.5
+SOURCES_FOR_A_RULE = 3
 # So that a large import cannot flood the queue: this many of each changeset, and this many in all.
 QUEUED_PER_CHANGESET = 5
 QUEUED_AT_MOST = 50
@@ -67,8 +69,9 @@ def _reasons(memories: list[Memory], models: Models) -> list[list[str]]:
         from_one_episode = memory.type == MemoryType.RULE and len(authorities) == 1 and memory in unstated
         applies = {
             "no source": not authorities,
-            "unsupported": memory in unsupported and not from_one_episode,
+            "unsupported": memory in unsupported and not from_one_episode and not memory.inferred,
             "one episode": from_one_episode,
+            "few sources": memory.inferred and not from_one_episode and 0 < len(authorities) < SOURCES_FOR_A_RULE,
             "echo": set(authorities) == {Authority.AGENT},
             "low confidence": memory.confidence < LOW_CONFIDENCE,
         }

@@ -110,7 +110,7 @@ def _memories(space: Space) -> QuerySet[Memory]:
 
 
 def _shown(memory: Memory) -> Json:
-    plain = ("id", "text", "state", "type", "confidence", "durable", "key", "tags", "metadata", "revision")
+    plain = ("id", "text", "state", "type", "confidence", "durable", "inferred", "key", "tags", "metadata", "revision")
     times = ("observed_at", "last_observed_at", "valid_until", "created_at")
     return {
         **{name: getattr(memory, name) for name in (*plain, *times)},

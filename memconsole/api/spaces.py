@@ -74,6 +74,6 @@ def reviews(request: HttpRequest, space: str, cursor: str | None = None) -> Json
     found = open_space(request, space, KeyRole.READ)
     items = queues.open_items(found, after=parse_cursor(cursor) if cursor else None, limit=PAGE + 1)
     return {
-        "items": [{"id": item.id, "queue": item.queue, "memory_ids": item.memory_ids} for item in items[:PAGE]],
+        "items": [{"id": item.id, "queue": item.queue.name, "memory_ids": item.memory_ids} for item in items[:PAGE]],
         "next_cursor": str(items[PAGE - 1].id) if len(items) > PAGE else None,
     }

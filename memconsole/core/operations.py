@@ -16,13 +16,17 @@ from memconsole.core.vocabulary import Authority
 
 class Op(StrEnum):
     REWRITE = "rewrite"
+    GENERALISE = "generalise"
     UPDATE = "update"
     FORGET = "forget"
 
 
 @dataclass
 class Operation:
-    """Replace the memories `ids` with new `texts`, with the stored memory `into`, or with nothing."""
+    """Replace the memories `ids` with new `texts`, with the stored memory `into`, or with nothing.
+
+    A generalise draws a rule from them, and replaces only those that the rule covers.
+    """
 
     op: Op
     ids: list[UUID]
@@ -43,8 +47,10 @@ class Operation:
             raise InvalidInput("ids is empty: an operation names the memories that it replaces.")
         if self.op == Op.UPDATE and not (self.texts or self.into):
             raise InvalidInput("An update needs the newer fact, as texts or as into.")
-        if self.op == Op.FORGET and self.into:
-            raise InvalidInput("A forget takes no into.")
+        if self.op == Op.GENERALISE and not self.texts:
+            raise InvalidInput("A generalise needs the rule, as texts.")
+        if self.op in (Op.FORGET, Op.GENERALISE) and self.into:
+            raise InvalidInput(f"A {self.op} takes no into.")
         if self.op != Op.UPDATE and self.observed_at:
             raise InvalidInput("Only an update takes observed_at.")
 

@@ -23,8 +23,8 @@ def check_storable(value: str, field: str, limit: int) -> str:
 
 
 def clean(value: str, field: str, limit: int) -> str:
-    """Required text as it is stored: composed, with Unix line ends and no outer space."""
-    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", value)).strip()
+    """Required text as it is stored: composed, with Unix line ends, plain spaces and no outer space."""
+    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", value).replace("\xa0", " ")).strip()
     if not text:
         raise InvalidInput(f"{field} is empty.")
     return check_storable(text, field, limit)

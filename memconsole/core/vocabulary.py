@@ -50,6 +50,7 @@ class Reason(StrEnum):
     CHANGESET = "changeset"
     FOLD = "fold"
     REWRITE = "rewrite"
+    GENERALISE = "generalise"
     UPDATE = "update"
     FORGET = "forget"
     REVERT = "revert"

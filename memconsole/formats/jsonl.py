@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Any, TypeVar
 
+from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Citation, Note, ScopeKey
+from memconsole.core.text import clean
 from memconsole.core.vocabulary import Authority, MemoryType, Priority
 from memconsole.formats.dates import read_time
 from memconsole.formats.rows import Row
@@ -21,6 +23,9 @@ E = TypeVar("E", bound=Enum)
 
 
 def read(name: str, content: str, text_field: str | None = None) -> Iterator[Row]:
+    if re.match(r"\s*(\[\s*[{\"]|\{\s*\n)", content):  # some of its lines would pass for rows
+        yield Row(name, 1, refusal="This is one JSON document, so none of it was read. Write one object a line.")
+        return
     for number, line in enumerate(content.split("\n"), start=1):
         if not line.strip():
             continue
@@ -75,6 +80,7 @@ def _note(record: _Record, file: str, line: int, text_field: str | None) -> Note
     text = record.rest.pop(field)
     if not isinstance(text, str):
         raise InvalidInput(f"{field} is not a string.")
+    text = clean(text, field, limits.TEXT_CHARS)
     when = record.find(*TIME_FIELDS)
     return Note(
         text=text,

@@ -154,7 +154,7 @@ def _leads_in(text: str) -> bool:
 
 
 def read(name: str, content: str) -> Iterator[Row]:
-    content = _without_comments(content)
+    content = _without_comments(content.replace("\xa0", " "))  # pasted text has no-break spaces after its bullets
     nodes = SyntaxTreeNode(_PARSER.parse(content)).children
     lines = content.split("\n")
     has_front_matter = bool(nodes) and nodes[0].type == "front_matter"

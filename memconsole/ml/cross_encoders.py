@@ -18,11 +18,19 @@ RERANKER = Model("cross-encoder/ms-marco-MiniLM-L6-v2", _load)
 
 def entailment(pairs: Sequence[tuple[str, str]]) -> list[float]:
     """For each (premise, claim), the probability that the claim follows."""
+    return _probability("entailment", pairs)
+
+
+def contradiction(pairs: Sequence[tuple[str, str]]) -> list[float]:
+    return _probability("contradiction", pairs)
+
+
+def _probability(label: str, pairs: Sequence[tuple[str, str]]) -> list[float]:
     if not pairs:
         return []
     with JUDGE.use() as model:
         scores = model.predict(list(pairs), batch_size=16, apply_softmax=True, show_progress_bar=False)
-        return [float(score) for score in scores[:, model.config.label2id["entailment"]]]
+        return [float(score) for score in scores[:, model.config.label2id[label]]]
 
 
 def relevance(query: str, texts: Sequence[str]) -> list[float]:

@@ -32,7 +32,11 @@ class Models:
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         keys = [digest(cross_encoders.JUDGE.version, *pair) for pair in pairs]
-        return self._cached(CachedJudgement, "entailment", keys, pairs, cross_encoders.entailment)
+        return self._cached(CachedJudgement, "score", keys, pairs, cross_encoders.entailment)
+
+    def contradiction(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        keys = [digest(cross_encoders.JUDGE.version, "contradiction", *pair) for pair in pairs]
+        return self._cached(CachedJudgement, "score", keys, pairs, cross_encoders.contradiction)
 
     def _cached(
         self,

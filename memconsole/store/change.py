@@ -19,6 +19,7 @@ INHERITED: dict[str, Callable[[Any, Any], Any]] = {
     "protection": max,
     "priority": max,
     "durable": max,
+    "inferred": max,
     "authority": min,
     "confidence": min,
     "tags": lambda ours, theirs: sorted({*ours, *theirs}),

@@ -14,8 +14,8 @@ NEW, CHANGED, REPAIRED, THIN = New(), Changed(), Repaired(), Thin()
 AUTOMATIC = Automatic()  # only sampled, for Today
 PROBES = Probes()  # any probe, for decisions made on the probe pages
 
-IN_TABS = (NEW, CHANGED, REPAIRED, THIN, PRIORITY, CONFLICTS, HELD, QUARANTINE)
-BY_RISK = (QUARANTINE, HELD, CONFLICTS, PRIORITY, CHANGED, REPAIRED, THIN, NEW)
+IN_TABS: tuple[Queue, ...] = (NEW, CHANGED, REPAIRED, THIN, PRIORITY, CONFLICTS, HELD, QUARANTINE)
+BY_RISK: tuple[Queue, ...] = (QUARANTINE, HELD, CONFLICTS, PRIORITY, CHANGED, REPAIRED, THIN, NEW)
 
 
 def named(name: str) -> Queue:

@@ -8,6 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from consolidation import runs, submit
 from consolidation.models import Outcome, Proposal, RunKind
+from memconsole.core.text import split_heading
 from memconsole.core.vocabulary import Actor, State
 from memconsole.store import clock, spaces
 from memconsole.store.models import Memory, Space
@@ -34,7 +35,8 @@ class _Proposals(Queue):
 
     def item(self, cause: Any) -> Item:
         step = cause.report["steps"][0]
-        title = f"{step['reason'].capitalize()}: {''.join(shown['text'] for shown in (step['before'] or step['after'])[:1])}"
+        text = next((shown["text"] for shown in (*step["before"], *step["after"])), "")
+        title = f"{step['reason'].capitalize()}: {split_heading(text)[1]}"
         return Item(self, cause, title, self.why(cause), cause.memory_ids, cause.protected)
 
     def why(self, proposal: Proposal) -> str:

@@ -106,7 +106,7 @@ class Conflicts(Queue):
             with spaces.locked(space):
                 space.disputes.filter(pk=cause.pk).update(both_kept=True)
                 veto = space.vetoes.create(memory_ids=[older.id, newer.id], actor=str(person))
-            return Effect({"veto": veto.pk})
+            return Effect({"vetoes": [veto.pk]})
         if verdict == "keep older":
             return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [newer.id])], person)))
         if verdict == EDIT:
@@ -115,7 +115,7 @@ class Conflicts(Queue):
 
     def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:
         space.disputes.filter(pk=item_id).update(both_kept=False)
-        space.vetoes.filter(pk=undo.get("veto")).delete()
+        space.vetoes.filter(pk__in=undo.get("vetoes", [])).delete()
 
 
 class Quarantine(Queue):

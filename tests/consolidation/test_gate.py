@@ -9,7 +9,7 @@ from memconsole.core.vocabulary import Authority
 from memconsole.ml import cross_encoders
 from memconsole.probes import editing, suite
 from memconsole.store.models import Space
-from reviews import queues
+from reviews import queues, thin
 from tests.helpers import (
     AGENT,
     PERSON,
@@ -124,13 +124,34 @@ def test_nothing_merges_across_scopes_or_twice(space):
         propose(space, rewrite([ana]), forget(ana))
 
 
+def test_a_rule_is_marked_inferred_keeps_its_episodes_and_may_not_be_contradicted(space):
+    episodes = [
+        write(space, f"The {name} build was slow when the cache was cold.", type="episode", sources=[Citation(name)])[0]
+        for name in ("docs", "mobile")
+    ]
+
+    def generalise(rule):
+        return propose(space, Operation(Op.GENERALISE, [episode.id for episode in episodes], [rule]))
+
+    for rule in (
+        "Builds are fast when the cache is cold.",
+        "Builds take 9 minutes with a cold cache.",
+        "Ana likes tea.",
+    ):
+        assert objections(generalise(rule)).startswith("Grounding")
+    assert generalise("A cold cache can make a build slow.").changeset.left == 0
+    rule = space.memories.get(inferred=True)
+    thin.assess(space)
+    assert (rule.type, rule.sources.count(), rule.probes.count(), rule.thin.reasons) == ("rule", 2, 1, ["few sources"])
+
+
 def test_an_update_turns_the_old_probe_into_a_question_about_the_past(space):
     (old,) = write(space, "Billing runs on Postgres.", observed_at=day(1))
     assert propose(space, update(old, "Billing runs on MySQL.")).gate == "passed"
     past, present = suite.run_all(space)
     assert (past.as_of, past.answer, past.status) == (day(1), "Postgres", "passing")
     assert (present.changed_from, present.answer, present.status) == (past, "MySQL", "passing")
-    assert [item.queue for item in queues.open_items(space, after=None, limit=9)] == ["changed"]
+    assert [item.queue.name for item in queues.open_items(space, after=None, limit=9)] == ["changed"]
 
 
 def test_an_update_needs_a_newer_source_and_may_not_drop_other_claims(space):

@@ -45,5 +45,10 @@ def test_a_bad_row_is_refused_and_its_neighbours_are_not(line, reason):
     assert good.note.text == "Fine."
 
 
+def test_a_json_document_is_refused_whole():
+    (row,) = rows(json.dumps([{"text": "a", "tags": ["b"]}], indent=1))
+    assert "one JSON document" in row.refusal
+
+
 def test_the_text_field_can_be_named():
     assert rows({"lesson": "Go slowly.", "text": "no"}, text_field="lesson")[0].note.text == "Go slowly."

@@ -42,7 +42,7 @@ def test_notes_keep_their_heading_and_line_and_what_they_depend_on():
 
 @pytest.mark.parametrize(
     "saved",
-    [GUIDE.replace("\n", "\r\n").encode(), GUIDE.encode("utf-8-sig"), GUIDE.replace("\n- ", "\n* ").encode()],
+    [GUIDE.replace("\n", "\r\n").encode(), GUIDE.encode("utf-8-sig"), GUIDE.replace("\n- ", "\n*\xa0").encode()],
     ids=["crlf", "bom", "stars"],
 )
 def test_the_way_a_file_is_saved_changes_nothing(saved):

@@ -55,7 +55,7 @@ def replay(space: Space) -> Iterator[int]:
 
 
 def _script() -> dict[int, list[Writes | Proposes]]:
-    lessons = defaultdict(list)
+    lessons: dict[int, list[routine.Lesson]] = defaultdict(list)
     for first_day, every, groups in (
         (1, 2, routine.customers()),
         (2, 4, routine.services()),

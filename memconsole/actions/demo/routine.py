@@ -50,7 +50,7 @@ rule|Quotes above €20,000 need approval from Gustav.|Who approves large quotes
 rule|Support tickets get a first reply within 4 hours.|How soon do support tickets get a reply?|4 hours
 rule|Contracts are stored in the Legal folder.|Where are contracts stored?|Legal folder
 rule|Releases go out on Tuesdays.|When do releases go out?|Tuesdays
-exception|Invoices are sent by email, except to Plover Press, who get them by post.|Who gets invoices by post?|Plover Press
+exception|Invoices are sent by email, except that Plover Press gets them by post.|Who gets post?|Plover Press
 exception|Trials last 14 days, except for schools, which get 60 days.|How long is a trial for schools?|60 days
 procedure|To reset a sandbox, run `make sandbox-reset`.|How is a sandbox reset?|`make sandbox-reset`
 procedure|To rotate the certificates, run `ops/rotate.sh`.|How are the certificates rotated?|`ops/rotate.sh`

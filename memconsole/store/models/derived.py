@@ -32,7 +32,7 @@ class CachedVector(models.Model):
 class CachedJudgement(models.Model):
     space = models.ForeignKey(Space, models.PROTECT, related_name="+", db_index=False)
     key = models.TextField()
-    entailment = models.FloatField()
+    score = models.FloatField()
 
     class Meta:
         constraints = [models.UniqueConstraint(name="judgement_once", fields=["space", "key"])]

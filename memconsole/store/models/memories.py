@@ -65,6 +65,7 @@ class Memory(models.Model):
     digest = models.TextField()
     state = models.TextField(choices=choices(State), default=State.CURRENT.value)
     type = models.TextField(choices=choices(MemoryType), default=MemoryType.FACT.value)
+    inferred = models.BooleanField(default=False)  # drawn from other memories, rather than observed
     durable = models.BooleanField(default=True)
     priority = models.PositiveSmallIntegerField(choices=choices(Priority), default=Priority.NORMAL.value)
     protection = models.TextField(blank=True)
