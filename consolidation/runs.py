@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from consolidation import gate, leases, repair
 from consolidation.audit import Audit
-from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus
+from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus, Trigger
 from consolidation.plans import Plan
 from consolidation.proposers.combined import propose
 from consolidation.publish import publish
@@ -86,7 +86,12 @@ def _propose_gate_repair_publish(run: Run) -> None:
 def _proposals(run: Run, audit: Audit) -> tuple[list[Proposal], list[Dispute]]:
     if run.kind != RunKind.CONSOLIDATION:
         return list(run.proposals.select_related("reverts")), []
-    operations, disputes = propose(audit.snapshot, audit.models, lambda stage: leases.update(run, stage=stage))
+    operations, disputes = propose(
+        audit.snapshot,
+        audit.models,
+        retry_refused=run.trigger == Trigger.MANUAL,
+        report=lambda stage: leases.update(run, stage=stage),
+    )
     return [Proposal.of(run, [operation]) for operation in operations], disputes
 
 

@@ -39,7 +39,6 @@ class ThinMark(models.Model):
     memory = models.OneToOneField(Memory, models.PROTECT, primary_key=True, related_name="thin")
     reasons = ArrayField(models.TextField())
     queued = models.BooleanField()  # of many at once, only the most important are put to a person
-    created_at = models.DateTimeField(default=clock.now)
 
 
 class Assessed(models.Model):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from consolidation.models import Outcome, Run, RunKind, RunStatus
+from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus
 from consolidation.proposers import disputes, duplicates, supersessions
 from consolidation.proposers.settled import Settled
 from memconsole.core.operations import Op, Operation
@@ -15,7 +15,9 @@ def last_consolidation(space: Space) -> Run | None:
     return space.runs.filter(kind=RunKind.CONSOLIDATION, status=RunStatus.DONE, dry_run=False).order_by("id").last()
 
 
-def propose(snapshot: Snapshot, models: Models, report: Callable[[str], None]) -> tuple[list[Operation], list[Dispute]]:
+def propose(
+    snapshot: Snapshot, models: Models, *, retry_refused: bool, report: Callable[[str], None]
+) -> tuple[list[Operation], list[Dispute]]:
     space = models.space
     last, settled = last_consolidation(space), Settled(space)
     new = set(space.memories.filter(revision__gt=last.revision if last else 0).values_list("id", flat=True))
@@ -26,8 +28,9 @@ def propose(snapshot: Snapshot, models: Models, report: Callable[[str], None]) -
     for update in updates:
         staying.pop(update.ids[0], None)
 
-    refused = last.proposals.filter(outcome=Outcome.REFUSED) if last else []
-    retry = [(op.ids[0], op.into) for p in refused for op in p.parsed_operations if op.op == Op.REWRITE and op.into]
+    refused = Proposal.objects.filter(run__space=space, run__kind=RunKind.CONSOLIDATION, outcome=Outcome.REFUSED)
+    folds_refused = refused.filter(operations__0__op=Op.REWRITE).values_list("memory_ids", flat=True).distinct()
+    retry = [(first, second) for first, second in folds_refused] if retry_refused else []
     superseding = {update.into for update in updates}
     folds = duplicates.propose(staying, new, models, settled, retry=retry, superseding=superseding, report=report)
     for fold in folds:

@@ -28,7 +28,7 @@ def propose(
     superseding: set[UUID | None],
     report: Callable[[str], None],
 ) -> list[Operation]:
-    """`retry` holds pairs that the gate refused last time. A memory in `superseding` must stay."""
+    """`retry` holds pairs that the gate has refused before. A memory in `superseding` must stay."""
     pairs = nominate(documents.values(), new, NOMINATED_COSINE) + [p for p in retry if documents.keys() >= set(p)]
     memories = Memory.objects.in_bulk({memory_id for pair in pairs for memory_id in pair})
     pairs = [(a, b) for a, b in pairs if not settled.keeps_apart(a, b) and _may_fold(memories[a], memories[b])]

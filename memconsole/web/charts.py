@@ -31,7 +31,7 @@ def size_chart(space: Space, points: list[Point]) -> dict[str, Any]:
         size.customdata = [*size.customdata, size.customdata[-1]]
         size.marker.size = [0, *[4] * len(points), 0]
     gated = [point for point in points if point.reason not in PLAIN]
-    runs = trace(gated, name="Other than a write", mode="markers", marker={"size": 9, "symbol": "diamond"})
+    runs = trace(gated, name="Run or review", mode="markers", marker={"size": 7, "symbol": "diamond"})
     figure = go.Figure([size, runs], layout={"template": "none"})
     figure.update_yaxes(title="memories", rangemode="tozero", tickformat=",d")
     figure.update_xaxes(type="date", title="UTC")

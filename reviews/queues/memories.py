@@ -46,7 +46,7 @@ class Thin(Queue):
     )
 
     def causes(self, space: Space) -> QuerySet[ThinMark]:
-        marks = thin.queued(space).select_related("memory").annotate(since=F("created_at"))
+        marks = thin.queued(space).select_related("memory").annotate(since=F("memory__created_at"))
         return marks.order_by("-memory__protection", "-memory__priority", "-pk")
 
     def matching(self, words: str) -> Q:
