@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from consolidation.audit import Audit
-from consolidation.models import Run
+from consolidation.models import Run, RunKind
 from consolidation.plans import Plan
 from memconsole.core.vocabulary import Actor, Reason
 from memconsole.store import clock
@@ -18,7 +18,8 @@ _FORGETTING = (Reason.FORGET, Reason.REVERT)
 
 
 def has_consent(run: Run) -> bool:
-    return bool(run.approved_by) or Actor.parse(run.actor).is_person
+    """A person who starts a consolidation has not seen what it will propose."""
+    return bool(run.approved_by) or (Actor.parse(run.actor).is_person and run.kind != RunKind.CONSOLIDATION)
 
 
 def reasons(audit: Audit, run: Run, plan: Plan) -> list[str]:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
-for name in ("DATABASE_URL", "REDIS_URL", "MEMCONSOLE_URL", "MEMCONSOLE_SECRET_KEY"):
+for name in ("DATABASE_URL", "REDIS_URL", "MEMCONSOLE_PUBLIC_URL", "MEMCONSOLE_SECRET_KEY"):
     os.environ.pop(name, None)
 os.environ["MEMCONSOLE_HOME"] = str(CACHE / "test-home")
 os.environ.setdefault("HF_HOME", str(CACHE / "models"))

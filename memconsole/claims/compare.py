@@ -4,9 +4,12 @@ Probe grading, coverage, grounding and duplicate detection all ask it. The same 
 must pass the guards on wording, and then the judge.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
+from heapq import nlargest
 
 from memconsole.claims.guards import Difference, content, difference, names_others, wording
 from memconsole.claims.split import Claim, split
@@ -26,6 +29,8 @@ RECOGNISABLE = 0.4
 # The judge sees the closest few sentences, and then a few together, for a claim that was split among them.
 SINGLE_PREMISES = 3
 JOINED_PREMISES = 4
+# Of many sentences, only this many with the most words in common are weighed.
+CONSIDERED = 60
 # The judge reads 512 tokens, and would not see the end of a longer pair.
 JUDGED_CHARS = 1_500
 
@@ -102,11 +107,18 @@ def _spelling(claim: Claim) -> str:
     return text[:1].lower() + text[1:]
 
 
+@lru_cache(maxsize=20_000)
+def _by_spelling(text: str) -> dict[str, list[Claim]]:
+    claims = defaultdict(list)
+    for claim in split(text):
+        claims[_spelling(claim)].append(claim)
+    return dict(claims)
+
+
 def _verbatim(claim: Claim, texts: Sequence[str]) -> Support | None:
-    spelling = _spelling(claim)
     for position, text in enumerate(texts):
-        for other in split(text):
-            if _spelling(other) == spelling and _within(claim, other):
+        for other in _by_spelling(text).get(_spelling(claim), []):
+            if _within(claim, other):
                 return Support(claim, Verdict.KEPT, other.text, (position,), overlap=1.0)
     return None
 
@@ -118,7 +130,10 @@ def _within(claim: Claim, other: Claim) -> bool:
 def _premises(claim: Claim, texts: Sequence[str]) -> list[_Premise]:
     wanted = content(claim.text)
     sentences = [(other, position) for position, text in enumerate(texts) for other in split(text)]
-    covers = [{token.key for token in wanted if wording(other.text).has(token)} for other, _ in sentences]
+    keys = wording(claim.text).keys
+    if len(sentences) > CONSIDERED:
+        sentences = nlargest(CONSIDERED, sentences, key=lambda pair: len(keys & wording(pair[0].text).keys))
+    covers = [wording(other.text).shared(wanted) for other, _ in sentences]
     closest = sorted(
         (index for index, covered in enumerate(covers) if covered),
         key=lambda index: (not _within(claim, sentences[index][0]), -len(covers[index])),

@@ -29,6 +29,9 @@ class Wording:
     keys: frozenset[str]
     qualifiers: frozenset[str]
 
+    def shared(self, tokens: Sequence[Token]) -> set[str]:
+        return {token.key for token in tokens if self.has(token)}
+
     def has(self, token: Token) -> bool:
         if token.kind != Kind.IDENTIFIER:
             # An unknown noun may change its number (app, apps), but Andrea is not Andreas.
@@ -172,10 +175,9 @@ def _swapped(claim: Wording, premise: Wording) -> bool:
 
 def _wrong_owner(claim: Wording, premise: Wording) -> bool:
     """ "Ana's sister lives in Oslo" does not say that Ana does."""
-    for owner, owned in pairwise(premise.tokens):
-        only_as_owner = all(token.possessive for token in premise.tokens if token.key == owner.key)
-        acts = any(token.key == owner.key and not token.possessive for token in claim.tokens)
-        same_rest = all(premise.has(token) for token in claim.tokens if token.kind in CONTENT)
-        if owner.possessive and only_as_owner and acts and same_rest and not claim.has(owned):
-            return True
-    return False
+    owned = {owner.key: thing for owner, thing in pairwise(premise.tokens) if owner.possessive}
+    only_owners = owned.keys() - {token.key for token in premise.tokens if not token.possessive}
+    actors = only_owners & {token.key for token in claim.tokens if not token.possessive}
+    return any(not claim.has(owned[actor]) for actor in actors) and all(
+        premise.has(token) for token in claim.tokens if token.kind in CONTENT
+    )

@@ -78,4 +78,4 @@ class Home:
         """Where people reach the console: as configured, or where it was last started."""
         started = self.path / "url"
         default = started.read_text() if started.exists() else "http://127.0.0.1:8000"
-        return (os.environ.get("MEMCONSOLE_URL") or default).rstrip("/")
+        return (os.environ.get("MEMCONSOLE_PUBLIC_URL") or default).rstrip("/")

@@ -68,14 +68,16 @@ def with_context(claim: Claim, question: str, answer: str) -> str:
 
 
 def _best_blank(claim: Claim) -> tuple[float, Draft] | None:
-    tokens, text = tokenize(claim.text), claim.text
+    # The blank falls early in a very long sentence, since weighing its phrases takes quadratic time.
+    tokens = tuple(token for token in tokenize(claim.text) if token.end <= QUESTION_CHARS)
+    text = claim.text[: 2 * QUESTION_CHARS]
     options = sorted(
         ((_worth(phrase, tokens, claim), phrase) for phrase in _phrases(tokens, text)), key=lambda o: -o[0]
     )
     for worth, phrase in options:
         start, end = phrase[0].start, phrase[-1].end
         before, answer, after = text[:start], text[start:end], text[end:]
-        question = f"{before[-QUESTION_CHARS:]}{BLANK}{after[:QUESTION_CHARS]}"
+        question = f"{before}{BLANK}{after}"
         cues = len(keywords(f"{before} {after}"))
         if cues and not gives_away(question, answer):
             return worth - 2 * (cues < 3), Draft(with_context(claim, question, answer), answer, claim)
@@ -177,9 +179,9 @@ def _worth(phrase: list[Token], tokens: tuple[Token, ...], claim: Claim) -> floa
 
 def _by_position(claim: Claim) -> tuple[float, Draft] | None:
     """Without spaces or a dictionary to find phrases, the end of the sentence is blanked."""
-    body = claim.text.rstrip("。！？.!? ")
+    body = claim.text[:QUESTION_CHARS].rstrip("。！？.!? ")
     for cut in range(max(len(body) * 2 // 3, len(body) - 8), 0, -1):
-        question, answer = body[:cut][-QUESTION_CHARS:] + BLANK, body[cut:].strip()
+        question, answer = body[:cut] + BLANK, body[cut:].strip()
         if answer and not gives_away(question, answer):
             return 0.0, Draft(with_context(claim, question, answer), answer, claim)
     return None

@@ -16,7 +16,7 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 _PLOTLY = Path(find_spec("plotly").origin).parent / "package_data"  # type: ignore[union-attr, arg-type]
-_PUBLIC = urlsplit(os.environ.get("MEMCONSOLE_URL", ""))
+_PUBLIC = urlsplit(os.environ.get("MEMCONSOLE_PUBLIC_URL", ""))
 
 SECRET_KEY = os.environ.get("MEMCONSOLE_SECRET_KEY") or _HOME.secret_key()
 DEBUG = os.environ.get("MEMCONSOLE_DEBUG") == "1"

@@ -51,7 +51,12 @@ class Filters(forms.Form):
     type = forms.ChoiceField(required=False, choices=[("", "Any type"), *choices(MemoryType)])
     only = forms.ChoiceField(
         required=False,
-        choices=[("", "No other filter"), ("pinned", "Pinned"), ("failing", "A probe fails"), ("unprobed", "No sound probe")],
+        choices=[
+            ("", "No other filter"),
+            ("pinned", "Pinned"),
+            ("failing", "A probe fails"),
+            ("unprobed", "No sound probe"),
+        ],
     )
     scope = forms.ModelChoiceField(Scope.objects.none(), required=False, empty_label="Any scope")
 

@@ -88,6 +88,12 @@ def approve(request: PageRequest) -> HttpResponse:
     return redirect("probe", request.space.name, probe.id)
 
 
+@require_POST
+@space_page()
+def retire(request: PageRequest) -> HttpResponse:
+    return redirect("probe", request.space.name, _decide(request, "reject").id)
+
+
 def _decide(request: PageRequest, verdict: str) -> Probe:
     seen = replace(parse_seen(request.POST.get("seen", "")), queue=queues.PROBES)
     decision = decisions.decide(request.space, seen, verdict, request.actor, data=request.POST)

@@ -18,6 +18,7 @@ of_a_space = [
     path("probes/", probes.listing, name="probes"),
     path("probes/<uuid:probe_id>/", probes.detail, name="probe"),
     path("probes/approve/", probes.approve, name="probe-approve"),
+    path("probes/retire/", probes.retire, name="probe-retire"),
     path("probes/new/", probes.new, name="probe-new"),
     path("probes/try/", probes.try_out, name="probe-try"),
     path("recall/", recalls.try_query, name="recall"),

@@ -100,7 +100,7 @@ def test_correcting_one_claim_of_a_note_keeps_the_others(space):
 def test_a_rejected_supersession_is_asked_once_and_never_again(space):
     write(space, "Mia is allergic to nuts.", key="allergy", pinned=True)
     write(space, "Mia is allergic to soy.", key="allergy")
-    held = consolidate(space).proposals.get(outcome="held")
+    held = finish(submit.consolidation(space, PERSON)).proposals.get(outcome="held")  # starting a run is no consent
     assert consolidate(space).proposals.count() == 0
     submit.reject(held, PERSON)
     assert (consolidate(space).proposals.count(), len(current(space))) == (0, 2)

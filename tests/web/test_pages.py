@@ -92,6 +92,9 @@ def test_editing_a_probe_runs_it_and_a_stale_edit_keeps_the_text(owner, space):
     assert "Saved and approved. It passes." in owner.post(path, typed, follow=True).text
     stale = owner.post(path, {**typed, "questions": "Which insurer?"}).text
     assert "owner decided this item after you opened it" in stale and "Which insurer?" in stale
+    assert (
+        "is retired" in owner.post("/spaces/main/probes/retire/", {"seen": typed["seen"][:-1] + "2"}, follow=True).text
+    )
 
 
 def test_an_upload_accounts_for_every_row(owner, space):
