@@ -27,7 +27,7 @@ AUXILIARIES = words("am is are was were be been being do does did has have had h
 TENSED = words("am is are was were")
 CONNECTIVES = words(
     "and but yet so then also too both while whereas which who whom whose what where how why there here such very "
-    "just really quite however because thus therefore please eg ie etc"
+    "just really quite however because thus therefore please eg ie etc vs versus"
 )
 
 # A claim that opens with one of these leans on the sentence before it.

@@ -76,7 +76,8 @@ def _sentences(paragraph: str) -> list[str]:
     cuts, position = [0], 0
     for piece in sentencex.segment("en", masked):
         position += len(piece)
-        if piece[-1:] in " 。！？" and position < len(paragraph):
+        ends = piece[-1:] in " 。！？" and not piece.endswith(" . ")  # a dot on its own is an argument, as in "ls ."
+        if ends and position < len(paragraph):
             cuts.append(position)
     found = (paragraph[start:end].strip() for start, end in zip(cuts, [*cuts[1:], None], strict=True))
     return [sentence for sentence in found if sentence]

@@ -15,7 +15,9 @@ LONGEST_ANSWER_WORDS = 4
 QUESTION_CHARS = 600
 # What is worth asking for. A specific value is what a rewrite loses, and what a reader cannot guess.
 WORTH = {Kind.NUMBER: 5.0, Kind.IDENTIFIER: 4.5, Kind.NAME: 4.0, Kind.UNIT: 2.5, Kind.WORD: 2.0}
-WORTH_ANOTHER_PROBE = 2.5
+WORTH_ANOTHER_PROBE = 3.5
+LONG_CLAIM_CHARS = 200
+LEANING = lexicon.BACK_REFERENCES | {"but", "and", "so", "then"}
 # Nouns too general to be worth asking for.
 VAGUE = lexicon.words(
     "thing things way ways time times lot lots kind type types part something others people life idea approach "
@@ -53,7 +55,9 @@ def ranked_drafts(text: str) -> list[Draft]:
         if not claim.is_code and not claim.text.endswith(":") and (best := _best_blank(claim)):
             worth, draft = best
             is_rule = any(token.kind == Kind.QUALIFIER for token in tokenize(claim.text))
-            scored.append((worth + is_rule + 2 * (position == 0), draft))
+            opening = {token.key for token in tokenize(claim.text)[:2]}
+            leans = bool(opening & LEANING) + (len(claim.text) > LONG_CLAIM_CHARS)  # it reads badly on its own
+            scored.append((worth + is_rule + 2 * (position == 0) - 1.5 * leans, draft))
     scored.sort(key=lambda pair: -pair[0])
     return [draft for rank, (worth, draft) in enumerate(scored) if not rank or worth >= WORTH_ANOTHER_PROBE]
 
@@ -99,7 +103,7 @@ def _phrases(tokens: tuple[Token, ...], text: str) -> list[list[Token]]:
         else:
             runs.append([token])
     # A fragment such as "IPFS URL resolution" is one run, so only a part of it can be asked for.
-    parts = [part for run in runs if len(run) > 1 for part in (run[:1], run[-1:], run[-2:])]
+    parts = [part for run in runs if len(run) > 1 for part in (run[:1], run[:-1], run[1:-1] or run[-1:], run[-2:])]
     whole = [run for run in runs if _is_whole(run, text)]
     leaves_cues = any(len(keywords(text[: run[0].start] + " " + text[run[-1].end :])) > 1 for run in whole)
     return whole if leaves_cues or not parts else [part for part in parts if _is_whole(part, text)]
@@ -124,7 +128,7 @@ def _is_whole(run: list[Token], text: str) -> bool:
 
 def _is_verb_or_adverb(token: Token, before: Token | None) -> bool:
     if token.kind != Kind.WORD:
-        return False
+        return token.kind == Kind.NAME and token.text.islower() and token.text.endswith("ly")
     word = token.text.lower()
     uses = parts_of_speech(word)
     if word in NO_ANSWERS or set(uses) == {"ADV"}:
@@ -147,19 +151,37 @@ def _is_verb_or_adverb(token: Token, before: Token | None) -> bool:
 def _worth(phrase: list[Token], tokens: tuple[Token, ...], claim: Claim) -> float:
     first, last = tokens.index(phrase[0]), tokens.index(phrase[-1])
     following = tokens[last + 1] if last + 1 < len(tokens) else None
-    # A capital on a dictionary word is often just Title Case.
+    # A capital on a dictionary word is often just Title Case, and an unknown word without one just jargon.
     worth = max(
-        WORTH[Kind.WORD] + 1 if token.kind == Kind.NAME and parts_of_speech(token.text.lower()) else WORTH[token.kind]
+        WORTH[Kind.WORD] + 1
+        if token.kind == Kind.NAME and (token.text.islower() or parts_of_speech(token.text.lower()))
+        else WORTH[token.kind]
         for token in phrase
     )
     is_subject = not any(token.kind in WORTH for token in tokens[:first])
-    is_defined = is_subject and following is not None and following.text in (":", "—", "–", "-")
+    is_defined = (
+        is_subject
+        and not (first and tokens[first - 1].key in lexicon.DETERMINERS)
+        and following is not None
+        and following.text in (":", "—", "–", "-")
+    )
     # In "Invoice 204 came to $90", the number says which invoice. Without it the question fits them all.
     opening = [token for token in tokens[:first] if token.kind in WORTH]
     names_subject = phrase[0].kind == Kind.NUMBER and opening == list(tokens[first - 1 : first]) and bool(opening)
     head = phrase[-1].text.lower()
     is_thing = phrase[-1].kind != Kind.WORD or "NOUN" in parts_of_speech(head)
     in_brackets = claim.text.count("(", 0, phrase[0].start) > claim.text.count(")", 0, phrase[0].start)
+    own = keywords(claim.text[phrase[0].start : phrase[-1].end])
+    repeated = own & {key for token in tokens if token not in phrase for key in keywords(token.text)}
+    before = tokens[first - 1] if first else None
+    # "Cancellation ____" can be guessed, and "____ support" cannot.
+    is_bare_head = (
+        before is not None
+        and before.kind == Kind.WORD
+        and phrase[0].kind == Kind.WORD
+        and not _is_verb_or_adverb(before, None)
+    )
+    may_be_verb = before is not None and before.key == "and" and "VERB" in parts_of_speech(phrase[0].text)
     in_context = gives_away(claim.context, claim.text[phrase[0].start : phrase[-1].end])
     return (
         worth
@@ -168,6 +190,9 @@ def _worth(phrase: list[Token], tokens: tuple[Token, ...], claim: Claim) -> floa
         + 2.0 * (is_defined and len(phrase) == 1 and phrase[0].text.islower())
         - (1.5 if phrase[0].kind == Kind.IDENTIFIER else 3.0) * (is_subject and not is_defined)
         - 5.0 * names_subject
+        - 3.0 * len(repeated) / max(len(own), 1)
+        - 1.0 * is_bare_head
+        - 1.0 * may_be_verb
         - 1.0 * (not is_thing)
         - 1.5 * (head in VAGUE)
         - 1.5 * in_brackets

@@ -84,6 +84,10 @@ def test_claims_carry_their_heading_list_parent_and_subject():
     )
 
 
+def test_a_dot_in_a_command_or_a_name_ends_no_sentence():
+    assert len(split("Run ls -l . Before that, build ASP.NET and `a. B` too.")) == 1
+
+
 def test_an_update_takes_only_the_claim_that_it_is_about():
     old = "The office is in Graz. The office opens at 9. Parking is free."
     assert updates.remainder(old, "The office opens at 8.", entailment) == "The office is in Graz. Parking is free."
