@@ -59,7 +59,12 @@ def ranked_drafts(text: str) -> list[Draft]:
             leans = bool(opening & LEANING) + (len(claim.text) > LONG_CLAIM_CHARS)  # it reads badly on its own
             scored.append((worth + is_rule + 2 * (position == 0) - 1.5 * leans, draft))
     scored.sort(key=lambda pair: -pair[0])
-    return [draft for rank, (worth, draft) in enumerate(scored) if not rank or worth >= WORTH_ANOTHER_PROBE]
+    # A figure is worth a probe however short its sentence.
+    return [
+        draft
+        for rank, (worth, draft) in enumerate(scored)
+        if not rank or worth >= WORTH_ANOTHER_PROBE or any(map(str.isdigit, draft.answer))
+    ]
 
 
 def with_context(claim: Claim, question: str, answer: str) -> str:
