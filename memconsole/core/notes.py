@@ -50,6 +50,10 @@ class Citation:
         check_storable(self.author, "sources.author", limits.NAME_CHARS)
 
     @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Citation":
+        return cls(**{**data, "authority": Authority(data["authority"])})
+
+    @classmethod
     def by_reviewer(cls, person: Actor, text: str) -> "Citation":
         return cls("the console", quote=text, author=person.name, authority=Authority.REVIEWER)
 

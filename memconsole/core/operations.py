@@ -11,7 +11,6 @@ from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Citation, check_count, check_time
 from memconsole.core.text import clean
-from memconsole.core.vocabulary import Authority
 
 
 class Op(StrEnum):
@@ -71,7 +70,7 @@ class Operation:
             ids=[UUID(memory_id) for memory_id in data["ids"]],
             texts=data["texts"],
             into=data["into"] and UUID(data["into"]),
-            sources=[Citation(**{**source, "authority": Authority(source["authority"])}) for source in data["sources"]],
+            sources=[Citation.from_json(source) for source in data["sources"]],
             observed_at=data["observed_at"] and datetime.fromisoformat(data["observed_at"]),
         )
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from memconsole.claims import secrets
 from memconsole.core.notes import Citation, Note
-from memconsole.core.vocabulary import Authority
 from memconsole.store.models import Memory, Withheld
 
 
@@ -36,7 +35,7 @@ def original(withheld: Withheld) -> Note:
     return Note(
         kept["text"],
         memory.scope.key,
-        [Citation(**{**source, "authority": Authority(source["authority"])}) for source in kept["sources"]],
+        [Citation.from_json(source) for source in kept["sources"]],
         pinned=bool(memory.protection),
         metadata=kept["metadata"],
         **{name: getattr(memory, name) for name in carried},

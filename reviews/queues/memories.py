@@ -17,24 +17,18 @@ from memconsole.store import screening, spaces
 from memconsole.store.cache import Models
 from memconsole.store.change import Amendment, Change, Exit
 from memconsole.store.commit import commit
-from memconsole.store.models import Dispute, Memory, Space, Withheld
+from memconsole.store.models import Dispute, Space, Withheld
 from memconsole.store.writes import Write
 from reviews import thin
 from reviews.items import EDIT, Choice, Effect, Item, Queue, TextForm, landed
 from reviews.models import ThinMark
-from reviews.queues.probes import corrected
+from reviews.queues.probes import corrected, correction
 
 
 def _text_form(label: str, initial: str, data: Any) -> TextForm:
     form = TextForm(data, initial={"text": initial})
     form.fields["text"].label = label
     return form
-
-
-def _update(memories: list[Memory], text: str, person: Actor) -> Operation:
-    return Operation(
-        Op.UPDATE, [memory.id for memory in memories], [text], sources=[Citation.by_reviewer(person, text)]
-    )
 
 
 class Thin(Queue):
@@ -64,7 +58,7 @@ class Thin(Queue):
         if verdict == "reject":
             return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [memory.id])], person)))
         if verdict == EDIT:
-            return Effect(run=corrected(space, _update([memory], form.cleaned_data["text"], person), person))
+            return Effect(run=corrected(space, correction([memory], form.cleaned_data["text"], person), person))
         vouching = Amendment(memory.id, Reason.REVIEW, citations=[Citation.by_reviewer(person, memory.text)])
         with spaces.locked(space) as locked:
             changeset = commit(locked, Change(amendments=[vouching]), actor=person, reason=Reason.REVIEW)
@@ -110,7 +104,7 @@ class Conflicts(Queue):
         if verdict == "keep older":
             return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [newer.id])], person)))
         if verdict == EDIT:
-            return Effect(run=corrected(space, _update([older, newer], form.cleaned_data["text"], person), person))
+            return Effect(run=corrected(space, correction([older, newer], form.cleaned_data["text"], person), person))
         return Effect(run=corrected(space, Operation(Op.UPDATE, [older.id], into=newer.id), person))
 
     def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:

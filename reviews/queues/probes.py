@@ -16,7 +16,7 @@ from memconsole.probes import editing, suite
 from memconsole.probes.forms import ProbeForm
 from memconsole.probes.models import Probe, Status
 from memconsole.store import clock, spaces
-from memconsole.store.models import Space
+from memconsole.store.models import Memory, Space
 from reviews.items import EDIT, Choice, Effect, Item, Queue, landed
 
 _UNAPPROVED = Q(approved_by="")
@@ -107,8 +107,13 @@ class Changed(Probes):
         was, now = cause.changed_from.expected[0].text, cause.expected[0].text
         earlier = cause.changed_from.memory.text if cause.changed_from.memory else was
         text = cause.memory.text.replace(now, was) if now in cause.memory.text else earlier
-        operation = Operation(Op.UPDATE, [cause.memory.id], [text], sources=[Citation.by_reviewer(person, text)])
-        return Effect(run=corrected(space, operation, person), probe=cause)
+        return Effect(run=corrected(space, correction([cause.memory], text, person), person), probe=cause)
+
+
+def correction(memories: list[Memory], text: str, person: Actor) -> Operation:
+    """An update whose source is the person's own word."""
+    ids = [memory.id for memory in memories]
+    return Operation(Op.UPDATE, ids, [text], sources=[Citation.by_reviewer(person, text)])
 
 
 def corrected(space: Space, operation: Operation, person: Actor) -> Run:
