@@ -9,7 +9,7 @@ up: .venv/installed
 	@exec $(BIN)/memconsole up --port $(PORT) --stop-with-parent
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -9,7 +9,8 @@ from consolidation.plans import Plan, Regression, Shown
 from memconsole.probes import suite
 from memconsole.probes.grading import Result
 from memconsole.probes.models import Probe
-from memconsole.probes.running import Runner
+from memconsole.probes.running import Runner, Search, with_decay
+from memconsole.store import strength
 from memconsole.store.cache import Models
 from memconsole.store.change import Change
 from memconsole.store.commit import Audited
@@ -22,6 +23,7 @@ class Audit:
         self.models, models.space = models, self.space
         self.audited = Audited(self.space.revision, self.space.epoch)
         self.runner = Runner(models)
+        self.fading = strength.fading(self.space)
         self.results_so_far: dict[UUID, Result] = {}
 
     @property
@@ -29,6 +31,13 @@ class Audit:
         """Run on first use, so that a run with nothing to propose calls no model."""
         self.results_so_far = self.results_so_far or self.runner.run(self.probes, self.snapshot.search)
         return self.results_so_far
+
+    @cached_property
+    def surfaced(self) -> dict[UUID, Result]:
+        """The results with decay on. `before` has them with decay off, or a faded memory could go unnoticed."""
+        if self.fading and self.snapshot.has_aged(self.fading):
+            return self.runner.run(self.probes, with_decay(self.snapshot.search, self.fading))
+        return self.before
 
     def current(self, ids: Iterable[UUID]) -> dict[UUID, Memory]:
         """Those of the memories that are current. If one leaves later, publishing notices."""
@@ -51,7 +60,13 @@ class Audit:
         """The probes that pass now and would fail if these plans landed together. Every probe is retrieved."""
         after = Change.union(plan.change for plan in plans).preview(self.snapshot)
         ended = {move.probe.id for plan in plans for move in plan.moves if move.ends_the_question}
-        guarding = [probe for probe in self.probes if self.before[probe.id].passed and probe.id not in ended]
+        readings: list[tuple[dict[UUID, Result], Search]] = [(self.before, after.search)]
+        if self.fading and (self.surfaced is not self.before or after.has_aged(self.fading)):
+            readings.insert(0, (self.surfaced, with_decay(after.search, self.fading)))
+        failures: dict[UUID, Result] = {}
+        for before, find in readings:
+            guarding = [probe for probe in self.probes if before[probe.id].passed and probe.id not in ended]
+            failures |= {i: result for i, result in self.runner.run(guarding, find).items() if not result.passed}
         return [
             Regression(
                 str(probe_id),
@@ -59,8 +74,7 @@ class Audit:
                 result.why,
                 [Shown(memory_id, after.documents[UUID(memory_id)].text) for memory_id in result.retrieved],
             )
-            for probe_id, result in self.runner.run(guarding, after.search).items()
-            if not result.passed
+            for probe_id, result in failures.items()
         ]
 
     @cached_property

@@ -7,7 +7,7 @@ from uuid import UUID
 from consolidation.audit import Audit
 from consolidation.models import Proposal
 from consolidation.plans import Plan, Shown, Step
-from memconsole.claims import updates
+from memconsole.claims import classes, updates
 from memconsole.claims.compare import compare
 from memconsole.claims.keywords import keywords
 from memconsole.claims.rules import drawn_from
@@ -15,7 +15,7 @@ from memconsole.claims.split import Claim, split
 from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Query
 from memconsole.core.text import text_digest
-from memconsole.core.vocabulary import MemoryType, Reason, State
+from memconsole.core.vocabulary import MemoryType, Reason, State, Tier
 from memconsole.probes.grading import Finding
 from memconsole.probes.moves import Move
 from memconsole.store import clock
@@ -54,7 +54,8 @@ class _Examination:
         named = [*operation.ids, *([operation.into] if operation.into else [])]
         if gone := [memory_id for memory_id in named if memory_id not in self.memories]:
             return f"Memory {gone[0]} is no longer current."
-        if len({self.memories[memory_id].scope_id for memory_id in named}) > 1:
+        joins = operation.texts or operation.op not in (Op.FORGET, Op.PROMOTE)
+        if joins and len({self.memories[memory_id].scope_id for memory_id in named}) > 1:
             return "The memories belong to different scopes, and nothing is joined across scopes."
         if operation.op == Op.UPDATE:
             if not operation.into and not operation.sources:
@@ -65,7 +66,9 @@ class _Examination:
 
     def _unexamined(self, operation: Operation) -> Step:
         stored = Memory.objects.filter(space=self.audit.space, pk__in=operation.ids)
-        return Step(operation.op, [_shown(memory) for memory in stored], [Shown("", text) for text in operation.texts])
+        return Step(
+            operation.reason, [_shown(memory) for memory in stored], [Shown("", text) for text in operation.texts]
+        )
 
     def _changed_at(self, operation: Operation) -> datetime:
         last_true = max(self.memories[memory_id].last_observed_at for memory_id in operation.ids)
@@ -83,7 +86,7 @@ class _Examination:
             twins = Memory.objects.filter(scope=identity[0], digest=identity[1], state=State.CURRENT)
             twin = twins.exclude(pk__in=self.leaving.difference(operation.ids)).first()
             if not twin and identity not in self.drafts:
-                self.drafts[identity] = Addition(_draft(text, olds), vector, Reason(operation.op))
+                self.drafts[identity] = Addition(_draft(text, olds), vector, operation.reason)
             results.append(twin or self.drafts[identity].memory)
         return list({memory.id: memory for memory in results}.values())
 
@@ -91,7 +94,7 @@ class _Examination:
         named = [self.memories[memory_id] for memory_id in operation.ids]
         olds = [memory for memory in named if memory not in results]
         is_fold = operation.op == Op.REWRITE and not any(memory._state.adding for memory in results)
-        step = Step(Reason.FOLD if is_fold else Reason(operation.op), [_shown(memory) for memory in named])
+        step = Step(Reason.FOLD if is_fold else operation.reason, [_shown(memory) for memory in named])
         self.plan.report.steps.append(step)
 
         evidence = [*(memory.text for memory in named), *(source.quote for source in operation.sources if source.quote)]
@@ -109,6 +112,7 @@ class _Examination:
             Op.GENERALISE: self._generalise,
             Op.UPDATE: self._update,
             Op.FORGET: self._forget,
+            Op.PROMOTE: self._promote,
         }[operation.op]
         for old in olds:
             heirs = replace(operation, old, results, step)
@@ -140,7 +144,7 @@ class _Examination:
         for rule in results:
             self._hand_over(old, rule, Reason.GENERALISE, operation)
             if rule._state.adding:
-                rule.type, rule.inferred, rule.durable, rule.key = MemoryType.RULE, True, True, ""
+                rule.type, rule.inferred, rule.tier, rule.key = MemoryType.RULE, True, Tier.DURABLE, ""
         if all(finding.kept for finding in self._findings_in(split(old.text), results)):
             return self._rewrite(operation, old, results, step)
         step.before.remove(_shown(old))
@@ -158,6 +162,7 @@ class _Examination:
                 heir.key = "" if len(results) > 1 else heir.key
             elif heir._state.adding:
                 heir.observed_at = heir.last_observed_at = changed_at
+                heir.written_at, heir.expires_at = clock.now(), None
                 heir.authority = max((source.authority for source in operation.sources), default=heir.authority)
                 absorb(heir, traits(old, "protection", "priority", "tags", "key"))
                 draft = self.drafts[heir.scope_id, heir.digest]
@@ -181,13 +186,18 @@ class _Examination:
     def _forget(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
         step.let_go += [finding.claim for finding in self._findings_in(split(old.text), results) if not finding.kept]
         for heir in results:
-            self._hand_over(old, heir, Reason.FORGET, operation)
-        self.plan.change.exits.append(Exit(old.id, Reason.FORGET, [memory.id for memory in results]))
+            self._hand_over(old, heir, operation.reason, operation)
+        self.plan.change.exits.append(Exit(old.id, operation.reason, [memory.id for memory in results]))
         for probe in self.audit.own_probes(old.id):
             if probe.memory_id:  # any other probe still gates
                 holder = self._holder(probe.expected, results)
                 self.plan.moves.append(Move(probe, holder or old.id, active=bool(holder)))
         return results
+
+    def _promote(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
+        self.plan.change.amendments.append(Amendment(old.id, Reason.PROMOTE, {"tier": operation.tier}))
+        step.note = f"From {old.get_tier_display()} to {operation.tier.name.lower()}."
+        return [old]
 
     def _hand_over(self, old: Memory, heir: Memory, reason: Reason, operation: Operation | None) -> None:
         citations = operation.sources if operation else []
@@ -230,7 +240,8 @@ def _draft(text: str, olds: list[Memory]) -> Memory:
         digest=text_digest(text),
         type=first.type,
         metadata={name: value for old in reversed(olds) for name, value in old.metadata.items()},
-        **traits(first, "observed_at", "last_observed_at", "priority", "durable", "authority"),
+        protection="" if first.expires_at else classes.protection(text) or "",
+        **traits(first, "observed_at", "last_observed_at", "written_at", "expires_at", "priority", "tier", "authority"),
     )
 
 

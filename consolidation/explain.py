@@ -1,10 +1,12 @@
 """Runs and proposals in words, the same on every way in."""
 
+import re
 from collections import Counter
 from typing import Any
 
 from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus
 from memconsole.claims.compare import Verdict
+from memconsole.core.text import plural
 
 
 def summary(run: Run, outcomes: Counter[str] | None = None) -> str:
@@ -12,6 +14,10 @@ def summary(run: Run, outcomes: Counter[str] | None = None) -> str:
         return f"{run.stage or ('Waiting for a worker' if run.status == RunStatus.QUEUED else 'Starting')}…"
     if run.error:
         return run.error
+    if run.kind == RunKind.ERASURE:
+        return f"{'Dry run. It would erase' if run.dry_run else 'Erased'} {reach(run.erasure.counts)}."
+    if run.kind == RunKind.SNAPSHOT:
+        return _snapshot(run)
     outcomes = Counter(run.proposals.values_list("outcome", flat=True)) if outcomes is None else outcomes
     asked = f" Found {run.disputes:,} contradiction{'s' * (run.disputes > 1)} for a person." if run.disputes else ""
     if not outcomes.total():
@@ -24,6 +30,25 @@ def summary(run: Run, outcomes: Counter[str] | None = None) -> str:
     total = outcomes.total()
     proposed = f"{total:,} proposed change{'s' * (total > 1)}"
     return f"{'Dry run. ' * run.dry_run}Of {proposed}, {', '.join(parts)}.{asked}"
+
+
+def _snapshot(run: Run) -> str:
+    if not run.changeset:
+        return "Nothing has changed since the last snapshot."
+    moved = f"{run.changeset.entered:,} entered and {run.changeset.left:,} left"
+    if run.gate == GateVerdict.PASSED:
+        return f"{moved}, and nothing was lost."
+    report = run.proposals.get().report
+    lost = sum(finding["verdict"] != Verdict.KEPT for step in report["steps"] for finding in step["coverage"])
+    failing = plural(len(report["regressions"]), "probe now fails", "probes now fail")
+    return f"{moved}. {plural(lost, 'claim was', 'claims were')} lost or changed, and {failing}."
+
+
+def reach(counts: dict[str, int]) -> str:
+    """An erasure's counts, which are keyed by their plural."""
+    names = sorted((name for name in counts if counts[name]), key=lambda name: (name != "memories", name))
+    found = [plural(counts[name], re.sub("ies$", "y", name).removesuffix("s"), name) for name in names]
+    return ", ".join(found) or "nothing"
 
 
 _SINGLE: dict[str, str] = {

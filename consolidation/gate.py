@@ -10,7 +10,7 @@ from consolidation.models import GateVerdict, Proposal, Run
 from consolidation.plans import Plan, Report, Shown
 from memconsole.claims.guards import content
 from memconsole.claims.split import Claim, split
-from memconsole.core.vocabulary import Reason
+from memconsole.core.vocabulary import LOSSLESS
 from memconsole.probes.models import Probe
 
 
@@ -23,7 +23,7 @@ def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
     ]
     for plan in plans:
         plan.report.unverified = _unverified(audit, plan)
-        plan.report.waits = holds.reasons(audit, run, plan)
+    holds.mark(audit, run, plans)
     candidates = [plan for plan in plans if plan.can_land]
     for plan in plans:
         if not plan.can_land and not plan.report.faults:  # it stays out, but its report should be whole
@@ -63,8 +63,7 @@ def _unverified(audit: Audit, plan: Plan) -> list[Shown]:
     return [
         Shown(str(leaving.memory_id), audit.snapshot.documents[leaving.memory_id].text)
         for leaving in plan.change.exits
-        if leaving.reason in (Reason.FOLD, Reason.REWRITE, Reason.GENERALISE)
-        and not audit.is_covered(leaving.memory_id)
+        if leaving.reason in LOSSLESS and not audit.is_covered(leaving.memory_id)
     ]
 
 

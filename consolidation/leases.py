@@ -9,7 +9,7 @@ from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from consolidation.models import Run, RunStatus
+from consolidation.models import Run, RunStatus, Snapshot
 from memconsole.store import clock
 
 LEASE = timedelta(seconds=30)
@@ -68,4 +68,5 @@ def release_expired() -> None:
         finished_at=clock.now(),
         error=f"Its worker stopped {MAX_ATTEMPTS} times while running it. Nothing was changed.",
     )
+    Snapshot.objects.filter(run__status=RunStatus.FAILED).delete()
     expired.update(status=RunStatus.QUEUED, stage="Its worker stopped; waiting to start again")

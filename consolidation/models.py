@@ -14,6 +14,8 @@ class RunKind(StrEnum):
     CONSOLIDATION = "consolidation"  # the proposers suggest the changes
     CHANGESET = "changeset"  # an agent or a person did
     REVERT = "revert"
+    SNAPSHOT = "snapshot"  # an outside store did, and it cannot be refused
+    ERASURE = "erasure"  # bypasses the gate
 
 
 class Trigger(StrEnum):
@@ -22,6 +24,7 @@ class Trigger(StrEnum):
     WRITES = "writes"
     TOPIC = "topic"
     SUPERSESSION = "supersession"
+    RETENTION = "retention"
 
 
 class RunStatus(StrEnum):
@@ -127,8 +130,33 @@ class Proposal(models.Model):
         return [Operation.from_json(operation) for operation in self.operations]
 
 
+class Snapshot(models.Model):
+    """An outside store's state, until its run has recorded it."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="snapshot")
+    taken_at = models.DateTimeField()
+    notes = models.JSONField()
+
+
+class ErasurePolicy(StrEnum):
+    REQUEST = "request"  # of the person concerned
+    LEGAL = "legal"
+    RETENTION = "retention"
+    SECRET = "secret"
+    MISTAKE = "mistake"
+
+
+class Erasure(models.Model):
+    """With its run, the tombstone: who erased, when, under which policy and how much. It never says what."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="erasure")
+    target = models.TextField()  # memory, entity or space
+    policy = models.TextField(choices=choices(ErasurePolicy))
+    counts = models.JSONField()
+
+
 class Veto(models.Model):
-    """Memories that a person wants kept apart. No run proposes to join any two of them again."""
+    """Memories that no run is to join again. One on its own is spared by the retention policy."""
 
     space = models.ForeignKey(Space, models.PROTECT, related_name="vetoes")
     memory_ids = ArrayField(models.UUIDField())

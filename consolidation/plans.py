@@ -27,6 +27,7 @@ class Step:
     grounding: list[Finding] = field(default_factory=list)
     # Claims that the operation openly updates or forgets. They are logged, and do not fail it.
     let_go: list[str] = field(default_factory=list)
+    note: str = ""
 
 
 @dataclass(frozen=True)

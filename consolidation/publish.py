@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
 from consolidation import reverts
@@ -22,10 +23,11 @@ _REASONS: dict[str, Reason] = {
     RunKind.CONSOLIDATION: Reason.CONSOLIDATION,
     RunKind.CHANGESET: Reason.CHANGESET,
     RunKind.REVERT: Reason.REVERT,
+    RunKind.SNAPSHOT: Reason.SNAPSHOT,
 }
 
 
-def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited) -> Changeset | None:
+def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited, **details: Any) -> Changeset | None:
     """Call it inside `spaces.locked`. Raises Stale if the audit no longer describes the space."""
     if not plans:
         return None
@@ -39,16 +41,18 @@ def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited) -> 
         reason=_REASONS[run.kind],
         reverts=undone,
         in_part=plans[0].proposal.in_part,
+        **details,
     )
     if not changeset:
         return None
     probe_moves = _without_surplus(_to_final_heirs([move for plan in plans for move in plan.moves], change), change)
     moves.apply(probe_moves, changeset)
     entered = [addition.memory.id for addition in change.additions] + [d.id for d in change.restorations]
+    entered += [a.memory_id for a in change.amendments if a.reason == Reason.PROMOTE]
     writing.write_cheap(list(Memory.objects.filter(pk__in=entered).select_related("scope")))
     _link_changed_answers(probe_moves, change)
     if undone:
-        reverts.veto(undone, [document.id for document in change.restorations], run.actor)
+        reverts.veto(undone, [document.id for document in change.restorations], run.actor, in_part=changeset.in_part)
         Probe.objects.filter(changed_from__in=[move.probe.id for move in probe_moves]).update(changed_from=None)
     return changeset
 

@@ -7,7 +7,7 @@ from consolidation.audit import Audit
 from consolidation.models import Proposal, Veto
 from consolidation.plans import Plan, Shown, Step
 from memconsole.core.errors import Conflict
-from memconsole.core.vocabulary import Reason
+from memconsole.core.vocabulary import BY_POLICY, Reason
 from memconsole.probes import moves
 from memconsole.probes.moves import Move
 from memconsole.store import undo
@@ -20,6 +20,9 @@ def examine(audit: Audit, proposal: Proposal, changeset: Changeset) -> Plan:
         plan.change = undo.inverse(changeset, proposal.memory_ids if proposal.in_part else None)
     except Conflict as conflict:
         plan.report.faults.append(str(conflict))
+        return plan
+    if proposal.in_part and not plan.change.restorations:
+        plan.report.faults.append("It is no longer out of the store, or the same text has been stored again.")
         return plan
     leaving = [audit.snapshot.documents[leaving.memory_id] for leaving in plan.change.exits]
     returning = plan.change.restorations
@@ -36,12 +39,13 @@ def examine(audit: Audit, proposal: Proposal, changeset: Changeset) -> Plan:
     return plan
 
 
-def veto(changeset: Changeset, restored: list[UUID], actor: str) -> None:
-    groups = defaultdict(list)
-    for memory_id, successors in changeset.entries.filter(memory__in=restored).values_list("memory", "successors"):
+def veto(changeset: Changeset, restored: list[UUID], actor: str, *, in_part: bool) -> None:
+    groups, entries = defaultdict(list), changeset.entries.filter(memory__in=restored)
+    spared = [[memory_id] for memory_id in entries.filter(reason__in=BY_POLICY).values_list("memory", flat=True)]
+    promoted = changeset.entries.filter(reason=Reason.PROMOTE) if not in_part else changeset.entries.none()
+    spared += [[memory_id] for memory_id in promoted.values_list("memory", flat=True)]
+    for memory_id, successors in entries.values_list("memory", "successors"):
         for successor in successors:
             groups[successor].append(memory_id)
-    Veto.objects.bulk_create(
-        Veto(space=changeset.space, memory_ids=[successor, *replaced], actor=actor)
-        for successor, replaced in groups.items()
-    )
+    apart = [[successor, *replaced] for successor, replaced in groups.items()]
+    Veto.objects.bulk_create(Veto(space=changeset.space, memory_ids=ids, actor=actor) for ids in (*apart, *spared))

@@ -3,14 +3,16 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
-from consolidation import gate, leases, repair
+from consolidation import gate, holds, leases, mirror, repair
 from consolidation.audit import Audit
-from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus, Trigger
+from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus, Snapshot, Trigger
 from consolidation.plans import Plan
 from consolidation.proposers.combined import propose
 from consolidation.publish import publish
 from memconsole.core.errors import ModelUnavailable
+from memconsole.probes import suite
 from memconsole.store import clock, spaces
 from memconsole.store.cache import Models
 from memconsole.store.commit import Stale
@@ -48,7 +50,7 @@ def carry_out(run: Run) -> bool:
     """Takes a claimed run to its end. False if it was handed to another worker on the way."""
     with leases.heartbeat(run):
         try:
-            _propose_gate_repair_publish(run)
+            _until_fresh(run, _record_snapshot if run.kind == RunKind.SNAPSHOT else _propose_gate_repair_publish)
         except leases.LeaseLost:
             return False
         except ModelUnavailable as error:
@@ -59,37 +61,61 @@ def carry_out(run: Run) -> bool:
     return True
 
 
-def _propose_gate_repair_publish(run: Run) -> None:
+def _until_fresh(run: Run, attempt: Callable[[Run, Audit], None]) -> None:
     models = Models(run.space)
     for _ in range(MAX_AUDITS):
         leases.update(run, stage="Reading the space")
-        audit = Audit(models)
-        proposals, disputes = _proposals(run, audit)
-        leases.update(run, stage=f"Checking {len(proposals):,} proposed against {len(audit.probes):,} probes")
-        plans = gate.judge(audit, run, proposals)
-        as_proposed = gate.verdict(plans)
-        if run.repair and as_proposed == GateVerdict.FAILED:
-            leases.update(run, stage="Repairing")
-            plans = [_repaired(audit, run, plan) for plan in plans]
-        try:
-            with spaces.locked(run.space) as space:
-                if not run.dry_run:
-                    run.changeset = publish(space, run, [plan for plan in plans if plan.can_land], audit.audited)
-                    Dispute.objects.bulk_create(disputes, ignore_conflicts=True)
-                _report(run, audit, plans, gate=as_proposed, disputes=len(disputes))
-            return
-        except Stale:
-            continue
-    _fail(run, f"The space changed during each of {MAX_AUDITS} audits. Start it again when the space is quieter.")
+        with suppress(Stale):
+            return attempt(run, Audit(models))
+    return _fail(run, f"The space changed during each of {MAX_AUDITS} audits. Start it again when it is quieter.")
+
+
+def _propose_gate_repair_publish(run: Run, audit: Audit) -> None:
+    proposals, disputes = _proposals(run, audit)
+
+    leases.update(run, stage=f"Checking {len(proposals):,} proposed against {len(audit.probes):,} probes")
+    plans = gate.judge(audit, run, proposals)
+    as_proposed = gate.verdict(plans)
+
+    if run.repair and as_proposed == GateVerdict.FAILED:
+        leases.update(run, stage="Repairing")
+        plans = [_repaired(audit, run, plan) for plan in plans]
+
+    with spaces.locked(run.space) as space:
+        if not run.dry_run:
+            run.changeset = publish(space, run, [plan for plan in plans if plan.can_land], audit.audited)
+            Dispute.objects.bulk_create(disputes, ignore_conflicts=True)
+        _report(run, audit, plans, gate=as_proposed, disputes=len(disputes))
+
+
+def _record_snapshot(run: Run, audit: Audit) -> None:
+    snapshot, proposal = Snapshot.objects.get(run=run), run.proposals.get()
+    leases.update(run, stage=f"Comparing {len(snapshot.notes):,} memories with the last snapshot")
+    change = mirror.difference(audit, snapshot)
+    try:
+        plan = mirror.examine(audit, proposal, change)
+        verdict, error = plan.report.verdict, ""
+    except ModelUnavailable as failure:
+        plan, verdict, error = Plan(proposal, change), GateVerdict.ERROR, f"{failure} It is recorded, but not checked."
+
+    with spaces.locked(run.space) as space:
+        run.changeset = publish(space, run, [plan], audit.audited, at=snapshot.taken_at)
+        _report(run, audit, [plan], gate=verdict, error=error)
+        snapshot.delete()
+    # Before the next snapshot, so that a replayed history has a result for each of its days.
+    with suppress(ModelUnavailable), clock.simulated(snapshot.taken_at):
+        suite.run_all(space)
 
 
 def _proposals(run: Run, audit: Audit) -> tuple[list[Proposal], list[Dispute]]:
     if run.kind != RunKind.CONSOLIDATION:
         return list(run.proposals.select_related("reverts")), []
+    forgotten, cap = holds.allowance(audit.space, run.actor)
     operations, disputes = propose(
         audit.snapshot,
         audit.models,
         retry_refused=run.trigger == Trigger.MANUAL,
+        may_forget=max(cap - forgotten, 0),
         report=lambda stage: leases.update(run, stage=stage),
     )
     return [Proposal.of(run, [operation]) for operation in operations], disputes
@@ -112,6 +138,8 @@ def _repaired(audit: Audit, run: Run, failed: Plan) -> Plan:
 
 def _report(run: Run, audit: Audit, plans: Sequence[Plan], **findings: object) -> None:
     """In the transaction that publishes, so a run that is delivered twice or has lost its lease lands nothing."""
+    if spaces.erased_since(run.space, audit.space.revision):
+        raise Stale
     follows_on = run.changeset and run.changeset.revision == audit.space.revision + 1
     leases.update(
         run,
@@ -133,6 +161,8 @@ def _report(run: Run, audit: Audit, plans: Sequence[Plan], **findings: object) -
 
 
 def _outcome(run: Run, plan: Plan) -> Outcome:
+    if run.kind == RunKind.SNAPSHOT:
+        return Outcome.LANDED
     if plan.report.verdict != GateVerdict.PASSED:
         return Outcome.REFUSED
     if plan.report.waits:
@@ -142,7 +172,8 @@ def _outcome(run: Run, plan: Plan) -> Outcome:
 
 def _fail(run: Run, message: str, verdict: str = "") -> None:
     # A changeset has its answer when the gate says "error". A consolidation has not done its work.
-    status = RunStatus.DONE if verdict and run.kind != RunKind.CONSOLIDATION else RunStatus.FAILED
+    status = RunStatus.DONE if verdict and run.kind in (RunKind.CHANGESET, RunKind.REVERT) else RunStatus.FAILED
     error = f"{message} Nothing was changed."
     if leases.held(run).update(status=status, stage="", error=error, gate=verdict, finished_at=clock.now()):
         run.proposals.update(gate=verdict, outcome=Outcome.REFUSED)
+        Snapshot.objects.filter(run=run).delete()

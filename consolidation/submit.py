@@ -1,21 +1,27 @@
 """Asking for a run. Each function returns at once, and a worker does the rest."""
 
 import logging
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from celery import current_app
 from django.db import transaction
+from django.db.models import F, Max
 from kombu.exceptions import OperationalError
 
-from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus, Trigger, Veto
+from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus, Snapshot, Trigger, Veto
 from memconsole.claims import secrets
+from memconsole.core import limits
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput, NotFound
+from memconsole.core.notes import Note, check_count, check_time
 from memconsole.core.operations import Operation, check_changeset
-from memconsole.core.vocabulary import Actor
+from memconsole.core.vocabulary import Actor, Mode, Reason, State
 from memconsole.store import clock, spaces
-from memconsole.store.models import Changeset, Space
+from memconsole.store.models import Changeset, Memory, Space
 
 logger = logging.getLogger(__name__)
+
+CLOCK_SKEW = timedelta(minutes=5)
 
 
 def consolidation(space: Space, actor: Actor, *, dry_run: bool = False, trigger: Trigger = Trigger.MANUAL) -> Run:
@@ -48,6 +54,39 @@ def revert(landed: Changeset, actor: Actor, *, dry_run: bool = False, only: list
     return run
 
 
+def restore(memory: Memory, actor: Actor) -> Run:
+    """Reverts what took this one memory out of the store."""
+    if memory.state not in (State.SUPERSEDED, State.RETIRED):
+        raise Conflict(f"This memory is {memory.state}, so it cannot be restored.")
+    left = memory.entries.exclude(state=F("previous_state")).latest("id")
+    return revert(left.changeset, actor, only=[memory.id])
+
+
+def snapshot(space: Space, notes: list[Note], actor: Actor, taken_at: datetime | None = None) -> Run:
+    """The whole of an outside store. Snapshots are recorded in the order in which they were taken."""
+    check_count(notes, "memories", limits.MEMORIES_PER_SNAPSHOT)
+    if any(note.replaces or note.probes for note in notes):
+        raise InvalidInput("A snapshot's memories take no replaces or probes.")
+    if taken_at and check_time(taken_at, "taken_at") > clock.now() + CLOCK_SKEW:
+        raise InvalidInput("taken_at lies in the future.")
+    with spaces.locked(space) as locked:
+        if locked.mode != Mode.MIRROR:
+            raise Conflict(f"{space} is managed here, and only a mirror space takes snapshots.")
+        latest = last_snapshot_at(space)
+        if taken_at and latest and taken_at < latest:
+            raise Conflict(f"taken_at is earlier than the last snapshot's, {latest.isoformat()}.")
+        run = _queue(locked, RunKind.SNAPSHOT, actor=str(actor))
+        Proposal.objects.create(run=run)
+        taken_at = taken_at or max(clock.now(), latest or clock.now())
+        Snapshot.objects.create(run=run, taken_at=taken_at, notes=[note.to_json() for note in notes])
+    return run
+
+
+def last_snapshot_at(space: Space) -> datetime | None:
+    waiting = Snapshot.objects.filter(run__space=space).aggregate(at=Max("taken_at"))["at"]
+    return waiting or space.changesets.filter(reason=Reason.SNAPSHOT).aggregate(at=Max("at"))["at"]
+
+
 @transaction.atomic
 def approve(proposal: Proposal, person: Actor) -> Run:
     """Sends a held proposal through the gate again, this time with a person's consent."""
@@ -64,10 +103,11 @@ def approve(proposal: Proposal, person: Actor) -> Run:
 def reject(proposal: Proposal, person: Actor) -> list[Veto]:
     _decide(proposal, Outcome.REJECTED, person)
     spaces.void_audits(proposal.run.space)
+    operations = proposal.parsed_operations
+    apart = [[*operation.ids, operation.into] for operation in operations if operation.into]
+    spared = [[memory_id] for operation in operations if operation.policy for memory_id in operation.ids]
     return Veto.objects.bulk_create(
-        Veto(space=proposal.run.space, memory_ids=[*operation.ids, operation.into], actor=str(person))
-        for operation in proposal.parsed_operations
-        if operation.into
+        Veto(space=proposal.run.space, memory_ids=ids, actor=str(person)) for ids in (*apart, *spared)
     )
 
 
@@ -91,7 +131,8 @@ def _decide(proposal: Proposal, outcome: Outcome, person: Actor) -> None:
 
 
 def _queue(space: Space, kind: RunKind, **values: object) -> Run:
-    spaces.require_managed(space)
+    if kind != RunKind.SNAPSHOT:
+        spaces.require_managed(space)
     transaction.on_commit(lambda: wake_worker(space.pk))
     return Run.objects.create(space=space, kind=kind, **values)
 

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from celery import shared_task
 from django.core.cache import cache
@@ -16,6 +17,7 @@ from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.ml import questions
 from memconsole.probes import suite, writing
 from memconsole.probes.models import AwaitingQuestion, Probe, Status
+from memconsole.store import clock
 from memconsole.store.models import Space
 
 logger = logging.getLogger(__name__)
@@ -29,6 +31,10 @@ FEW_PROBES = 50  # fewer than this are cheaper to ask one by one than by loading
 WORDING_SECONDS = 30
 # An unchanged space is asked this often whether its schedule has come round.
 SCHEDULE_SECONDS = 60
+# Memories fade with no change to the store, so the probes also run this often.
+RETEST_AFTER = timedelta(days=1)
+# Present while beat and a worker are both alive.
+HEARTBEAT = "heartbeat"
 
 
 @shared_task(name="consolidation.work")
@@ -41,6 +47,7 @@ def work(space_id: int) -> None:
 def tick() -> None:
     """Finds whatever is waiting, from the database alone."""
     leases.release_expired()
+    cache.set(HEARTBEAT, True, CHORE_SECONDS)
     for space in Space.objects.filter(automatic_runs=True):
         is_news = cache.add(f"considered:{space.pk}:{space.revision}", True, SCHEDULE_SECONDS)
         if is_news and (trigger := triggers.due(space)):
@@ -61,7 +68,7 @@ def run_probes(space_id: int) -> None:
             untested = list(
                 space.probes.filter(active=True, status=Status.UNTESTED).select_related("scope")[:FEW_PROBES]
             )
-            if space.tested_revision < space.revision or len(untested) == FEW_PROBES:
+            if space.tested_revision < space.revision or len(untested) in (0, FEW_PROBES):
                 suite.run_all(space)
             else:
                 suite.run_some(space, untested)
@@ -93,7 +100,8 @@ def _word(waiting: AwaitingQuestion) -> None:
 
 def _needs_testing() -> Q:
     untested = Probe.objects.filter(active=True, status=Status.UNTESTED).values("space")
-    return Q(tested_revision__lt=F("revision")) | Q(pk__in=untested)
+    has_aged = Q(revision__gt=0) & (Q(tested_at=None) | Q(tested_at__lt=clock.now() - RETEST_AFTER))
+    return Q(tested_revision__lt=F("revision")) | Q(pk__in=untested) | has_aged
 
 
 @contextmanager

@@ -5,8 +5,9 @@ from datetime import timedelta
 import numpy as np
 
 from consolidation.models import UNFINISHED, RunKind, RunStatus, Trigger
-from consolidation.proposers import supersessions
+from consolidation.proposers import retention, supersessions
 from consolidation.proposers.combined import last_consolidation
+from consolidation.proposers.settled import Settled
 from memconsole.core.vocabulary import Mode, State
 from memconsole.store import clock, search
 from memconsole.store.models import Space
@@ -26,12 +27,14 @@ def due(space: Space) -> Trigger | None:
     if (
         not space.automatic_runs
         or space.mode != Mode.MANAGED
-        or space.revision <= since
         or runs.filter(status__in=UNFINISHED).exists()
         or runs.filter(status=RunStatus.FAILED, finished_at__gt=clock.now() - PAUSE_AFTER_FAILURE).exists()
     ):
         return None
-    if clock.now() - (last.created_at if last else space.created_at) >= timedelta(hours=space.run_every_hours):
+    is_time = clock.now() - (last.created_at if last else space.created_at) >= timedelta(hours=space.run_every_hours)
+    if space.revision <= since:
+        return Trigger.RETENTION if is_time and retention.propose(space, untouchable=Settled(space).spared()) else None
+    if is_time:
         return Trigger.SCHEDULE
     new = space.memories.filter(revision__gt=since, state=State.CURRENT)
     written = new.count()

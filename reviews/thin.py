@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from memconsole.claims.compare import Support, Verdict, compare
 from memconsole.claims.split import Claim, split
-from memconsole.core.vocabulary import Authority, MemoryType, State
+from memconsole.core.vocabulary import Authority, MemoryType, State, Tier
 from memconsole.probes.writing import importance
 from memconsole.store import spaces
 from memconsole.store.cache import Models
@@ -37,7 +37,9 @@ def assess(space: Space) -> None:
     progress = Assessed.objects.get_or_create(space=space)[0]
     models = Models(space)
     for changeset in space.changesets.filter(revision__gt=progress.revision).order_by("revision"):
-        touched = Memory.objects.filter(pk__in=changeset.entries.values("memory"), state=State.CURRENT, durable=True)
+        touched = Memory.objects.filter(
+            pk__in=changeset.entries.values("memory"), state=State.CURRENT, tier=Tier.DURABLE
+        )
         memories = sorted(touched.prefetch_related("sources"), key=lambda m: (-importance(m), m.confidence, m.id))
         found = dict(zip(memories, _reasons(memories, models), strict=True))
         with spaces.locked(space):

@@ -16,6 +16,7 @@ from consolidation import explain
 from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput, UserError
+from memconsole.core.vocabulary import Tier
 from memconsole.probes import suite
 from memconsole.store.models import Space
 from reviews import decisions, insights, queues, today
@@ -148,6 +149,6 @@ def show_insights(request: PageRequest) -> HttpResponse:
         "authors": insights.verdicts_by_author(space),
         "ages": insights.queue_ages(space),
         "unprobed": suite.unprobed(space).count(),
-        "durable": space.memories.filter(state="current", durable=True).count(),
+        "durable": space.memories.filter(state="current", tier=Tier.DURABLE).count(),
     }
     return render(request, "reviews/insights.html", context)

@@ -1,20 +1,22 @@
 // The one Plotly theme. It reads the stylesheet's tokens, so charts follow light and dark.
-// A point's first customdata value is the address of the rows behind it.
+// A trace's `meta` may name its colour. A point's first customdata value is the address of the rows behind it.
 
 function draw(element) {
   const token = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
-  const axis = { gridcolor: token("line"), linecolor: token("line"), zeroline: false, automargin: true, fixedrange: true };
+  const axis = { gridcolor: token("line"), linecolor: token("line"), zeroline: false, automargin: true, fixedrange: true, title: { font: { size: 12 } } };
   const { data, layout } = JSON.parse(document.getElementById(element.dataset.figure).textContent);
+  for (const trace of data.filter(({ meta }) => meta)) trace.marker = { ...trace.marker, color: token(trace.meta) };
   layout.template = {
     data: { scatter: [{ fillcolor: `${token("accent")}1f` }] },
     layout: {
-      colorway: ["accent", "warn", "good", "bad"].map(token),
+      colorway: ["accent", "warn", "good", "bad", "muted", "teal", "pink", "line-strong"].map(token),
       font: { family: token("sans"), size: 12, color: token("muted") },
       paper_bgcolor: "transparent",
       plot_bgcolor: "transparent",
       margin: { l: 52, r: 16, t: 8, b: 36 },
-      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal" },
       hoverlabel: { bgcolor: token("surface"), bordercolor: token("line-strong"), font: { color: token("text") } },
+      shapedefaults: { line: { color: token("muted") } },
       xaxis: { ...axis, showgrid: false },
       yaxis: axis,
     },

@@ -7,13 +7,24 @@ from django.contrib.auth.models import User
 from django.core.cache import cache
 from hypothesis import settings
 
+from memconsole.core.vocabulary import Mode
 from memconsole.launcher import servers
 from memconsole.launcher.home import Home
 from memconsole.launcher.supervisor import Supervisor
 from memconsole.store import spaces
+from reviews import items
+from reviews.queues import changes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(session):
+    """The tests that share a running stack go to one process, and first, since they take longest."""
+    for item in session.items:
+        if "stack" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("stack"))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -39,6 +50,17 @@ def django_db_modify_db_settings():
 def space(transactional_db):
     cache.clear()
     return spaces.find_or_create("main", automatic_runs=False)
+
+
+@pytest.fixture(autouse=True)
+def no_worker_to_wait_for(monkeypatch):
+    for module in (items, changes):
+        monkeypatch.setattr(module, "WORKER_SECONDS", 0)
+
+
+@pytest.fixture
+def mirror(space):
+    return spaces.find_or_create("mirror", Mode.MIRROR)
 
 
 @pytest.fixture

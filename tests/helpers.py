@@ -1,4 +1,6 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+
+from django.db import connection
 
 from consolidation import explain, runs, submit
 from memconsole.actions.recall import recall
@@ -6,6 +8,7 @@ from memconsole.actions.remember import remember
 from memconsole.core.notes import Citation, Note
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Actor, ActorKind
+from memconsole.store import clock
 from memconsole.store.models import Memory
 from reviews import decisions, queues
 
@@ -15,6 +18,20 @@ PERSON = Actor(ActorKind.PERSON, "reviewer")
 
 def day(number, month=3):
     return datetime(2026, month, number, tzinfo=UTC)
+
+
+def later(**delta):
+    """A `with` block in which that much time has passed."""
+    return clock.simulated(clock.now() + timedelta(**delta))
+
+
+def configure(space, **values):
+    type(space).objects.filter(pk=space.pk).update(**values)
+    space.refresh_from_db()
+
+
+def snapshot(space, *texts, taken_at=None):
+    return finish(submit.snapshot(space, [Note(text) for text in texts], AGENT, taken_at))
 
 
 def write(space, *texts, **options):
@@ -56,6 +73,16 @@ def current(space):
 
 def recalled(space, query, **options):
     return [hit.document.text for hit in recall(space, query, **options)]
+
+
+def tables_holding(word, database=connection):
+    with database.cursor() as cursor:
+        cursor.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        found = []
+        for (table,) in cursor.fetchall():
+            cursor.execute(f"SELECT 1 FROM {table} AS row WHERE row::text ILIKE %s", [f"%{word}%"])
+            found += [table] * bool(cursor.fetchone())
+    return found
 
 
 def objections(run):

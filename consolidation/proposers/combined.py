@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus
-from consolidation.proposers import disputes, duplicates, supersessions
+from consolidation.proposers import disputes, duplicates, retention, supersessions
 from consolidation.proposers.settled import Settled
 from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Snapshot
@@ -16,7 +16,7 @@ def last_consolidation(space: Space) -> Run | None:
 
 
 def propose(
-    snapshot: Snapshot, models: Models, *, retry_refused: bool, report: Callable[[str], None]
+    snapshot: Snapshot, models: Models, *, retry_refused: bool, may_forget: int, report: Callable[[str], None]
 ) -> tuple[list[Operation], list[Dispute]]:
     space = models.space
     last, settled = last_consolidation(space), Settled(space)
@@ -35,4 +35,10 @@ def propose(
     folds = duplicates.propose(staying, new, models, settled, retry=retry, superseding=superseding, report=report)
     for fold in folds:
         del staying[fold.ids[0]]
-    return [*updates, *folds], disputes.find(space, staying, new, settled)
+
+    report("Applying the retention policy")
+    named = {memory_id for op in (*updates, *folds) for memory_id in (*op.ids, op.into) if memory_id}
+    untouchable = named | settled.spared(retry_refused=retry_refused)
+    by_policy = retention.propose(space, untouchable=untouchable, leaving=len(updates) + len(folds))
+    by_policy = retention.bundled([op for op in by_policy if op.ids[0] in staying], may_forget)
+    return [*updates, *folds, *by_policy], disputes.find(space, staying, new, settled)

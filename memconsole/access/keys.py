@@ -2,6 +2,8 @@
 
 import secrets
 
+from django.db.models import QuerySet
+
 from memconsole.access.models import Key, KeyRole
 from memconsole.core.errors import Forbidden, NotFound
 from memconsole.core.text import digest
@@ -32,8 +34,12 @@ def require_role(key: Key, role: KeyRole) -> None:
         raise Forbidden(f"This needs a key with the role {role}, and this key's role is {key.role}.")
 
 
+def spaces_of(key: Key) -> QuerySet[Space]:
+    return Space.objects.filter(pk=key.space_id) if key.space_id else Space.objects.all()
+
+
 def space_for(key: Key, name: str, role: KeyRole) -> Space:
     """To a key for another space, the space does not exist."""
-    space = spaces.find(name, among=Space.objects.filter(pk=key.space_id) if key.space_id else None)
+    space = spaces.find(name, among=spaces_of(key))
     require_role(key, role)
     return space

@@ -9,14 +9,14 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django_htmx.middleware import HtmxDetails
 
 from memconsole.access import people
 from memconsole.access.models import Role
 from memconsole.core.errors import Forbidden
-from memconsole.core.vocabulary import Actor
+from memconsole.core.vocabulary import Actor, Mode
 from memconsole.store import spaces
 from memconsole.store.models import Space
 
@@ -32,6 +32,7 @@ class PageRequest(HttpRequest):
     actor: Actor
     can_review: bool
     can_admin: bool
+    can_change: bool  # memories, which in a mirror nobody can
 
 
 def space_page(read: Role = Role.VIEWER, write: Role = Role.REVIEWER) -> Callable[[View], View]:
@@ -45,6 +46,7 @@ def space_page(read: Role = Role.VIEWER, write: Role = Role.REVIEWER) -> Callabl
             role, needed = people.role_in(request.user, request.space), write if request.method == "POST" else read
             request.actor = people.actor(request.user)
             request.can_review, request.can_admin = role != Role.VIEWER, role == Role.ADMIN
+            request.can_change = request.can_review and request.space.mode == Mode.MANAGED
             if ranks.index(role) < ranks.index(needed):
                 raise Forbidden(
                     f"This needs the role {needed} in {space}, and yours is {role}. An admin can change it."
@@ -56,8 +58,18 @@ def space_page(read: Role = Role.VIEWER, write: Role = Role.REVIEWER) -> Callabl
     return decorate
 
 
-def page_of(request: HttpRequest, rows: QuerySet[Any], per_page: int = PER_PAGE) -> Page[Any]:
+def page_of(request: HttpRequest, rows: QuerySet[Any] | list[Any], per_page: int = PER_PAGE) -> Page[Any]:
     return Paginator(rows, per_page).get_page(request.GET.get("page"))
+
+
+class DayFilter(forms.Form):
+    """For lists that a chart's point leads to."""
+
+    day = forms.DateField(required=False, widget=forms.DateInput(attrs={"type": "date"}), label="Day, in UTC")
+
+    def on_the_day(self, field: str) -> Q:
+        day = filters_of(self).get("day")
+        return Q(**{f"{field}__date": day}) if day else Q()
 
 
 def filters_of(form: forms.Form) -> dict[str, Any]:

@@ -5,8 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import combinations
 
-from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Q
 
 from memconsole.claims.keywords import keywords
 from memconsole.core import limits
@@ -14,11 +13,13 @@ from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import ScopeKey, check_time
 from memconsole.core.ranking import Hit, Query, within_budget
 from memconsole.core.text import clean
+from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.ml import cross_encoders, embedder
-from memconsole.store import clock, search
-from memconsole.store.models import Dispute, Memory, Space
+from memconsole.store import search, strength, usage
+from memconsole.store.models import Dispute, Space
 
 RERANKED = 30
+UNNAMED = Actor(ActorKind.SYSTEM, "caller")
 
 
 def recall(
@@ -32,33 +33,33 @@ def recall(
     revision: int | None = None,
     rerank: bool = False,
     reinforce: bool = False,
+    include_faded: bool = False,
+    actor: Actor = UNNAMED,
 ) -> list[Hit]:
     """`as_of` asks what was true at a time, and `revision` what the store held at a revision."""
     query = clean(query, "query", limits.QUERY_CHARS)
     if as_of and revision is not None:
         raise InvalidInput("Give as_of or revision, not both.")
+    about_the_past = as_of or revision is not None
+    vector, cache_hit = embedder.QUERIES.embed(query)
     asked = Query(
         keywords(query),
-        embedder.embed([query])[0],
+        vector,
         k=max(k, RERANKED) if rerank else k,
         scope=scope or ScopeKey(),
         as_of=as_of and check_time(as_of, "as_of"),
+        fading=None if about_the_past else strength.fading(space),
+        include_faded=include_faded,
     )
     hits = search.search(space, asked, revision=revision)
     if rerank:
         scores = cross_encoders.relevance(query, [hit.document.text for hit in hits])
-        hits = sorted(map(Hit, (hit.document for hit in hits), scores), key=lambda hit: -hit.score)
+        hits = sorted((replace(h, score=s) for h, s in zip(hits, scores, strict=True)), key=lambda hit: -hit.score)
     hits = within_budget(hits[:k], budget)
-    if reinforce and hits:
-        # A row that a changeset holds is skipped: a recall never waits, and its count is only a count.
-        free = Memory.objects.filter(pk__in=[hit.document.id for hit in hits]).select_for_update(
-            skip_locked=True, no_key=True
-        )
-        with transaction.atomic():
-            Memory.objects.filter(pk__in=list(free.values_list("pk", flat=True))).update(
-                recalls=F("recalls") + 1, last_recalled_at=clock.now()
-            )
-    return hits if as_of or revision is not None else _with_disputes(space, hits)
+    hits = hits if about_the_past else _with_disputes(space, hits)
+    if reinforce:
+        usage.log_recall(space, query, [hit.document for hit in hits], actor, cache_hit=cache_hit)
+    return hits
 
 
 def _with_disputes(space: Space, hits: list[Hit]) -> list[Hit]:

@@ -1,16 +1,17 @@
 """Writing memories, and pinning them."""
 
+from collections import Counter
+
 from memconsole.core import limits
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Note, check_count
-from memconsole.core.vocabulary import Actor, Reason
+from memconsole.core.vocabulary import Actor, Protection, Reason, Tier
 from memconsole.probes import writing
-from memconsole.store import screening, spaces
+from memconsole.store import screening, spaces, usage
 from memconsole.store.cache import Models
 from memconsole.store.change import Amendment, Change
 from memconsole.store.commit import commit
 from memconsole.store.models import Memory, Space
-from memconsole.store.models.memories import PINNED
 from memconsole.store.writes import Write, Written
 
 
@@ -24,9 +25,10 @@ def remember(space: Space, notes: list[Note], actor: Actor, reason: Reason = Rea
     with spaces.locked(space) as locked:
         write = Write(locked, notes, vectors, reason)
         commit(locked, write.change, actor=actor, reason=reason)
+        usage.count_intake(locked, Counter(written.outcome for written in write.results))
         attached = zip(write.results, own_probes, strict=True)
         writing.attach({written.id: contents for written, contents in attached if contents}, actor)
-        made_durable = [a.memory_id for a in write.change.amendments if a.absorbs.get("durable")]
+        made_durable = [a.memory_id for a in write.change.amendments if a.absorbs.get("tier") == Tier.DURABLE]
         written_ids = [*(addition.memory.id for addition in write.change.additions), *made_durable]
         writing.write_cheap(
             list(Memory.objects.filter(pk__in=written_ids, probes=None).select_related("scope").order_by("id"))
@@ -35,9 +37,10 @@ def remember(space: Space, notes: list[Note], actor: Actor, reason: Reason = Rea
 
 
 def pin(memory: Memory, actor: Actor, *, pinned: bool) -> None:
+    """Unpinning removes any protection, including one that was recognised on write."""
     with spaces.locked(memory.space) as locked:
         memory.refresh_from_db()
         if not memory.is_current:
             raise Conflict(f"This memory is {memory.state}, and only a current one can be pinned or unpinned.")
-        amendment = Amendment(memory.id, Reason.PIN, sets={"protection": PINNED if pinned else ""})
+        amendment = Amendment(memory.id, Reason.PIN, sets={"protection": Protection.PINNED if pinned else ""})
         commit(locked, Change(amendments=[amendment]), actor=actor, reason=Reason.PIN)

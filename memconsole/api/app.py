@@ -1,15 +1,19 @@
 """The API's root: who is calling, and the one shape of its errors."""
 
+from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_GET
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.security import HttpBearer
+from prometheus_client import CONTENT_TYPE_LATEST
 
 from memconsole.access import keys, rates
 from memconsole.access.models import Key
-from memconsole.api import memories, runs, spaces
+from memconsole.api import losses, memories, runs, spaces
 from memconsole.core import limits
 from memconsole.core.errors import RateLimited, UserError
+from memconsole.health.metrics import exposition
 
 
 class KeyAuth(HttpBearer):
@@ -20,8 +24,20 @@ class KeyAuth(HttpBearer):
 
 
 api = NinjaAPI(title="memconsole", version="1", auth=KeyAuth(), docs_url=None, openapi_url=None, urls_namespace="api")
-for router in (spaces.router, memories.router, runs.router):
+for router in (spaces.router, memories.router, runs.router, losses.router):
     api.add_router("/spaces", router)
+
+
+@login_not_required
+@require_GET
+def metrics(request: HttpRequest) -> HttpResponse:
+    """Of every space that the key may read."""
+    try:
+        if not (key := KeyAuth()(request)):
+            return _no_key(request, AuthenticationError())
+    except UserError as error:
+        return _user_error(request, error)
+    return HttpResponse(exposition(keys.spaces_of(key).order_by("name")), content_type=CONTENT_TYPE_LATEST)
 
 
 def _error(request: HttpRequest, status: int, detail: str) -> HttpResponse:

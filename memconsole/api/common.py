@@ -64,9 +64,10 @@ def one(rows: QuerySet[Row], row_id: str) -> Row:
 def page(rows: QuerySet[Row], cursor: str | None, shown: Callable[[Row], Json]) -> Json:
     """Oldest first. The cursor is the last id, so writes during paging neither repeat nor hide a row."""
     if cursor:
-        rows = rows.filter(pk__gt=parse_cursor(cursor))
+        is_number = rows.model._meta.pk.get_internal_type() != "UUIDField"
+        rows = rows.filter(pk__gt=parse_cursor(cursor).int % 2**63 if is_number else parse_cursor(cursor))
     found = list(rows.order_by("pk")[: PAGE + 1])
-    next_cursor = str(found[PAGE - 1].pk) if len(found) > PAGE else None
+    next_cursor = str(UUID(int=int(found[PAGE - 1].pk))) if len(found) > PAGE else None
     return {"items": [shown(row) for row in found[:PAGE]], "next_cursor": next_cursor}
 
 

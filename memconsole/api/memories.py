@@ -9,17 +9,22 @@ from django.http import HttpRequest
 from ninja import Router
 from pydantic import Field
 
+from consolidation import submit
 from memconsole.access.models import KeyRole
 from memconsole.actions.recall import recall
 from memconsole.actions.remember import remember
 from memconsole.api.common import Body, Json, ScopeIn, SourceIn, key_of, one, open_space, page
+from memconsole.api.runs import job
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, OwnProbe
-from memconsole.core.vocabulary import MemoryType, Priority, State
+from memconsole.core.vocabulary import MemoryType, Priority, State, Tier
+from memconsole.store import strength
 from memconsole.store.models import Memory, Space
 
 router = Router()
+
+TierName = Literal["working", "episodic", "candidate", "durable"]
 
 
 class ProbeIn(Body):
@@ -36,6 +41,8 @@ class MemoryIn(Body):
     priority: Literal["low", "normal", "high"] = "normal"
     confidence: float = 1.0
     durable: bool = True
+    tier: TierName | None = None
+    expires_at: datetime | None = None
     pinned: bool = False
     key: str = ""
     replaces: list[UUID] = []
@@ -48,13 +55,18 @@ class MemoryIn(Body):
             sources = [source.citation() for source in self.sources]
             parsed = {"sources": sources, "scope": self.scope.key(), "priority": Priority[self.priority.upper()]}
             parsed["probes"] = [OwnProbe(probe.question, probe.answer) for probe in self.probes]
-            return Note(**{**dict(self), **parsed})
+            return Note(**{**dict(self), **parsed, "tier": self.tier and Tier[self.tier.upper()]})
         except InvalidInput as error:
             raise InvalidInput(f"memories.{position}.{error}") from None
 
 
 class WriteIn(Body):
     memories: list[MemoryIn] = Field(max_length=limits.MEMORIES_PER_WRITE)
+
+
+class SnapshotIn(Body):
+    memories: list[MemoryIn] = Field(max_length=limits.MEMORIES_PER_SNAPSHOT)
+    taken_at: datetime | None = None
 
 
 class RecallIn(Body):
@@ -66,6 +78,7 @@ class RecallIn(Body):
     revision: int | None = Field(None, ge=0, lt=2**63)
     rerank: bool = False
     reinforce: bool = True
+    include_faded: bool = False
 
 
 @router.post("/{space}/memories")
@@ -73,6 +86,13 @@ def write(request: HttpRequest, space: str, body: WriteIn) -> Json:
     found = open_space(request, space, KeyRole.AGENT)
     notes = [memory.note(position) for position, memory in enumerate(body.memories)]
     return {"results": [vars(written) for written in remember(found, notes, key_of(request).actor)]}
+
+
+@router.put("/{space}/snapshot")
+def snapshot(request: HttpRequest, space: str, body: SnapshotIn) -> Json:
+    found = open_space(request, space, KeyRole.AGENT)
+    notes = [memory.note(position) for position, memory in enumerate(body.memories)]
+    return job(submit.snapshot(found, notes, key_of(request).actor, body.taken_at))
 
 
 @router.get("/{space}/memories")
@@ -90,13 +110,15 @@ def detail(request: HttpRequest, space: str, memory_id: str) -> Json:
 
 @router.post("/{space}/recall")
 def post_recall(request: HttpRequest, space: str, body: RecallIn) -> Json:
-    hits = recall(open_space(request, space, KeyRole.READ), **{**dict(body), "scope": body.scope.key()})
+    options = {**dict(body), "scope": body.scope.key(), "actor": key_of(request).actor}
+    hits = recall(open_space(request, space, KeyRole.READ), **options)
     return {
         "results": [
             {
                 "id": hit.document.id,
                 "text": hit.document.text,
                 "score": hit.score,
+                "strength": hit.strength,
                 "observed_at": hit.document.observed_at,
                 "disputed_with": hit.disputed_with,
             }
@@ -111,13 +133,19 @@ def _memories(space: Space) -> QuerySet[Memory]:
 
 def _shown(memory: Memory) -> Json:
     plain = ("id", "text", "state", "type", "confidence", "durable", "inferred", "key", "tags", "metadata", "revision")
-    times = ("observed_at", "last_observed_at", "valid_until", "created_at")
+    times = ("observed_at", "last_observed_at", "valid_until", "created_at", "expires_at", "last_recalled_at")
+    fading = strength.fading(memory.space)
     return {
         **{name: getattr(memory, name) for name in (*plain, *times)},
         "superseded_by": [link.successor_id for link in memory.successions.all()],
         "scope": memory.scope.key.named(),
         "priority": memory.get_priority_display(),
         "protected": bool(memory.protection),
+        "protection": memory.protection or None,
+        "tier": memory.tier_name,
+        "recalls": memory.recalls,
+        "strength": fading.strength(memory.life) if fading else 1.0,
+        "fades_at": fading and fading.fades_at(memory.life),
         "sources": [
             {"ref": s.ref, "line": s.line, "quote": s.quote, "author": s.author, "authority": s.get_authority_display()}
             for s in memory.sources.all()

@@ -8,7 +8,7 @@ from ninja import Router
 from pydantic import Field
 
 from consolidation import explain, submit
-from consolidation.models import Proposal, Run
+from consolidation.models import Proposal, Run, RunKind
 from memconsole.access.models import KeyRole
 from memconsole.api.common import Body, Json, SourceIn, key_of, one, open_space, page
 from memconsole.core import limits
@@ -48,7 +48,7 @@ class ChangesetIn(RunIn):
 @router.post("/{space}/runs")
 def start_run(request: HttpRequest, space: str, body: RunIn = RunIn()) -> Json:  # noqa: B008
     found = open_space(request, space, KeyRole.AGENT)
-    return _job(submit.consolidation(found, key_of(request).actor, dry_run=body.dry_run))
+    return job(submit.consolidation(found, key_of(request).actor, dry_run=body.dry_run))
 
 
 @router.get("/{space}/runs")
@@ -58,14 +58,14 @@ def list_runs(request: HttpRequest, space: str, cursor: str | None = None) -> Js
 
 @router.get("/{space}/runs/{run_id}")
 def get_run(request: HttpRequest, space: str, run_id: str) -> Json:
-    return _job(one(open_space(request, space, KeyRole.READ).runs.all(), run_id))
+    return job(one(open_space(request, space, KeyRole.READ).runs.all(), run_id))
 
 
 @router.post("/{space}/changesets")
 def propose(request: HttpRequest, space: str, body: ChangesetIn) -> Json:
     found = open_space(request, space, KeyRole.AGENT)
     operations = [operation.operation(position) for position, operation in enumerate(body.operations)]
-    return _job(submit.changeset(found, operations, key_of(request).actor, dry_run=body.dry_run, repair=body.repair))
+    return job(submit.changeset(found, operations, key_of(request).actor, dry_run=body.dry_run, repair=body.repair))
 
 
 @router.get("/{space}/changesets/{run_id}")
@@ -76,7 +76,7 @@ def get_changeset(request: HttpRequest, space: str, run_id: str) -> Json:
 @router.post("/{space}/ledger/{changeset_id}/revert")
 def revert(request: HttpRequest, space: str, changeset_id: str, body: RunIn = RunIn()) -> Json:  # noqa: B008
     landed = one(open_space(request, space, KeyRole.ADMIN).changesets.all(), changeset_id)
-    return _job(submit.revert(landed, key_of(request).actor, dry_run=body.dry_run))
+    return job(submit.revert(landed, key_of(request).actor, dry_run=body.dry_run))
 
 
 def _brief(run: Run) -> Json:
@@ -85,9 +85,10 @@ def _brief(run: Run) -> Json:
     return {name: getattr(run, name) for name in plain} | {name: value or None for name, value in optional.items()}
 
 
-def _job(run: Run) -> Json:
+def job(run: Run) -> Json:
     proposals = run.proposals.order_by("id") if run.is_finished else []
-    return {**_brief(run), "summary": explain.summary(run), "proposals": list(map(_proposal, proposals))}
+    erased = {"erased": run.erasure.counts} if run.kind == RunKind.ERASURE else {}
+    return {**_brief(run), "summary": explain.summary(run), "proposals": list(map(_proposal, proposals)), **erased}
 
 
 def _proposal(proposal: Proposal) -> Json:

@@ -61,7 +61,7 @@ def probes(request: HttpRequest, space: str, status: Status | None = None, curso
     """For admins alone, because an agent that proposes changes must not see the probes that judge them."""
 
     def shown(probe: Probe) -> Json:
-        names = ("id", "memory_id", "kind", "question", "answer", "status", "weak", "author", "as_of")
+        names = ("id", "memory_id", "kind", "question", "answer", "status", "surfaced", "weak", "author", "as_of")
         details = {"claims": [claim.text for claim in probe.expected], "approved": bool(probe.approved_by)}
         return {name: getattr(probe, name) for name in names} | details | {"why": probe.result.get("why", "")}
 

@@ -41,7 +41,3 @@ def connect(*, migrated: bool = True) -> None:
     executor = MigrationExecutor(connection)
     if migrated and executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise UserError("The database is behind this version of memconsole. Starting `memconsole up` migrates it.")
-
-
-def plural(count: int, noun: str, many: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else many or f'{noun}s'}"

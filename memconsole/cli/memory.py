@@ -8,7 +8,8 @@ import typer
 from rich.progress import Progress
 from rich.text import Text
 
-from memconsole.cli.common import OPERATOR, SpaceOption, connect, plural, progress_console, say
+from memconsole.cli.common import OPERATOR, SpaceOption, connect, progress_console, say
+from memconsole.core.text import plural
 from memconsole.launcher.home import Home
 
 if TYPE_CHECKING:
@@ -115,5 +116,6 @@ def test(space: SpaceOption) -> None:
     for probe in failing:
         say(f"FAIL {probe.result['question']}\n     {probe.result['why']}")
     passing, weak = len(probes) - len(failing), sum(probe.weak for probe in probes)
-    say(f"{plural(len(probes), 'probe')}: {passing:,} pass, {len(failing):,} fail, {weak:,} weak.")
+    faded = f" {n:,} pass only with decay off." if (n := sum(probe.has_faded for probe in probes)) else ""
+    say(f"{plural(len(probes), 'probe')}: {passing:,} pass, {len(failing):,} fail, {weak:,} weak.{faded}")
     raise typer.Exit(1 if failing else 0)

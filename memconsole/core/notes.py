@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
@@ -10,8 +10,9 @@ from uuid import UUID
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import check_storable, clean, digest
-from memconsole.core.vocabulary import Actor, Authority, MemoryType, Priority
+from memconsole.core.vocabulary import Actor, Authority, MemoryType, Priority, Tier
 
+_TIMES = ("observed_at", "expires_at")
 YEARS = range(1000, 9000)  # keeps date arithmetic clear of datetime's own bounds
 
 
@@ -91,6 +92,8 @@ class Note:
     tags: list[str] = field(default_factory=list)
     metadata: dict[str, Any] = field(default_factory=dict)
     probes: list[OwnProbe] = field(default_factory=list)
+    tier: Tier | None = None  # without one, it follows from `durable` and the text
+    expires_at: datetime | None = None
 
     def __post_init__(self) -> None:
         self.text = clean(self.text, "text", limits.TEXT_CHARS)
@@ -102,10 +105,27 @@ class Note:
         check_count(self.probes, "probes", limits.PROBES_PER_WRITE)
         if not 0 <= self.confidence <= 1:
             raise InvalidInput("confidence must lie between 0 and 1.")
-        if self.observed_at:
-            self.observed_at = check_time(self.observed_at, "observed_at")
+        for name in _TIMES:
+            if moment := getattr(self, name):
+                setattr(self, name, check_time(moment, name))
+        if self.tier == Tier.DURABLE and not self.durable:
+            raise InvalidInput("tier is durable, but durable is false.")
         _check_metadata(self.metadata, depth=1)
         check_storable(json.dumps(self.metadata, ensure_ascii=False), "metadata", limits.METADATA_CHARS)
+
+    def to_json(self) -> dict[str, Any]:
+        return json.loads(json.dumps(asdict(self), default=str))
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Note":
+        parsed: dict[str, Any] = {
+            "scope": ScopeKey(**data["scope"]),
+            "sources": [Citation.from_json(source) for source in data["sources"]],
+            "replaces": [UUID(memory_id) for memory_id in data["replaces"]],
+            "probes": [OwnProbe(**probe) for probe in data["probes"]],
+            **{name: datetime.fromisoformat(data[name]) for name in _TIMES if data.get(name)},
+        }
+        return cls(**data | parsed)
 
 
 def check_count(items: list[Any], name: str, limit: int) -> None:

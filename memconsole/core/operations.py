@@ -11,6 +11,7 @@ from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Citation, check_count, check_time
 from memconsole.core.text import clean
+from memconsole.core.vocabulary import Reason, Tier
 
 
 class Op(StrEnum):
@@ -18,13 +19,14 @@ class Op(StrEnum):
     GENERALISE = "generalise"
     UPDATE = "update"
     FORGET = "forget"
+    PROMOTE = "promote"
 
 
 @dataclass
 class Operation:
     """Replace the memories `ids` with new `texts`, with the stored memory `into`, or with nothing.
 
-    A generalise draws a rule from them, and replaces only those that the rule covers.
+    A generalise draws a rule from them, and replaces only those that the rule covers. A promote replaces nothing.
     """
 
     op: Op
@@ -33,6 +35,8 @@ class Operation:
     into: UUID | None = None
     sources: list[Citation] = field(default_factory=list)
     observed_at: datetime | None = None  # for an update: when the fact changed
+    policy: Reason | None = None  # for a forget that the retention policy asks for
+    tier: Tier = Tier.DURABLE  # for a promote
 
     def __post_init__(self) -> None:
         self.ids = list(dict.fromkeys(self.ids))
@@ -50,8 +54,14 @@ class Operation:
             raise InvalidInput("A generalise needs the rule, as texts.")
         if self.op in (Op.FORGET, Op.GENERALISE) and self.into:
             raise InvalidInput(f"A {self.op} takes no into.")
+        if self.op == Op.PROMOTE and (self.texts or self.into or self.sources):
+            raise InvalidInput("A promote takes only ids.")
         if self.op != Op.UPDATE and self.observed_at:
             raise InvalidInput("Only an update takes observed_at.")
+
+    @property
+    def reason(self) -> Reason:
+        return self.policy or Reason(self.op)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -61,6 +71,8 @@ class Operation:
             "into": self.into and str(self.into),
             "sources": [asdict(source) for source in self.sources],
             "observed_at": self.observed_at and self.observed_at.isoformat(),
+            **({"policy": self.policy} if self.policy else {}),
+            **({"tier": self.tier} if self.op == Op.PROMOTE else {}),
         }
 
     @classmethod
@@ -72,6 +84,8 @@ class Operation:
             into=data["into"] and UUID(data["into"]),
             sources=[Citation.from_json(source) for source in data["sources"]],
             observed_at=data["observed_at"] and datetime.fromisoformat(data["observed_at"]),
+            policy=Reason(data["policy"]) if "policy" in data else None,
+            tier=Tier(data.get("tier", Tier.DURABLE)),
         )
 
 

@@ -11,6 +11,7 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
+from memconsole.core.decay import Fading, Life
 from memconsole.core.notes import ScopeKey
 from memconsole.core.text import tokens_in
 
@@ -22,6 +23,8 @@ KEYWORD_WEIGHT = 0.5
 LENGTH_DISCOUNT = 0.2
 # Below this, a memory shares no telling word with the query and is only vaguely on its topic.
 RELEVANCE_FLOOR = 0.15
+# The share of its score that a memory loses as it fades. It is light, because age says little about relevance.
+STRENGTH_WEIGHT = 0.1
 # Rough float32 scores pick a shortlist this much longer than k; the exact scores then order it.
 SHORTLIST_MARGIN = 20
 SCORE_DIGITS = 6
@@ -39,6 +42,7 @@ class Document:
     observed_at: datetime
     last_observed_at: datetime
     valid_until: datetime | None = None
+    life: Life | None = None  # without one it never fades
 
     def true_at(self, moment: datetime | None) -> bool:
         if moment is None:
@@ -54,6 +58,8 @@ class Query:
     budget: int | None = None
     scope: ScopeKey = field(default_factory=ScopeKey)
     as_of: datetime | None = None
+    fading: Fading | None = None  # None reads with decay off
+    include_faded: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,7 @@ class Hit:
     document: Document
     score: float
     disputed_with: tuple[UUID, ...] = ()
+    strength: float = 1.0
 
 
 def fuse(similarity: Any, matched: Any, length: Any, mean_length: float) -> Any:
@@ -91,7 +98,9 @@ def rank(query: Query, shortlist: Iterable[Document], corpus: Corpus) -> list[Hi
         matched = math.fsum(weights[term] for term in query.terms & document.terms)
         score = fuse(float(vector @ document.vector), matched, len(document.terms), corpus.mean_length)
         if score >= RELEVANCE_FLOOR:
-            hits.append(Hit(document, round(score, SCORE_DIGITS)))
+            strength = query.fading.strength(document.life) if query.fading and document.life else 1.0
+            score *= 1 - STRENGTH_WEIGHT * (1 - strength)
+            hits.append(Hit(document, round(score, SCORE_DIGITS), strength=strength))
     hits.sort(key=lambda hit: (hit.score, hit.document.last_observed_at, hit.document.id), reverse=True)
     return within_budget(hits[: query.k], query.budget)
 
@@ -122,12 +131,17 @@ class Snapshot:
         self._postings = {term: np.array(rows) for term, rows in postings.items()}
         self._current = np.array([document.valid_until is None for document in self._rows], dtype=bool)
         self._in_scope: dict[ScopeKey, NDArray[np.bool_]] = {}
+        self._strong: dict[Fading, NDArray[np.bool_]] = {}
         size = int(self._current.sum())
         self.corpus = Corpus(
             size=size,
             mean_length=int(self._lengths[self._current].sum(dtype=np.float64)) / max(size, 1),
             frequency={term: int(self._current[rows].sum()) for term, rows in self._postings.items()},
         )
+
+    def has_aged(self, fading: Fading) -> bool:
+        """Whether decay makes any difference."""
+        return any(row.life and fading.strength(row.life) < 1 for row in self._rows)
 
     def search(self, queries: Sequence[Query]) -> list[list[Hit]]:
         if not self._rows:
@@ -159,4 +173,8 @@ class Snapshot:
             admitted = {scope for scope in {row.scope for row in self._rows} if query.scope.admits(scope)}
             self._in_scope[query.scope] = np.array([row.scope in admitted for row in self._rows])
         true = np.array([row.true_at(query.as_of) for row in self._rows]) if query.as_of else self._current
+        if (fading := query.fading) and not query.include_faded:
+            if fading not in self._strong:
+                self._strong[fading] = np.array([not (row.life and fading.has_faded(row.life)) for row in self._rows])
+            true = true & self._strong[fading]
         return self._in_scope[query.scope] & true

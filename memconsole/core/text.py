@@ -51,3 +51,7 @@ def with_heading(heading: str, body: str) -> str:
 
 def tokens_in(text: str) -> int:
     return math.ceil(len(text) / CHARS_PER_TOKEN)
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or f'{noun}s'}"

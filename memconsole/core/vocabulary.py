@@ -32,6 +32,27 @@ class Priority(IntEnum):
     HIGH = 30
 
 
+class Tier(IntEnum):
+    """How far a memory has earned its place. One that has left the store is a tombstone, which its state says."""
+
+    WORKING = 10
+    EPISODIC = 20
+    CANDIDATE = 30
+    DURABLE = 40
+
+
+class Protection(StrEnum):
+    """Why a memory does not fade, from the least strict to the most."""
+
+    PROJECT = "active project"
+    PREFERENCE = "durable preference"
+    IDENTITY = "identity"
+    BOUNDARY = "account boundary"
+    SAFETY = "safety"
+    REMEMBER = "remember this"
+    PINNED = "pinned"
+
+
 class Authority(IntEnum):
     """How far a source is trusted."""
 
@@ -58,6 +79,18 @@ class Reason(StrEnum):
     REVIEW = "review"
     RELEASE = "release"
     ERASE = "erase"
+    SNAPSHOT = "snapshot"
+    PROMOTE = "promote"
+    EXPIRE = "expire"
+    DEGRADE = "degrade"
+    ARCHIVE = "archive"
+
+
+# The retention policy's reasons to forget, and all deliberate forgetting.
+BY_POLICY = (Reason.EXPIRE, Reason.DEGRADE, Reason.ARCHIVE)
+FORGETTING = (Reason.FORGET, *BY_POLICY)
+# The gate has shown that these keep every claim.
+LOSSLESS = (Reason.FOLD, Reason.REWRITE, Reason.GENERALISE)
 
 
 class ActorKind(StrEnum):

@@ -25,11 +25,13 @@ class Point:
     chars: int
 
 
-def size_over_time(space: Space, points: int = MAX_POINTS) -> list[Point]:
+def size_over_time(space: Space, points: int = MAX_POINTS, since: datetime | None = None) -> list[Point]:
     """Evenly spaced revisions, and those that lost the most, which thinning out must not hide."""
     ledger = space.changesets.values_list("id", "revision", "at", "reason", "size", "chars")
-    step = -(-space.revision // points) or 1
-    sampled = ledger.filter(revision__in=[1, *range(space.revision, 0, -step)])
+    earlier = space.changesets.filter(at__lt=since).order_by("at").last() if since else None
+    first = earlier.revision if earlier else 1
+    ledger, step = ledger.filter(revision__gte=first), (space.revision - first) // points + 1
+    sampled = ledger.filter(revision__in=[first, *range(space.revision, first, -step)])
     losses = ledger.filter(left__gt=0).order_by(F("entered") - F("left"))[: points // 4] if step > 1 else []
     return sorted({Point(*row) for row in (*sampled, *losses)}, key=lambda point: point.revision)
 
@@ -40,7 +42,9 @@ def trend(space: Space) -> str:
         peak = max(space.changesets.order_by("-size").values_list("size", flat=True)[:1], default=0)
         below = f", down from {peak:,} at its largest" if peak > space.size else ""
         return f"It has {space.size:,} now{below}, and less than {TREND_DAYS} days of history."
-    change = space.size - before.size
-    if abs(change) <= LEVEL * before.size:
-        return f"Level: {change:+,} in {TREND_DAYS} days, to {space.size:,}."
-    return f"{'Growing' if change > 0 else 'Shrinking'}: {change:+,} in {TREND_DAYS} days, to {space.size:,}."
+    changes = (space.size - before.size, before.size), (space.chars - before.chars, before.chars)
+    if any(change < -LEVEL * was for change, was in changes):
+        verdict = "Shrinking"
+    else:
+        verdict = "Growing" if any(change > LEVEL * was for change, was in changes) else "Plateau"
+    return f"{verdict}: {changes[0][0]:+,} memories and {changes[1][0]:+,} characters in {TREND_DAYS} days."

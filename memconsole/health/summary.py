@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from consolidation.models import Run
+from memconsole.core.text import plural
+from memconsole.health import alerts
 from memconsole.probes import suite
 from memconsole.store.models import Space
 from reviews import queues
@@ -15,10 +17,13 @@ class Summary:
     probes: suite.Tally
     waiting: dict[Queue, int]
     last_run: Run | None
+    open_alerts: int
 
     @classmethod
     def of(cls, space: Space) -> "Summary":
-        return cls(space, suite.tally(space), queues.counts(space), space.runs.order_by("id").last())
+        alerts.catch_up(space)
+        last_run = space.runs.order_by("id").last()
+        return cls(space, suite.tally(space), queues.counts(space), last_run, alerts.open_in(space).count())
 
     @property
     def open_reviews(self) -> int:
@@ -26,11 +31,11 @@ class Summary:
 
     @property
     def concerns(self) -> list[str]:
-        found = []
+        found = [plural(self.open_alerts, "alert is open", "alerts are open")] if self.open_alerts else []
         if self.probes.failing:
-            found.append(f"{self.probes.failing:,} probe{' fails' if self.probes.failing == 1 else 's fail'}")
+            found.append(plural(self.probes.failing, "probe fails", "probes fail"))
         if urgent := sum(self.waiting[queue] for queue in (queues.QUARANTINE, queues.HELD, queues.CONFLICTS)):
-            found.append(f"{urgent:,} decision{' waits' if urgent == 1 else 's wait'} for a person")
+            found.append(f"{plural(urgent, 'decision waits', 'decisions wait')} for a person")
         if self.last_run and self.last_run.error:
             found.append("the last run failed")
         return found

@@ -1,11 +1,14 @@
 """Text to unit vectors."""
 
+import threading
+from collections import OrderedDict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from memconsole.core.ranking import Vector
+from memconsole.core.text import digest
 from memconsole.ml.hub import Model
 
 BATCH = 64
@@ -18,6 +21,33 @@ def _load(path: str) -> Any:
 
 
 EMBEDDER = Model("sentence-transformers/all-MiniLM-L6-v2", _load)
+
+
+class QueryCache:
+    """The vectors of recent queries. It is keyed by a hash, so it holds no text."""
+
+    def __init__(self, size: int) -> None:
+        self._vectors: OrderedDict[str, Vector] = OrderedDict()
+        self._size, self._lock = size, threading.Lock()
+
+    def embed(self, query: str) -> tuple[Vector, bool]:
+        """The vector, and whether it was known."""
+        key = digest(query)
+        known = self._vectors.get(key)
+        vector = embed([query])[0] if known is None else known
+        with self._lock:
+            self._vectors[key] = vector
+            self._vectors.move_to_end(key)
+            if len(self._vectors) > self._size:
+                self._vectors.popitem(last=False)
+        return vector, known is not None
+
+    def clear(self) -> None:
+        with self._lock:
+            self._vectors.clear()
+
+
+QUERIES = QueryCache(4_096)
 
 
 def embed(texts: Sequence[str]) -> list[Vector]:

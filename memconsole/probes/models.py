@@ -69,6 +69,7 @@ class Probe(ProbeContent):
 
     status = models.TextField(choices=choices(Status), default=Status.UNTESTED.value)
     status_since = models.DateTimeField(null=True)
+    surfaced = models.BooleanField(default=True)  # it also passes with decay on; `status` is with decay off
     weak = models.BooleanField(default=False)
     result = models.JSONField(default=dict)  # grading.Result
 
@@ -79,6 +80,10 @@ class Probe(ProbeContent):
             one_of("probe_status", "status", Status),
             models.CheckConstraint(name="probe_asks", condition=models.Q(questions__len__gte=1)),
         ]
+
+    @property
+    def has_faded(self) -> bool:
+        return self.status == Status.PASSING and not self.surfaced
 
     @property
     def belongs_to_a_person(self) -> bool:
@@ -100,6 +105,25 @@ class StatusChange(models.Model):
     status = models.TextField(choices=choices(Status))
     revision = models.PositiveBigIntegerField()  # of the space
     at = models.DateTimeField(default=clock.now)
+    regressed = models.BooleanField(default=False)  # it passed until then
+
+    class Meta:
+        indexes = [models.Index(name="regressions", fields=["id"], condition=models.Q(regressed=True))]
+
+
+class SuiteDay(models.Model):
+    """How the suite stood when it last ran on a day."""
+
+    space = models.ForeignKey(Space, models.PROTECT, related_name="suite_days", db_index=False)
+    day = models.DateField()
+    total = models.PositiveIntegerField()
+    passing = models.PositiveIntegerField()
+    faded = models.PositiveIntegerField()
+    durable = models.PositiveIntegerField()  # memories
+    unprobed = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="suite_day_once", fields=["space", "day"])]
 
 
 class ProbeMove(models.Model):

@@ -8,6 +8,7 @@ from memconsole.claims.compare import compare
 from memconsole.claims.guards import difference
 from memconsole.claims.keywords import keywords
 from memconsole.claims.split import Claim
+from memconsole.core.decay import Fading
 from memconsole.core.ranking import Hit, Query, within_budget
 from memconsole.probes.cloze import BLANK
 from memconsole.probes.grading import Finding, Result, grade
@@ -23,6 +24,11 @@ SPARE_RESULTS = 10
 
 def live(models: Models) -> Search:
     return lambda queries: [search.search(models.space, query) for query in queries]
+
+
+def with_decay(find: Search, fading: Fading | None) -> Search:
+    """The reading that agents get. Nothing has faded from a question about the past."""
+    return lambda queries: find([query if query.as_of else replace(query, fading=fading) for query in queries])
 
 
 class Runner:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from memconsole.core.ranking import Snapshot
-from memconsole.core.vocabulary import State
+from memconsole.core.vocabulary import State, Tier
 from memconsole.probes.grading import Result
 from memconsole.probes.models import Probe, Status, StatusChange
-from memconsole.probes.running import Runner, Search, live
-from memconsole.store import clock, search, spaces
+from memconsole.probes.running import Runner, Search, live, with_decay
+from memconsole.store import clock, search, spaces, strength
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
+
+FADED = Q(status=Status.PASSING, surfaced=False)
 
 
 @dataclass(frozen=True)
@@ -22,12 +24,14 @@ class Tally:
     failing: int
     untested: int
     weak: int
+    faded: int
 
 
 def tally(space: Space) -> Tally:
     counts = Probe.objects.filter(space=space, active=True).aggregate(
         total=Count("*"),
         weak_count=Count("pk", filter=Q(weak=True)),
+        faded=Count("pk", filter=FADED),
         **{status.value: Count("pk", filter=Q(status=status)) for status in Status},
     )
     return Tally(weak=counts.pop("weak_count"), **counts)
@@ -35,7 +39,7 @@ def tally(space: Space) -> Tally:
 
 def unprobed(space: Space) -> QuerySet[Memory]:
     guarding = Probe.objects.filter(memory=OuterRef("pk"), active=True, weak=False)
-    return space.memories.filter(~Exists(guarding), state=State.CURRENT, durable=True)
+    return space.memories.filter(~Exists(guarding), state=State.CURRENT, tier=Tier.DURABLE)
 
 
 def load(space: Space) -> tuple[Space, Snapshot, list[Probe]]:
@@ -51,8 +55,18 @@ def run_all(space: Space) -> list[Probe]:
     """Returns the probes that ran, with their results."""
     space, snapshot, probes = load(space)
     if _run(space, probes, Runner(Models(space)), snapshot.search):
-        Space.objects.filter(pk=space.pk, tested_revision__lt=space.revision).update(tested_revision=space.revision)
+        tested = Space.objects.filter(pk=space.pk, tested_revision__lte=space.revision)
+        tested.update(tested_revision=space.revision, tested_at=clock.now())
+        _record_day(space)
     return probes
+
+
+def _record_day(space: Space) -> None:
+    counts = tally(space)
+    figures = {name: getattr(counts, name) for name in ("total", "passing", "faded")}
+    figures["durable"] = space.memories.filter(state=State.CURRENT, tier=Tier.DURABLE).count()
+    figures["unprobed"] = unprobed(space).count()
+    space.suite_days.update_or_create(day=clock.now().date(), defaults=figures)
 
 
 def run_some(space: Space, probes: Sequence[Probe]) -> None:
@@ -71,8 +85,11 @@ def try_out(probe: Probe) -> tuple[Result, bool]:
 
 def _run(space: Space, probes: Sequence[Probe], runner: Runner, find: Search) -> bool:
     results = runner.run(probes, find)
-    changed = [probe for probe in probes if results[probe.id].to_json() != probe.result]
+    fading = strength.fading(space)
+    surfaced = runner.run(probes, with_decay(find, fading)) if fading else results
+    changed = [p for p in probes if (results[p.id].to_json(), surfaced[p.id].passed) != (p.result, p.surfaced)]
     for probe in changed:
+        probe.surfaced = surfaced[probe.id].passed
         status = Status.PASSING if results[probe.id].passed else Status.FAILING
         probe.status, probe.status_since = status, probe.status_since if status == probe.status else clock.now()
         probe.result = results[probe.id].to_json()
@@ -88,7 +105,7 @@ def _run(space: Space, probes: Sequence[Probe], runner: Runner, find: Search) ->
 def _record(space: Space, probes: Sequence[Probe]) -> bool:
     """Keeps the results, unless newer ones are already kept. A probe edited meanwhile is left for the next time."""
     with spaces.locked(space) as present:
-        if present.tested_revision > space.revision:
+        if present.tested_revision > space.revision or spaces.erased_since(space, space.revision):
             return False
         stored = Probe.objects.filter(pk__in=[probe.id for probe in probes]).values_list("id", "number", "status")
         statuses = {(probe_id, number): status for probe_id, number, status in stored}
@@ -98,11 +115,11 @@ def _record(space: Space, probes: Sequence[Probe]) -> bool:
             500,
             update_conflicts=True,
             unique_fields=["id"],
-            update_fields=["status", "status_since", "result", "weak"],
+            update_fields=["status", "status_since", "result", "surfaced", "weak"],
         )
         StatusChange.objects.bulk_create(
-            StatusChange(probe=probe, status=probe.status, revision=space.revision)
+            StatusChange(probe=probe, status=probe.status, revision=space.revision, regressed=was == Status.PASSING)
             for probe in probes
-            if probe.status != statuses[probe.id, probe.number]
+            if probe.status != (was := statuses[probe.id, probe.number])
         )
     return True

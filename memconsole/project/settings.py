@@ -41,6 +41,7 @@ INSTALLED_APPS = [
     "memconsole.probes",
     "consolidation",
     "reviews",
+    "memconsole.health",
     "memconsole.web",
 ]
 MIDDLEWARE = [
@@ -120,6 +121,8 @@ CELERY_BEAT_SCHEDULE = {
         "consolidation.tick": 3,
         "consolidation.word_questions": 5,
         "reviews.assess_evidence": 5,
+        "health.watch": 5,
+        "health.trim_recall_logs": 600,
     }.items()
 }
 
@@ -135,5 +138,5 @@ LOGGING = {
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "default"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "apprise": {"level": "CRITICAL"}},  # it logs addresses
 }

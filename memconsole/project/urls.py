@@ -1,9 +1,10 @@
 from django.urls import include, path
 
-from memconsole.api.app import api
+from memconsole.api.app import api, metrics
 
 urlpatterns = [
     path("api/v1/", api.urls),
+    path("metrics", metrics),
     path("", include("memconsole.web.urls")),
 ]
 

@@ -1,6 +1,6 @@
 """A space's access to the models, with results kept by content and model version."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +15,13 @@ from memconsole.store.models import CachedJudgement, CachedVector, Space
 BATCH = 256
 
 Item = TypeVar("Item")
+
+
+def drop(space: Space, *, keeping: Iterable[str]) -> None:
+    """Forgets every result but the vectors of these texts. A key is a hash, so nobody can tell what the rest are of."""
+    CachedJudgement.objects.filter(space=space).delete()
+    version = embedder.EMBEDDER.version if embedder.EMBEDDER.is_fetched() else ""
+    CachedVector.objects.filter(space=space).exclude(key__in=[digest(version, text) for text in keeping]).delete()
 
 
 class Models:

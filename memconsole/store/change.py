@@ -7,18 +7,27 @@ from typing import Any
 from uuid import UUID
 
 from memconsole.claims.keywords import keywords
+from memconsole.core.decay import Life
 from memconsole.core.notes import Citation
 from memconsole.core.ranking import Document, Snapshot, Vector
-from memconsole.core.vocabulary import Reason, State
+from memconsole.core.vocabulary import Protection, Reason, State
 from memconsole.store.models import Memory, Withheld
+from memconsole.store.models.memories import LIFE
+
+_STRICTNESS = ["", *Protection]
 
 # What a memory takes over from those that it absorbs: their age, strictest protection and lowest authority.
 INHERITED: dict[str, Callable[[Any, Any], Any]] = {
     "observed_at": min,
     "last_observed_at": max,
-    "protection": max,
+    "written_at": max,
+    "last_recalled_at": lambda ours, theirs: max(ours or theirs, theirs or ours) if ours or theirs else None,
+    "recalls": max,
+    "restatements": max,
+    "expires_at": lambda ours, theirs: ours and theirs and max(ours, theirs),
+    "protection": lambda ours, theirs: max(ours, theirs, key=_STRICTNESS.index),
     "priority": max,
-    "durable": max,
+    "tier": max,
     "inferred": max,
     "authority": min,
     "confidence": min,
@@ -51,7 +60,7 @@ class Addition:
         assert self.vector is not None
         memory = self.memory
         terms, times = keywords(memory.text), (memory.observed_at, memory.last_observed_at)
-        return Document(memory.id, memory.text, memory.scope.key, terms, self.vector, *times)
+        return Document(memory.id, memory.text, memory.scope.key, terms, self.vector, *times, life=memory.life)
 
 
 @dataclass
@@ -104,7 +113,9 @@ class Change:
     def preview(self, snapshot: Snapshot) -> Snapshot:
         """The space as it would be."""
         documents = dict(snapshot.documents)
-        documents.update({addition.memory.id: addition.document for addition in self.additions})
+        documents.update(
+            {addition.memory.id: addition.document for addition in self.additions if not addition.withheld}
+        )
         documents.update({document.id: replace(document, valid_until=None) for document in self.restorations})
         for amendment in self.amendments:
             if document := documents.get(amendment.memory_id):
@@ -112,6 +123,7 @@ class Change:
                     document,
                     observed_at=amendment.value("observed_at", document.observed_at),
                     last_observed_at=amendment.value("last_observed_at", document.last_observed_at),
+                    life=document.life and Life(*(amendment.value(n, getattr(document.life, n)) for n in LIFE)),
                 )
         for leaving in self.exits:
             document = documents.pop(leaving.memory_id)

@@ -18,9 +18,12 @@ from memconsole.store.models.ledger import EntryKind
 
 # Reasons whose changesets only add. They land at once and do not void an audit.
 PLAIN = (Reason.WRITE, Reason.IMPORT)
-LEAVING_QUARANTINE = (Reason.RELEASE, Reason.ERASE)
+_MAY_LEAVE: dict[Reason, list[State]] = {
+    Reason.RELEASE: [State.QUARANTINED],
+    Reason.ERASE: [state for state in State if state != State.ERASED],
+}
 # The ledger says that these changed but not how, since their values are the writer's own words.
-UNLOGGED = ("tags", "key", "replaces")
+UNLOGGED = ("tags", "key", "replaces", "metadata")
 
 
 class Stale(Exception):
@@ -47,19 +50,18 @@ def check_unchanged(space: Space, change: Change, audited: Audited) -> None:
         raise Stale
 
 
-def commit(space: Space, change: Change, *, actor: Actor, reason: Reason, **reverting: Any) -> Changeset | None:
+def commit(space: Space, change: Change, *, actor: Actor, reason: Reason, **details: Any) -> Changeset | None:
     """Call it with the space that `spaces.locked` yields. A change that alters nothing leaves no changeset."""
     assert connection.in_atomic_block
-    changeset = Changeset(
-        space=space, revision=space.revision + 1, actor=str(actor), reason=reason, at=clock.now(), **reverting
-    )
+    details.setdefault("at", clock.now())
+    changeset = Changeset(space=space, revision=space.revision + 1, actor=str(actor), reason=reason, **details)
     touched = [a.memory_id for a in change.amendments] + [e.memory_id for e in change.exits]
     touched += [document.id for document in change.restorations]
     stored = Memory.objects.filter(space=space).in_bulk(touched)
     before = {memory_id: copy(memory) for memory_id, memory in stored.items()}
 
     evidence = _new_evidence(changeset, [*change.additions, *change.amendments])
-    entries = _alter(change, stored, cited={link.memory_id for link in evidence})
+    entries = _alter(change, stored, reason, cited={link.memory_id for link in evidence})
     entries += [
         Entry(memory=addition.memory, kind=EntryKind.ADD, reason=addition.reason, state=addition.memory.state)
         for addition in change.additions
@@ -69,13 +71,10 @@ def commit(space: Space, change: Change, *, actor: Actor, reason: Reason, **reve
 
     _count(changeset, entries)
     changeset.save(force_insert=True)
-    # Those that leave go first, so that a twin can take their place.
-    for memory in sorted(stored.values(), key=lambda memory: memory.is_current):
-        changed = [name for name, value in vars(memory).items() if value != vars(before[memory.id])[name]]
-        memory.save(update_fields=[name for name in changed if not name.startswith("_")])
+    _save(stored, before)
     _add(changeset, change.additions)
     _link(changeset, change, evidence)
-    _end_quarantine(change)
+    _destroy(change)
     for entry in entries:
         entry.changeset = changeset
     Entry.objects.bulk_create(entries)
@@ -86,7 +85,19 @@ def commit(space: Space, change: Change, *, actor: Actor, reason: Reason, **reve
     return changeset
 
 
-def _alter(change: Change, stored: dict[UUID, Memory], cited: set[UUID]) -> list[Entry]:
+def _save(stored: dict[UUID, Memory], before: dict[UUID, Memory]) -> None:
+    """Writes only the changed values, in one statement for all the memories that change alike."""
+    alike = defaultdict(list)
+    for memory in stored.values():
+        old = vars(before[memory.id])
+        changed = {name: value for name, value in vars(memory).items() if name[0] != "_" and value != old[name]}
+        alike[memory.is_current, repr(changed)].append((memory.id, changed))
+    for key in sorted(alike):  # those that leave go first, so that a twin can take their place
+        if changed := alike[key][0][1]:
+            Memory.objects.filter(pk__in=[memory_id for memory_id, _ in alike[key]]).update(**changed)
+
+
+def _alter(change: Change, stored: dict[UUID, Memory], why: Reason, cited: set[UUID]) -> list[Entry]:
     """Applies the change to the stored memories, in memory, and returns its entries."""
     entries = []
 
@@ -98,7 +109,7 @@ def _alter(change: Change, stored: dict[UUID, Memory], cited: set[UUID]) -> list
 
     for document in change.restorations:
         stored[document.id].valid_until = None
-        move(stored[document.id], EntryKind.ADD, Reason.REVERT, State.CURRENT)
+        move(stored[document.id], EntryKind.ADD, why, State.CURRENT)
     for amendment in change.amendments:
         memory = stored[amendment.memory_id]
         amended = _amend(memory, amendment)
@@ -107,7 +118,7 @@ def _alter(change: Change, stored: dict[UUID, Memory], cited: set[UUID]) -> list
             move(memory, EntryKind.UPDATE, amendment.reason, memory.state, amended=amended)
     for leaving in change.exits:
         memory = stored[leaving.memory_id]
-        if memory.state != (State.QUARANTINED if leaving.reason in LEAVING_QUARANTINE else State.CURRENT):
+        if memory.state not in _MAY_LEAVE.get(leaving.reason, [State.CURRENT]):
             raise Stale
         if leaving.state == State.ERASED:
             memory.text, memory.digest, memory.key, memory.tags, memory.metadata = "", "", "", [], {}
@@ -151,12 +162,12 @@ def _add(changeset: Changeset, additions: list[Addition]) -> None:
     Withheld.objects.bulk_create(addition.withheld for addition in additions if addition.withheld)
 
 
-def _end_quarantine(change: Change) -> None:
-    ended = [leaving for leaving in change.exits if leaving.reason in LEAVING_QUARANTINE]
-    Withheld.objects.filter(memory__in=[leaving.memory_id for leaving in ended]).delete()
-    links = Evidence.objects.filter(
-        memory__in=[leaving.memory_id for leaving in ended if leaving.state == State.ERASED]
-    )
+def _destroy(change: Change) -> None:
+    """What is kept beside a memory: a withheld original goes when quarantine ends, and the rest on erasure."""
+    Withheld.objects.filter(memory__in=[e.memory_id for e in change.exits if e.reason in _MAY_LEAVE]).delete()
+    erased = [leaving.memory_id for leaving in change.exits if leaving.state == State.ERASED]
+    IndexEntry.objects.filter(memory__in=erased).delete()
+    links = Evidence.objects.filter(memory__in=erased)
     sources = list(links.values_list("source", flat=True))
     links.delete()
     Source.objects.filter(pk__in=sources, evidence=None).delete()

@@ -7,6 +7,7 @@ from typing import Any
 
 from memconsole.claims import secrets
 from memconsole.core.notes import Citation, Note
+from memconsole.core.vocabulary import Protection
 from memconsole.store.models import Memory, Withheld
 
 
@@ -31,12 +32,12 @@ def withhold(memory: Memory, note: Note) -> Withheld:
 
 def original(withheld: Withheld) -> Note:
     memory, kept = withheld.memory, withheld.original
-    carried = ("observed_at", "type", "priority", "confidence", "durable", "key", "replaces", "tags")
+    carried = ("observed_at", "type", "priority", "confidence", "tier", "expires_at", "key", "replaces", "tags")
     return Note(
         kept["text"],
         memory.scope.key,
         [Citation.from_json(source) for source in kept["sources"]],
-        pinned=bool(memory.protection),
+        pinned=memory.protection == Protection.PINNED,
         metadata=kept["metadata"],
         **{name: getattr(memory, name) for name in carried},
     )

@@ -2,20 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from uuid import UUID
 
 import numpy as np
+from django.contrib.postgres.fields import ArrayField
 from django.db import connection, transaction
-from django.db.models import Avg, Count, F, FloatField, Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Avg, Count, F, FloatField, Func, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Coalesce
 from pgvector.django import MaxInnerProduct
 
 from memconsole.core import ranking
+from memconsole.core.decay import Life
 from memconsole.core.notes import ScopeKey
 from memconsole.core.ranking import Corpus, Document, Hit, Query
 from memconsole.core.vocabulary import State
+from memconsole.store import strength
 from memconsole.store.models import Entry, IndexEntry, Space
+from memconsole.store.models.memories import LIFE
 
+_SCOPE = ("memory__scope__user", "memory__scope__agent", "memory__scope__project")
 _CURRENT = Q(memory__state=State.CURRENT)
 _TRUE_AT_SOME_TIME = _CURRENT | Q(memory__state=State.SUPERSEDED, memory__valid_until__isnull=False)
 
@@ -34,6 +41,9 @@ def search(space: Space, query: Query, *, revision: int | None = None) -> list[H
         visible = entries.filter(_TRUE_AT_SOME_TIME, in_window, memory__observed_at__lte=query.as_of)
     visible = visible.filter(**{f"memory__scope__{part}": value for part, value in query.scope.named().items()})
 
+    if query.fading and not query.include_faded:
+        end = Coalesce(strength.fades_at(query.fading, "memory__"), query.fading.now + timedelta(days=1))
+        visible = visible.alias(end=end).filter(end__gt=query.fading.now)
     corpus = _corpus(current, query.terms)
     weights = corpus.weights(query.terms)
     matched = RawSQL(
@@ -83,23 +93,25 @@ def _documents(entries: QuerySet[IndexEntry]) -> list[Document]:
     rows = entries.values_list(
         "pk",
         "memory__text",
-        "memory__scope__user",
-        "memory__scope__agent",
-        "memory__scope__project",
+        Func(*_SCOPE, template="ARRAY[%(expressions)s]", output_field=ArrayField(TextField())),
         "terms",
         RawSQL("vector_send(vector)", ()),
         "memory__observed_at",
         "memory__last_observed_at",
         "memory__valid_until",
+        *(f"memory__{name}" for name in LIFE),
     )
     return [
         Document(
             memory_id,
             text,
-            ScopeKey(user, agent, project),
+            ScopeKey(*scope),
             frozenset(terms),
             np.frombuffer(vector, dtype=">f4", offset=4).astype(np.float32),
-            *times,
+            observed_at,
+            last_observed_at,
+            valid_until,
+            Life(*life),
         )
-        for memory_id, text, user, agent, project, terms, vector, *times in rows
+        for memory_id, text, scope, terms, vector, observed_at, last_observed_at, valid_until, *life in rows
     ]

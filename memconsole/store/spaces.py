@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 
 from memconsole.core.errors import Conflict, InvalidInput, NotFound
 from memconsole.core.notes import ScopeKey
-from memconsole.core.vocabulary import Mode
+from memconsole.core.vocabulary import Mode, Reason
 from memconsole.store.models import Scope, Space
 from memconsole.store.models.spaces import NAME_PATTERN
 
@@ -51,6 +51,11 @@ def locked(space: Space) -> Iterator[Space]:
     with transaction.atomic():
         # The weaker lock lets others go on inserting rows that refer to the space.
         yield Space.objects.select_for_update(no_key=True).get(pk=space.pk)
+
+
+def erased_since(space: Space, revision: int) -> bool:
+    """If so, what was worked out at that revision may quote erased text, and must not be saved."""
+    return space.changesets.filter(revision__gt=revision, reason=Reason.ERASE).exists()
 
 
 def void_audits(space: Space) -> None:

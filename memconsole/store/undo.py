@@ -5,49 +5,72 @@ from typing import Any
 from uuid import UUID
 
 from memconsole.core.errors import Conflict
-from memconsole.core.vocabulary import Reason, State
-from memconsole.store import search
+from memconsole.core.vocabulary import BY_POLICY, Reason, State, Tier
+from memconsole.store import clock, search
 from memconsole.store.change import Amendment, Change, Exit
 from memconsole.store.commit import PLAIN
 from memconsole.store.models import Changeset, Entry, Evidence, Memory, Succession
+from memconsole.store.writes import heirs_of
 
 
 def inverse(changeset: Changeset, only: list[UUID] | None = None) -> Change:
     """With `only`, undoes just what happened to those memories."""
     if changeset.reverted_by:
         raise Conflict(f"Revision {changeset.revision} has already been reverted.")
+    if changeset.reason == Reason.ERASE:
+        raise Conflict("An erasure destroys the text, so it cannot be undone.")
     entries = list(changeset.entries.select_related("memory").order_by("id"))
     if only is not None:
         entries = _concerning(entries, set(only))
     entered = [entry for entry in entries if entry.state == State.CURRENT != entry.previous_state]
     left = [entry for entry in entries if entry.previous_state == State.CURRENT != entry.state]
-    _check_not_built_on(changeset, [e.memory_id for e in entered] + [heir for e in left for heir in e.successors])
+    # A text that was shortened in stages comes back whole, in place of the last of them.
+    shortened = {heir for e in left if e.reason == Reason.DEGRADE for heir in e.successors}
+    results = {*(e.memory_id for e in entered), *(heir for e in left for heir in e.successors)}
+    _check_not_built_on(changeset, list(results - shortened))
+    stand_ins = {heir.id for e in left if e.reason == Reason.DEGRADE for heir in _still_shorter(e.memory)}
 
     later = Entry.objects.filter(changeset__space=changeset.space, changeset__revision__gt=changeset.revision)
     written_again = set(later.filter(reason__in=PLAIN).values_list("memory", flat=True))
     leaving = {e.memory_id for e in entered if e.memory.is_current and e.memory_id not in written_again}
+    leaving |= stand_ins - written_again
     twins = Memory.objects.filter(
         space=changeset.space, state=State.CURRENT, digest__in=[e.memory.digest for e in left]
     )
     taken = set(twins.exclude(pk__in=leaving).values_list("scope", "digest"))
     returning = [
-        entry.memory_id
+        entry
         for entry in left
         if entry.memory.state == entry.state and (entry.memory.scope_id, entry.memory.digest) not in taken
     ]
     return Change(
         exits=[Exit(memory_id, Reason.REVERT) for memory_id in sorted(leaving)],
-        restorations=search.documents_by_id(returning),
-        amendments=_unamended(changeset, [entry for entry in entries if entry.state == entry.previous_state]),
+        restorations=search.documents_by_id([entry.memory_id for entry in returning]),
+        amendments=[
+            *_unamended(changeset, [entry for entry in entries if entry.state == entry.previous_state]),
+            *(_revived(entry.memory) for entry in returning if entry.reason in BY_POLICY),
+        ],
     )
+
+
+def _still_shorter(memory: Memory) -> list[Memory]:
+    heirs, reasons = heirs_of(memory)
+    return heirs if reasons == {Reason.DEGRADE} else []
+
+
+def _revived(memory: Memory) -> Amendment:
+    """What the retention policy removed would otherwise come back too faded to be recalled."""
+    fresh = {"written_at": clock.now(), "tier": max(memory.tier, Tier.EPISODIC)}
+    has_expired = memory.expires_at and memory.expires_at <= clock.now()
+    return Amendment(memory.id, Reason.REVERT, sets=fresh | ({"expires_at": None} if has_expired else {}))
 
 
 def _concerning(entries: list[Entry], only: set[UUID]) -> list[Entry]:
     """A memory that others were folded into as well keeps what it took over."""
-    ours = [entry for entry in entries if entry.memory_id in only and entry.successors]
+    ours = [entry for entry in entries if entry.memory_id in only and entry.previous_state]
     heirs = {heir for entry in ours for heir in entry.successors}
     heirs -= {heir for entry in entries if entry not in ours for heir in entry.successors}
-    return ours + [entry for entry in entries if entry.memory_id in heirs and not entry.successors]
+    return ours + [entry for entry in entries if entry.memory_id in heirs - only and not entry.successors]
 
 
 def _check_not_built_on(changeset: Changeset, results: list[UUID]) -> None:
@@ -65,6 +88,8 @@ def _unamended(changeset: Changeset, entries: list[Entry]) -> list[Amendment]:
     for entry in entries:
         changes = history[entry.memory]
         for name, values in entry.amended.items():
+            if name == "durable":  # as the ledger recorded a tier before there were more than two
+                name, values = "tier", [Tier.DURABLE if value else Tier.CANDIDATE for value in values]
             if values:
                 old, new = map(Memory._meta.get_field(name).to_python, values)  # type: ignore[union-attr]
                 changes[name] = [changes.get(name, [old])[0], new]

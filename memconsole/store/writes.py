@@ -6,19 +6,18 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from uuid import UUID
 
-from memconsole.claims import secrets
+from memconsole.claims import classes, secrets
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note
 from memconsole.core.ranking import Vector
 from memconsole.core.text import text_digest
-from memconsole.core.vocabulary import Authority, Reason, State
+from memconsole.core.vocabulary import LOSSLESS, Authority, MemoryType, Protection, Reason, State, Tier
 from memconsole.store import clock, screening, spaces
 from memconsole.store.change import Addition, Amendment, Change, absorb, traits
 from memconsole.store.models import Evidence, Memory, Scope, Space, Succession
-from memconsole.store.models.memories import PINNED
 
 # What a repeat can add to its twin. It cannot lower the twin's authority or confidence.
-REPEATED = ("observed_at", "last_observed_at", "protection", "priority", "durable", "tags", "key", "replaces")
+REPEATED = ("observed_at", "last_observed_at", "protection", "priority", "tier", "tags", "key", "replaces")
 
 
 class Outcome(StrEnum):
@@ -69,14 +68,14 @@ class Write:
 
     def _plan(self, offered: Note, now: datetime) -> Written:
         note = self._safe(offered)
-        memory = _memory(note, self._scopes[note.scope], note.observed_at or now)
+        memory = _memory(note, self._scopes[note.scope], now)
         identity, has_secret = (memory.scope_id, memory.digest), note is not offered
         planned, twins = self._planned.get(identity), self._twins[identity]
         waiting = [twin for twin in ([planned.memory] if planned else twins) if twin.state == State.QUARANTINED]
         if waiting and has_secret:
             return Written(waiting[0].id, Outcome.QUARANTINED)
         if planned and not waiting:
-            absorb(planned.memory, traits(memory, *REPEATED))
+            absorb(planned.memory, traits(memory, *REPEATED, "expires_at"))
             planned.citations += note.sources
             return Written(planned.memory.id, Outcome.FOLDED)
         twins = [twin for twin in twins if twin.state != State.QUARANTINED]
@@ -93,20 +92,25 @@ class Write:
     def _repeat(self, note: Note, memory: Memory, twins: list[Memory]) -> UUID | None:
         """The memory that the note folds into, or None if it is to be stored again."""
         twin = max(twins, key=lambda twin: (twin.is_current, twin.id))
+        repeated = traits(memory, *REPEATED)
+        if not note.pinned:  # the text was classed when it first came, and a person may have overruled that since
+            del repeated["protection"]
+        labels = {name: value for name, value in repeated.items() if name not in REPEATED[:2]}
         if twin.state == State.RETIRED and twin.entries.latest("id").reason == Reason.REVERT:
             return None  # its write was undone, so this one counts as the first
         heirs, reasons = ([twin], set()) if twin.is_current else heirs_of(twin)
-        stands_for_it = heirs[0] if len(heirs) == 1 and Reason.UPDATE not in reasons else None
+        stands_for_it = heirs[0] if len(heirs) == 1 and reasons <= {*LOSSLESS, Reason.RELEASE} else None
         cited = set().union(*(self._cited[twin.id] for twin in [*twins, *heirs]))
         known = bool(note.sources) and all(source.digest in cited for source in note.sources)
         if known and not (note.observed_at and note.observed_at > twin.last_observed_at):
             # The same evidence again, as when a file is imported twice, is no new observation.
             if twin.is_current:
-                self._amend(twin, note, traits(memory, *REPEATED[2:]))
+                self._amend(twin, note, labels)
             return (stands_for_it or twin).id
         if stands_for_it:
             says_only_this = Reason.REWRITE not in reasons
-            return self._amend(stands_for_it, note, traits(memory, *(REPEATED if says_only_this else REPEATED[2:])))
+            reinforced = {**traits(memory, "written_at", "expires_at"), "restatements": stands_for_it.restatements + 1}
+            return self._amend(stands_for_it, note, (repeated if says_only_this else labels) | reinforced)
         if Reason.UPDATE in reasons:
             newer = [heir for heir in heirs if heir.observed_at > twin.observed_at] or heirs
             if any(heir.last_observed_at >= memory.observed_at for heir in newer):
@@ -119,16 +123,17 @@ class Write:
         return target.id
 
 
-def _memory(note: Note, scope: Scope, observed_at: datetime) -> Memory:
+def _memory(note: Note, scope: Scope, now: datetime) -> Memory:
+    tier, observed_at = note.tier or _tier(note), note.observed_at or now
     return Memory(
         space=scope.space,
         scope=scope,
         text=note.text,
         digest=text_digest(note.text),
         type=note.type,
-        durable=note.durable,
+        tier=tier,
         priority=note.priority,
-        protection=PINNED if note.pinned else "",
+        protection=_protection(note, tier),
         authority=max((source.authority for source in note.sources), default=Authority.AGENT),
         confidence=note.confidence,
         tags=note.tags,
@@ -137,7 +142,24 @@ def _memory(note: Note, scope: Scope, observed_at: datetime) -> Memory:
         replaces=note.replaces,
         observed_at=observed_at,
         last_observed_at=observed_at,
+        written_at=now,
+        expires_at=note.expires_at,
     )
+
+
+def _tier(note: Note) -> Tier:
+    if classes.is_chatter(note.text) and not note.pinned:
+        return Tier.WORKING
+    return Tier.DURABLE if note.durable else Tier.EPISODIC if note.type == MemoryType.EPISODE else Tier.CANDIDATE
+
+
+def _protection(note: Note, tier: Tier) -> str:
+    if note.pinned:
+        return Protection.PINNED
+    if note.expires_at or tier == Tier.WORKING:  # the writer has said that it will not last
+        return ""
+    said = "\n".join(source.quote for source in note.sources if source.authority >= Authority.USER)
+    return classes.protection(note.text, said) or ""
 
 
 def heirs_of(memory: Memory) -> tuple[list[Memory], set[str]]:

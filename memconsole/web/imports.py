@@ -48,7 +48,8 @@ def new_space(request: PageRequest) -> HttpResponse:
     if form.is_valid() and not request.FILES:
         return redirect("overview", spaces.find_or_create(form.cleaned_data["name"]).name)
     if form.is_valid() and (reading := _read(request, form)):
-        request.space, request.can_review = spaces.find_or_create(form.cleaned_data["name"]), True
+        request.space = spaces.find_or_create(form.cleaned_data["name"])
+        request.can_review = request.can_change = True
         return _store(request, reading)
     return render(request, "imports/form.html", {"form": form})
 

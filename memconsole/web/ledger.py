@@ -1,11 +1,18 @@
 """The ledger, and reverting one of its changesets."""
 
+from django import forms
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from consolidation import submit
-from memconsole.access.pages import PageRequest, page_of, space_page
+from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of, space_page
+from memconsole.core import limits
+from memconsole.core.vocabulary import Reason
+from memconsole.health.activity import SPLITS
+from memconsole.store.models import Entry
+from memconsole.store.models.choices import choices
+from memconsole.store.models.ledger import EntryKind
 
 
 @space_page()
@@ -13,6 +20,21 @@ def listing(request: PageRequest) -> HttpResponse:
     return render(
         request, "ledger/list.html", {"page": page_of(request, request.space.changesets.order_by("-revision"))}
     )
+
+
+class Filters(DayFilter):
+    kind = forms.ChoiceField(required=False, choices=[("", "Adds, updates and deletes"), *choices(EntryKind)])
+    reason = forms.ChoiceField(required=False, choices=[("", "Any reason"), *choices(Reason)])
+    actor = forms.CharField(required=False, max_length=limits.NAME_CHARS, widget=forms.HiddenInput)
+
+
+@space_page()
+def entries(request: PageRequest) -> HttpResponse:
+    form = Filters(request.GET)
+    wanted = {SPLITS[name]: value for name, value in filters_of(form).items() if name in SPLITS}
+    found = Entry.objects.filter(form.on_the_day("changeset__at"), changeset__space=request.space, **wanted)
+    page = page_of(request, found.select_related("memory", "changeset").order_by("-id"))
+    return render(request, "ledger/entries.html", {"form": form, "page": page})
 
 
 @space_page()

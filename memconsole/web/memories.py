@@ -17,22 +17,32 @@ from memconsole.actions.recall import recall
 from memconsole.actions.remember import pin, remember
 from memconsole.core import limits
 from memconsole.core.notes import Citation, Note, ScopeKey
-from memconsole.core.vocabulary import MemoryType, State
+from memconsole.core.vocabulary import MemoryType, State, Tier
+from memconsole.health import ageing
 from memconsole.probes import suite
 from memconsole.probes.models import Probe, Status
-from memconsole.store import clock
+from memconsole.store import clock, spaces, strength, usage
 from memconsole.store.models import Dispute, Memory, Scope, Space
 from memconsole.store.models.choices import choices
 from memconsole.store.writes import Outcome
+from memconsole.web.charts import decay
 from reviews import thin
 
 SEARCH_RESULTS = 30
 SOURCES_SHOWN = 20
 HISTORY_SHOWN = 20
+RECALLS_SHOWN = 5
 OUTCOMES = {
     Outcome.STORED: "Stored.",
     Outcome.FOLDED: "Already known, so it was folded in.",
     Outcome.QUARANTINED: "It seems to hold a secret, so it waits in the quarantine queue.",
+}
+BY_USE = {
+    "faded": ("Faded", ageing.faded),
+    "fading": ("Fading next", ageing.fading_next),
+    "used": ("Most used", ageing.most_used),
+    "unused": ("Never used", ageing.never_used),
+    "suggested": ("Worth pinning", ageing.worth_pinning),
 }
 
 
@@ -45,15 +55,19 @@ class Filters(forms.Form):
             ("superseded", "Superseded"),
             ("retired", "Retired"),
             ("quarantined", "Quarantined"),
+            ("erased", "Erased"),
             ("all", "Any state"),
         ],
     )
     type = forms.ChoiceField(required=False, choices=[("", "Any type"), *choices(MemoryType)])
+    tier = forms.TypedChoiceField(required=False, coerce=int, choices=[("", "Any tier"), *choices(Tier)])
+    fades_by = forms.DateField(required=False, widget=forms.HiddenInput)
     only = forms.ChoiceField(
         required=False,
         choices=[
             ("", "No other filter"),
-            ("pinned", "Pinned"),
+            ("pinned", "Protected"),
+            *((name, label) for name, (label, _) in BY_USE.items()),
             ("failing", "A probe fails"),
             ("unprobed", "No sound probe"),
         ],
@@ -79,7 +93,11 @@ def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
         return Subquery(own.values("memory").annotate(total=Count("*")).values("total"))
 
     found = suite.unprobed(space) if filters.get("only") == "unprobed" else space.memories.all()
-    found = found.filter(**{name: filters[name] for name in ("type", "scope") if name in filters})
+    if filters.get("only") in BY_USE:
+        found = BY_USE[filters["only"]][1](space)
+    if "fades_by" in filters:
+        found = ageing.fading_next(space).filter(fades_at__date__lte=filters["fades_by"]).reverse()
+    found = found.filter(**{name: filters[name] for name in ("type", "tier", "scope") if name in filters})
     found = found.select_related("scope").annotate(probe_count=count(), failing=count(status=Status.FAILING))
     if filters.get("state") != "all":
         found = found.filter(state=filters.get("state", State.CURRENT))
@@ -88,9 +106,9 @@ def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
     if filters.get("only") == "failing":
         found = found.filter(failing__gt=0)
     if "q" not in filters:
-        return found.order_by("-id")
+        return found if found.ordered else found.order_by("-id")
     scope = filters["scope"].key if "scope" in filters else None
-    ranked = [hit.document.id for hit in recall(space, filters["q"], k=SEARCH_RESULTS, scope=scope)]
+    ranked = [hit.document.id for hit in recall(space, filters["q"], k=SEARCH_RESULTS, scope=scope, include_faded=True)]
     rank = Case(*(When(pk=memory_id, then=position) for position, memory_id in enumerate(ranked)), default=len(ranked))
     return found.filter(Q(pk__in=ranked) | Q(text__icontains=filters["q"])).annotate(rank=rank).order_by("rank", "-id")
 
@@ -98,8 +116,13 @@ def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
 @space_page()
 def detail(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = get_object_or_404(request.space.memories.select_related("scope"), pk=memory_id)
+    fading = strength.fading(request.space) if memory.is_current else None
     context = {
         "memory": memory,
+        "chart": fading and decay.of_memory(memory, fading),
+        "has_faded": fading and fading.has_faded(memory.life),
+        "worth_pinning": ageing.worth_pinning(request.space).filter(pk=memory.pk).exists(),
+        "recalls": request.space.recall_log.filter(memory_ids__contains=[memory.id]).order_by("-at")[:RECALLS_SHOWN],
         "metadata": json.dumps(memory.metadata, indent=2, ensure_ascii=False) if memory.metadata else "",
         "thin": [thin.REASONS[reason] for reason in memory.thin.reasons] if hasattr(memory, "thin") else [],
         "disputes": request.space.disputes.filter(Dispute.OPEN, Q(older=memory) | Q(newer=memory)),
@@ -108,7 +131,7 @@ def detail(request: PageRequest, memory_id: UUID) -> HttpResponse:
         "successions": memory.successions.select_related("successor", "changeset"),
         "origins": memory.origins.select_related("predecessor", "changeset").order_by("-id")[:HISTORY_SHOWN],
         "probes": memory.probes.filter(active=True).order_by("id"),
-        "entries": memory.entries.select_related("changeset").order_by("-id")[:HISTORY_SHOWN],
+        "entries": memory.entries.select_related("changeset__run__erasure").order_by("-id")[:HISTORY_SHOWN],
     }
     return render(request, "memories/detail.html", context)
 
@@ -151,4 +174,13 @@ def new(request: PageRequest) -> HttpResponse:
 @space_page()
 def set_pin(request: PageRequest, memory_id: UUID) -> HttpResponse:
     pin(get_object_or_404(request.space.memories, pk=memory_id), request.actor, pinned="pin" in request.POST)
+    return redirect("memory", request.space.name, memory_id)
+
+
+@require_POST
+@space_page()
+def use(request: PageRequest, memory_id: UUID) -> HttpResponse:
+    """Brings a faded memory back, as a real recall would."""
+    spaces.require_managed(request.space)
+    usage.reinforce([get_object_or_404(request.space.memories, pk=memory_id, state=State.CURRENT).id])
     return redirect("memory", request.space.name, memory_id)

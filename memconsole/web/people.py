@@ -53,7 +53,7 @@ def listing(request: PageRequest) -> HttpResponse:
         _set_role(request, user, given["role"])
         return redirect("people", request.space.name)
     members = request.space.memberships.select_related("user").order_by("user__username")
-    return render(request, "spaces/people.html", {"form": form, "members": members, "roles": list(Role)})
+    return render(request, "settings/people.html", {"form": form, "members": members, "roles": list(Role)})
 
 
 @require_POST

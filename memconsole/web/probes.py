@@ -22,7 +22,7 @@ from memconsole.core.notes import ScopeKey
 from memconsole.core.vocabulary import State
 from memconsole.probes import suite
 from memconsole.probes.forms import ProbeForm
-from memconsole.probes.models import Probe, ProbeKind, Status
+from memconsole.probes.models import Probe, ProbeKind, Status, StatusChange
 from memconsole.store.models.choices import choices
 from memconsole.store.spaces import scope_of
 from reviews import decisions, queues
@@ -31,6 +31,8 @@ from reviews.views import parse_seen
 
 SHOWN = {
     "failing": ("Failing", Q(status=Status.FAILING)),
+    "failed": ("Has failed", Q(pk__in=StatusChange.objects.filter(status=Status.FAILING).values("probe"))),
+    "faded": ("Faded", suite.FADED),
     "weak": ("Weak", Q(weak=True)),
     "unapproved": ("Not approved", Q(approved_by="")),
     "approved": ("Approved", ~Q(approved_by="")),

@@ -4,22 +4,27 @@ from collections import Counter, defaultdict
 from urllib.parse import urlencode
 from uuid import UUID
 
+from django.contrib import messages
 from django.db.models import Case, Count, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from consolidation import explain, submit
+from consolidation import explain, mirror, submit
 from consolidation.models import Outcome, Proposal, Run, RunKind
-from memconsole.access.pages import PageRequest, page_of, space_page
+from memconsole.access.pages import DayFilter, PageRequest, page_of, space_page
+from memconsole.core.text import plural
+from reviews import decisions, queues
 
-PROPOSALS_PER_PAGE = 25
+PROPOSALS_PER_PAGE = STEPS_PER_PAGE = 25
 
 
 @space_page()
 def listing(request: PageRequest) -> HttpResponse:
-    page = page_of(request, request.space.runs.select_related("changeset").order_by("-id"))
+    form = DayFilter(request.GET)
+    runs = request.space.runs.filter(form.on_the_day("created_at") | form.on_the_day("changeset__at"))
+    page = page_of(request, runs.select_related("changeset", "erasure").order_by("-id"))
     outcomes: dict[UUID, Counter[str]] = defaultdict(Counter)
     counted = (
         Proposal.objects.filter(run__in=[run.id for run in page]).values_list("run", "outcome").annotate(Count("id"))
@@ -27,7 +32,8 @@ def listing(request: PageRequest) -> HttpResponse:
     for run_id, outcome, count in counted:
         outcomes[run_id][outcome] = count
     rows = [(run, explain.summary(run, outcomes[run.id]), outcomes[run.id]) for run in page]
-    return render(request, "runs/list.html", {"page": page, "rows": rows, "busy": any(not r.is_finished for r in page)})
+    context = {"page": page, "rows": rows, "busy": any(not run.is_finished for run in page), "form": form}
+    return render(request, "runs/list.html", context)
 
 
 @require_POST
@@ -40,6 +46,8 @@ def start(request: PageRequest) -> HttpResponse:
 @space_page()
 def detail(request: PageRequest, run_id: UUID) -> HttpResponse:
     run = get_object_or_404(request.space.runs.select_related("changeset"), pk=run_id)
+    if run.kind == RunKind.SNAPSHOT and run.changeset:
+        return _snapshot(request, run)
     needs_attention = Case(When(outcome__in=(Outcome.LANDED, Outcome.WOULD_LAND), then=1), default=0)
     proposals = run.proposals.exclude(report={}).select_related("reverts").order_by(needs_attention, "id")
     context = {
@@ -49,6 +57,25 @@ def detail(request: PageRequest, run_id: UUID) -> HttpResponse:
         "edit_url": _edit_url(request, run),
     }
     return render(request, "runs/detail.html", context)
+
+
+def _snapshot(request: PageRequest, run: Run) -> HttpResponse:
+    """One change can hold thousands of memories, so its steps are paged, with the worst losses first."""
+    report, failing = run.proposals.get().report, mirror.failing_since(run)
+    context = {"run": run, "summary": explain.summary(run), "failing": failing, "regressions": report["regressions"]}
+    return render(request, "runs/snapshot.html", context | {"page": page_of(request, report["steps"], STEPS_PER_PAGE)})
+
+
+@require_POST
+@space_page()
+def accept_loss(request: PageRequest, run_id: UUID) -> HttpResponse:
+    failing = mirror.failing_since(get_object_or_404(request.space.runs, pk=run_id)).select_related("memory")
+    items = [queues.PROBES.item(probe) for probe in failing if not probe.belongs_to_a_person]
+    seen = [decisions.Seen(item.queue, item.id, item.version) for item in items]
+    retired = decisions.decide_many(request.space, seen, "reject", request.actor, "The loss was accepted.")
+    left = " Those that are approved, or on a protected memory, are retired one by one." * (retired < len(failing))
+    messages.success(request, f"Retired {plural(retired, 'probe')}.{left}")
+    return redirect("run", request.space.name, run_id)
 
 
 def _edit_url(request: PageRequest, run: Run) -> str:

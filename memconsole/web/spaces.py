@@ -1,5 +1,7 @@
 """The list of spaces, and a space's overview and settings."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
@@ -8,20 +10,21 @@ from django.shortcuts import redirect, render
 from memconsole.access import people
 from memconsole.access.models import Role
 from memconsole.access.pages import PageRequest, page_of, space_page
-from memconsole.health import series
+from memconsole.health import alerts, series
 from memconsole.health.summary import Summary
 from memconsole.probes import suite
 from memconsole.store import spaces
 from memconsole.store.models import Space
-from memconsole.web import charts
+from memconsole.web.charts import size
 
 SPARKLINE_POINTS = 40
 RECENT = 8
+OPEN_ALERTS = 3
 
 
 def listing(request: PageRequest) -> HttpResponse:
     page = page_of(request, people.spaces_of(request.user).order_by("name"))
-    rows = [(Summary.of(space), charts.sparkline(series.size_over_time(space, SPARKLINE_POINTS))) for space in page]
+    rows = [(Summary.of(space), size.sparkline(series.size_over_time(space, SPARKLINE_POINTS))) for space in page]
     rows.sort(key=lambda row: not row[0].concerns)
     needy = [health.space for health, _ in rows if health.concerns]
     return render(
@@ -37,8 +40,8 @@ def overview(request: PageRequest) -> HttpResponse:
     context = {
         "health": Summary.of(space),
         "unprobed": suite.unprobed(space).count(),
-        "trend": series.trend(space),
-        "chart": charts.size_chart(space, series.size_over_time(space)),
+        "chart": size.sizes(space)[0],
+        "alerts": alerts.open_in(space).select_related("changeset__run").order_by("-at")[:OPEN_ALERTS],
         "changesets": space.changesets.order_by("-revision")[:RECENT],
     }
     return render(request, "spaces/overview.html", context)
@@ -55,6 +58,7 @@ class PolicyForm(forms.ModelForm):
             "probe_k",
             "probe_budget",
             "daily_reviews",
+            "recall_log_days",
         ]
         labels = {
             "automatic_runs": "Start runs automatically",
@@ -64,6 +68,7 @@ class PolicyForm(forms.ModelForm):
             "probe_k": "Results that a probe sees",
             "probe_budget": "Tokens that a probe sees",
             "daily_reviews": "Review items a day",
+            "recall_log_days": "Days that real recalls stay in the log",
         }
         help_texts = {
             "automatic_runs": "Also as soon as a write names what it replaces, or reuses a key.",
@@ -71,6 +76,13 @@ class PolicyForm(forms.ModelForm):
             "topic_threshold": "Counts similar memories written since the last run.",
             "probe_k": "Set both to what your agent asks of recall, so that probes test what it really gets.",
         }
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.fields["recall_log_days"].required = False
+
+    def clean_recall_log_days(self) -> int:
+        return self.cleaned_data["recall_log_days"] or self.instance.recall_log_days
 
 
 @space_page(write=Role.ADMIN)
@@ -83,4 +95,4 @@ def settings(request: PageRequest) -> HttpResponse:
             spaces.void_audits(space)
         messages.success(request, "Settings saved.")
         return redirect("settings", space.name)
-    return render(request, "spaces/settings.html", {"form": form})
+    return render(request, "settings/policy.html", {"form": form})

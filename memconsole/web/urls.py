@@ -1,12 +1,36 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from memconsole.web import changes, demo, imports, ledger, memories, people, probes, recalls, runs, sessions, spaces
+from memconsole.web import (
+    alerts,
+    changes,
+    deletions,
+    demo,
+    health,
+    imports,
+    ledger,
+    lifecycle,
+    memories,
+    people,
+    probes,
+    recalls,
+    runs,
+    sessions,
+    spaces,
+)
 from reviews import views as reviews
 
 of_a_space = [
     path("", spaces.overview, name="overview"),
     path("settings/", spaces.settings, name="settings"),
+    path("settings/lifecycle/", lifecycle.settings, name="lifecycle"),
+    path("settings/alerts/", alerts.settings, name="alert-settings"),
+    path("settings/alerts/<int:channel_id>/", alerts.change_channel, name="channel"),
+    path("health/", health.dashboard, name="health"),
+    path("health/<slug:tab>/", health.dashboard, name="health-tab"),
+    path("alerts/", alerts.listing, name="alerts"),
+    path("deletions/", deletions.listing, name="deletions"),
+    path("erase/", deletions.erasure, name="erase"),
     path("import/", imports.into_space, name="import"),
     path("memories/", memories.listing, name="memories"),
     path("memories/new/", memories.new, name="memory-new"),
@@ -15,6 +39,9 @@ of_a_space = [
     path("memories/<uuid:memory_id>/pin/", memories.set_pin, name="memory-pin"),
     path("memories/<uuid:memory_id>/edit/", changes.edit, name="memory-edit"),
     path("memories/<uuid:memory_id>/forget/", changes.forget, name="memory-forget"),
+    path("memories/<uuid:memory_id>/use/", memories.use, name="memory-use"),
+    path("memories/<uuid:memory_id>/restore/", deletions.restore, name="memory-restore"),
+    path("memories/<uuid:memory_id>/erase/", deletions.erasure, name="memory-erase"),
     path("probes/", probes.listing, name="probes"),
     path("probes/<uuid:probe_id>/", probes.detail, name="probe"),
     path("probes/approve/", probes.approve, name="probe-approve"),
@@ -22,6 +49,7 @@ of_a_space = [
     path("probes/new/", probes.new, name="probe-new"),
     path("probes/try/", probes.try_out, name="probe-try"),
     path("recall/", recalls.try_query, name="recall"),
+    path("recall/log/", recalls.log, name="recall-log"),
     path("review/", reviews.review, name="today"),
     path("review/insights/", reviews.show_insights, name="insights"),
     path("review/trail/", reviews.trail, name="trail"),
@@ -31,7 +59,9 @@ of_a_space = [
     path("runs/", runs.listing, name="runs"),
     path("runs/start/", runs.start, name="run-start"),
     path("runs/<uuid:run_id>/", runs.detail, name="run"),
+    path("runs/<uuid:run_id>/accept/", runs.accept_loss, name="run-accept"),
     path("ledger/", ledger.listing, name="ledger"),
+    path("ledger/entries/", ledger.entries, name="entries"),
     path("ledger/<int:revision>/", ledger.detail, name="changeset"),
     path("ledger/<int:revision>/revert/", ledger.revert, name="changeset-revert"),
 ]

@@ -6,16 +6,21 @@ import pytest
 from consolidation import runs
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
-from memconsole.api import memories, spaces
+from memconsole.api import losses, memories, spaces
 from memconsole.api import runs as run_routes
 from memconsole.core import limits
 from memconsole.store.spaces import find_or_create
 from tests.helpers import consolidate, write
 
-BODIES = {"/memories": {"memories": []}, "/recall": {"query": "x"}, "/changesets": {"operations": []}}
+BODIES = {
+    "/snapshot": {"memories": []},
+    "/memories": {"memories": []},
+    "/recall": {"query": "x"},
+    "/changesets": {"operations": []},
+}
 ROUTES = [
     (method, path.removeprefix("/{space}"))
-    for module in (spaces, memories, run_routes)
+    for module in (spaces, memories, run_routes, losses)
     for path, view in module.router.path_operations.items()
     for operation in view.operations
     for method in operation.methods

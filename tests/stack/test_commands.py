@@ -5,8 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psycopg
 import pytest
+import redis
 
+from memconsole.launcher.home import Home
+from tests.helpers import tables_holding
 from tests.stack.harness import Stack, eventually, free_port
 
 
@@ -40,6 +44,26 @@ def test_beat_starts_runs_and_words_questions_unasked(stack):
     stack.call("POST", "auto/memories", {"memories": memories})
     eventually(lambda: len(stack.call("GET", "auto/memories")["items"]) == 1)
     eventually(lambda: any(p["question"].endswith("?") for p in stack.call("GET", "auto/probes")["items"]), 300)
+
+
+def test_an_erased_marker_is_in_no_table_redis_key_or_log(stack):
+    stack.call("PUT", "erasing", {"automatic_runs": False})
+    texts = ["The vault is in Quillhaven.", "The vault has 12 shelves."]
+    written = stack.call("POST", "erasing/memories", {"memories": [{"text": text} for text in texts]})["results"]
+    merge = {"op": "rewrite", "ids": [result["id"] for result in written], "texts": [" ".join(texts)]}
+    assert stack.finish("erasing", stack.call("POST", "erasing/changesets", {"operations": [merge]}))["ledger_id"]
+    assert stack.call("POST", "erasing/recall", {"query": "Is it in Quillhaven?"})["results"]
+    home = Home(stack.home)
+    with psycopg.connect(home.database_url, autocommit=True) as database:
+        assert tables_holding("quillhaven", database)
+        assert stack.call("POST", f"erasing/memories/{written[0]['id']}/erase", {})["erased"]["memories"] == 2
+        eventually(lambda: all(probe["why"] for probe in stack.call("GET", "erasing/probes")["items"]))
+        assert tables_holding("quillhaven", database) == []
+    server = redis.Redis(unix_socket_path=str(home.redis_socket))
+    server.config_set("rdbcompression", "no")
+    kept = [key + (server.dump(key) or b"") for key in server.scan_iter()]
+    logs = [log.read_bytes() for log in (stack.log, *(stack.home / "logs").iterdir())]
+    assert kept and len(logs) > 5 and not any(b"quillhaven" in content.lower() for content in (*kept, *logs))
 
 
 def test_wrong_calls_get_one_line(stack, tmp_path):

@@ -65,9 +65,20 @@ def test_the_demo_fills_every_queue_and_every_page_is_usable(stack, page, queue)
         "recall/?q=seats",
         "probes/new/",
         "people/",
+        *(f"health/{tab}/" for tab in ("size", "decay", "probes", "recalls")),
+        *("alerts/", "deletions/", "settings/lifecycle/", "settings/alerts/", "recall/log/"),
     ]:
         for width, scheme in ((1440, "dark"), (390, "light")):
             assert_usable(page, f"{stack.url}/spaces/demo/{path}", width, scheme)
+
+
+def test_a_bar_leads_to_its_rows_and_the_demo_s_loss_has_its_alert(stack, page, queue):
+    page.goto(f"{stack.url}/spaces/demo/health/")
+    page.locator("[data-figure=figure-changes-by-kind] .barlayer .trace").last.locator(".point").last.click(force=True)
+    expect(page.locator("#results .badge").first).to_contain_text("Retired")
+    page.get_by_role("link", name="Alerts", exact=True).click()
+    page.get_by_role("link", name="The store lost").click()
+    expect(page.locator(".diff .old").first).to_contain_text("Transcript")
 
 
 def test_new_approve_with_a_note_advance_skip_and_undo(stack, queue):

@@ -5,7 +5,7 @@ from typing import Any
 
 from memconsole.core.notes import Citation, OwnProbe
 from memconsole.core.operations import Op
-from memconsole.core.vocabulary import Authority, MemoryType, Priority
+from memconsole.core.vocabulary import Authority, MemoryType, Priority, Tier
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,13 @@ def told(
 _REPORTS = "Heron Clinics wants monthly reports, sent as CSV to their finance team."
 _EXPORTS = ["The nightly export sometimes fails on Mondays.", "The nightly export writes to the archive bucket."]
 _ALLERGY = "Maren is allergic to hazelnuts."
+_VISIT = (
+    "Maren toured the warehouse in Ostend with two auditors. The weather was poor. They counted 412 pallets. "
+    "Lunch ran late. Ottokar asked for the fire certificate by Friday. It was a long day."
+)
+_TRANSCRIPTS = [
+    f"Transcript of town hall {n}." + " The slides were read out, and nobody asked a thing." * 32 for n in (1, 2, 3)
+]
 _SCRATCH = [f"Draft {number} of the Osprey Rail proposal is in the shared folder." for number in range(1, 13)]
 
 INCIDENTS: dict[int, list[Writes | Proposes]] = {
@@ -45,9 +52,12 @@ INCIDENTS: dict[int, list[Writes | Proposes]] = {
         told("Refunds are capped at €500.", pinned=True, key="refund cap", type=MemoryType.RULE),
     ],
     3: [told("Never share one customer's data with another customer.", pinned=True, type=MemoryType.RULE)],
+    4: [Writes(_VISIT, {"type": MemoryType.EPISODE, "durable": False}), Writes("Thanks, that sounds great!")],
+    6: [told("The car park is closed for resurfacing.", tier=Tier.WORKING)],
     9: [told(_REPORTS, asks=("How does Heron Clinics want its reports sent?", "CSV"))],
     14: [told(text) for text in _EXPORTS],
     17: [told(text) for text in _SCRATCH],
+    19: [Writes(text, {"durable": False}) for text in _TRANSCRIPTS],
     21: [
         told("The incident line is 555-0142.", priority=Priority.HIGH, asks=("What is the incident line?", "555-0142"))
     ],
@@ -65,6 +75,7 @@ INCIDENTS: dict[int, list[Writes | Proposes]] = {
         told("Cinder Bikes has 90 seats.", "Cinder Bikes has 90 seats after the upgrade.", key="seats of Cinder Bikes")
     ],
     36: [Proposes(Op.FORGET, _SCRATCH)],
+    37: [told("Maren decided that renewals are negotiated by phone.")],
     38: [Writes("Gannet Marine is unhappy with our onboarding.")],
     41: [
         Proposes(
@@ -81,6 +92,7 @@ INCIDENTS: dict[int, list[Writes | Proposes]] = {
             type=MemoryType.RULE,
         )
     ],
+    44: [Proposes(Op.FORGET, _TRANSCRIPTS)],
     45: [
         told(
             "Our contact at Dunlin Ferries is Solveig Aasen.",

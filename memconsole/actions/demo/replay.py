@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
+from random import Random
 
 from django.db import transaction
 
@@ -12,11 +13,13 @@ from consolidation.models import Run, Trigger
 from consolidation.tasks import SCHEDULER
 from memconsole.actions.demo import routine
 from memconsole.actions.demo.incidents import INCIDENTS, Proposes, Writes, told
+from memconsole.actions.recall import recall
 from memconsole.actions.remember import remember
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Note
 from memconsole.core.operations import Operation
 from memconsole.core.vocabulary import Actor, ActorKind, MemoryType, State
+from memconsole.health import alerts
 from memconsole.probes import suite
 from memconsole.store import clock, spaces
 from memconsole.store.models import Space
@@ -24,6 +27,8 @@ from reviews import thin
 
 DAYS = 60
 ASSISTANT = Actor(ActorKind.KEY, "demo assistant")
+RECALLED = 3
+TESTED_EVERY = 15  # days
 NIGHT = timedelta(hours=12)
 
 
@@ -36,7 +41,7 @@ def create(name: str) -> Space:
 
 def replay(space: Space) -> Iterator[int]:
     """Yields each day's number when it is over."""
-    script = _script()
+    script, known = _script(), list[str]()
     for day in range(1, DAYS + 1):
         morning = space.created_at + timedelta(days=day)
         with clock.simulated(morning):
@@ -45,13 +50,24 @@ def replay(space: Space) -> Iterator[int]:
             for event in script[day]:
                 if isinstance(event, Proposes):
                     _propose(space, event)
+            known += [probe.question for note in notes for probe in note.probes]
+            for question in _questions(known, day):
+                recall(space, question, k=RECALLED, reinforce=True, actor=ASSISTANT)
         with clock.simulated(morning + NIGHT):
             _here_and_now(partial(submit.consolidation, space, SCHEDULER, trigger=Trigger.SCHEDULE))
             thin.assess(space)
-            if day == DAYS:
+            if day % TESTED_EVERY == 0:
                 suite.run_all(space)
+            if day == DAYS:
+                alerts.catch_up(space)
                 Space.objects.filter(pk=space.pk).update(automatic_runs=True)
         yield day
+
+
+def _questions(known: list[str], day: int) -> list[str]:
+    """A few a day. As in life, the same few come up again and again."""
+    dice = Random(day)
+    return dice.choices(known, [1 / rank for rank in range(1, len(known) + 1)], k=dice.randint(1, 4))
 
 
 def _script() -> dict[int, list[Writes | Proposes]]:

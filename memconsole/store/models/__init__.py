@@ -3,6 +3,7 @@ from memconsole.store.models.doubts import Dispute, Withheld
 from memconsole.store.models.ledger import Changeset, Entry
 from memconsole.store.models.memories import Evidence, Memory, Source, Succession
 from memconsole.store.models.spaces import Scope, Space
+from memconsole.store.models.usage import Intake, Recall
 
 __all__ = [
     "CachedJudgement",
@@ -12,7 +13,9 @@ __all__ = [
     "Entry",
     "Evidence",
     "IndexEntry",
+    "Intake",
     "Memory",
+    "Recall",
     "Scope",
     "Source",
     "Space",

@@ -1,15 +1,18 @@
+from dataclasses import fields
+
 import pgtrigger
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import F, Q
 
+from memconsole.core.decay import Life
 from memconsole.core.text import split_heading
-from memconsole.core.vocabulary import Authority, MemoryType, Priority, Reason, State
+from memconsole.core.vocabulary import Authority, MemoryType, Priority, Reason, State, Tier
 from memconsole.store import clock
 from memconsole.store.models.choices import choices, one_of
 from memconsole.store.models.spaces import Scope, Space
 
-PINNED = "pinned"
+LIFE = tuple(field.name for field in fields(Life))
 
 _REWRITES_ITSELF = """(
     (OLD.space_id, OLD.scope_id, OLD.revision, OLD.created_at)
@@ -66,7 +69,7 @@ class Memory(models.Model):
     state = models.TextField(choices=choices(State), default=State.CURRENT.value)
     type = models.TextField(choices=choices(MemoryType), default=MemoryType.FACT.value)
     inferred = models.BooleanField(default=False)  # drawn from other memories, rather than observed
-    durable = models.BooleanField(default=True)
+    tier = models.PositiveSmallIntegerField(choices=choices(Tier), default=Tier.DURABLE.value)
     priority = models.PositiveSmallIntegerField(choices=choices(Priority), default=Priority.NORMAL.value)
     protection = models.TextField(blank=True)
     authority = models.PositiveSmallIntegerField(choices=choices(Authority), default=Authority.AGENT.value)
@@ -87,6 +90,10 @@ class Memory(models.Model):
     revision = models.PositiveBigIntegerField()
     created_at = models.DateTimeField()
 
+    # What its strength is computed from. A rewrite hands these on, so it makes nothing younger.
+    written_at = models.DateTimeField()
+    restatements = models.PositiveIntegerField(default=0)
+    expires_at = models.DateTimeField(null=True)
     recalls = models.PositiveIntegerField(default=0)
     last_recalled_at = models.DateTimeField(null=True)
 
@@ -100,6 +107,7 @@ class Memory(models.Model):
         constraints = [
             models.UniqueConstraint(name="one_current_twin", fields=["scope", "digest"], condition=Q(state="current")),
             one_of("memory_state", "state", State),
+            one_of("memory_tier", "tier", Tier),
             one_of("memory_type", "type", MemoryType),
             models.CheckConstraint(
                 name="text_unless_erased", condition=Q(state="erased", text="") | (~Q(state="erased") & ~Q(text=""))
@@ -138,6 +146,18 @@ class Memory(models.Model):
     @property
     def is_current(self) -> bool:
         return self.state == State.CURRENT
+
+    @property
+    def durable(self) -> bool:
+        return self.tier == Tier.DURABLE
+
+    @property
+    def tier_name(self) -> str:
+        return self.get_tier_display() if self.state in (State.CURRENT, State.QUARANTINED) else "tombstone"
+
+    @property
+    def life(self) -> Life:
+        return Life(*(getattr(self, name) for name in LIFE))
 
 
 class Evidence(models.Model):

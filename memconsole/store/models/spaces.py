@@ -6,10 +6,11 @@ from memconsole.core.vocabulary import Mode
 from memconsole.store import clock
 from memconsole.store.models.choices import choices, one_of
 
+MAX_DAYS = 36_500
 NAME_PATTERN = "[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 
 
-def between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
+def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
@@ -27,6 +28,7 @@ class Space(models.Model):
     chars = models.PositiveBigIntegerField(default=0)
     # The revision at which the probes last ran.
     tested_revision = models.PositiveBigIntegerField(default=0)
+    tested_at = models.DateTimeField(null=True)
 
     automatic_runs = models.BooleanField(default=True)
     run_every_hours = models.PositiveIntegerField(default=24, validators=between(1, 24 * 365))
@@ -35,6 +37,21 @@ class Space(models.Model):
     probe_k = models.PositiveIntegerField(default=5, validators=between(1, 50))
     probe_budget = models.PositiveIntegerField(default=2_000, validators=between(50, 100_000))
     daily_reviews = models.PositiveIntegerField(default=20, validators=between(1, 500))
+    recall_log_days = models.PositiveIntegerField(default=90, validators=between(1, MAX_DAYS))
+
+    decay = models.JSONField(default=dict)  # {memory type: {"curve", "days"}}, where it is not the default
+    fade_threshold = models.FloatField(default=0.1, validators=between(0.01, 0.9))
+    working_hours = models.PositiveIntegerField(default=24, validators=between(1, 24 * 365))
+    summary_days = models.PositiveIntegerField(default=30, null=True, blank=True, validators=between(1, MAX_DAYS))
+    gist_days = models.PositiveIntegerField(default=90, null=True, blank=True, validators=between(1, MAX_DAYS))
+    tombstone_days = models.PositiveIntegerField(default=180, null=True, blank=True, validators=between(1, MAX_DAYS))
+    source_grace_days = models.PositiveIntegerField(default=14, validators=between(0, MAX_DAYS))
+    size_budget = models.PositiveIntegerField(null=True, blank=True, validators=between(1, 10**8))
+
+    shrink_percent = models.PositiveSmallIntegerField(default=25, validators=between(1, 100))
+    shrink_days = models.PositiveSmallIntegerField(default=7, validators=between(1, 365))
+    turnover_percent = models.PositiveSmallIntegerField(default=50, validators=between(1, 100))
+    flood_writes = models.PositiveIntegerField(default=2_000, validators=between(1, 10**8))
 
     class Meta:
         constraints = [

@@ -17,6 +17,7 @@ from memconsole.core.text import split_heading
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.probes.cloze import BLANK
 from memconsole.probes.models import Probe, StatusChange
+from memconsole.store import strength
 from memconsole.store.models import Memory, Source
 from reviews import queues
 
@@ -31,7 +32,7 @@ SOURCES_SHOWN = 3
 TONES = {
     "good": ("passing", "passed", "landed", "would land", "approved"),
     "bad": ("failing", "failed", "refused", "error"),
-    "warn": ("held", "would be held", "unverified", "weak", "quarantined"),
+    "warn": ("held", "would be held", "unverified", "weak", "faded", "quarantined"),
 }
 _MARKUP = re.compile(r"```[^\n`]*\n(.*?)\n?```\n?|`([^`\n]+)`|\*\*([^*`\n]+)\*\*", re.S)
 
@@ -55,6 +56,8 @@ def prose(text: str) -> SafeString:
 
 @register.filter
 def memory_text(text: str, limit: int = 0) -> SafeString:
+    if not text:
+        return mark_safe('<span class="muted">(erased)</span>')
     heading, body = split_heading(text)
     body = f"{body[:limit]}…" if limit and len(body) > limit else body
     label = format_html('<span class="context">{}</span>', heading) if heading else ""
@@ -107,6 +110,14 @@ def marked(text: str, others: str | list[Any], tag: str) -> SafeString:
 def _tagged(piece: str, tag: str) -> str:
     words = piece.rstrip()
     return format_html("<{0}>{1}</{0}>{2}", tag, words, piece[len(words) :]) if tag else piece
+
+
+@register.simple_tag(takes_context=True)
+def strength_of(context: Any, memory: Memory) -> dict[str, Any] | None:
+    fading = strength.fading(context["request"].space)
+    if not fading or not memory.is_current or memory.protection:
+        return None
+    return {"value": fading.strength(memory.life), "has_faded": fading.has_faded(memory.life)}
 
 
 @register.filter

@@ -1,0 +1,108 @@
+"""An outside store's new state, as a plan. The gate reports on it and cannot refuse it."""
+
+from collections import defaultdict
+from dataclasses import replace
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from consolidation.audit import Audit
+from consolidation.models import Proposal, Run, Snapshot
+from consolidation.plans import Plan, Shown, Step
+from memconsole.claims.compare import Support, Verdict, compare
+from memconsole.claims.keywords import keywords
+from memconsole.claims.split import Claim, split
+from memconsole.core import ranking
+from memconsole.core.notes import Note
+from memconsole.core.text import text_digest
+from memconsole.core.vocabulary import Reason, State
+from memconsole.probes.grading import Finding
+from memconsole.probes.models import Probe, Status
+from memconsole.probes.moves import Move
+from memconsole.store import screening, search
+from memconsole.store.change import Change, Exit
+from memconsole.store.models import Entry, Memory
+from memconsole.store.writes import Write, heirs_of
+
+# How many of the new state's memories are searched for each claim of one that left.
+NEIGHBOURS = 5
+
+
+def difference(audit: Audit, snapshot: Snapshot) -> Change:
+    """What entered, left and came back, by text alone."""
+    space = audit.space
+    offered = {(note.scope, text_digest(note.text)): note for note in map(Note.from_json, snapshot.notes)}
+    twins = defaultdict(list)
+    for memory in space.memories.filter(digest__in={key[1] for key in offered}).select_related("scope", "index"):
+        twins[memory.scope.key, memory.digest].append(memory)
+    staying, returning, new = set[UUID](), list[UUID](), list[Note]()
+    for identity, note in offered.items():
+        twin = max(twins[identity], key=lambda memory: (memory.is_current, memory.id), default=None)
+        if twin is None:
+            new.append(replace(note, observed_at=note.observed_at or snapshot.taken_at))
+        elif twin.is_current:
+            staying.add(twin.id)
+        elif hasattr(twin, "index"):
+            returning.append(twin.id)
+        elif twin.state != State.QUARANTINED:  # a person released it without its secret
+            staying.update(heir.id for heir in heirs_of(twin)[0])
+    texts = [note.text for note in new if not screening.kinds(note)]
+    change = Write(space, new, dict(zip(texts, audit.models.embed(texts), strict=True)), Reason.SNAPSHOT).change
+    change.restorations = search.documents_by_id(returning)
+    change.exits = [Exit(i, Reason.SNAPSHOT) for i in sorted(audit.snapshot.documents.keys() - staying)]
+    return change
+
+
+def examine(audit: Audit, proposal: Proposal, change: Change) -> Plan:
+    """Finds where the claims of each memory that left have gone. A probe whose claim went nowhere stays, and fails."""
+    after = change.preview(audit.snapshot)
+    plan = Plan(proposal, replace(change, exits=[]))
+    olds = audit.current(leaving.memory_id for leaving in change.exits)
+    followed = _follow(audit, after, list(olds.values()))
+    for old in (olds[leaving.memory_id] for leaving in change.exits):
+        findings = {claim: Finding.of(*followed[old.id, claim]) for claim in split(old.text)}
+        heirs = [UUID(i) for f in findings.values() if f.verdict != Verdict.LOST for i in f.memory_ids]
+        heirs = list(dict.fromkeys(heirs))
+        plan.change.exits.append(Exit(old.id, Reason.SNAPSHOT, heirs))
+        successors = [Shown(str(heir), after.documents[heir].text) for heir in heirs]
+        before = [Shown(str(old.id), old.text)]
+        plan.report.steps.append(Step(Reason.SNAPSHOT, before, successors, coverage=list(findings.values())))
+        for probe in audit.own_probes(old.id):
+            kept = [findings[claim] for claim in probe.expected if claim in findings and findings[claim].kept]
+            if probe.memory_id and kept:
+                plan.moves.append(Move(probe, UUID(kept[0].memory_ids[0])))
+    plan.report.steps.sort(key=lambda step: -sum(not finding.kept for finding in step.coverage))
+    plan.report.regressions, plan.report.probes_checked = audit.regressions([plan]), True
+    return plan
+
+
+def failing_since(run: Run) -> QuerySet[Probe]:
+    """The probes that the snapshot left without their memory, and that still fail."""
+    left = Entry.objects.filter(changeset=run.changeset_id, previous_state=State.CURRENT).values("memory")
+    return run.space.probes.filter(active=True, status=Status.FAILING, memory__in=left)
+
+
+def _follow(
+    audit: Audit, after: ranking.Snapshot, olds: list[Memory]
+) -> dict[tuple[UUID, Claim], tuple[Support, list[UUID]]]:
+    """How well each claim is supported by its nearest memories in the new state, and their ids."""
+    owned = [(old, claim) for old in olds for claim in split(old.text)]
+    vectors = audit.models.embed([str(claim) for _, claim in owned])
+    queries = [
+        ranking.Query(keywords(str(claim)), vector, NEIGHBOURS, scope=old.scope.key)
+        for (old, claim), vector in zip(owned, vectors, strict=True)
+    ]
+    # A sentence that moved unchanged into a long note is found by its text, since it may rank low.
+    holders = defaultdict(list)
+    for document in after.documents.values():
+        for claim in split(document.text):
+            holders[claim.text].append(document)
+    pools = [
+        [d for d in (*holders[claim.text][:NEIGHBOURS], *(hit.document for hit in hits)) if d.scope == old.scope.key]
+        for (old, claim), hits in zip(owned, after.search(queries), strict=True)
+    ]
+    cases = [(claim, [document.text for document in pool]) for (_, claim), pool in zip(owned, pools, strict=True)]
+    return {
+        (old.id, claim): (support, [document.id for document in pool])
+        for (old, claim), support, pool in zip(owned, compare(cases, audit.models.judge), pools, strict=True)
+    }

@@ -1,0 +1,102 @@
+"""The retention policy: what is promoted, what expires, which episodes degrade and what the size budget archives."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import groupby
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from memconsole.claims import classes
+from memconsole.claims.condense import condense
+from memconsole.core import limits
+from memconsole.core.operations import Op, Operation
+from memconsole.core.vocabulary import Authority, Priority, Reason, State, Tier
+from memconsole.store import clock, strength
+from memconsole.store.models import Evidence, Memory, Space
+
+# The uses that earn each tier. They count double for what a user said, as against a document or the agent.
+USES_FOR = {Tier.DURABLE: 6, Tier.CANDIDATE: 3, Tier.EPISODIC: 1}
+SUMMARY_SENTENCES, GIST_SENTENCES = 3, 1
+
+
+def propose(space: Space, *, untouchable: set[UUID], leaving: int = 0) -> list[Operation]:
+    """`leaving` is how many memories the rest of the run removes, which counts towards the size budget."""
+    operations: dict[UUID, Operation] = {}
+    for proposer in (_expired_by_date, _promotions, _past_working_life, _degradations):
+        for operation in proposer(space):
+            if operation.ids[0] not in untouchable:
+                operations.setdefault(operation.ids[0], operation)
+    leaving += sum(operation.op == Op.FORGET and not operation.texts for operation in operations.values())
+    if space.size_budget and (surplus := space.size - leaving - space.size_budget) > 0:
+        staying = {i for i, operation in operations.items() if operation.op == Op.PROMOTE or not operation.texts}
+        for memory_id in _least_used(space).exclude(pk__in=untouchable | staying)[:surplus]:
+            operations[memory_id] = Operation(Op.FORGET, [memory_id], policy=Reason.ARCHIVE)
+    return list(operations.values())
+
+
+def bundled(operations: list[Operation], allowance: int) -> list[Operation]:
+    """What is past the cap on forgetting waits for a person, who should get a few questions and not thousands."""
+    forgetting = [operation for operation in operations if operation.op == Op.FORGET]
+    removals = sorted((o for o in forgetting[allowance:] if not o.texts), key=lambda operation: operation.reason)
+    bundles, size = [], limits.MEMORIES_PER_OPERATION
+    for policy, group in groupby(removals, key=lambda operation: operation.reason):
+        ids = [operation.ids[0] for operation in group]
+        bundles += [Operation(Op.FORGET, ids[i : i + size], policy=policy) for i in range(0, len(ids), size)]
+    # A shortening past the cap is left for the next run.
+    return [*(operation for operation in operations if operation.op != Op.FORGET), *forgetting[:allowance], *bundles]
+
+
+def _current(space: Space) -> QuerySet[Any]:
+    return space.memories.filter(state=State.CURRENT).alias(used_at=strength.used_at()).order_by("id")
+
+
+def _expired_by_date(space: Space) -> Iterator[Operation]:
+    for memory_id in _current(space).filter(expires_at__lte=clock.now()).values_list("id", flat=True):
+        yield Operation(Op.FORGET, [memory_id], policy=Reason.EXPIRE)
+
+
+def _promotions(space: Space) -> Iterator[Operation]:
+    matters = Q(priority=Priority.HIGH) | Q(authority=Authority.REVIEWER) | ~Q(protection="")
+    used = Q(recalls__gt=0) | Q(restatements__gt=0)
+    for memory in _current(space).filter(matters | used, tier__lt=Tier.DURABLE):
+        if (earned := _earned(memory)) > memory.tier:
+            yield Operation(Op.PROMOTE, [memory.id], tier=earned)
+
+
+def _earned(memory: Memory) -> Tier:
+    if memory.protection or memory.priority == Priority.HIGH or memory.authority == Authority.REVIEWER:
+        return Tier.DURABLE
+    uses = 0 if classes.is_chatter(memory.text) else memory.life.uses * (2 if memory.authority >= Authority.USER else 1)
+    return next((tier for tier, needed in USES_FOR.items() if uses >= needed), Tier.WORKING)
+
+
+def _past_working_life(space: Space) -> Iterator[Operation]:
+    idle = _current(space).filter(used_at__lte=clock.now() - timedelta(hours=space.working_hours))
+    for memory_id in idle.filter(tier=Tier.WORKING, protection="").values_list("id", flat=True):
+        yield Operation(Op.FORGET, [memory_id], policy=Reason.EXPIRE)
+
+
+def _expendable(space: Space) -> QuerySet[Any]:
+    """Unprotected, and with no raw source that is still in its grace period."""
+    recent = clock.now() - timedelta(days=space.source_grace_days)
+    in_grace = Evidence.objects.filter(memory=OuterRef("pk"), source__created_at__gt=recent).exclude(source__quote="")
+    return _current(space).filter(~Exists(in_grace), protection="")
+
+
+def _degradations(space: Space) -> Iterator[Operation]:
+    """The furthest stage comes first, and takes precedence."""
+    episodes = _expendable(space).filter(tier=Tier.EPISODIC)
+    stages = ((space.tombstone_days, 0), (space.gist_days, GIST_SENTENCES), (space.summary_days, SUMMARY_SENTENCES))
+    for days, sentences in stages:
+        idle = episodes.filter(used_at__lte=clock.now() - timedelta(days=days)) if days else episodes.none()
+        for memory_id, text in idle.values_list("id", "text"):
+            texts = [condense(text, sentences)] if sentences else []
+            if texts != [text]:
+                yield Operation(Op.FORGET, [memory_id], texts, policy=Reason.DEGRADE)
+
+
+def _least_used(space: Space) -> QuerySet[Memory, UUID]:
+    in_order = _expendable(space).order_by("priority", F("recalls") + F("restatements"), "tier", "used_at", "id")
+    return in_order.values_list("id", flat=True)

@@ -1,0 +1,1 @@
+"""Erasure, which alone destroys text. It bypasses the gate."""

@@ -1,0 +1,77 @@
+"""Which memories an erasure takes, and which come back because they were only merged with one that it takes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from uuid import UUID
+
+from consolidation.models import Outcome, Proposal
+from memconsole.actions.erasure.trace import DISTINCT_SENTENCE_CHARS, retells
+from memconsole.claims.split import split
+from memconsole.core.operations import Op
+from memconsole.core.vocabulary import LOSSLESS, Reason, State
+from memconsole.store.models import Entry, Memory, Space
+from memconsole.store.writes import heirs_of
+
+# After these, the successor may say something else altogether.
+_REPLACING = (Reason.UPDATE, Reason.SNAPSHOT)
+
+
+def _closure(start: Iterable[UUID], neighbours: Callable[[UUID], Iterable[UUID]]) -> set[UUID]:
+    found = frontier = set(start)
+    while frontier := {other for memory_id in frontier for other in neighbours(memory_id)} - found:
+        found = found | frontier
+    return found
+
+
+class Lineage:
+    """Read from the ledger, which also remembers the links that a revert removed."""
+
+    def __init__(self, space: Space, memories: dict[UUID, Memory]) -> None:
+        self.memories = memories
+        self.earlier: dict[UUID, set[UUID]] = defaultdict(set)
+        self.later: dict[UUID, set[UUID]] = defaultdict(set)
+        self.derived: dict[UUID, set[UUID]] = defaultdict(set)
+        left = Entry.objects.filter(changeset__space=space).exclude(successors=[])
+        for memory_id, successors, reason in left.values_list("memory", "successors", "reason"):
+            self.later[memory_id].update(successors)
+            self.derived[memory_id].update(() if reason in _REPLACING else successors)
+            for successor in successors:
+                self.earlier[successor].add(memory_id)
+        rules = Proposal.objects.filter(run__space=space, outcome=Outcome.LANDED)
+        for report in rules.filter(operations__contains=[{"op": Op.GENERALISE}]).values_list("report", flat=True):
+            for step in report["steps"]:
+                for episode in step["drawn_from"]:
+                    self.derived[UUID(episode["id"])].update(UUID(rule["id"]) for rule in step["after"])
+
+    def of_memory(self, memory: Memory) -> set[UUID]:
+        """It, its copies, their earlier versions, what was derived from it, and any relative that still says it."""
+        is_distinct = len(memory.body) >= DISTINCT_SENTENCE_CHARS
+        copies = {
+            other.id
+            for other in self.memories.values()
+            if other.scope_id == memory.scope_id
+            and (other.digest == memory.digest or (is_distinct and memory.body in other.text))
+        }
+        same = {i for i in copies if self.memories[i].digest == memory.digest}
+        family = _closure(copies, lambda i: self.earlier[i] | self.later[i] | self.derived[i]) & self.memories.keys()
+        retelling = {i for i in family if retells(self.memories[i].text, split(memory.text))}
+        return self.with_derived(same) | copies | retelling | self.versions(same)
+
+    def versions(self, ids: set[UUID]) -> set[UUID]:
+        return _closure(ids, self.earlier.__getitem__) & self.memories.keys()
+
+    def with_derived(self, ids: set[UUID]) -> set[UUID]:
+        return ids.union(*(self.derived[memory_id] for memory_id in ids)) & self.memories.keys()
+
+    def bystanders(self, erased: set[UUID]) -> list[Memory]:
+        """Memories that live on only inside one that is erased."""
+        candidates = {i for memory_id in erased for i in self.earlier[memory_id]} & self.memories.keys() - erased
+        taken = {(m.scope_id, m.digest) for m in self.memories.values() if m.is_current and m.id not in erased}
+        found = []
+        for memory in (self.memories[memory_id] for memory_id in sorted(candidates)):
+            heirs, reasons = heirs_of(memory) if memory.state == State.SUPERSEDED else ([], set())
+            is_lost = any(heir.id in erased for heir in heirs) and reasons <= set(LOSSLESS)
+            if is_lost and (memory.scope_id, memory.digest) not in taken:
+                taken.add((memory.scope_id, memory.digest))
+                found.append(memory)
+        return found

@@ -1,0 +1,99 @@
+"""What happened in a space, day by day: its changes, its gate's outcomes and its real recalls."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Avg, Count, F, Min, Q, QuerySet
+from django.db.models.functions import Greatest, TruncDate
+
+from consolidation.models import Outcome, Proposal, RunKind
+from memconsole.core.vocabulary import LOSSLESS, Reason
+from memconsole.health.losses import LEFT
+from memconsole.store import clock
+from memconsole.store.models import Dispute, Entry, Space, Succession
+
+ByDay = dict[str, Counter[date]]  # a count for each day, under each of some names
+
+# What a chart of the ledger can be split by, and the filter that finds the rows behind it.
+SPLITS = {"kind": "kind", "reason": "reason", "actor": "changeset__actor"}
+STALE_FACTS = 500
+
+
+def _by_day(rows: QuerySet[Any], moment: str, name: str) -> ByDay:
+    counted: ByDay = defaultdict(Counter)
+    for day, value, count in rows.values_list(TruncDate(moment), name).annotate(n=Count("*")).order_by(name):
+        counted[value][day] = count
+    return dict(counted)
+
+
+def _entries(space: Space, since: datetime) -> QuerySet[Entry]:
+    return Entry.objects.filter(changeset__space=space, changeset__at__gte=since)
+
+
+def changes(space: Space, since: datetime, split: str) -> ByDay:
+    return _by_day(_entries(space, since), "changeset__at", SPLITS[split])
+
+
+def intake(space: Space, since: datetime) -> ByDay:
+    days = list(space.intake.filter(day__gte=since.date()))
+    names = ("stored", "folded", "quarantined", "dropped")
+    return {name: Counter({row.day: getattr(row, name) for row in days}) for name in names}
+
+
+def departures(space: Space, since: datetime) -> ByDay:
+    """Memories merged into another, and memories invalidated by a newer fact."""
+    by_reason = _by_day(_entries(space, since).filter(LEFT), "changeset__at", "reason")
+    groups = {"fold": [Reason.FOLD], "merged": LOSSLESS, "invalidated": [Reason.UPDATE]}
+    return {name: sum((by_reason.get(r, Counter()) for r in reasons), Counter()) for name, reasons in groups.items()}
+
+
+def closing_sizes(space: Space, since: datetime) -> dict[date, int]:
+    days = space.changesets.filter(at__gte=since).annotate(day=TruncDate("at")).order_by("day", "-revision")
+    return dict(days.distinct("day").values_list("day", "size"))
+
+
+def gate_outcomes(space: Space, since: datetime) -> ByDay:
+    """A snapshot cannot be refused, so it counts as passed or failed."""
+    proposals = Proposal.objects.filter(run__space=space, run__created_at__gte=since, run__dry_run=False)
+    proposals = proposals.exclude(outcome=Outcome.PENDING)
+    mirrored = Q(run__kind=RunKind.SNAPSHOT)
+    reported = _by_day(proposals.filter(mirrored, run__changeset__at__gte=since), "run__changeset__at", "gate")
+    return _by_day(proposals.exclude(mirrored), "run__created_at", "outcome") | reported
+
+
+def recalls(space: Space, since: datetime) -> list[Any]:
+    days = space.recall_log.filter(at__gte=since).values(day=TruncDate("at")).order_by("day")
+    hits, empty = Count("pk", filter=Q(cache_hit=True)), Count("pk", filter=Q(memory_ids=[]))
+    return list(days.annotate(count=Count("*"), mean_tokens=Avg("tokens"), hits=hits, empty=empty))
+
+
+@dataclass(frozen=True)
+class StaleFact:
+    memory_id: UUID
+    since: datetime  # when its successor arrived
+    lasted: timedelta
+    is_open: bool  # it can still be recalled
+
+
+def stale_facts(space: Space, since: datetime) -> list[StaleFact]:
+    """How long each superseded fact could still be recalled after the newer one was stored."""
+    updates = Succession.objects.filter(changeset__space=space, reason=Reason.UPDATE, changeset__at__gte=since)
+    arrived = Greatest("successor__created_at", "predecessor__created_at")
+    ended = updates.values_list("predecessor").annotate(start=Min(arrived), end=F("changeset__at")).order_by("-end")
+    disputed = space.disputes.filter(Dispute.OPEN).values_list(
+        "older", Greatest("older__created_at", "newer__created_at")
+    )
+    return [
+        *(StaleFact(memory_id, start, end - start, False) for memory_id, start, end in ended[:STALE_FACTS]),
+        *(StaleFact(memory_id, start, clock.now() - start, True) for memory_id, start in disputed[:STALE_FACTS]),
+    ]
+
+
+def times_served(space: Space, facts: list[StaleFact]) -> int:
+    """How many real recalls returned one of the facts after its successor had arrived."""
+    arrived = {fact.memory_id: fact.since for fact in facts}
+    logged = space.recall_log.filter(memory_ids__overlap=list(arrived)).values_list("at", "memory_ids")
+    return sum(any(at >= arrived[i] for i in returned if i in arrived) for at, returned in logged.iterator())

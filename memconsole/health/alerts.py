@@ -1,0 +1,153 @@
+"""Raising alerts. They are read off the ledger from where the last search ended, so none is missed or doubled."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.core.cache import cache
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Coalesce
+from redis.exceptions import RedisError
+
+from consolidation import triggers
+from consolidation.models import Run, RunKind, RunStatus
+from consolidation.proposers.combined import last_consolidation
+from consolidation.tasks import HEARTBEAT
+from memconsole.core.text import plural
+from memconsole.core.vocabulary import Actor, Reason, State
+from memconsole.health import losses
+from memconsole.health.models import Alert, AlertKind, Delivery, Watched
+from memconsole.probes.models import StatusChange
+from memconsole.store import clock
+from memconsole.store.models import Changeset, Entry, Space
+
+FLOOD_WINDOW = timedelta(hours=1)
+# A run that no worker has taken for this long, while none is busy with its space, will not be taken.
+STALLED_AFTER = timedelta(minutes=15)
+
+
+def catch_up(space: Space) -> None:
+    """Pages and routes call it too, so that alerts are current even when the workers have stopped."""
+    Watched.objects.get_or_create(space=space)
+    with transaction.atomic():
+        watched = Watched.objects.select_for_update(of=["self"]).select_related("space").get(space=space)
+        space = watched.space
+        landed = space.changesets.filter(revision__gt=watched.revision, revision__lte=space.revision)
+        for changeset in landed.filter(left__gt=0).order_by("revision"):
+            _raise(space, AlertKind.SHRINK, losses.shrink(space, changeset), changeset)
+            _raise(space, AlertKind.TURNOVER, losses.turnover(space, changeset), changeset)
+        for kind, found in (
+            (AlertKind.PROTECTED, _protected(landed)),
+            (AlertKind.FLOOD, _floods(space, landed)),
+            (AlertKind.FAILING, _failing(space, watched)),
+            (AlertKind.STALLED, _stalled(space)),
+        ):
+            for summary, cause in found:
+                _raise(space, kind, summary, cause)
+        watched.revision = space.revision
+        watched.save()
+
+
+def needing_a_look() -> QuerySet[Space]:
+    regressed = StatusChange.objects.filter(
+        regressed=True, probe__space=OuterRef("pk"), pk__gt=OuterRef("watched__status_change")
+    )
+    troubled = Q(pk__in=_failed().values("space")) | Q(pk__in=_waiting().values("space"))
+    return Space.objects.filter(Q(watched=None) | Q(watched__revision__lt=F("revision")) | Exists(regressed) | troubled)
+
+
+def open_in(space: Space) -> QuerySet[Alert]:
+    return space.alerts.filter(acknowledged_at=None)
+
+
+def acknowledge(alerts: QuerySet[Alert], actor: Actor) -> int:
+    return alerts.filter(acknowledged_at=None).update(acknowledged_by=str(actor), acknowledged_at=clock.now())
+
+
+def touched_protected() -> QuerySet[Entry]:
+    """A fold leaves the protection, and all that the memory said, with its twin."""
+    left = losses.LEFT & ~Q(memory__protection="") & ~Q(reason=Reason.FOLD)
+    return Entry.objects.filter(left | Q(reason=Reason.PIN, amended__protection__1=""))
+
+
+def _raise(space: Space, kind: AlertKind, summary: str, cause: Changeset | Run) -> None:
+    if not summary:
+        return
+    link, at = ({"run": cause}, cause.created_at) if isinstance(cause, Run) else ({"changeset": cause}, cause.at)
+    alert, is_new = space.alerts.get_or_create(kind=kind, **link, defaults={"at": at, "summary": summary})
+    if is_new:
+        Delivery.objects.bulk_create(Delivery(alert=alert, channel=channel) for channel in space.channels.all())
+
+
+def _protected(landed: QuerySet[Changeset]) -> Iterator[tuple[str, Changeset]]:
+    counts = Counter(touched_protected().filter(changeset__in=landed).values_list("changeset", flat=True))
+    for changeset in landed.filter(pk__in=counts).order_by("revision"):
+        touched = plural(counts[changeset.id], "protected memory was", "protected memories were")
+        yield f"{touched} changed, removed or unprotected.", changeset
+
+
+def _floods(space: Space, landed: QuerySet[Changeset]) -> Iterator[tuple[str, Changeset]]:
+    """At most one an hour. An import or a snapshot is no flood, since someone meant it."""
+    first = landed.filter(reason=Reason.WRITE).order_by("revision").first()
+    if not first:
+        return
+    writes = space.changesets.filter(reason=Reason.WRITE, at__gt=first.at - FLOOD_WINDOW).order_by("revision")
+    reported = space.alerts.filter(kind=AlertKind.FLOOD).order_by("at").values_list("at", flat=True).last()
+    window, total = deque[tuple[datetime, int]](), 0
+    for changeset_id, at, entered in writes.values_list("id", "at", "entered"):
+        window.append((at, entered))
+        total += entered
+        while window[0][0] <= at - FLOOD_WINDOW:
+            total -= window.popleft()[1]
+        if total >= space.flood_writes and at >= first.at and (not reported or at >= reported + FLOOD_WINDOW):
+            reported = at
+            yield f"{total:,} new memories were written within an hour.", writes.get(pk=changeset_id)
+
+
+def _failing(space: Space, watched: Watched) -> Iterator[tuple[str, Changeset]]:
+    """Blames the change that removed a probe's memory, or else the last one before it ran."""
+    regressed = StatusChange.objects.filter(regressed=True, probe__space=space, pk__gt=watched.status_change)
+    rows = list(regressed.values_list("id", "revision", "probe__memory"))
+    left = Entry.objects.filter(losses.LEFT, memory__in=[row[2] for row in rows], memory__valid_until=None)
+    left = left.exclude(memory__state=State.CURRENT).order_by("id")
+    removed_at: dict[UUID | None, int] = dict(left.values_list("memory", "changeset__revision"))
+    counts = Counter(min(removed_at.get(memory_id, revision), revision) for _, revision, memory_id in rows)
+    watched.status_change = max((row[0] for row in rows), default=watched.status_change)
+    for changeset in space.changesets.filter(revision__in=counts).order_by("revision"):
+        failing = plural(counts[changeset.revision], "probe that passed now fails", "probes that passed now fail")
+        yield f"{failing}.", changeset
+
+
+def _failed() -> QuerySet[Run]:
+    """Unreported failures. Those that follow one another with no success between are the same trouble."""
+    unattended = Run.objects.filter(kind__in=(RunKind.CONSOLIDATION, RunKind.SNAPSHOT), dry_run=False)
+    earlier = unattended.filter(space=OuterRef("space"), pk__lt=OuterRef("pk")).order_by("-id").values("status")
+    failed = unattended.filter(~Exists(Alert.objects.filter(run=OuterRef("pk"))), status=RunStatus.FAILED)
+    return failed.alias(before=Coalesce(Subquery(earlier[:1]), Value("", TextField()))).exclude(before=RunStatus.FAILED)
+
+
+def _waiting() -> QuerySet[Run]:
+    busy = Run.objects.filter(status=RunStatus.RUNNING, lease_until__gt=clock.now() - STALLED_AFTER).values("space")
+    unfinished = Run.objects.filter(status__in=(RunStatus.QUEUED, RunStatus.RUNNING)).exclude(space__in=busy)
+    return unfinished.filter(created_at__lt=clock.now() - STALLED_AFTER)
+
+
+def _stalled(space: Space) -> Iterator[tuple[str, Changeset | Run]]:
+    last = last_consolidation(space)
+    for run in _failed().filter(space=space).order_by("id"):
+        yield f"A {run.kind} run failed. {run.error}", run
+    if waiting := _waiting().filter(space=space).order_by("id").first():
+        yield f"A run has waited over {STALLED_AFTER.seconds // 60} minutes, and no worker is at it.", waiting
+    overdue = clock.now() - timedelta(hours=2 * space.run_every_hours)
+    oldest = space.changesets.filter(revision=(last.revision if last else 0) + 1, at__lt=overdue).first()
+    if oldest and not _scheduler_is_alive() and triggers.due(space):
+        yield f"No run has started in {2 * space.run_every_hours} hours. Beat or the workers have stopped.", oldest
+
+
+def _scheduler_is_alive() -> bool:
+    try:
+        return bool(cache.get(HEARTBEAT))
+    except RedisError:
+        return False

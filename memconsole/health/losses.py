@@ -1,0 +1,78 @@
+"""Whether a changeset lost or replaced too much. What the gate has shown to keep every claim is no loss."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import BigIntegerField, Case, F, OuterRef, Q, QuerySet, Subquery, Sum, When
+from django.db.models.functions import Coalesce, Length
+
+from memconsole.claims.split import split
+from memconsole.core.vocabulary import LOSSLESS, State
+from memconsole.health.models import AlertKind
+from memconsole.store.models import Changeset, Entry, Space
+
+LEFT = Q(previous_state=State.CURRENT) & ~Q(state=State.CURRENT)
+ENTERED = Q(state=State.CURRENT) & ~Q(previous_state=State.CURRENT)
+
+
+@dataclass(frozen=True)
+class Amount:
+    """The store in one unit, before and after a changeset."""
+
+    before: int
+    after: int
+    explained: int  # how much of the fall was folded or rewritten without loss
+
+
+def _with_losses(space: Space) -> QuerySet[Changeset]:
+    earlier = Changeset.objects.filter(space=space, revision=OuterRef("revision") - 1).values("chars")
+    lossless = Entry.objects.filter(LEFT | ENTERED, changeset=OuterRef("pk"), reason__in=LOSSLESS).values("changeset")
+    sign = Case(When(LEFT, then=1), default=-1)
+    return space.changesets.filter(left__gt=0).annotate(
+        chars_before=Coalesce(Subquery(earlier), 0, output_field=BigIntegerField()),
+        explained_size=Coalesce(Subquery(lossless.annotate(n=Sum(sign)).values("n")), 0),
+        explained_chars=Coalesce(Subquery(lossless.annotate(n=Sum(sign * Length("memory__text"))).values("n")), 0),
+    )
+
+
+def shrink(space: Space, changeset: Changeset) -> str:
+    """Measured from the store's largest in the window, and from no earlier than the last loss that was reported."""
+    reported = space.alerts.filter(kind=AlertKind.SHRINK, changeset__revision__lt=changeset.revision)
+    window = _with_losses(space).filter(
+        revision__gt=max(reported.values_list("changeset__revision", flat=True), default=0),
+        revision__lte=changeset.revision,
+        at__gt=changeset.at - timedelta(days=space.shrink_days),
+    )
+    rows = window.order_by("-revision").values_list(
+        F("size") + F("left") - F("entered"), "size", "explained_size", "chars_before", "chars", "explained_chars"
+    )
+    found = []
+    for unit, start in (("memories", 0), ("characters", 3)):
+        amounts = [Amount(*row[start : start + 3]) for row in rows]
+        now, explained, falls = amounts[0].after, 0, []
+        for steps, amount in enumerate(amounts):
+            explained += amount.explained
+            level = amount.before - explained  # as if the folds since had come first
+            falls.append(((level - now) / max(level, 1), -steps, level))
+        share, steps, peak = max(falls)
+        if falls[0][0] > 0 and 100 * share >= space.shrink_percent:
+            when = f"within {space.shrink_days} days" if steps else "in one change"
+            found.append(f"{share:.0%} of its {unit} {when} ({peak:,} to {now:,})")
+    return f"The store lost {' and '.join(found)}." if found else ""
+
+
+def turnover(space: Space, changeset: Changeset) -> str:
+    """By sentence, so that adding a line to a long note does not count as replacing it."""
+    entries = changeset.entries.exclude(reason__in=LOSSLESS)
+    left, entered = (list(entries.filter(side).values_list("memory__text", flat=True)) for side in (LEFT, ENTERED))
+    before = changeset.chars + sum(map(len, left)) - sum(map(len, entered))
+    if not entered or 100 * sum(map(len, left)) < space.turnover_percent * before:
+        return ""
+    new = {claim.text for text in entered for claim in split(text)}
+    replaced = 0.0
+    for text in filter(None, left):
+        lengths = [(len(claim.text), claim.text not in new) for claim in split(text)]
+        replaced += len(text) * sum(length for length, is_gone in lengths if is_gone) / sum(n for n, _ in lengths)
+    if not replaced or 100 * replaced < space.turnover_percent * before:
+        return ""
+    return f"One change replaced {replaced / before:.0%} of the text: {len(left):,} left and {len(entered):,} entered."

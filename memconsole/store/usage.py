@@ -1,0 +1,42 @@
+"""Counting what is offered, and logging real recalls."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F
+
+from memconsole.claims import secrets
+from memconsole.core.ranking import Document
+from memconsole.core.text import tokens_in
+from memconsole.core.vocabulary import Actor
+from memconsole.store import clock
+from memconsole.store.models import Memory, Space
+
+
+def count_intake(space: Space, outcomes: Mapping[str, int]) -> None:
+    """Call it inside `spaces.locked`."""
+    today = {"day": clock.now().date()}
+    if outcomes and not space.intake.filter(**today).update(**{name: F(name) + n for name, n in outcomes.items()}):
+        space.intake.create(**today, **outcomes)
+
+
+def log_recall(space: Space, query: str, returned: Sequence[Document], actor: Actor, *, cache_hit: bool) -> None:
+    ids = [document.id for document in returned]
+    reinforce(ids)
+    tokens = sum(tokens_in(document.text) for document in returned)
+    space.recall_log.create(
+        actor=str(actor), query=secrets.mask(query), memory_ids=ids, tokens=tokens, cache_hit=cache_hit
+    )
+
+
+def reinforce(ids: Iterable[UUID]) -> None:
+    """A row that a changeset holds is skipped: a recall never waits, and its count is only a count."""
+    free = Memory.objects.filter(pk__in=ids).select_for_update(skip_locked=True, no_key=True)
+    with transaction.atomic():
+        Memory.objects.filter(pk__in=free.values("pk")).update(recalls=F("recalls") + 1, last_recalled_at=clock.now())
+
+
+def trim_recall_log(space: Space) -> None:
+    space.recall_log.filter(at__lt=clock.now() - timedelta(days=space.recall_log_days)).delete()

@@ -1,0 +1,113 @@
+"""Alerts, their thresholds, and where they are sent."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Max, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from memconsole.access.models import Role
+from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
+from memconsole.core import limits
+from memconsole.core.errors import InvalidInput
+from memconsole.core.text import plural
+from memconsole.health import alerts, delivery
+from memconsole.health.models import Alert, AlertKind
+from memconsole.store.models import Space
+from memconsole.store.models.choices import choices
+
+
+class Filters(forms.Form):
+    show = forms.ChoiceField(required=False, choices=[("", "Open first"), ("open", "Open only")])
+    kind = forms.ChoiceField(required=False, choices=[("", "Any kind"), *choices(AlertKind)])
+
+
+class Selection(forms.Form):
+    ids = forms.ModelMultipleChoiceField(Alert.objects.all())
+
+
+@space_page()
+def listing(request: PageRequest) -> HttpResponse:
+    space, form = request.space, Filters(request.GET)
+    if request.method == "POST":
+        selection = Selection(request.POST)
+        chosen = selection.cleaned_data["ids"] if selection.is_valid() else Alert.objects.none()
+        messages.success(
+            request, f"Acknowledged {plural(alerts.acknowledge(chosen.filter(space=space), request.actor), 'alert')}."
+        )
+        return redirect("alerts", space.name)
+    alerts.catch_up(space)
+    filters = filters_of(form)
+    found = alerts.open_in(space) if "show" in filters else space.alerts.all()
+    found = found.filter(kind=filters["kind"]) if "kind" in filters else found
+    found = found.select_related("changeset__run").annotate(
+        owed=Count("deliveries", filter=Q(deliveries__sent_at=None))
+    )
+    page = page_of(request, found.alias(seen=Q(acknowledged_at__isnull=False)).order_by("seen", "-at", "-id"))
+    return render(request, "alerts/list.html", {"form": form, "page": page, "open": alerts.open_in(space).count()})
+
+
+class ThresholdForm(forms.ModelForm):
+    class Meta:
+        model = Space
+        fields = ["shrink_percent", "shrink_days", "turnover_percent", "flood_writes"]
+        labels = {
+            "shrink_percent": "Shrink: the share of memories or text lost (%)",
+            "shrink_days": "Shrink: in one change, or within this many days",
+            "turnover_percent": "Turnover: the share of text that one change replaces (%)",
+            "flood_writes": "Flood: new memories written in an hour",
+        }
+
+
+class ChannelForm(forms.Form):
+    url = forms.CharField(
+        label="Apprise address",
+        max_length=limits.QUERY_CHARS,
+        widget=forms.TextInput(attrs={"autocomplete": "off"}),
+        help_text="A Slack webhook's URL, mailtos://user:password@example.com, jsons://example.com/hook, and so on.",
+    )
+    include_text = forms.BooleanField(
+        required=False, label="Quote the memories that left", help_text="Erasure cannot reach what has been sent."
+    )
+
+    def clean_url(self) -> str:
+        try:
+            delivery.check_url(self.cleaned_data["url"])
+        except InvalidInput as error:
+            raise forms.ValidationError(str(error)) from error
+        return self.cleaned_data["url"]
+
+
+@space_page(read=Role.ADMIN, write=Role.ADMIN)
+def settings(request: PageRequest) -> HttpResponse:
+    space, adding = request.space, "url" in request.POST
+    thresholds = ThresholdForm(None if adding else request.POST or None, instance=Space.objects.get(pk=space.pk))
+    channel = ChannelForm(request.POST if adding else None)
+    if channel.is_valid() and space.channels.count() >= limits.CHANNELS_PER_SPACE:
+        channel.add_error(None, f"A space has {limits.CHANNELS_PER_SPACE} channels at most.")
+    if channel.is_valid():
+        space.channels.create(**channel.cleaned_data, created_by=str(request.actor))
+    elif thresholds.is_valid():
+        Space.objects.filter(pk=space.pk).update(**thresholds.cleaned_data)
+    else:
+        owed = Count("deliveries", filter=Q(deliveries__sent_at=None, deliveries__attempts__gt=0))
+        channels = space.channels.annotate(owed=owed, last_sent=Max("deliveries__sent_at")).order_by("id")
+        rows = [(row, delivery.label(row)) for row in channels]
+        return render(request, "settings/alerts.html", {"thresholds": thresholds, "channel": channel, "channels": rows})
+    messages.success(request, "Channel added." if adding else "Thresholds saved.")
+    return redirect("alert-settings", space.name)
+
+
+@require_POST
+@space_page(write=Role.ADMIN)
+def change_channel(request: PageRequest, channel_id: int) -> HttpResponse:
+    channel = get_object_or_404(request.space.channels, pk=channel_id)
+    if "remove" in request.POST:
+        channel.delete()
+        messages.success(request, "Channel removed.")
+    elif delivery.send(channel, f"memconsole: a test from {request.space}", "Alerts will arrive here."):
+        messages.success(request, "The test message was sent.")
+    else:
+        messages.error(request, "The test message did not get through. Check the address and its credentials.")
+    return redirect("alert-settings", request.space.name)

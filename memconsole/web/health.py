@@ -1,0 +1,74 @@
+"""The dashboard."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+
+from memconsole.access.pages import PageRequest, filters_of, space_page
+from memconsole.health import activity, ageing, alerts
+from memconsole.store import clock, strength
+from memconsole.store.models import Space
+from memconsole.web.charts import changes, decay, recalls, size
+from memconsole.web.charts.common import Chart
+
+PERIODS = {"30": "30 days", "90": "90 days", "365": "A year", "36500": "All time"}
+DEFAULT_PERIOD = "90"
+LISTED = 6
+
+
+class Options(forms.Form):
+    days = forms.ChoiceField(required=False, choices=list(PERIODS.items()))
+
+
+def _size(space: Space, since: datetime) -> list[Chart]:
+    by_split = [changes.per_day(space, since, split) for split in activity.SPLITS]
+    return [*size.sizes(space, since), *by_split, changes.offered_and_kept(space, since)]
+
+
+def _decay(space: Space, since: datetime) -> list[Chart]:
+    fading = strength.fading(space)
+    return [decay.forecast(space), decay.curves(space, fading)] if fading else []
+
+
+def _probes(space: Space, since: datetime) -> list[Chart]:
+    charts = (changes.probes, changes.gate_outcomes, changes.duplicate_share, changes.merges_and_invalidations)
+    return [chart(space, since) for chart in charts]
+
+
+def _recalls(space: Space, since: datetime) -> list[Chart]:
+    return [*recalls.from_the_log(space, since), recalls.stale_facts(space, since)]
+
+
+TABS: dict[str, tuple[str, Callable[[Space, datetime], list[Chart]]]] = {
+    "size": ("Size and changes", _size),
+    "decay": ("Decay and use", _decay),
+    "probes": ("Probes and the gate", _probes),
+    "recalls": ("Recalls", _recalls),
+}
+
+
+@space_page()
+def dashboard(request: PageRequest, tab: str = "size") -> HttpResponse:
+    if tab not in TABS:
+        raise Http404
+    space, period = request.space, filters_of(Options(request.GET)).get("days", DEFAULT_PERIOD)
+    alerts.catch_up(space)
+    began = min([space.created_at, *space.changesets.filter(revision=1).values_list("at", flat=True)])
+    since = max(clock.now() - timedelta(days=int(period)), began - timedelta(days=1))
+    context: dict[str, Any] = {"tab": tab, "tabs": TABS, "period": period, "periods": PERIODS}
+    context["charts"] = TABS[tab][1](space, since)
+    if tab == "decay":
+        context["lists"] = [
+            (title, only, found[:LISTED], found.count())
+            for title, only, found in (
+                ("Ages out next", "fading", ageing.fading_next(space)),
+                ("Hit constantly", "used", ageing.most_used(space)),
+                ("Never used", "unused", ageing.never_used(space)),
+                ("Worth pinning", "suggested", ageing.worth_pinning(space)),
+            )
+        ]
+    return render(request, "health/dashboard.html", context)
