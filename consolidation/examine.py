@@ -95,6 +95,7 @@ class _Examination:
         olds = [memory for memory in named if memory not in results]
         is_fold = operation.op == Op.REWRITE and not any(memory._state.adding for memory in results)
         step = Step(Reason.FOLD if is_fold else operation.reason, [_shown(memory) for memory in named])
+        step.note = f"Suggested by the LLM {operation.judge}." if operation.judge else ""
         self.plan.report.steps.append(step)
 
         evidence = [*(memory.text for memory in named), *(source.quote for source in operation.sources if source.quote)]
@@ -185,7 +186,7 @@ class _Examination:
 
     def _forget(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
         step.let_go += [finding.claim for finding in self._findings_in(split(old.text), results) if not finding.kept]
-        for heir in results:
+        for heir in (heir for heir in results if heir.id != operation.into):  # what overrules it takes nothing over
             self._hand_over(old, heir, operation.reason, operation)
         self.plan.change.exits.append(Exit(old.id, operation.reason, [memory.id for memory in results]))
         for probe in self.audit.own_probes(old.id):

@@ -25,6 +25,7 @@ class Trigger(StrEnum):
     TOPIC = "topic"
     SUPERSESSION = "supersession"
     RETENTION = "retention"
+    CONTRADICTION = "contradiction"
 
 
 class RunStatus(StrEnum):
@@ -142,6 +143,7 @@ class ErasurePolicy(StrEnum):
     REQUEST = "request"  # of the person concerned
     LEGAL = "legal"
     RETENTION = "retention"
+    CONTRADICTION = "contradiction"
     SECRET = "secret"
     MISTAKE = "mistake"
 

@@ -9,6 +9,7 @@ from uuid import UUID
 from consolidation import reverts
 from consolidation.models import Run, RunKind
 from consolidation.plans import Plan
+from consolidation.proposers.combined import Proposed
 from memconsole.claims.guards import difference
 from memconsole.claims.split import split
 from memconsole.core.vocabulary import Actor, Reason
@@ -16,8 +17,8 @@ from memconsole.probes import moves, writing
 from memconsole.probes.models import Probe
 from memconsole.probes.moves import Move
 from memconsole.store.change import Change
-from memconsole.store.commit import Audited, check_unchanged, commit
-from memconsole.store.models import Changeset, Memory, Space
+from memconsole.store.commit import Audited, check_unchanged, commit, link_exceptions
+from memconsole.store.models import Changeset, Dispute, Memory, Space
 
 _REASONS: dict[str, Reason] = {
     RunKind.CONSOLIDATION: Reason.CONSOLIDATION,
@@ -55,6 +56,16 @@ def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited, **d
         reverts.veto(undone, [document.id for document in change.restorations], run.actor, in_part=changeset.in_part)
         Probe.objects.filter(changed_from__in=[move.probe.id for move in probe_moves]).update(changed_from=None)
     return changeset
+
+
+def save_findings(space: Space, found: Proposed, disputes: list[Dispute]) -> None:
+    """Before publishing, so that the links follow the memories that are replaced."""
+    link_exceptions(found.links)
+    space.disputes.filter(pk__in=found.examined).update(examined=True)
+    space.disputes.filter(pk__in=found.cleared).update(cleared=True)
+    known = {frozenset(pair) for pair in space.disputes.values_list("older", "newer")} if disputes else set()
+    new = (dispute for dispute in disputes if frozenset((dispute.older_id, dispute.newer_id)) not in known)
+    Dispute.objects.bulk_create(new, ignore_conflicts=True)
 
 
 def _final_heirs(memory_id: UUID, successors: dict[UUID, list[UUID]]) -> list[UUID]:

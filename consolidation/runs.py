@@ -9,14 +9,13 @@ from consolidation import gate, holds, leases, mirror, repair
 from consolidation.audit import Audit
 from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus, Snapshot, Trigger
 from consolidation.plans import Plan
-from consolidation.proposers.combined import propose
-from consolidation.publish import publish
+from consolidation.proposers.combined import Proposed, propose
+from consolidation.publish import publish, save_findings
 from memconsole.core.errors import ModelUnavailable
 from memconsole.probes import suite
 from memconsole.store import clock, spaces
 from memconsole.store.cache import Models
 from memconsole.store.commit import Stale
-from memconsole.store.models import Dispute
 
 logger = logging.getLogger(__name__)
 
@@ -71,7 +70,8 @@ def _until_fresh(run: Run, attempt: Callable[[Run, Audit], None]) -> None:
 
 
 def _propose_gate_repair_publish(run: Run, audit: Audit) -> None:
-    proposals, disputes = _proposals(run, audit)
+    found = _proposed(run, audit) if run.kind == RunKind.CONSOLIDATION else None
+    proposals = [Proposal.of(run, [op]) for op in found.operations] if found else list(run.proposals.all())
 
     leases.update(run, stage=f"Checking {len(proposals):,} proposed against {len(audit.probes):,} probes")
     plans = gate.judge(audit, run, proposals)
@@ -81,10 +81,13 @@ def _propose_gate_repair_publish(run: Run, audit: Audit) -> None:
         leases.update(run, stage="Repairing")
         plans = [_repaired(audit, run, plan) for plan in plans]
 
+    refused = [plan.proposal for plan in plans if plan.report.verdict != GateVerdict.PASSED]
+    disputes = found.disputes(refused) if found else []
     with spaces.locked(run.space) as space:
         if not run.dry_run:
+            if found:
+                save_findings(space, found, disputes)
             run.changeset = publish(space, run, [plan for plan in plans if plan.can_land], audit.audited)
-            Dispute.objects.bulk_create(disputes, ignore_conflicts=True)
         _report(run, audit, plans, gate=as_proposed, disputes=len(disputes))
 
 
@@ -107,18 +110,15 @@ def _record_snapshot(run: Run, audit: Audit) -> None:
         suite.run_all(space)
 
 
-def _proposals(run: Run, audit: Audit) -> tuple[list[Proposal], list[Dispute]]:
-    if run.kind != RunKind.CONSOLIDATION:
-        return list(run.proposals.select_related("reverts")), []
+def _proposed(run: Run, audit: Audit) -> Proposed:
     forgotten, cap = holds.allowance(audit.space, run.actor)
-    operations, disputes = propose(
+    return propose(
         audit.snapshot,
         audit.models,
         retry_refused=run.trigger == Trigger.MANUAL,
         may_forget=max(cap - forgotten, 0),
         report=lambda stage: leases.update(run, stage=stage),
     )
-    return [Proposal.of(run, [operation]) for operation in operations], disputes
 
 
 def _repaired(audit: Audit, run: Run, failed: Plan) -> Plan:

@@ -18,7 +18,7 @@ from memconsole.ml import questions
 from memconsole.probes import suite, writing
 from memconsole.probes.models import AwaitingQuestion, Probe, Status
 from memconsole.store import clock
-from memconsole.store.models import Space
+from memconsole.store.models import Dispute, Space
 
 logger = logging.getLogger(__name__)
 
@@ -48,8 +48,9 @@ def tick() -> None:
     """Finds whatever is waiting, from the database alone."""
     leases.release_expired()
     cache.set(HEARTBEAT, True, CHORE_SECONDS)
+    met = set(Dispute.objects.filter(Dispute.OPEN, examined=False).values_list("space", flat=True))
     for space in Space.objects.filter(automatic_runs=True):
-        is_news = cache.add(f"considered:{space.pk}:{space.revision}", True, SCHEDULE_SECONDS)
+        is_news = space.pk in met or cache.add(f"considered:{space.pk}:{space.revision}", True, SCHEDULE_SECONDS)
         if is_news and (trigger := triggers.due(space)):
             submit.consolidation(space, SCHEDULER, trigger=trigger)
     running = Run.objects.filter(status=RunStatus.RUNNING).values("space")

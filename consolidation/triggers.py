@@ -10,7 +10,7 @@ from consolidation.proposers.combined import last_consolidation
 from consolidation.proposers.settled import Settled
 from memconsole.core.vocabulary import Mode, State
 from memconsole.store import clock, search
-from memconsole.store.models import Space
+from memconsole.store.models import Dispute, Space
 
 # Memories this similar count as one topic.
 TOPIC_COSINE = 0.6
@@ -32,6 +32,8 @@ def due(space: Space) -> Trigger | None:
     ):
         return None
     is_time = clock.now() - (last.created_at if last else space.created_at) >= timedelta(hours=space.run_every_hours)
+    if space.disputes.filter(Dispute.OPEN, examined=False).exists():
+        return Trigger.CONTRADICTION
     if space.revision <= since:
         return Trigger.RETENTION if is_time and retention.propose(space, untouchable=Settled(space).spared()) else None
     if is_time:

@@ -1,14 +1,33 @@
 """All that a consolidation run proposes."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from uuid import UUID
 
 from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus
-from consolidation.proposers import disputes, duplicates, retention, supersessions
+from consolidation.proposers import conflicts, duplicates, exceptions, retention, supersessions
+from consolidation.proposers.nominees import Pair, nominate
 from consolidation.proposers.settled import Settled
 from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Snapshot
 from memconsole.store.cache import Models
-from memconsole.store.models import Dispute, Space
+from memconsole.store.models import Dispute, Memory, Space
+
+
+@dataclass
+class Proposed:
+    """The operations go to the gate. The rest changes no memory, and is saved with whatever lands."""
+
+    operations: list[Operation]
+    conflicts: conflicts.Conflicts
+    links: list[Pair]  # each a rule and an exception to it
+    cleared: list[UUID]  # disputes that a recall suspected, and that are none
+    examined: list[UUID]
+
+    def disputes(self, refused: list[Proposal]) -> list[Dispute]:
+        """A conflict that the gate would not let the run settle goes to a person too."""
+        unsettled = (self.conflicts.if_refused.get(proposal.memory_ids[0]) for proposal in refused)
+        return [*self.conflicts.disputes, *filter(None, unsettled)]
 
 
 def last_consolidation(space: Space) -> Run | None:
@@ -17,28 +36,51 @@ def last_consolidation(space: Space) -> Run | None:
 
 def propose(
     snapshot: Snapshot, models: Models, *, retry_refused: bool, may_forget: int, report: Callable[[str], None]
-) -> tuple[list[Operation], list[Dispute]]:
+) -> Proposed:
     space = models.space
     last, settled = last_consolidation(space), Settled(space)
-    new = set(space.memories.filter(revision__gt=last.revision if last else 0).values_list("id", flat=True))
-    staying = {document.id: document for document in snapshot.documents.values() if document.valid_until is None}
+    free = {document.id: document for document in snapshot.documents.values() if document.valid_until is None}
+    since = space.changesets.filter(revision__gt=last.revision if last else 0)
+    new = sorted(free.keys() & set(since.values_list("entries__memory", flat=True)))
+    suspected = list(space.disputes.filter(Dispute.OPEN, examined=False))
 
-    report("Looking for supersessions")
-    updates = supersessions.propose(snapshot, models, settled)
-    for update in updates:
-        staying.pop(update.ids[0], None)
+    report(f"Comparing {len(new):,} new memories with their neighbours")
+    pairs = nominate(snapshot, [free[memory_id] for memory_id in new], models)
+    pairs += [(d.older_id, d.newer_id) for d in suspected] + (_refused_folds(space) if retry_refused else [])
+    pairs = list(dict.fromkeys((min(pair), max(pair)) for pair in pairs if not settled.keeps_apart(*pair)))
+    memories = Memory.objects.in_bulk({memory_id for pair in pairs for memory_id in pair})
+    operations: list[Operation] = []
 
-    refused = Proposal.objects.filter(run__space=space, run__kind=RunKind.CONSOLIDATION, outcome=Outcome.REFUSED)
-    folds_refused = refused.filter(operations__0__op=Op.REWRITE).values_list("memory_ids", flat=True).distinct()
-    retry = [(first, second) for first, second in folds_refused] if retry_refused else []
-    superseding = {update.into for update in updates}
-    folds = duplicates.propose(staying, new, models, settled, retry=retry, superseding=superseding, report=report)
-    for fold in folds:
-        del staying[fold.ids[0]]
+    def add(found: list[Operation]) -> list[Pair]:
+        """Returns the pairs that are still to be looked at."""
+        operations.extend(found)
+        for operation in found:
+            free.pop(operation.ids[0], None)
+        return [pair for pair in pairs if free.keys() >= set(pair)]
+
+    report("Looking for conflicts")
+    clashes = conflicts.find(add(supersessions.propose(snapshot, models, settled)), memories, models)
+    asked = set(space.disputes.filter(Dispute.OPEN).values_list("older", flat=True))
+    settlement = conflicts.settle(clashes, space.conflict_policy, already_asked=asked)
+    clashing = {frozenset((clash.older.id, clash.newer.id)) for clash in clashes}
+
+    peaceful = [pair for pair in add(settlement.operations) if frozenset(pair) not in clashing]
+    superseding = {operation.into for operation in operations}
+    add(duplicates.propose(peaceful, free, memories, models, settled, superseding=superseding, report=report))
+    links = exceptions.find(peaceful, memories)
 
     report("Applying the retention policy")
-    named = {memory_id for op in (*updates, *folds) for memory_id in (*op.ids, op.into) if memory_id}
+    named = {memory_id for operation in operations for memory_id in (*operation.ids, operation.into) if memory_id}
     untouchable = named | settled.spared(retry_refused=retry_refused)
-    by_policy = retention.propose(space, untouchable=untouchable, leaving=len(updates) + len(folds))
-    by_policy = retention.bundled([op for op in by_policy if op.ids[0] in staying], may_forget)
-    return [*updates, *folds, *by_policy], disputes.find(space, staying, new, settled)
+    by_policy = retention.propose(space, untouchable=untouchable, leaving=len(operations))
+    add(retention.bundled([operation for operation in by_policy if operation.ids[0] in free], may_forget))
+
+    settlement.disputes = [d for d in settlement.disputes if free.keys() >= {d.older_id, d.newer_id}]
+    cleared = [d.id for d in suspected if frozenset((d.older_id, d.newer_id)) not in clashing]
+    return Proposed(operations, settlement, links, cleared, [dispute.id for dispute in suspected])
+
+
+def _refused_folds(space: Space) -> list[Pair]:
+    refused = Proposal.objects.filter(run__space=space, run__kind=RunKind.CONSOLIDATION, outcome=Outcome.REFUSED)
+    pairs = refused.filter(operations__0__op=Op.REWRITE, memory_ids__len=2).values_list("memory_ids", flat=True)
+    return [(first, second) for first, second in pairs.distinct()]

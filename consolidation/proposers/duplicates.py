@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from uuid import UUID
 
-from consolidation.proposers.nominees import Pair, nominate
+from consolidation.proposers.nominees import Pair
 from consolidation.proposers.settled import Settled
 from memconsole.claims import lexicon
 from memconsole.claims.compare import equivalent
@@ -14,24 +14,23 @@ from memconsole.store.cache import Models
 from memconsole.store.models import Memory
 
 # The guards on wording discard most of these pairs before the judge sees them.
-NOMINATED_COSINE = 0.7
+NOMINATED_COSINE = 0.6
 BATCH = 200
 
 
 def propose(
+    pairs: list[Pair],
     documents: dict[UUID, Document],
-    new: set[UUID],
+    memories: dict[UUID, Memory],
     models: Models,
     settled: Settled,
     *,
-    retry: list[Pair],
     superseding: set[UUID | None],
     report: Callable[[str], None],
 ) -> list[Operation]:
-    """`retry` holds pairs that the gate has refused before. A memory in `superseding` must stay."""
-    pairs = nominate(documents.values(), new, NOMINATED_COSINE) + [p for p in retry if documents.keys() >= set(p)]
-    memories = Memory.objects.in_bulk({memory_id for pair in pairs for memory_id in pair})
-    pairs = [(a, b) for a, b in pairs if not settled.keeps_apart(a, b) and _may_fold(memories[a], memories[b])]
+    """A memory in `superseding` must stay."""
+    pairs = [(a, b) for a, b in pairs if documents[a].vector @ documents[b].vector >= NOMINATED_COSINE]
+    pairs = [(a, b) for a, b in pairs if _may_fold(memories[a], memories[b])]
 
     clusters = _Clusters(settled)
     for start in range(0, len(pairs), BATCH):
@@ -59,7 +58,7 @@ def _may_fold(first: Memory, second: Memory) -> bool:
 def _folds(cluster: list[Memory], superseding: set[UUID | None], models: Models) -> Iterator[Operation]:
     """Folds into one keeper. Sameness is not quite transitive, so each memory is compared with the keeper itself."""
     rest = sorted(
-        cluster, key=lambda m: (m.id not in superseding, not m.protection, not m.durable, m.observed_at, m.id)
+        cluster, key=lambda m: (m.id not in superseding, not m.protection, m.inferred, -m.tier, m.observed_at, m.id)
     )
     while len(rest) > 1:
         keeper, *others = rest

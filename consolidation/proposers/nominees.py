@@ -1,29 +1,35 @@
 """Pairs worth a closer look. Similarity only nominates; it never decides."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from uuid import UUID
 
-import numpy as np
+from memconsole.claims.keywords import keywords
+from memconsole.claims.split import split
+from memconsole.core.ranking import Document, Query, Snapshot
+from memconsole.store.cache import Models
+from memconsole.store.entities import Aliases
 
-from memconsole.core.ranking import Document
-
-NOMINEES = 8  # for each new memory
+NOMINEES = 12  # for each claim of a new memory
 
 Pair = tuple[UUID, UUID]
 
 
-def nominate(documents: Iterable[Document], new: set[UUID], cosine: float) -> list[Pair]:
-    """Each new memory with its nearest neighbours in its scope, so the work grows with the new and not the store."""
-    by_scope, pairs = defaultdict(list), []
-    for document in documents:
-        by_scope[document.scope].append(document)
-    for group in by_scope.values():
-        vectors = np.array([document.vector for document in group])
-        for row, document in enumerate(group):
-            if document.id in new:
-                similarity = vectors @ document.vector
-                close = np.flatnonzero(similarity >= cosine)
-                closest = close[np.argsort(-similarity[close], kind="stable")][: NOMINEES + 1]
-                pairs += [(document.id, group[other].id) for other in closest if other != row]
-    return list(dict.fromkeys((min(pair), max(pair)) for pair in pairs))
+def nominate(snapshot: Snapshot, new: Iterable[Document], models: Models) -> list[Pair]:
+    """Each new memory with its neighbours in its scope, so the work grows with the new and not with the store.
+
+    They are found as recall finds them: by meaning, by shared words, and by the other names of an entity. A changed
+    value moves a short sentence a long way, and meaning alone would miss it.
+    """
+    aliases, asked = Aliases(models.space), list[tuple[Document, Query]]()
+    for document in new:
+        claims = [str(claim) for claim in split(document.text)]
+        texts = [document.text, *(claims if len(claims) > 1 else ())]
+        for text, vector in zip(texts, [document.vector, *models.embed(texts[1:])], strict=True):
+            terms = keywords(" ".join([text, *aliases.others(text)]))
+            asked.append((document, Query(terms, vector, NOMINEES + 1, scope=document.scope, exact_scope=True)))
+    pairs = (
+        (document.id, hit.document.id)
+        for (document, _), hits in zip(asked, snapshot.search([query for _, query in asked]), strict=True)
+        for hit in hits
+    )
+    return list(dict.fromkeys((min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]))

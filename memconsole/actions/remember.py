@@ -1,6 +1,7 @@
 """Writing memories, and pinning them."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from memconsole.core import limits
 from memconsole.core.errors import Conflict
@@ -15,10 +16,21 @@ from memconsole.store.models import Memory, Space
 from memconsole.store.writes import Write, Written
 
 
-def remember(space: Space, notes: list[Note], actor: Actor, reason: Reason = Reason.WRITE) -> list[Written]:
-    """Stores all the notes or none. On return they can be recalled, and have their first probes."""
+def remember(
+    space: Space,
+    notes: list[Note],
+    actor: Actor,
+    reason: Reason = Reason.WRITE,
+    *,
+    limit: int = limits.MEMORIES_PER_WRITE,
+    along: Callable[[Space], None] | None = None,
+) -> list[Written]:
+    """Stores all the notes or none. On return they can be recalled, and have their first probes.
+
+    `along` is called in the same transaction.
+    """
     spaces.require_managed(space)
-    check_count(notes, "memories", limits.MEMORIES_PER_WRITE)
+    check_count(notes, "memories", limit)
     own_probes = [writing.own_contents(note) for note in notes]
     texts = [note.text for note in notes if not screening.kinds(note)]  # no model sees a secret
     vectors = dict(zip(texts, Models(space).embed(texts), strict=True))
@@ -26,6 +38,8 @@ def remember(space: Space, notes: list[Note], actor: Actor, reason: Reason = Rea
         write = Write(locked, notes, vectors, reason)
         commit(locked, write.change, actor=actor, reason=reason)
         usage.count_intake(locked, Counter(written.outcome for written in write.results))
+        if along:
+            along(locked)
         attached = zip(write.results, own_probes, strict=True)
         writing.attach({written.id: contents for written, contents in attached if contents}, actor)
         made_durable = [a.memory_id for a in write.change.amendments if a.absorbs.get("tier") == Tier.DURABLE]

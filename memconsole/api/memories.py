@@ -1,5 +1,6 @@
 """Routes that write, read and recall memories."""
 
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
@@ -11,6 +12,7 @@ from pydantic import Field
 
 from consolidation import submit
 from memconsole.access.models import KeyRole
+from memconsole.actions import events
 from memconsole.actions.recall import recall
 from memconsole.actions.remember import remember
 from memconsole.api.common import Body, Json, ScopeIn, SourceIn, key_of, one, open_space, page
@@ -18,7 +20,7 @@ from memconsole.api.runs import job
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, OwnProbe
-from memconsole.core.vocabulary import MemoryType, Priority, State, Tier
+from memconsole.core.vocabulary import EventKind, MemoryType, Priority, Role, State, TaskOutcome, Tier
 from memconsole.store import strength
 from memconsole.store.models import Memory, Space
 
@@ -46,6 +48,7 @@ class MemoryIn(Body):
     pinned: bool = False
     key: str = ""
     replaces: list[UUID] = []
+    exception_to: list[UUID] = []
     tags: list[str] = []
     metadata: dict[str, Any] = {}
     probes: list[ProbeIn] = []
@@ -62,6 +65,28 @@ class MemoryIn(Body):
 
 class WriteIn(Body):
     memories: list[MemoryIn] = Field(max_length=limits.MEMORIES_PER_WRITE)
+
+
+class EventIn(Body):
+    text: str
+    kind: EventKind = EventKind.MESSAGE
+    role: Role | None = None
+    author: str = ""
+    ref: str = ""
+    observed_at: datetime | None = None
+    scope: ScopeIn = ScopeIn()
+    outcome: TaskOutcome | None = None
+    metadata: dict[str, Any] = {}
+
+    def event(self, position: int) -> events.RawEvent:
+        try:
+            return events.RawEvent(**{**dict(self), "scope": self.scope.key()})
+        except InvalidInput as error:
+            raise InvalidInput(f"events.{position}.{error}") from None
+
+
+class EventsIn(Body):
+    events: list[EventIn] = Field(max_length=limits.EVENTS_PER_WRITE)
 
 
 class SnapshotIn(Body):
@@ -86,6 +111,13 @@ def write(request: HttpRequest, space: str, body: WriteIn) -> Json:
     found = open_space(request, space, KeyRole.AGENT)
     notes = [memory.note(position) for position, memory in enumerate(body.memories)]
     return {"results": [vars(written) for written in remember(found, notes, key_of(request).actor)]}
+
+
+@router.post("/{space}/events")
+def write_events(request: HttpRequest, space: str, body: EventsIn) -> Json:
+    found = open_space(request, space, KeyRole.AGENT)
+    recorded = events.record(found, [event.event(n) for n, event in enumerate(body.events)], key_of(request).actor)
+    return {"results": [asdict(result) for result in recorded]}
 
 
 @router.put("/{space}/snapshot")
@@ -121,6 +153,7 @@ def post_recall(request: HttpRequest, space: str, body: RecallIn) -> Json:
                 "strength": hit.strength,
                 "observed_at": hit.document.observed_at,
                 "disputed_with": hit.disputed_with,
+                "exceptions": [{"id": exception.id, "text": exception.text} for exception in hit.exceptions],
             }
             for hit in hits
         ]
@@ -128,7 +161,9 @@ def post_recall(request: HttpRequest, space: str, body: RecallIn) -> Json:
 
 
 def _memories(space: Space) -> QuerySet[Memory]:
-    return space.memories.select_related("scope").prefetch_related("sources", "successions")
+    return space.memories.select_related("scope").prefetch_related(
+        "sources", "successions", "mentions__entity__alias_of"
+    )
 
 
 def _shown(memory: Memory) -> Json:
@@ -143,6 +178,7 @@ def _shown(memory: Memory) -> Json:
         "protected": bool(memory.protection),
         "protection": memory.protection or None,
         "tier": memory.tier_name,
+        "entities": sorted({(m.entity.alias_of or m.entity).name for m in memory.mentions.all()}),
         "recalls": memory.recalls,
         "strength": fading.strength(memory.life) if fading else 1.0,
         "fades_at": fading and fading.fades_at(memory.life),

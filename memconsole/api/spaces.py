@@ -7,7 +7,7 @@ from memconsole.access import keys
 from memconsole.access.models import KeyRole
 from memconsole.api.common import PAGE, Body, Json, key_of, open_space, page, parse_cursor
 from memconsole.core.errors import Conflict
-from memconsole.core.vocabulary import Mode
+from memconsole.core.vocabulary import ConflictPolicy, Mode
 from memconsole.probes.models import Probe, Status
 from memconsole.store import spaces
 from memconsole.store.models import Changeset, Space
@@ -19,6 +19,8 @@ router = Router()
 class SpaceIn(Body):
     mode: Mode | None = None
     automatic_runs: bool | None = None
+    conflict_policy: ConflictPolicy | None = None
+    use_llm: bool | None = None
 
 
 @router.put("/{space}")
@@ -40,7 +42,10 @@ def put_space(request: HttpRequest, space: str, body: SpaceIn) -> Json:
 @router.get("/{space}")
 def get_space(request: HttpRequest, space: str) -> Json:
     found = open_space(request, space, KeyRole.READ)
-    return {name: getattr(found, name) for name in ("name", "mode", "automatic_runs", "revision", "size")}
+    return {
+        name: getattr(found, name)
+        for name in ("name", "mode", "automatic_runs", "conflict_policy", "use_llm", "revision", "size")
+    }
 
 
 @router.get("/{space}/ledger")

@@ -92,13 +92,6 @@ LIGHT_WORDS = words("name call locate base use get make take give send currently
 # Words that tie a statement to the day on which it was said.
 RELATIVE_TIMES = words("today tonight yesterday tomorrow ago last next recently")
 
-# Verbs whose subject has one value at a time. One may like, speak, use or visit many things.
-SINGLE_VALUED = words(
-    "live reside base locate headquarter own run host pin set cap limit cost start begin open close end expire renew "
-    "due name call report listen"
-)
-# Words that announce a change, and say nothing of the fact itself.
-CHANGE_WORDS = words("now currently anymore")
 # Words that announce one more value, rather than another.
 ADDITIVE = words("also too another additionally")
 
@@ -128,5 +121,9 @@ UNITS = _spellings(
     "august aug, september sep sept, october oct, november nov, december dec, today, yesterday, tomorrow"
 )
 
+CALENDAR = words(
+    "monday tuesday wednesday thursday friday saturday sunday january february march april june july august "
+    "september october november december"
+)
 # Marks whose loss changes what a line says: ticks, crosses and struck-out text.
 MARKS = "✅✓✔☑⬜☐❌✗✘⚠"

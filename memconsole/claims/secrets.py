@@ -1,6 +1,10 @@
-"""Finding and masking secrets in text. It knows common shapes, and is best-effort."""
+"""Finding and masking what must not be stored: secrets, card and identity numbers, and planted instructions.
+
+It knows common shapes, and is best-effort.
+"""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,8 +19,13 @@ from detect_secrets.plugins import (
     stripe,
     telegram_token,
 )
+from stdnum import iban, luhn
+from stdnum.us import ssn
+
+from memconsole.claims import injections
 
 MASK = "[secret]"
+INSTRUCTION = "planted instruction"
 
 _VENDORS = (
     aws.AWSKeyDetector,
@@ -40,6 +49,22 @@ _SHAPES = {
     "password or key": rf"""(?i)(?:password|passwd|secret|token|(?:api|access|secret)[ _-]?key)["'`]?"""
     rf"""(?: ?[=:] ?| is )["'`]?{_VALUE}""",
 }
+_NUMBERED = r"(?: (?:number|no\.?|#))?(?: is|:)? #?"
+_SHAPES |= {
+    "card number": r"(?<![\w.-])(?:(?:4\d|5[1-5]|2[2-7]|6[025]|35)\d\d(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?![\w-])",
+    "bank account number": r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b",
+    "social security number": r"(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])",
+    "identity number": r"(?i)\b(?:ssn|social security|national insurance|passport|national id(?:entity)?|tax id|"
+    rf"driv(?:er['’]?s|ing) licen[cs]e|aadhaar|id card){_NUMBERED}"
+    r"(?P<secret>(?-i:(?=(?:[A-Z -]{0,5}\d){6})[A-Z\d]+(?:[ -][A-Z\d]+\b)*))",
+    "card security code": rf"(?i)\b(?:cvv2?|cvc){_NUMBERED}(?P<secret>\d{{3,4}})\b",
+}
+# A long number is only one of these if its check digits agree.
+_CHECKS: dict[str, Callable[[str], bool]] = {
+    "card number": lambda number: luhn.is_valid(re.sub(r"\D", "", number)),
+    "bank account number": iban.is_valid,
+    "social security number": ssn.is_valid,
+}
 _PATTERNS = [
     *((kind, re.compile(shape)) for kind, shape in _SHAPES.items()),
     *((str(vendor.secret_type), pattern) for vendor in _VENDORS for pattern in vendor().denylist),
@@ -58,14 +83,18 @@ def find(text: str) -> tuple[Secret, ...]:
         Secret(*match.span("secret" if "secret" in pattern.groupindex else 0), kind)
         for kind, pattern in _PATTERNS
         for match in pattern.finditer(text)
+        if _CHECKS.get(kind, bool)(match[0])
     )
-    return tuple(sorted(found))
+    return tuple(sorted([*found, *(Secret(*span, INSTRUCTION) for span in injections.spans(text))]))
 
 
-def mask(text: str) -> str:
+def mask(text: str, *, instructions: bool = True) -> str:
+    """A reviewer must read an instruction to judge it, and gets the text with `instructions` off."""
     pieces, position = [], 0
     for secret in find(text):
+        if secret.kind == INSTRUCTION and not instructions:
+            continue
         if secret.start >= position:
-            pieces += [text[position : secret.start], MASK]
+            pieces += [text[position : secret.start], f"[{INSTRUCTION}]" if secret.kind == INSTRUCTION else MASK]
         position = max(position, secret.end)
     return "".join([*pieces, text[position:]])

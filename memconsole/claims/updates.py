@@ -30,10 +30,15 @@ def unkept(old: str, new: Sequence[str], judge: Judge) -> tuple[list[Claim], lis
 def remainder(old: str, new: str, judge: Judge) -> str:
     """The old text less what the new one updates, if the new one leaves some of it out."""
     updated, left_out = unkept(old, [new], judge)
-    if not updated or not left_out or not all(claim.text in old for claim in updated):
+    return (without(old, updated) or "") if updated and left_out else ""
+
+
+def without(text: str, claims: Sequence[Claim]) -> str | None:
+    """The text less these claims, "" if nothing is left, or None if the rest would then read differently."""
+    rest = [claim for claim in split(text) if claim not in claims]
+    if not rest:
         return ""
-    for claim in updated:
-        old = re.sub(
-            rf"(?m)^[ \t]*(?:[-*+] )?{re.escape(claim.text)}[ \t]*\n|{re.escape(claim.text)} ?", "", old, count=1
-        )
-    return old.strip()
+    for claim in claims:
+        sentence = re.escape(claim.text)
+        text = re.sub(rf"(?m)^[ \t]*(?:[-*+] )?{sentence}[ \t]*(?:\n|\Z)|{sentence} ?", "", text, count=1)
+    return text.strip() if list(split(text.strip())) == rest else None

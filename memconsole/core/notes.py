@@ -94,6 +94,7 @@ class Note:
     probes: list[OwnProbe] = field(default_factory=list)
     tier: Tier | None = None  # without one, it follows from `durable` and the text
     expires_at: datetime | None = None
+    exception_to: list[UUID] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.text = clean(self.text, "text", limits.TEXT_CHARS)
@@ -102,6 +103,7 @@ class Note:
         check_count(self.tags, "tags", limits.TAGS_PER_MEMORY)
         check_count(self.sources, "sources", limits.SOURCES_PER_MEMORY)
         check_count(self.replaces, "replaces", limits.MEMORIES_PER_OPERATION)
+        check_count(self.exception_to, "exception_to", limits.MEMORIES_PER_OPERATION)
         check_count(self.probes, "probes", limits.PROBES_PER_WRITE)
         if not 0 <= self.confidence <= 1:
             raise InvalidInput("confidence must lie between 0 and 1.")
@@ -121,7 +123,7 @@ class Note:
         parsed: dict[str, Any] = {
             "scope": ScopeKey(**data["scope"]),
             "sources": [Citation.from_json(source) for source in data["sources"]],
-            "replaces": [UUID(memory_id) for memory_id in data["replaces"]],
+            **{name: list(map(UUID, data.get(name, []))) for name in ("replaces", "exception_to")},
             "probes": [OwnProbe(**probe) for probe in data["probes"]],
             **{name: datetime.fromisoformat(data[name]) for name in _TIMES if data.get(name)},
         }

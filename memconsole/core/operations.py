@@ -37,6 +37,7 @@ class Operation:
     observed_at: datetime | None = None  # for an update: when the fact changed
     policy: Reason | None = None  # for a forget that the retention policy asks for
     tier: Tier = Tier.DURABLE  # for a promote
+    judge: str = ""  # the LLM that proposed or confirmed it, if one did
 
     def __post_init__(self) -> None:
         self.ids = list(dict.fromkeys(self.ids))
@@ -52,7 +53,7 @@ class Operation:
             raise InvalidInput("An update needs the newer fact, as texts or as into.")
         if self.op == Op.GENERALISE and not self.texts:
             raise InvalidInput("A generalise needs the rule, as texts.")
-        if self.op in (Op.FORGET, Op.GENERALISE) and self.into:
+        if self.op in (Op.FORGET, Op.GENERALISE) and self.into and self.policy != Reason.OVERRULE:
             raise InvalidInput(f"A {self.op} takes no into.")
         if self.op == Op.PROMOTE and (self.texts or self.into or self.sources):
             raise InvalidInput("A promote takes only ids.")
@@ -72,6 +73,7 @@ class Operation:
             "sources": [asdict(source) for source in self.sources],
             "observed_at": self.observed_at and self.observed_at.isoformat(),
             **({"policy": self.policy} if self.policy else {}),
+            **({"judge": self.judge} if self.judge else {}),
             **({"tier": self.tier} if self.op == Op.PROMOTE else {}),
         }
 
@@ -86,6 +88,7 @@ class Operation:
             observed_at=data["observed_at"] and datetime.fromisoformat(data["observed_at"]),
             policy=Reason(data["policy"]) if "policy" in data else None,
             tier=Tier(data.get("tier", Tier.DURABLE)),
+            judge=data.get("judge", ""),
         )
 
 

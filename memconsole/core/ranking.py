@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -27,6 +27,8 @@ RELEVANCE_FLOOR = 0.15
 STRENGTH_WEIGHT = 0.1
 # Rough float32 scores pick a shortlist this much longer than k; the exact scores then order it.
 SHORTLIST_MARGIN = 20
+# A newer fact is looked for this far below the results asked for.
+RIVAL_MARGIN = 5
 SCORE_DIGITS = 6
 
 
@@ -60,6 +62,9 @@ class Query:
     as_of: datetime | None = None
     fading: Fading | None = None  # None reads with decay off
     include_faded: bool = False
+    exact_scope: bool = False  # a blank part of the scope matches only a blank
+    # Whether the second text, being newer, should come before the first for a query with these terms.
+    outdates: Callable[[str, str, frozenset[str]], bool] | None = None
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,8 @@ class Hit:
     score: float
     disputed_with: tuple[UUID, ...] = ()
     strength: float = 1.0
+    outdates: tuple[Document, ...] = ()
+    exceptions: tuple[Document, ...] = ()
 
 
 def fuse(similarity: Any, matched: Any, length: Any, mean_length: float) -> Any:
@@ -102,14 +109,40 @@ def rank(query: Query, shortlist: Iterable[Document], corpus: Corpus) -> list[Hi
             score *= 1 - STRENGTH_WEIGHT * (1 - strength)
             hits.append(Hit(document, round(score, SCORE_DIGITS), strength=strength))
     hits.sort(key=lambda hit: (hit.score, hit.document.last_observed_at, hit.document.id), reverse=True)
-    return within_budget(hits[: query.k], query.budget)
+    return within_budget(newer_first(hits, query)[: query.k], query.budget)
+
+
+def newer_first(hits: list[Hit], query: Query) -> list[Hit]:
+    """Of two values for one thing, the newer takes the better place, even before any run has looked at them."""
+
+    def said_at(hit: Hit) -> datetime:
+        is_later = query.as_of and hit.document.last_observed_at > query.as_of
+        return hit.document.observed_at if is_later else hit.document.last_observed_at
+
+    def outdates(newer: Hit, older: Hit) -> bool:
+        is_newer = said_at(newer) > said_at(older) and newer.document.scope == older.document.scope
+        return is_newer and bool(
+            query.outdates and query.outdates(older.document.text, newer.document.text, query.terms)
+        )
+
+    pool, rest = hits[: query.k + RIVAL_MARGIN], hits[query.k + RIVAL_MARGIN :]
+    if not query.outdates:
+        return hits
+    for place in range(min(query.k, len(pool))):
+        for other in range(place + 1, len(pool)):
+            if outdates(pool[other], pool[place]):
+                newer, older = pool[other], pool[place]
+                pool[place], pool[other] = replace(newer, score=older.score), replace(older, score=newer.score)
+        older_ones = tuple(hit.document for hit in pool[place + 1 :] if outdates(pool[place], hit))
+        pool[place] = replace(pool[place], outdates=older_ones) if older_ones else pool[place]
+    return pool + rest
 
 
 def within_budget(hits: list[Hit], budget: int | None) -> list[Hit]:
     """The best hits that fit. The very best is always returned, or a long memory could never be recalled."""
     spent = 0
     for position, hit in enumerate(hits):
-        spent += tokens_in(hit.document.text)
+        spent += sum(tokens_in(document.text) for document in (hit.document, *hit.exceptions))
         if position and budget is not None and spent > budget:
             return hits[:position]
     return hits
@@ -130,7 +163,8 @@ class Snapshot:
                 postings[term].append(row)
         self._postings = {term: np.array(rows) for term, rows in postings.items()}
         self._current = np.array([document.valid_until is None for document in self._rows], dtype=bool)
-        self._in_scope: dict[ScopeKey, NDArray[np.bool_]] = {}
+        self._in_scope: dict[tuple[ScopeKey, bool], NDArray[np.bool_]] = {}
+        self._scopes = {row.scope for row in self._rows}
         self._strong: dict[Fading, NDArray[np.bool_]] = {}
         size = int(self._current.sum())
         self.corpus = Corpus(
@@ -169,12 +203,12 @@ class Snapshot:
         return [self._rows[row] for row in visible]
 
     def _visible(self, query: Query) -> NDArray[np.bool_]:
-        if query.scope not in self._in_scope:
-            admitted = {scope for scope in {row.scope for row in self._rows} if query.scope.admits(scope)}
-            self._in_scope[query.scope] = np.array([row.scope in admitted for row in self._rows])
+        if (wanted := (query.scope, query.exact_scope)) not in self._in_scope:
+            admitted = {query.scope} if query.exact_scope else set(filter(query.scope.admits, self._scopes))
+            self._in_scope[wanted] = np.array([row.scope in admitted for row in self._rows])
         true = np.array([row.true_at(query.as_of) for row in self._rows]) if query.as_of else self._current
         if (fading := query.fading) and not query.include_faded:
             if fading not in self._strong:
                 self._strong[fading] = np.array([not (row.life and fading.has_faded(row.life)) for row in self._rows])
             true = true & self._strong[fading]
-        return self._in_scope[query.scope] & true
+        return self._in_scope[wanted] & true

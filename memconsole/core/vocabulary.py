@@ -62,6 +62,34 @@ class Authority(IntEnum):
     REVIEWER = 40
 
 
+class ConflictPolicy(StrEnum):
+    """Which side of a certain conflict wins. A tie goes to the newer."""
+
+    RECENCY = "recency"
+    AUTHORITY = "authority"
+    CONFIDENCE = "confidence"
+    ASK = "ask"
+
+
+class EventKind(StrEnum):
+    MESSAGE = "message"
+    TOOL_RESULT = "tool_result"
+    TRAJECTORY = "trajectory"
+
+
+class Role(StrEnum):
+    """Who produced an event."""
+
+    USER = "user"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+
+
+class TaskOutcome(StrEnum):
+    SUCCESS = "success"
+    FAILURE = "failure"
+
+
 class Reason(StrEnum):
     """Why the ledger changed. A code rather than a sentence, since the ledger holds no text."""
 
@@ -84,11 +112,13 @@ class Reason(StrEnum):
     EXPIRE = "expire"
     DEGRADE = "degrade"
     ARCHIVE = "archive"
+    OVERRULE = "overrule"
+    EXTRACT = "extract"
 
 
 # The retention policy's reasons to forget, and all deliberate forgetting.
 BY_POLICY = (Reason.EXPIRE, Reason.DEGRADE, Reason.ARCHIVE)
-FORGETTING = (Reason.FORGET, *BY_POLICY)
+FORGETTING = (Reason.FORGET, Reason.OVERRULE, *BY_POLICY)
 # The gate has shown that these keep every claim.
 LOSSLESS = (Reason.FOLD, Reason.REWRITE, Reason.GENERALISE)
 

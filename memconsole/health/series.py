@@ -30,7 +30,7 @@ def size_over_time(space: Space, points: int = MAX_POINTS, since: datetime | Non
     ledger = space.changesets.values_list("id", "revision", "at", "reason", "size", "chars")
     earlier = space.changesets.filter(at__lt=since).order_by("at").last() if since else None
     first = earlier.revision if earlier else 1
-    ledger, step = ledger.filter(revision__gte=first), (space.revision - first) // points + 1
+    ledger, step = ledger.filter(revision__gte=first), max(space.revision - first, 0) // points + 1
     sampled = ledger.filter(revision__in=[first, *range(space.revision, first, -step)])
     losses = ledger.filter(left__gt=0).order_by(F("entered") - F("left"))[: points // 4] if step > 1 else []
     return sorted({Point(*row) for row in (*sampled, *losses)}, key=lambda point: point.revision)

@@ -6,15 +6,16 @@ from uuid import UUID
 
 from memconsole.claims.compare import compare
 from memconsole.claims.guards import difference
-from memconsole.claims.keywords import keywords
 from memconsole.claims.split import Claim
 from memconsole.core.decay import Fading
 from memconsole.core.ranking import Hit, Query, within_budget
 from memconsole.probes.cloze import BLANK
 from memconsole.probes.grading import Finding, Result, grade
 from memconsole.probes.models import Probe
+from memconsole.store import queries as asking
 from memconsole.store import search
 from memconsole.store.cache import Models
+from memconsole.store.entities import Aliases
 
 Search = Callable[[Sequence[Query]], list[list[Hit]]]
 
@@ -35,7 +36,7 @@ class Runner:
     """Remembers each context that it has judged, so a second state costs only retrieval and what differs."""
 
     def __init__(self, models: Models) -> None:
-        self.models = models
+        self.models, self._aliases = models, Aliases(models.space)
         self._queries: dict[tuple[UUID, str], Query] = {}
         self._judged: dict[tuple[UUID, str, tuple[UUID, ...]], Result] = {}
 
@@ -93,8 +94,14 @@ class Runner:
         new = [(probe, question) for probe, question in asked if (probe.id, question) not in self._queries]
         texts, space = [as_query(question) for _, question in new], self.models.space
         for (probe, question), text, vector in zip(new, texts, self.models.embed(texts), strict=True):
-            self._queries[probe.id, question] = Query(
-                keywords(text), vector, space.probe_k, space.probe_budget, probe.scope.key, probe.as_of
+            self._queries[probe.id, question] = asking.ask(
+                text,
+                vector,
+                self._aliases,
+                k=space.probe_k,
+                budget=space.probe_budget,
+                scope=probe.scope.key,
+                as_of=probe.as_of,
             )
         return [self._queries[probe.id, question] for probe, question in asked]
 

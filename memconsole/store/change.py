@@ -98,6 +98,7 @@ class Change:
     amendments: list[Amendment] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
     restorations: list[Document] = field(default_factory=list)
+    exceptions: list[tuple[UUID, UUID]] = field(default_factory=list)  # each a rule and an exception to it
 
     @classmethod
     def union(cls, changes: Iterable["Change"]) -> "Change":
@@ -107,6 +108,7 @@ class Change:
             whole.amendments += change.amendments
             whole.exits += change.exits
             whole.restorations += change.restorations
+            whole.exceptions += change.exceptions
         whole.additions = list({addition.memory.id: addition for addition in whole.additions}.values())
         return whole
 

@@ -8,12 +8,25 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection
+from django.db.models import Q
 
 from memconsole.core.notes import Citation
 from memconsole.core.vocabulary import Actor, Reason, State
-from memconsole.store import clock
+from memconsole.store import clock, entities
 from memconsole.store.change import Addition, Amendment, Change
-from memconsole.store.models import Changeset, Entry, Evidence, IndexEntry, Memory, Source, Space, Succession, Withheld
+from memconsole.store.models import (
+    Changeset,
+    Entry,
+    Evidence,
+    ExceptionLink,
+    IndexEntry,
+    Memory,
+    Mention,
+    Source,
+    Space,
+    Succession,
+    Withheld,
+)
 from memconsole.store.models.ledger import EntryKind
 
 # Reasons whose changesets only add. They land at once and do not void an audit.
@@ -66,6 +79,7 @@ def commit(space: Space, change: Change, *, actor: Actor, reason: Reason, **deta
         Entry(memory=addition.memory, kind=EntryKind.ADD, reason=addition.reason, state=addition.memory.state)
         for addition in change.additions
     ]
+    link_exceptions(change.exceptions, change)
     if not entries:
         return None
 
@@ -159,6 +173,8 @@ def _add(changeset: Changeset, additions: list[Addition]) -> None:
             )
     Memory.objects.bulk_create(addition.memory for addition in additions)
     IndexEntry.objects.bulk_create(index)
+    if index:
+        entities.record(changeset.space, [entry.memory for entry in index])
     Withheld.objects.bulk_create(addition.withheld for addition in additions if addition.withheld)
 
 
@@ -167,6 +183,7 @@ def _destroy(change: Change) -> None:
     Withheld.objects.filter(memory__in=[e.memory_id for e in change.exits if e.reason in _MAY_LEAVE]).delete()
     erased = [leaving.memory_id for leaving in change.exits if leaving.state == State.ERASED]
     IndexEntry.objects.filter(memory__in=erased).delete()
+    Mention.objects.filter(memory__in=erased).delete()
     links = Evidence.objects.filter(memory__in=erased)
     sources = list(links.values_list("source", flat=True))
     links.delete()
@@ -186,9 +203,25 @@ def _link(changeset: Changeset, change: Change, evidence: list[Evidence]) -> Non
     )
 
 
+def link_exceptions(new: list[tuple[UUID, UUID]], change: Change | None = None) -> None:
+    """Saves the new links, and hands those of the memories that leave on to their successors."""
+    heirs = {e.memory_id: e.successors for e in change.exits if e.reason != Reason.OVERRULE} if change else {}
+    old = ExceptionLink.objects.filter(Q(rule__in=heirs) | Q(exception__in=heirs)).values_list("rule", "exception")
+    ExceptionLink.objects.bulk_create(
+        (
+            ExceptionLink(rule_id=rule, exception_id=exception)
+            for was_rule, was_exception in (*new, *old)
+            for rule in heirs.get(was_rule, [was_rule])
+            for exception in heirs.get(was_exception, [was_exception])
+            if rule != exception
+        ),
+        ignore_conflicts=True,
+    )
+
+
 def _new_evidence(changeset: Changeset, parts: list[Addition | Amendment]) -> list[Evidence]:
     """The links from memories to sources that the change asks for and that do not exist yet."""
-    sources = _sources(changeset.space, [citation for part in parts for citation in part.citations])
+    sources = source_ids(changeset.space, [citation for part in parts for citation in part.citations])
     targets = [part.memory.id if isinstance(part, Addition) else part.memory_id for part in parts]
     known = defaultdict(set)
     involved = [*targets, *(ancestor for part in parts for ancestor in part.inherits)]
@@ -202,7 +235,8 @@ def _new_evidence(changeset: Changeset, parts: list[Addition | Amendment]) -> li
     return links
 
 
-def _sources(space: Space, citations: list[Citation]) -> dict[str, int]:
+def source_ids(space: Space, citations: list[Citation]) -> dict[str, int]:
+    """By their digests. Those that are new are stored."""
     wanted = {citation.digest: citation for citation in reversed(citations)}
     ids = dict(Source.objects.filter(space=space, digest__in=wanted).values_list("digest", "id"))
     new = (Source(space=space, digest=key, **vars(citation)) for key, citation in wanted.items() if key not in ids)

@@ -58,6 +58,12 @@ def erased_since(space: Space, revision: int) -> bool:
     return space.changesets.filter(revision__gt=revision, reason=Reason.ERASE).exists()
 
 
+def retest(space: Space) -> None:
+    """For a change to how recall ranks."""
+    Space.objects.filter(pk=space.pk).update(tested_revision=0)
+    void_audits(space)
+
+
 def void_audits(space: Space) -> None:
     """Makes any audit that is under way start again, because what it relied on has changed."""
     Space.objects.filter(pk=space.pk).update(epoch=F("epoch") + 1)

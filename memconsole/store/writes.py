@@ -1,7 +1,7 @@
 """What a write does to the store: which notes are new, and which repeat what it already holds."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from uuid import UUID
@@ -18,6 +18,8 @@ from memconsole.store.models import Evidence, Memory, Scope, Space, Succession
 
 # What a repeat can add to its twin. It cannot lower the twin's authority or confidence.
 REPEATED = ("observed_at", "last_observed_at", "protection", "priority", "tier", "tags", "key", "replaces")
+# An agent that writes what it was given this recently is echoing it, and has observed nothing.
+ECHO_WINDOW = timedelta(hours=24)
 
 
 class Outcome(StrEnum):
@@ -51,17 +53,21 @@ class Write:
         links = Evidence.objects.filter(memory__in=twins, source__space=space, source__digest__in=offered)
         for memory_id, source in links.values_list("memory", "source__digest"):
             self._cited[memory_id].add(source)
-        self._check_replaced(notes)
+        self._check_named(notes)
         # A microsecond apart, so that of two undated notes in a batch the later one is newer.
         start = clock.now() - timedelta(microseconds=len(notes))
         self.results = [self._plan(note, start + timedelta(microseconds=i)) for i, note in enumerate(notes)]
+        self.change.exceptions = [
+            (rule, written.id) for note, written in zip(notes, self.results, strict=True) for rule in note.exception_to
+        ]
 
-    def _check_replaced(self, notes: list[Note]) -> None:
-        named = [(memory_id, self._scopes[note.scope].pk) for note in notes for memory_id in note.replaces]
-        scopes = dict(Memory.objects.filter(space=self.space, pk__in=dict(named)).values_list("id", "scope"))
-        for memory_id, scope_id in named:
-            if scopes.get(memory_id) != scope_id:
-                raise InvalidInput(f"replaces names {memory_id}, which is no memory of the same space and scope.")
+    def _check_named(self, notes: list[Note]) -> None:
+        for field in ("replaces", "exception_to"):
+            named = [(i, self._scopes[note.scope].pk) for note in notes for i in getattr(note, field)]
+            scopes = dict(Memory.objects.filter(space=self.space, pk__in=dict(named)).values_list("id", "scope"))
+            for memory_id, scope_id in named:
+                if scopes.get(memory_id) != scope_id:
+                    raise InvalidInput(f"{field} names {memory_id}, which is no memory of the same space and scope.")
 
     def _safe(self, note: Note) -> Note:
         return screening.without_secrets_around(note) if self._screened and screening.kinds(note) else note
@@ -107,10 +113,15 @@ class Write:
             if twin.is_current:
                 self._amend(twin, note, labels)
             return (stands_for_it or twin).id
+        is_echo = memory.authority == Authority.AGENT and _was_just_recalled(stands_for_it or twin)
+        if is_echo and note.sources:  # the agent cites itself for what it has just been told
+            return self._amend(stands_for_it, replace(note, sources=[]), labels) if stands_for_it else twin.id
         if stands_for_it:
             says_only_this = Reason.REWRITE not in reasons
             reinforced = {**traits(memory, "written_at", "expires_at"), "restatements": stands_for_it.restatements + 1}
-            return self._amend(stands_for_it, note, (repeated if says_only_this else labels) | reinforced)
+            return self._amend(
+                stands_for_it, note, (repeated if says_only_this else labels) | ({} if is_echo else reinforced)
+            )
         if Reason.UPDATE in reasons:
             newer = [heir for heir in heirs if heir.observed_at > twin.observed_at] or heirs
             if any(heir.last_observed_at >= memory.observed_at for heir in newer):
@@ -147,6 +158,10 @@ def _memory(note: Note, scope: Scope, now: datetime) -> Memory:
     )
 
 
+def _was_just_recalled(memory: Memory) -> bool:
+    return bool(memory.last_recalled_at and memory.last_recalled_at > clock.now() - ECHO_WINDOW)
+
+
 def _tier(note: Note) -> Tier:
     if classes.is_chatter(note.text) and not note.pinned:
         return Tier.WORKING
@@ -158,6 +173,9 @@ def _protection(note: Note, tier: Tier) -> str:
         return Protection.PINNED
     if note.expires_at or tier == Tier.WORKING:  # the writer has said that it will not last
         return ""
+    if tier == Tier.EPISODIC:  # of a raw event, only the user's own sentence can ask for it
+        by_user = all(source.authority >= Authority.USER for source in note.sources)
+        return classes.protection(note.text) or "" if by_user else ""
     said = "\n".join(source.quote for source in note.sources if source.authority >= Authority.USER)
     return classes.protection(note.text, said) or ""
 

@@ -78,7 +78,7 @@ def settings(request: PageRequest) -> HttpResponse:
         context = {"form": form, "preview": preview.of_policy(space, form.instance), "seen": seen, "shown": f":{SHOWN}"}
         return render(request, "settings/lifecycle.html", context)
     with spaces.locked(space):
-        Space.objects.filter(pk=space.pk).update(**values, tested_revision=0)
-        spaces.void_audits(space)
+        Space.objects.filter(pk=space.pk).update(**values)
+        spaces.retest(space)
     messages.success(request, "Saved. Strength follows it at once, and the next run applies the rest.")
     return redirect("lifecycle", space.name)

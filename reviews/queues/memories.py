@@ -4,10 +4,12 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet
 
 from consolidation import submit
-from memconsole.claims import secrets
+from consolidation.models import Outcome, Proposal
+from memconsole.claims import secrets, updates
+from memconsole.claims.contradiction import clashes
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
@@ -17,6 +19,7 @@ from memconsole.store import screening, spaces
 from memconsole.store.cache import Models
 from memconsole.store.change import Amendment, Change, Exit
 from memconsole.store.commit import commit
+from memconsole.store.entities import Aliases
 from memconsole.store.models import Dispute, Space, Withheld
 from memconsole.store.writes import Write
 from reviews import thin
@@ -80,7 +83,11 @@ class Conflicts(Queue):
     )
 
     def causes(self, space: Space) -> QuerySet[Dispute]:
-        disputes = space.disputes.filter(Dispute.OPEN).select_related("older", "newer")
+        held = Proposal.objects.filter(run__space=space, outcome=Outcome.HELD)
+        both = Func(OuterRef("older"), OuterRef("newer"), template="ARRAY[%(expressions)s]")
+        disputes = space.disputes.filter(Dispute.OPEN, ~Exists(held.filter(memory_ids__contains=both))).select_related(
+            "older", "newer"
+        )
         return disputes.annotate(since=F("created_at")).order_by("-id")
 
     def matching(self, words: str) -> Q:
@@ -101,11 +108,18 @@ class Conflicts(Queue):
                 space.disputes.filter(pk=cause.pk).update(both_kept=True)
                 veto = space.vetoes.create(memory_ids=[older.id, newer.id], actor=str(person))
             return Effect({"vetoes": [veto.pk]})
+        found = list(clashes(older.text, newer.text, Aliases(space).unified))
+        # What else each says stays, as a memory of its own.
+        older_rest, newer_rest = (
+            [rest] if found and (rest := updates.without(memory.text, [clash[side] for clash in found])) else []
+            for side, memory in enumerate((older, newer))
+        )
         if verdict == "keep older":
-            return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [newer.id])], person)))
+            return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [newer.id], newer_rest)], person)))
         if verdict == EDIT:
-            return Effect(run=corrected(space, correction([older, newer], form.cleaned_data["text"], person), person))
-        return Effect(run=corrected(space, Operation(Op.UPDATE, [older.id], into=newer.id), person))
+            truth = correction([older, newer], form.cleaned_data["text"], person)
+            return Effect(run=corrected(space, replace(truth, texts=[*truth.texts, *older_rest]), person))
+        return Effect(run=corrected(space, Operation(Op.UPDATE, [older.id], older_rest, into=newer.id), person))
 
     def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:
         space.disputes.filter(pk=item_id).update(both_kept=False)
@@ -116,7 +130,7 @@ class Quarantine(Queue):
     name, label, heading, template = (
         "quarantine",
         "Quarantine",
-        "Memory that seems to hold a secret",
+        "Memory that the screen held back",
         "reviews/_quarantine.html",
     )
     choices = (
@@ -124,7 +138,7 @@ class Quarantine(Queue):
             "release",
             "a",
             "Release",
-            "Stores it as it was written, secret included, and agents can recall it.",
+            "Stores it exactly as it was written, and agents can recall it.",
             final=True,
         ),
         Choice(EDIT, "e", "Redact and release", "Stores your text, and destroys the original.", final=True),
@@ -139,7 +153,7 @@ class Quarantine(Queue):
         return Q(memory__text__icontains=words)
 
     def item(self, cause: Withheld) -> Item:
-        memory, why = cause.memory, f"it has the shape of a secret ({', '.join(cause.kinds)})"
+        memory, why = cause.memory, f"it seems to hold: {', '.join(cause.kinds)}"
         return Item(self, cause, memory.text, why, [memory.id], bool(memory.protection))
 
     def form(self, cause: Withheld, data: Any = None) -> TextForm:
@@ -153,7 +167,9 @@ class Quarantine(Queue):
         note = screening.original(cause)
         if verdict == EDIT:
             if secrets.find(form.cleaned_data["text"]):
-                raise InvalidInput("Your text still seems to hold a secret. Take it out, or choose Release.")
+                raise InvalidInput(
+                    "Your text still seems to hold a secret or an instruction. Take it out, or choose Release."
+                )
             note = replace(screening.without_secrets_around(note), text=form.cleaned_data["text"])
         vectors = {note.text: Models(space).embed([note.text])[0]}
         with spaces.locked(space) as locked:

@@ -13,6 +13,7 @@ from memconsole.store.spaces import find_or_create
 from tests.helpers import consolidate, write
 
 BODIES = {
+    "/events": {"events": []},
     "/snapshot": {"memories": []},
     "/memories": {"memories": []},
     "/recall": {"query": "x"},

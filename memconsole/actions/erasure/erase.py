@@ -22,7 +22,7 @@ from memconsole.ml import embedder
 from memconsole.probes import writing
 from memconsole.probes.models import AwaitingQuestion, Probe
 from memconsole.probes.running import as_query
-from memconsole.store import cache, clock, search, spaces
+from memconsole.store import cache, clock, entities, search, spaces
 from memconsole.store.change import Amendment, Change, Exit
 from memconsole.store.commit import commit
 from memconsole.store.models import Evidence, Memory, Space
@@ -116,6 +116,7 @@ def _the_rest(reach: Reach) -> None:
     space = reach.space
     Evidence.objects.filter(source__in=reach.sources).delete()
     space.sources.filter(pk__in=reach.sources).delete()
+    entities.drop(space, reach.entities)
     ThinMark.objects.filter(memory__in=reach.ids).delete()
     space.recall_log.filter(pk__in=reach.recalls).update(query="")
     space.decisions.filter(pk__in=reach.notes).update(note="")

@@ -10,12 +10,14 @@ from django.db.models import Q
 from consolidation.models import Proposal
 from memconsole.actions.erasure.lineage import Lineage
 from memconsole.actions.erasure.trace import Trace, strings
+from memconsole.claims import entities
 from memconsole.core import limits
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.text import clean
 from memconsole.core.vocabulary import State
 from memconsole.probes.models import Probe, ProbeMove, ProbeRevision
-from memconsole.store.models import Evidence, Memory, Space, Withheld
+from memconsole.store.entities import names_of
+from memconsole.store.models import Evidence, Memory, Mention, Space, Withheld
 
 PROBE_TEXT = ("questions", "claims", "answer", "fails_if")
 
@@ -39,7 +41,9 @@ class Target:
 class Reach:
     def __init__(self, space: Space, target: Target) -> None:
         self.space, self.target = space, target
-        self.trace = Trace(target.names, everything=target.kind == "space")
+        known = space.entities.filter(key__in=map(entities.key, target.names))
+        aliases = [alias.name for entity in known for alias in names_of(entity)]
+        self.trace = Trace([*target.names, *aliases], everything=target.kind == "space")
         stored = space.memories.exclude(state=State.ERASED).select_related("scope").in_bulk()
         lineage = Lineage(space, stored)
         withheld = dict(Withheld.objects.filter(memory__space=space).values_list("memory", "original"))
@@ -58,6 +62,11 @@ class Reach:
             m for m in stored.values() if m.id not in self.ids and self.trace.shows_in(m.key, m.tags, m.metadata)
         ]
         self.sources = self._sources(own)
+        named = Mention.objects.filter(entity__space=space).values_list("entity", "memory")
+        in_use = {entity for entity, memory_id in named if memory_id not in self.ids}
+        orphaned = {entity for entity, _ in named} - in_use
+        names = space.entities.values_list("id", "name")
+        self.entities = [i for i, name in names if i in orphaned or (i not in in_use and self.trace.shows_in(name))]
         self.probes, self.rehomed = self._probes()
         self.gone = {str(row_id) for row_id in (*self.ids, *self.probes)}
         self.reports = [p.id for p in Proposal.objects.filter(run__space=space).iterator(100) if self._quoted_by(p)]
@@ -87,13 +96,14 @@ class Reach:
         """A source that a surviving memory cites stays, unless it quotes what is erased."""
         links = list(Evidence.objects.filter(source__space=self.space).values_list("source", "memory"))
         needed = {source for source, memory_id in links if memory_id not in self.ids}
+        orphaned = {source for source, _ in links} - needed
         behind = {source for source, memory_id in links if memory_id in own}
         if self.target.names:  # a merge that names the entity also carries sources that are about something else
             behind -= needed
         return {
             source_id
             for source_id, ref, quote, author in self.space.sources.values_list("id", "ref", "quote", "author")
-            if source_id not in needed or (quote and source_id in behind) or self.trace.shows_in(ref, quote, author)
+            if source_id in orphaned or (quote and source_id in behind) or self.trace.shows_in(ref, quote, author)
         }
 
     def _probes(self) -> tuple[set[UUID], dict[UUID, UUID]]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from memconsole.claims import entities
 from memconsole.claims.guards import content, difference, wording
 from memconsole.claims.split import Claim, split
-from memconsole.claims.tokens import EXACT, UNSPACED, Kind, tokenize
+from memconsole.claims.tokens import EXACT, Kind, tokenize
 
 # A shorter sentence, such as "Verdict: GO", turns up in texts that have nothing to do with it.
 DISTINCT_SENTENCE_CHARS = 16
@@ -45,9 +46,7 @@ class Trace:
 
     def __init__(self, names: Sequence[str] = (), *, everything: bool = False) -> None:
         self.everything = everything
-        edge = rf"[^\W_{UNSPACED}]"
-        spelled = "|".join(re.escape(_flat(name)) for name in names)
-        self._names = re.compile(rf"(?<!{edge})(?:{spelled})(?!{edge})") if names else None
+        self._names = re.compile("|".join(entities.pattern(_flat(name)) for name in names)) if names else None
         self._words: set[str] = set()
         self._sentences: set[str] = set()
 

@@ -1,7 +1,8 @@
 from memconsole.store.models.derived import CachedJudgement, CachedVector, IndexEntry
 from memconsole.store.models.doubts import Dispute, Withheld
 from memconsole.store.models.ledger import Changeset, Entry
-from memconsole.store.models.memories import Evidence, Memory, Source, Succession
+from memconsole.store.models.links import Entity, ExceptionLink, Mention
+from memconsole.store.models.memories import Event, Evidence, Memory, Source, Succession
 from memconsole.store.models.spaces import Scope, Space
 from memconsole.store.models.usage import Intake, Recall
 
@@ -10,11 +11,15 @@ __all__ = [
     "CachedVector",
     "Changeset",
     "Dispute",
+    "Entity",
     "Entry",
+    "Event",
     "Evidence",
+    "ExceptionLink",
     "IndexEntry",
     "Intake",
     "Memory",
+    "Mention",
     "Recall",
     "Scope",
     "Source",

@@ -3,6 +3,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from memconsole.claims import secrets
 from memconsole.core.vocabulary import State
 from memconsole.store import clock
 from memconsole.store.models.memories import Memory
@@ -16,6 +17,11 @@ class Withheld(models.Model):
     kinds = ArrayField(models.TextField())
     original = models.JSONField()
 
+    @property
+    def instruction(self) -> str:
+        """The text with its planted instruction showing, for a person to judge. Secrets stay masked."""
+        return secrets.mask(self.original["text"], instructions=False) if secrets.INSTRUCTION in self.kinds else ""
+
 
 class Dispute(models.Model):
     """Two memories that cannot both be true. Both stay current until a person decides."""
@@ -26,11 +32,14 @@ class Dispute(models.Model):
     newer = models.ForeignKey(Memory, models.PROTECT, related_name="+")
     how = models.TextField()
     both_kept = models.BooleanField(default=False)
+    examined = models.BooleanField(default=True)  # false while only a recall has met it, and no run
+    cleared = models.BooleanField(default=False)  # the run found that they agree
     created_at = models.DateTimeField(default=clock.now)
 
-    OPEN = models.Q(both_kept=False, older__state=State.CURRENT, newer__state=State.CURRENT)
+    OPEN = models.Q(both_kept=False, cleared=False, older__state=State.CURRENT, newer__state=State.CURRENT)
 
     class Meta:
+        indexes = [models.Index(name="dispute_unexamined", fields=["space"], condition=models.Q(examined=False))]
         constraints = [models.UniqueConstraint(name="dispute_once", fields=["older", "newer"])]
 
     @property

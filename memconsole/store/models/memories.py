@@ -7,7 +7,7 @@ from django.db.models import F, Q
 
 from memconsole.core.decay import Life
 from memconsole.core.text import split_heading
-from memconsole.core.vocabulary import Authority, MemoryType, Priority, Reason, State, Tier
+from memconsole.core.vocabulary import Authority, EventKind, MemoryType, Priority, Reason, State, TaskOutcome, Tier
 from memconsole.store import clock
 from memconsole.store.models.choices import choices, one_of
 from memconsole.store.models.spaces import Scope, Space
@@ -58,6 +58,21 @@ class Source(models.Model):
     @property
     def place(self) -> str:
         return f"{self.ref}:{self.line}" if self.line else self.ref
+
+
+class Event(models.Model):
+    """A source that came in raw. Its quote is the whole event."""
+
+    id = models.UUIDField(primary_key=True, default=clock.new_id)
+    space = models.ForeignKey(Space, models.PROTECT, related_name="events")
+    scope = models.ForeignKey(Scope, models.PROTECT, related_name="+")
+    source = models.ForeignKey(Source, models.CASCADE, related_name="events", db_index=False)
+    kind = models.TextField(choices=choices(EventKind))
+    outcome = models.TextField(choices=choices(TaskOutcome), blank=True)
+    studied = models.BooleanField(default=False)  # by an LLM
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="event_once", fields=["source", "scope"])]
 
 
 class Memory(models.Model):

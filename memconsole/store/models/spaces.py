@@ -2,7 +2,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from memconsole.core.notes import ScopeKey
-from memconsole.core.vocabulary import Mode
+from memconsole.core.vocabulary import ConflictPolicy, Mode
 from memconsole.store import clock
 from memconsole.store.models.choices import choices, one_of
 
@@ -34,6 +34,9 @@ class Space(models.Model):
     run_every_hours = models.PositiveIntegerField(default=24, validators=between(1, 24 * 365))
     run_after_writes = models.PositiveIntegerField(default=200, validators=between(1, 10**6))
     topic_threshold = models.PositiveIntegerField(default=12, validators=between(2, 1_000))
+    conflict_policy = models.TextField(choices=choices(ConflictPolicy), default=ConflictPolicy.RECENCY.value)
+    use_llm = models.BooleanField(default=False)
+    llm_tokens = models.PositiveIntegerField(default=50_000, validators=between(1_000, 10**8))  # for one run
     probe_k = models.PositiveIntegerField(default=5, validators=between(1, 50))
     probe_budget = models.PositiveIntegerField(default=2_000, validators=between(50, 100_000))
     daily_reviews = models.PositiveIntegerField(default=20, validators=between(1, 500))

@@ -1,0 +1,123 @@
+"""A claim read as a statement: its words without any announcement of change, and where its verb is."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from memconsole.claims import lexicon, relations
+from memconsole.claims.split import Claim
+from memconsole.claims.tokens import CONTENT, EXACT, Kind, Token, is_english, parts_of_speech, tokenize
+
+COPULAS = frozenset({"is", "are", "was", "were", "am"})
+_HELPING = COPULAS | {"has", "have", "had", "does", "do", "did", "will"}
+_BEFORE_A_NOUN = (lexicon.DETERMINERS | lexicon.PREPOSITIONS) - {"that"}
+_FIRST_PERSON = (
+    (r"\bI(?:['’]m| am)\b", "the user is"),
+    (r"\bI(?:['’]ve| have)\b", "the user has"),
+    (r"\bI['’]d\b", "the user would"),
+    (r"\bI['’]ll\b", "the user will"),
+    (r"\b[Mm]y\b", "the user's"),
+    (r"\b(?:I|me|myself)\b", "the user"),
+)
+_DATE_WORDS = re.compile(r"[\d\W_]+|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b|\b\w+day\b", re.I)
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    text: str
+    tokens: tuple[Token, ...]
+    keys: tuple[str, ...]
+    verbs: tuple[int, ...]  # the positions of its finite verbs
+    topic: str  # its context, less any date: notes under two days' headings are about the same things
+    announces: bool  # it says that something has changed
+    first_person: bool
+
+    @property
+    def subject(self) -> tuple[Token, ...]:
+        return self.tokens[: self.verbs[0]] if self.verbs else ()
+
+    @property
+    def verb(self) -> Token | None:
+        """The main one: "pinned" in "is pinned to"."""
+        after = self.tokens[self.verbs[0] :] if self.verbs else ()
+        main = next((token for token in after if token.key not in _HELPING | {"been", "negation"}), None)
+        is_verb = main and main.kind in (Kind.WORD, Kind.QUALIFIER) and "VERB" in parts_of_speech(main.text.lower())
+        return main if is_verb and _follows_a_helper(self.text, main) else next(iter(after), None)
+
+    @property
+    def is_negative(self) -> bool:
+        return "negation" in self.keys
+
+    @property
+    def is_about_the_present(self) -> bool:
+        """A state that holds, as against something that happened, is planned or might be so."""
+        if not self.verbs or {token.text.lower() for token in self.tokens} & lexicon.RELATIVE_TIMES - {"last", "next"}:
+            return False
+        first, verb = self.tokens[self.verbs[0]], self.verb
+        is_perfect = first.key in ("has", "have") and verb is not first
+        unsure = {"hedge", "past", "intention", "frequency", "rarity", "will"}
+        unsure &= {token.key for token in self.tokens if not (token.text == "plan" and token in self.subject)}
+        return not (is_past(first) or is_perfect or unsure)
+
+    def content(self, start: int = 0) -> set[str]:
+        return {token.key for token in self.tokens[start:] if token.kind in CONTENT}
+
+
+def third_person(text: str) -> str:
+    """What a user said, as a memory would put it."""
+    for pattern, replacement in _FIRST_PERSON:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+@lru_cache(maxsize=50_000)
+def statement(claim: Claim) -> Statement | None:
+    """None for what cannot be read: code, a question, another language."""
+    if claim.is_code or claim.text.endswith("?") or not is_english(claim.text):
+        return None
+    text = relations.ANNOUNCEMENTS.sub("", claim.text)
+    for pattern, state in relations.CHANGES:
+        text = pattern.sub(state, text)
+    announces = text != claim.text or "no longer" in text
+    told = third_person(text).replace(" currently ", " ").replace(" resides ", " lives ").strip()
+    everything = tokenize(told)
+    kept = [i for i, token in enumerate(everything) if token.kind != Kind.STOP and token.key not in ("the", "our")]
+    tokens = tuple(everything[i] for i in kept)
+    verbs = tuple(n for n, i in enumerate(kept) if n and _is_finite(everything[i], everything[i - 1]))
+    if helping := [n for n in verbs if tokens[n].key in _HELPING]:
+        # What looks like a verb before it is a noun, or belongs to a clause about the subject.
+        is_relative = any(token.key in ("where", "that", "who", "which") for token in tokens[: helping[0]])
+        start = next((n for n in helping if is_relative and tokens[n].key == "is"), helping[0])
+        verbs = tuple(n for n in verbs if n >= start or (is_past(tokens[n]) and not is_relative))
+    topic = " ".join(_DATE_WORDS.sub(" ", claim.context).lower().split()) if _is_dated(claim) else claim.context
+    return Statement(told, tokens, tuple(t.key for t in tokens), verbs, topic, announces, third_person(text) != text)
+
+
+def is_past(verb: Token) -> bool:
+    word = verb.text.lower()
+    lemmas = parts_of_speech(word).get("VERB", ())
+    is_inflected = bool(lemmas) and word not in lemmas and not word.endswith(("s", "ing"))
+    return word in ("was", "were", "had", "did", "quit") or (verb.kind in (Kind.WORD, Kind.QUALIFIER) and is_inflected)
+
+
+def _is_dated(claim: Claim) -> bool:
+    return re.search(r"\b\d{4}-\d\d-\d\d\b|\b\d{1,2} [A-Z][a-z]+ \d{4}\b", claim.context) is not None
+
+
+def _follows_a_helper(text: str, verb: Token | None) -> bool:
+    """After "is" or "has", only a participle is a verb: "is owned", but not "is open"."""
+    assert verb
+    before = text[: verb.start].lower().split()[-1:]
+    return not set(before) & (COPULAS | {"has", "have"}) or is_past(verb) or verb.text.endswith(("ing", "set"))
+
+
+def _is_finite(token: Token, before: Token) -> bool:
+    if token.key in _HELPING or (token.kind == Kind.QUALIFIER and token.key in ("obligation", "permission", "advice")):
+        return token.kind != Kind.NAME
+    uses = parts_of_speech(token.text.lower())
+    if token.kind != Kind.WORD or "VERB" not in uses or before.possessive or before.key in _BEFORE_A_NOUN:
+        return False
+    if token.text.lower() not in uses["VERB"]:
+        return not token.text.endswith("ing")
+    is_plural = before.kind == Kind.WORD and before.text.endswith("s") and not before.text.endswith("ss")
+    return "NOUN" not in uses or is_plural or before.key in ("user", "we", "they") or before.kind in EXACT - {Kind.NAME}

@@ -1,0 +1,96 @@
+"""Resolving the names in memories to entities, and joining and splitting their aliases."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db.models import Q, QuerySet
+
+from memconsole.claims import entities
+from memconsole.core import limits
+from memconsole.core.errors import Conflict, InvalidInput
+from memconsole.core.text import clean
+from memconsole.core.vocabulary import State
+from memconsole.store import spaces
+from memconsole.store.models import Entity, Memory, Mention, Space
+
+
+class Aliases:
+    """The entities of a space that go by several names."""
+
+    def __init__(self, space: Space) -> None:
+        self._groups: dict[str, list[str]] = defaultdict(list)
+        for name, main in space.entities.filter(alias_of__isnull=False).values_list("name", "alias_of__name"):
+            self._groups[main] = [*(self._groups[main] or [main]), name]
+        self._main = {name.casefold(): main for main, names in self._groups.items() for name in names}
+        longest_first = sorted(self._main, key=len, reverse=True)
+        self._named = re.compile("|".join(map(entities.pattern, longest_first)) or "(?!)", re.I)
+
+    def keys_in(self, text: str) -> set[str]:
+        return {found.casefold() for found in self._named.findall(text)} & self._main.keys()
+
+    def others(self, text: str) -> list[str]:
+        """Every name of each such entity in the text."""
+        return [name for key in sorted(self.keys_in(text)) for name in self._groups[self._main[key]]]
+
+    def unified(self, text: str) -> str:
+        """The text with each alias replaced by its entity's main name."""
+        return self._named.sub(lambda found: self._main.get(found[0].casefold(), found[0]), text)
+
+
+def record(space: Space, memories: Sequence[Memory]) -> None:
+    """Call it inside `spaces.locked`. A name that people have joined is found in any letter case."""
+    aliases = Aliases(space)
+    named = {m.id: {entities.key(k): k for k in aliases.keys_in(m.text)} | entities.names(m.text) for m in memories}
+    wanted = {key: name for names in reversed(named.values()) for key, name in names.items()}
+    ids = dict(space.entities.filter(key__in=wanted).values_list("key", "id"))
+    new = Entity.objects.bulk_create(
+        Entity(space=space, key=k, name=name) for k, name in wanted.items() if k not in ids
+    )
+    ids |= {entity.key: entity.pk for entity in new}
+    Mention.objects.bulk_create(Mention(entity_id=ids[key], memory_id=i) for i, names in named.items() for key in names)
+
+
+def names_of(entity: Entity) -> QuerySet[Entity]:
+    """The main one and its aliases."""
+    main = entity.alias_of_id or entity.pk
+    return Entity.objects.filter(Q(pk=main) | Q(alias_of=main))
+
+
+def memories_of(entity: Entity) -> QuerySet[Memory]:
+    return Memory.objects.filter(pk__in=Mention.objects.filter(entity__in=names_of(entity)).values("memory"))
+
+
+def join(entity: Entity, name: str) -> None:
+    """Makes the name, with any aliases that it has, an alias of the entity."""
+    name = " ".join(clean(name, "The name", limits.NAME_CHARS).split())
+    if len(entities.key(name)) < 2:
+        raise InvalidInput("A name needs two characters or more.")
+    with spaces.locked(entity.space) as space:
+        main = names_of(Entity.objects.get(pk=entity.pk)).get(alias_of=None)
+        other = space.entities.get_or_create(key=entities.key(name), defaults={"name": name})[0]
+        if main in names_of(other):
+            raise Conflict(f"{other.name} is already a name of this entity.")
+        names_of(other).update(alias_of=main)
+        holding = space.memories.filter(text__icontains=name, index__isnull=False).exclude(state=State.ERASED)
+        whole = re.compile(entities.pattern(name), re.I)
+        found = [
+            Mention(entity=other, memory_id=i) for i, text in holding.values_list("id", "text") if whole.search(text)
+        ]
+        Mention.objects.bulk_create(found, ignore_conflicts=True)
+        spaces.retest(space)
+
+
+def split_off(alias: Entity) -> None:
+    with spaces.locked(alias.space) as space:
+        space.entities.filter(pk=alias.pk).update(alias_of=None)
+        spaces.retest(space)
+
+
+def drop(space: Space, ids: Sequence[int]) -> None:
+    """An entity that loses its main name goes on under another."""
+    for main in space.entities.filter(pk__in=ids, aliases__isnull=False).distinct():
+        heir = main.aliases.exclude(pk__in=ids).order_by("id").first()
+        main.aliases.exclude(pk=heir.pk if heir else None).update(alias_of=heir)
+        space.entities.filter(alias_of=main).update(alias_of=None)
+    space.entities.filter(pk__in=ids).delete()
