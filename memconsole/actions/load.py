@@ -12,7 +12,8 @@ from memconsole.core.notes import Note
 from memconsole.core.vocabulary import Actor, Reason
 from memconsole.formats import files
 from memconsole.formats.files import File
-from memconsole.formats.rows import Row
+from memconsole.formats.mapping import FieldMap
+from memconsole.formats.rows import Parsed, Remark, Row
 from memconsole.store.models import Space
 
 
@@ -22,8 +23,20 @@ class Reading:
 
     notes: list[Note] = field(default_factory=list)
     refused: list[Row] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)  # files of other formats
-    files: int = 0
+    skipped: dict[str, str] = field(default_factory=dict)  # the files that were not read, and why
+    parsed: list[Parsed] = field(default_factory=list)  # each file that was, with its format and fields
+
+    @property
+    def files(self) -> int:
+        return len(self.parsed)
+
+    @property
+    def formats(self) -> list[str]:
+        return list(dict.fromkeys(parsed.format for parsed in self.parsed if parsed.format))
+
+    @property
+    def remarks(self) -> list[Remark]:
+        return [remark for parsed in self.parsed for remark in parsed.remarks]
 
     @property
     def refusals(self) -> list[tuple[str, str]]:
@@ -39,12 +52,16 @@ def _ranges(numbers: list[int]) -> str:
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
-def read(offered: Sequence[File], text_field: str | None = None) -> Reading:
-    reading = Reading(skipped=[file.name for file in offered if not files.is_readable(file.name)])
-    reading.files = len(offered) - len(reading.skipped)
+def read(offered: Sequence[File], mapping: FieldMap | str | None = None) -> Reading:
+    """A string for `mapping` names the text field."""
+    reading = Reading(
+        skipped={file.name: file.why_skipped for file in offered if file.why_skipped},
+        parsed=[files.parse(file, mapping) for file in offered if not file.why_skipped],
+    )
     if not reading.files:
-        raise InvalidInput(f"There is no Markdown or JSON Lines file to import ({', '.join(files.SUFFIXES)}).")
-    for row in (row for file in offered if files.is_readable(file.name) for row in files.read(file, text_field)):
+        suffixes = ", ".join(files.SUFFIXES)
+        raise InvalidInput(f"There is no Markdown or JSON Lines file to import, nor any other of {suffixes}.")
+    for row in (row for parsed in reading.parsed for row in parsed.rows):
         if row.note:
             reading.notes.append(row.note)
         else:

@@ -30,13 +30,18 @@ class Claim:
 
 @lru_cache(maxsize=20_000)
 def split(text: str) -> tuple[Claim, ...]:
+    return tuple(claim for claim, _ in located(text))
+
+
+def located(text: str) -> list[tuple[Claim, int]]:
+    """Each claim, with the line of the text's body on which its paragraph or list item starts, from 0."""
     heading, body = split_heading(text)
-    claims: list[Claim] = []
+    claims: list[tuple[Claim, int]] = []
     # What each open level (the text itself, then each list item) lends to the blocks inside it.
     labels = [[plain(heading)]]
     lead_in, subject, previous = "", "", ""
     for token in _BLOCKS.parse(body):
-        context = [label for level in labels for label in level[:1]]
+        context, line = [label for level in labels for label in level[:1]], token.map[0] if token.map else 0
         if token.type in ("bullet_list_open", "ordered_list_open"):
             labels.append([lead_in if len(labels) == 1 else ""])
         elif token.type == "list_item_open":
@@ -45,18 +50,18 @@ def split(text: str) -> tuple[Claim, ...]:
             labels.pop()
             lead_in = ""
         elif token.type == "fence" and token.content.strip():
-            claims.append(Claim(token.content.strip(), _joined(context), is_code=True))
+            claims.append((Claim(token.content.strip(), _joined(context), is_code=True), line))
         elif token.type == "inline" and previous == "heading_open":
             labels[0] = [_joined([plain(heading), plain(token.content)])]
         elif token.type == "inline" and (sentences := _sentences(plain(token.content))):
             for sentence in sentences:
                 leans = _first_word(sentence) in lexicon.BACK_REFERENCES
-                claims.append(Claim(sentence, _joined([*context, subject if leans else ""])))
+                claims.append((Claim(sentence, _joined([*context, subject if leans else ""])), line))
                 subject = subject if leans else _subject(sentence)
             lead_in = sentences[-1].rstrip(":") if sentences[-1].endswith(":") else ""
             labels[-1].append(_label(sentences[0]))
         previous = token.type
-    return tuple(claims) or (Claim(body, plain(heading)),)
+    return claims or [(Claim(body, plain(heading)), 0)]
 
 
 def plain(markdown: str) -> str:

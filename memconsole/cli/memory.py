@@ -2,13 +2,14 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.progress import Progress
 from rich.text import Text
 
 from memconsole.cli.common import OPERATOR, SpaceOption, connect, plural, progress_console, say
+from memconsole.formats.mapping import DateOrder, FieldMap
 from memconsole.launcher.home import Home
 
 if TYPE_CHECKING:
@@ -17,11 +18,27 @@ if TYPE_CHECKING:
 # If no worker has taken a run after this long, the command carries it out itself.
 WORKER_SECONDS = 10
 
+TextFieldOption = Annotated[
+    str | None,
+    typer.Option(metavar="FIELD", help="For CSV and JSON: the field that holds the text, or several with commas."),
+]
+
+
+def _field_option(what: str) -> Any:
+    return typer.Option(metavar="FIELD", help=f"For CSV and JSON: the field that holds {what}.")
+
 
 def import_(
-    path: Annotated[Path, typer.Argument(help="A Markdown or JSON Lines file, or a folder of them.")],
+    path: Annotated[Path, typer.Argument(help="A Markdown, text, CSV, JSON or JSON Lines file, or a folder of them.")],
     space: SpaceOption,
-    text_field: Annotated[str | None, typer.Option(help="For JSON Lines: the field that holds the text.")] = None,
+    text_field: TextFieldOption = None,
+    time_field: Annotated[str | None, _field_option("the time")] = None,
+    id_field: Annotated[str | None, _field_option("the original id")] = None,
+    user_field: Annotated[str | None, _field_option("the user")] = None,
+    agent_field: Annotated[str | None, _field_option("the agent")] = None,
+    project_field: Annotated[str | None, _field_option("the project")] = None,
+    source_field: Annotated[str | None, _field_option("the source")] = None,
+    date_order: Annotated[DateOrder | None, typer.Option(help="How to read a date such as 03/04/2026.")] = None,
 ) -> None:
     """Import a file or folder. The space is created if it is new."""
     connect()
@@ -30,17 +47,22 @@ def import_(
     from memconsole.store import spaces
 
     spaces.check_name(space)
-    reading, outcomes = load.read(files.collect(path), text_field), Counter[str]()
+    fields = (time_field, id_field, user_field, agent_field, project_field, source_field)
+    mapping = FieldMap(FieldMap.of(text_field).text, *fields, date_order=date_order)
+    reading, outcomes = load.read(files.collect(path), mapping), Counter[str]()
     if reading.notes:
         with Progress(console=progress_console, transient=True, disable=not progress_console.is_terminal) as progress:
             task = progress.add_task("Importing", total=len(reading.notes))
             outcomes = load.store(spaces.find_or_create(space), reading, OPERATOR, lambda n: progress.advance(task, n))
-    for name in reading.skipped:
-        say(f"Skipped {name}: not Markdown or JSON Lines.", error=True)
+    for name, why in reading.skipped.items():
+        say(f"Skipped {name}: {why}.", error=True)
+    for remark in reading.remarks:
+        say(str(remark), error=True)
     for place, refusal in reading.refusals:
         say(f"Refused {place}: {refusal}", error=True)
+    formats = f" ({', '.join(reading.formats)})" if reading.formats else ""
     say(
-        f"{plural(len(reading.notes) + len(reading.refused), 'note')} in {plural(reading.files, 'file')}: "
+        f"{plural(len(reading.notes) + len(reading.refused), 'note')} in {plural(reading.files, 'file')}{formats}: "
         f"{outcomes['stored']:,} stored, {outcomes['folded']:,} folded into a memory already there, "
         f"{outcomes['quarantined']:,} quarantined, {len(reading.refused):,} refused."
     )

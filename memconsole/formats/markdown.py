@@ -1,191 +1,159 @@
-"""Markdown memory files, cut into notes that make sense alone.
-
-A note is a paragraph, a list item or a table row, under the path of headings above it. What cannot stand alone stays
-with what it depends on: a code block or a "Why:" with the text before it, a short list with its lead-in.
-"""
+"""Markdown memory files, with what Claude Code and OpenClaw add: front matter, dated names, importance comments."""
 
 import re
-import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
 import yaml
 from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
-from memconsole.core.notes import Citation, Note
-from memconsole.core.text import HEADING_SEPARATOR, with_heading
-from memconsole.core.vocabulary import Authority
-from memconsole.formats.rows import Row
+from memconsole.core.notes import Note, check_time
+from memconsole.core.vocabulary import MemoryType, Priority
+from memconsole.formats import passages
+from memconsole.formats.dates import read_time
+from memconsole.formats.mapping import FieldMap, first_of
+from memconsole.formats.passages import Piece
+from memconsole.formats.records import cite
+from memconsole.formats.rows import Format, Parsed, Passage, Row
 
-# A list up to this long stays whole if it has a lead-in or is numbered, since its items then belong together.
-SHORT_LIST_CHARS = 700
-# A file with a description in its front matter is about one thing. Up to this long, it is one note.
-TOPIC_FILE_CHARS = 2_000
 # File names that say nothing about what is in the file.
 PLAIN_NAMES = {"memory", "memories", "readme", "index", "notes", "claude", "agents"}
+# Front matter that dates a file, the latest change first.
+TIME_FIELDS = ("observed_at", "updated_at", "updated", "modified", "date", "created_at", "created")
+# Claude Code's types. Its feedback says how the agent is to work, and the others are plain facts.
+CLAUDE_CODE_TYPES = {
+    "feedback": MemoryType.RULE,
+    "user": MemoryType.FACT,
+    "project": MemoryType.FACT,
+    "reference": MemoryType.FACT,
+}
+# OpenClaw rates importance from 1 to 10. Each end of that scale has three steps.
+LOW_IMPORTANCE, HIGH_IMPORTANCE = 3, 8
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").use(front_matter_plugin).disable("inline")
-_CONTINUES = re.compile(
-    r"\W*(?:(?:why|how to apply|reason|rationale|fix|example|note|see also)\W*:|(?:this|these|that|it|they)\b)", re.I
-)
-_LIST_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s*")
+_FRONT_MATTER = MarkdownIt("zero").use(front_matter_plugin)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
+_IMPORTANCE = re.compile(r"\bimportance\s*:\s*(10|[1-9])\b(?!\.\d)", re.I)
+_DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:-.+)?")
+_INDEX_LINE = re.compile(r"\[[^\[\]]+\]\(([^():\s]+\.md)\)\s*(?:[—–:-]|$)")
 
 
-@dataclass
-class _Passage:
-    headings: list[str]
-    line: int
-    body: str
-    open_ended: bool = True  # a following code block or "Why:" belongs to it
-
-
-@dataclass
-class _Reader:
-    lines: list[str]
-    title: str
-    passages: list[_Passage] = field(default_factory=list)
-    headings: dict[int, str] = field(default_factory=dict)
-    section_start: int = 0
-    unused_heading: _Passage | None = None
-
-    def read(self, nodes: list[SyntaxTreeNode]) -> list[_Passage]:
-        for node in nodes:
-            if node.type == "heading":
-                self._enter(node)
-            elif node.type.endswith("_list"):
-                self._list(node)
-            elif node.type == "table":
-                self._table(node)
-            elif node.type not in ("hr", "front_matter"):
-                self._block(node)
-        self._keep_unused_heading()
-        return self.passages
-
-    def _source(self, node: SyntaxTreeNode) -> str:
-        start, end = node.map or (0, 0)
-        return "\n".join(line.rstrip() for line in self.lines[start:end]).strip("\n")
-
-    def _path(self) -> list[str]:
-        return [self.title, *self.headings.values()] if 1 not in self.headings else list(self.headings.values())
-
-    def _last(self) -> _Passage | None:
-        return self.passages[-1] if len(self.passages) > self.section_start and self.passages[-1].open_ended else None
-
-    def _add(self, node: SyntaxTreeNode, body: str, *, lead_in: str = "", open_ended: bool = True) -> None:
-        if body.strip():
-            self.unused_heading = None
-            self.passages.append(_Passage([*self._path(), lead_in], _line(node), body, open_ended))
-
-    def _enter(self, node: SyntaxTreeNode) -> None:
-        level, text = int(node.tag[1]), node.children[0].content
-        if level <= max(self.headings, default=0):
-            self._keep_unused_heading()
-        self.headings = {above: name for above, name in self.headings.items() if above < level}
-        self.unused_heading = _Passage(self._path(), _line(node), text) if level > 1 and text else None
-        self.headings[level] = text
-        self.section_start = len(self.passages)
-
-    def _keep_unused_heading(self) -> None:
-        """A heading with nothing under it is itself the note, as in "## Never deploy on Fridays"."""
-        if self.unused_heading:
-            self.passages.append(self.unused_heading)
-            self.unused_heading = None
-
-    def _block(self, node: SyntaxTreeNode) -> None:
-        text, last = self._source(node), self._last()
-        if last and (node.type in ("fence", "code_block") or _CONTINUES.match(text) or _leads_in(last.body)):
-            last.body += f"\n\n{text}"
-        else:
-            self._add(node, text)
-
-    def _list(self, node: SyntaxTreeNode) -> None:
-        text, last = self._source(node), self._last()
-        led_in = last if last and _leads_in(last.body) else None
-        if len(text) <= SHORT_LIST_CHARS and led_in:
-            led_in.body += f"\n{text}"
-        elif len(text) <= SHORT_LIST_CHARS and node.type == "ordered_list" and not _has_sublists(node):
-            self._add(node, text)
-        else:
-            lead_in = self._take_lead_in(led_in)
-            for item in node.children:
-                first, _, rest = self._source(item).partition("\n")
-                body = f"{_LIST_MARKER.sub('', first, count=1)}\n{textwrap.dedent(rest)}".strip()
-                self._add(item, body, lead_in=lead_in)
-
-    def _table(self, node: SyntaxTreeNode) -> None:
-        last = self._last()
-        lead_in = self._take_lead_in(last if last and _leads_in(last.body) else None)
-        header, *rows = (row for part in node.children for row in part.children)
-        for row in rows:
-            cells = zip(_cells(header), _cells(row), strict=True)
-            body = "; ".join(f"{name}: {value}" if name else value for name, value in cells if value)
-            self._add(row, body, lead_in=lead_in, open_ended=False)
-
-    def _take_lead_in(self, passage: _Passage | None) -> str:
-        """The sentence that introduces a long list becomes the last heading of each item."""
-        if not passage:
-            return ""
-        *before, lead_in = re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n\n", passage.body)
-        if not before:
-            self.passages.pop()
-        return lead_in.replace("**", "").rstrip(": ")
-
-
-def _line(node: SyntaxTreeNode) -> int:
-    return (node.map or (0, 0))[0] + 1
-
-
-def _cells(row: SyntaxTreeNode) -> list[str]:
-    return [cell.children[0].content for cell in row.children]
-
-
-def _has_sublists(node: SyntaxTreeNode) -> bool:
-    return any(block.type.endswith("_list") for item in node.children for block in item.children)
-
-
-def _leads_in(text: str) -> bool:
-    return text.rstrip("* ").endswith(":") or re.fullmatch(r"\*\*[^*\n]+[^*.!\n]\*\*", text) is not None
-
-
-def read(name: str, content: str) -> Iterator[Row]:
-    content = _without_comments(content.replace("\xa0", " "))  # pasted text has no-break spaces after its bullets
-    nodes = SyntaxTreeNode(_PARSER.parse(content)).children
-    lines = content.split("\n")
-    has_front_matter = bool(nodes) and nodes[0].type == "front_matter"
-    front = _front_matter(nodes[0].content) if has_front_matter else {}
-    if front is None:  # the file only opens with a rule
-        yield from read(name, "\n".join(["", *lines[1:]]))
-        return
-    stem = PurePosixPath(name).stem
+def read(name: str, content: str, mapping: FieldMap) -> Parsed:
+    parsed, stem = Parsed(name, Format.MARKDOWN), PurePosixPath(name).stem
+    content = content.replace("\xa0", " ")  # pasted text has no-break spaces after its bullets
+    content, ratings = _without_comments(content)
+    front, opening, content = _without_front_matter(content)
     title = front.get("title") or front.get("name") or ("" if stem.casefold() in PLAIN_NAMES else stem)
-    passages = _Reader(lines, title).read(nodes)
+    pieces = passages.cut(content, title)
+    importance = _importance(ratings, pieces, content)
+    notes = [(piece, [piece]) for piece in pieces]
     if description := front.get("description"):
-        body = "\n".join(lines[(nodes[0].map or (0, 0))[1] :]).strip()
-        whole = len(body) <= TOPIC_FILE_CHARS
-        summary = _Passage([title], 1, f"{description}\n\n{body}".strip() if whole else description)
-        passages = [summary] if whole else [summary, *passages]
-    for passage in passages:
-        heading = HEADING_SEPARATOR.join(part.replace("**", "") for part in passage.headings if part)
+        above = re.split(r"(?im)^[ \t]*description:", opening)[0]
+        summary = Piece([title], description, [above.count("\n") + 1])
+        whole = Piece([title], f"{description}\n\n{content.strip()}".strip(), [1])
+        is_short = len(content.strip()) <= passages.TOPIC_CHARS
+        notes = [(whole, [summary, *pieces])] if is_short else [(summary, [summary]), *notes]
+
+    kind, dated = front.get("type", "").casefold(), _DATED_NAME.fullmatch(stem)
+    observed_at = _time(parsed, front, dated[1] if dated else "", mapping)
+    if kind in CLAUDE_CODE_TYPES or any(_INDEX_LINE.match(piece.body) for piece in pieces):
+        parsed.format = Format.CLAUDE_CODE
+    elif ratings or dated:
+        parsed.format = Format.OPENCLAW
+    for piece, parts in notes:
+        rating = max((importance.get(part.lines[0], 0) for part in parts), default=0)
+        metadata: dict[str, Any] = {**front, **({"importance": rating} if rating else {})}
+        if index_line := _INDEX_LINE.match(piece.body):
+            metadata["links_to"] = index_line[1]
         try:
-            source = Citation(name, quote=passage.body, authority=Authority.DOCUMENT, line=passage.line)
-            note = Note(with_heading(heading, passage.body), sources=[source], metadata=dict(front))
+            note = Note(
+                piece.text,
+                sources=[cite(name, piece.lines[0], piece.body)],
+                observed_at=observed_at,
+                type=MemoryType.__members__.get(kind.upper()) or CLAUDE_CODE_TYPES.get(kind, MemoryType.FACT),
+                priority=_priority(rating),
+                tags=_tags(front),
+                metadata=metadata,
+            )
         except InvalidInput as error:
-            yield Row(name, passage.line, refusal=str(error).replace("sources.quote", "The note"))
+            parsed.refuse(piece.lines[0], str(error).replace("sources.quote", "The note"))
         else:
-            yield Row(name, passage.line, note)
+            located = tuple(Passage(part.text, tuple(part.lines)) for part in parts)
+            parsed.rows.append(Row(name, piece.lines[0], note, passages=located))
+    return parsed
 
 
-def _without_comments(content: str) -> str:
-    """Blanks comments outside code, and keeps the line numbers."""
-    pieces = re.split(r"(```.*?```|`[^`\n]+`)", content, flags=re.S)
-    pieces[::2] = [_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), piece) for piece in pieces[::2]]
-    return "".join(pieces)
+def _time(parsed: Parsed, front: dict[str, str], in_name: str, mapping: FieldMap) -> datetime | None:
+    """The notes are worth having without a date, so one that cannot be read is only remarked on."""
+    name = first_of(TIME_FIELDS, front)
+    if mapping.time == "" or not (name or in_name):
+        return None
+    try:
+        label = name or "The file's date"
+        return check_time(read_time(front[name] if name else in_name, label, mapping.date_order), label)
+    except InvalidInput as error:
+        parsed.remark(1, f"The notes were read without a date: {error}")
+        return None
+
+
+def _tags(front: dict[str, str]) -> list[str]:
+    tags = [tag.strip() for tag in front.get("tags", "").split(",")]
+    return [tag for tag in tags if 0 < len(tag) <= limits.NAME_CHARS][: limits.TAGS_PER_MEMORY]
+
+
+def _priority(rating: int) -> Priority:
+    return (
+        Priority.HIGH
+        if rating >= HIGH_IMPORTANCE
+        else Priority.LOW
+        if 0 < rating <= LOW_IMPORTANCE
+        else Priority.NORMAL
+    )
+
+
+def _importance(ratings: dict[int, int], pieces: list[Piece], content: str) -> dict[int, int]:
+    """By each piece's first line. A comment rates the piece that it is in or hangs under, or else the next one."""
+    lines, starts = ["", *content.split("\n"), ""], [piece.lines[0] for piece in pieces]
+    found: dict[int, int] = {}
+    for line, rating in ratings.items():
+        index = bisect_right(starts, line) - 1
+        last = pieces[index].lines[-1] if index >= 0 else -1
+        hangs_under = last == line - 1 and (lines[line].startswith(" ") or not lines[line + 1].strip())
+        index += not (line <= last or hangs_under)
+        if index < len(starts):
+            found[starts[index]] = max(rating, found.get(starts[index], 0))
+    return found
+
+
+def _without_comments(content: str) -> tuple[str, dict[int, int]]:
+    """Blanks comments outside code, and keeps the line numbers. Also gives the importance that they state, by line."""
+    kept, ratings, line = [], {}, 1
+    for index, piece in enumerate(re.split(r"(```.*?```|`[^`\n]+`)", content, flags=re.S)):
+        position = 0
+        for comment in () if index % 2 else _COMMENT.finditer(piece):
+            line += piece.count("\n", position, comment.start())
+            if rating := _IMPORTANCE.search(comment[0]):
+                ratings[line] = int(rating[1])
+            kept += [piece[position : comment.start()], "\n" * comment[0].count("\n")]
+            line, position = line + comment[0].count("\n"), comment.end()
+        kept.append(piece[position:])
+        line += piece.count("\n", position)
+    return "".join(kept), ratings
+
+
+def _without_front_matter(content: str) -> tuple[dict[str, str], str, str]:
+    """Its fields, its lines, and the content with those lines blanked."""
+    text = content.lstrip("\n")
+    block = _FRONT_MATTER.parse(text)[0] if text.startswith("---") else None
+    fields = _front_matter(block.content) if block and block.type == "front_matter" else None
+    if not (block and block.map and fields):  # it has none, or only opens with a rule
+        return {}, "", content
+    lines, end = content.split("\n"), len(content) - len(text) + block.map[1]
+    return fields, "\n".join(lines[:end]), "\n".join([""] * end + lines[end:])
 
 
 def _front_matter(text: str) -> dict[str, str] | None:

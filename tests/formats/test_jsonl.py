@@ -45,9 +45,9 @@ def test_a_bad_row_is_refused_and_its_neighbours_are_not(line, reason):
     assert good.note.text == "Fine."
 
 
-def test_a_json_document_is_refused_whole():
+def test_a_json_document_is_read_whatever_its_name():
     (row,) = rows(json.dumps([{"text": "a", "tags": ["b"]}], indent=1))
-    assert "one JSON document" in row.refusal
+    assert (row.line, row.note.text, row.note.tags) == (2, "a", ["b"])
 
 
 def test_the_text_field_can_be_named():

@@ -1,0 +1,116 @@
+"""Whether what was retrieved answers a probe, and why. Only retrieved text counts, never lineage."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Protocol
+from uuid import UUID
+
+from memconsole.claims.compare import Judge, Support, Verdict, compare
+from memconsole.claims.guards import content, wording
+from memconsole.claims.split import Claim, split
+from memconsole.core.ranking import Document
+
+ABSTENTION = "abstention"  # the kind of probe that passes only if recall returns nothing
+BLANK = "____"  # where a question leaves its answer out
+
+
+class Probe(Protocol):
+    """What a probe expects, whether the console or a file holds it."""
+
+    @property
+    def kind(self) -> str: ...
+    @property
+    def expected(self) -> Sequence[Claim]: ...
+    @property
+    def answer(self) -> str: ...
+    @property
+    def fails_if(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What became of one claim."""
+
+    claim: str
+    verdict: str
+    sentence: str = ""
+    memory_ids: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, support: Support, ids: Sequence[UUID | None]) -> "Finding":
+        found_in = [str(ids[position]) for position in support.where if ids[position]]
+        return cls(support.claim.text, support.verdict, support.sentence, found_in, list(support.missing))
+
+    @property
+    def kept(self) -> bool:
+        return self.verdict == Verdict.KEPT
+
+
+@dataclass(frozen=True)
+class Result:
+    passed: bool
+    why: str
+    question: str
+    retrieved: list[str]
+    findings: list[Finding]
+
+    @property
+    def evidence(self) -> set[UUID]:
+        return {UUID(memory_id) for finding in self.findings if finding.kept for memory_id in finding.memory_ids}
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+Case = tuple[Probe, str, Sequence[Document]]
+
+
+def as_query(question: str) -> str:
+    """The blank would be read as four underscores, which would make all cloze questions look alike."""
+    return " ".join(question.replace(BLANK, " ").split()) or question
+
+
+def grade(cases: Sequence[Case], judge: Judge) -> list[Result]:
+    """Each case is a probe, one of its wordings, and what recall returned for it."""
+    wanted = [(probe.expected, split(probe.fails_if) if probe.fails_if else ()) for probe, _, _ in cases]
+    comparisons = [
+        (claim, [document.text for document in retrieved])
+        for (_, _, retrieved), (expected, forbidden) in zip(cases, wanted, strict=True)
+        for claim in (*expected, *forbidden)
+    ]
+    supports = iter(compare(comparisons, judge))
+    results = []
+    for (probe, question, retrieved), (expected, forbidden) in zip(cases, wanted, strict=True):
+        ids = [document.id for document in retrieved]
+        found, unwanted = ([Finding.of(next(supports), ids) for _ in claims] for claims in (expected, forbidden))
+        fault = _fault(probe, retrieved, found, unwanted)
+        results.append(Result(not fault, fault or _success(probe, found), question, list(map(str, ids)), found))
+    return results
+
+
+def _fault(probe: Probe, retrieved: Sequence[Document], found: list[Finding], unwanted: list[Finding]) -> str:
+    if probe.kind == ABSTENTION and retrieved:
+        return "Recall returned something, and should have returned nothing."
+    for finding in unwanted:
+        if finding.kept:
+            return f"Recall returned what it must not: “{finding.sentence}”"
+    for finding in found:
+        if not retrieved:
+            return "Recall returned nothing."
+        if finding.verdict == Verdict.LOST:
+            return f"Nothing that recall returned says “{finding.claim}”"
+        if not finding.kept:
+            lacks = f"lacks {', '.join(finding.missing)}" if finding.missing else "says something else"
+            return f"The closest sentence, “{finding.sentence}”, {lacks}."
+    # The claims vouch for the answer's words that they hold. Any others must be in what was retrieved.
+    texts = [wording(text) for text in (*map(str, probe.expected), *(document.text for document in retrieved))]
+    is_quoted = any(probe.answer in claim.text for claim in probe.expected)
+    absent = [] if is_quoted else [t.text for t in content(probe.answer) if not any(text.has(t) for text in texts)]
+    return f"The expected answer is not in what recall returned: {', '.join(absent)}." if absent and found else ""
+
+
+def _success(probe: Probe, found: list[Finding]) -> str:
+    if found:
+        return "Supported by " + " and ".join(f"“{sentence}”" for sentence in dict.fromkeys(f.sentence for f in found))
+    return "Recall returned nothing." if probe.kind == ABSTENTION else "Recall returned nothing forbidden."
