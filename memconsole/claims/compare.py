@@ -16,6 +16,7 @@ from memconsole.claims.split import Claim, split
 from memconsole.claims.tokens import Kind, is_english, tokenize
 
 Judge = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
+Text = str | tuple[Claim, ...]  # a memory, or those of its claims that may serve as support
 
 ENTAILED = 0.8
 # The judge is confidently wrong about unrelated sentences, so they must share this much of the claim's content.
@@ -64,7 +65,7 @@ class _Premise:
     is_joined: bool
 
 
-def compare(cases: Sequence[tuple[Claim, Sequence[str]]], judge: Judge) -> list[Support]:
+def compare(cases: Sequence[tuple[Claim, Sequence[Text]]], judge: Judge) -> list[Support]:
     """How well each claim is supported by its texts. The judge is called once, for all that need it."""
     verbatim = [_verbatim(claim, texts) for claim, texts in cases]
     premises = [[] if found else _premises(*case) for found, case in zip(verbatim, cases, strict=True)]
@@ -100,6 +101,10 @@ def _credulous(pairs: Sequence[tuple[str, str]]) -> list[float]:
     return [1.0] * len(pairs)
 
 
+def _claims(text: Text) -> tuple[Claim, ...]:
+    return split(text) if isinstance(text, str) else text
+
+
 def _spelling(claim: Claim) -> str:
     if claim.is_code:
         return claim.text
@@ -108,14 +113,14 @@ def _spelling(claim: Claim) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _by_spelling(text: str) -> dict[str, list[Claim]]:
+def _by_spelling(text: Text) -> dict[str, list[Claim]]:
     claims = defaultdict(list)
-    for claim in split(text):
+    for claim in _claims(text):
         claims[_spelling(claim)].append(claim)
     return dict(claims)
 
 
-def _verbatim(claim: Claim, texts: Sequence[str]) -> Support | None:
+def _verbatim(claim: Claim, texts: Sequence[Text]) -> Support | None:
     for position, text in enumerate(texts):
         for other in _by_spelling(text).get(_spelling(claim), []):
             if _within(claim, other):
@@ -127,9 +132,9 @@ def _within(claim: Claim, other: Claim) -> bool:
     return claim.context == other.context or all(map(wording(str(other)).has, content(claim.context)))
 
 
-def _premises(claim: Claim, texts: Sequence[str]) -> list[_Premise]:
+def _premises(claim: Claim, texts: Sequence[Text]) -> list[_Premise]:
     wanted = content(claim.text)
-    sentences = [(other, position) for position, text in enumerate(texts) for other in split(text)]
+    sentences = [(other, position) for position, text in enumerate(texts) for other in _claims(text)]
     keys = wording(claim.text).keys
     if len(sentences) > CONSIDERED:
         sentences = nlargest(CONSIDERED, sentences, key=lambda pair: len(keys & wording(pair[0].text).keys))

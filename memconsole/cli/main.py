@@ -2,7 +2,7 @@ import sys
 
 import typer
 
-from memconsole.cli import access, memory, up
+from memconsole.cli import access, check, memory, up
 from memconsole.cli.common import say
 from memconsole.core.errors import UserError
 
@@ -19,6 +19,7 @@ app.command("demo")(memory.demo)
 app.command("import")(memory.import_)
 app.command("consolidate")(memory.consolidate)
 app.command("test")(memory.test)
+app.command("check")(check.check)
 
 
 def main() -> None:

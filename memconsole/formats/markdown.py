@@ -82,7 +82,7 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
         except InvalidInput as error:
             parsed.refuse(piece.lines[0], str(error).replace("sources.quote", "The note"))
         else:
-            located = tuple(Passage(part.text, tuple(part.lines)) for part in parts)
+            located = tuple(Passage(inner.text, tuple(inner.lines)) for part in parts for inner in part.parts)
             parsed.rows.append(Row(name, piece.lines[0], note, passages=located))
     return parsed
 

@@ -31,6 +31,7 @@ class Piece:
     body: str
     lines: list[int]  # for each line of the body, the line of the file
     open_ended: bool = True  # a following code block or "Why:" belongs to it
+    lead_in: "Piece | None" = None  # on a long list's first item: the sentence that became the items' last heading
 
     @property
     def heading(self) -> str:
@@ -39,6 +40,10 @@ class Piece:
     @property
     def text(self) -> str:
         return with_heading(self.heading, self.body)
+
+    @property
+    def parts(self) -> list["Piece"]:
+        return [self.lead_in, self] if self.lead_in else [self]
 
     def extend(self, gap: str, text: str, line: int) -> None:
         self.body += gap + text
@@ -58,6 +63,7 @@ class _Reader:
     headings: dict[int, str] = field(default_factory=dict)
     section_start: int = 0
     unused_heading: Piece | None = None
+    taken_lead_in: Piece | None = None
 
     def read(self, nodes: list[SyntaxTreeNode]) -> list[Piece]:
         for node in nodes:
@@ -84,8 +90,9 @@ class _Reader:
 
     def _add(self, node: SyntaxTreeNode, body: str, *, lead_in: str = "", open_ended: bool = True) -> None:
         if body.strip():
-            self.unused_heading = None
-            self.pieces.append(Piece([*self._path(), lead_in], body, _numbered(body, _line(node)), open_ended))
+            lines = _numbered(body, _line(node))
+            self.pieces.append(Piece([*self._path(), lead_in], body, lines, open_ended, self.taken_lead_in))
+            self.unused_heading = self.taken_lead_in = None
 
     def _enter(self, node: SyntaxTreeNode) -> None:
         level, text = int(node.tag[1]), node.children[0].content
@@ -138,7 +145,7 @@ class _Reader:
             return ""
         *before, lead_in = re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n\n", piece.body)
         if not before:
-            self.pieces.pop()
+            self.taken_lead_in = self.pieces.pop()
         return lead_in.replace("**", "").rstrip(": ")
 
 

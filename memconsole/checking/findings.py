@@ -1,0 +1,119 @@
+"""From two versions to a finding for each claim."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from memconsole.checking import verdicts
+from memconsole.checking.matching import match
+from memconsole.checking.report import NEW, Finding, Quote
+from memconsole.checking.statements import Statement
+from memconsole.checking.topics import WEIGHTS, Topic, topics
+from memconsole.checking.verdicts import Index, Outcome
+from memconsole.claims import secrets
+from memconsole.claims.compare import Judge, Verdict
+from memconsole.claims.guards import content, wording
+from memconsole.claims.tokens import Token
+from memconsole.core.text import digest
+
+# What is being done, how many of its steps are over, and how many there are.
+Progress = Callable[[str, int, int], None]
+
+# Claims are judged this many at a time, which is a second or a few between two reports of progress.
+BATCH = 32
+ID_CHARS = 8
+# A claim that now says something else misleads the agent, which is worse than leaving it ignorant.
+CHANGED_WEIGHT = 4.0
+
+
+def find(
+    before: Sequence[Statement], after: Sequence[Statement], judge: Judge, progress: Progress
+) -> tuple[list[Finding], list[Finding]]:
+    """One for each old claim, and one for each new claim that has no support."""
+    matching = match(before, after)
+    outcomes = {old: Outcome(Verdict.KEPT, (new,)) for old, new in matching.twins.items()}
+    outcomes |= {old: Outcome(Verdict.CHANGED, (new,), why=why) for old, (new, why) in matching.turned.items()}
+    old_version, new_version = Index(before, set(outcomes)), Index(after, matching.standing)
+    open_ = [old for old in before if old not in outcomes]
+    outcomes.update(_decided("Comparing claims", open_, old_version, new_version, judge, progress))
+
+    # A sentence that is shown as what a claim was changed to need not be shown again.
+    shown = {new for outcome in outcomes.values() if outcome.verdict == Verdict.CHANGED for new in outcome.heirs}
+    fresh = [new for new in after if new not in matching.standing and new not in shown]
+    left, said = _Vocabulary(after), _Vocabulary(before)
+    unsupported = [
+        _finding(new, Outcome(outcome.verdict, dropped=words), said, verdict=NEW)
+        for new, outcome in _decided("Checking new claims", fresh, new_version, old_version, judge, progress)
+        if (words := verdicts.invented(new, outcome, old_version)) is not None
+    ]
+    return [_finding(old, outcomes[old], left, verdict=outcomes[old].verdict) for old in before], unsupported
+
+
+def _decided(
+    stage: str, asked: list[Statement], own: Index, other: Index, judge: Judge, progress: Progress
+) -> Iterator[tuple[Statement, Outcome]]:
+    for start in range(0, len(asked), BATCH):
+        progress(stage, start, len(asked))
+        batch = asked[start : start + BATCH]
+        yield from zip(batch, verdicts.decide(batch, own, other, judge), strict=True)
+
+
+@dataclass
+class _Vocabulary:
+    """The words of a whole version, for telling an identifier that is gone from one that is still named somewhere."""
+
+    statements: Sequence[Statement] = field(repr=False)
+
+    @cached_property
+    def keys(self) -> set[str]:
+        texts = {text for one in self.statements for text in (one.claim.text, one.heading)}
+        keys = {key for text in texts for key in wording(text).keys}
+        return keys | {key.rsplit("/", 1)[-1] for key in keys}
+
+    def lacks(self, token: Token) -> bool:
+        return token.key not in self.keys and token.key.rsplit("/", 1)[-1] not in self.keys
+
+
+def _finding(statement: Statement, outcome: Outcome, other: _Vocabulary, *, verdict: str) -> Finding:
+    claim, now = _quote([statement]), _quote(outcome.heirs) if outcome.heirs else None
+    # Accepting that a claim was weakened does not accept its loss, or another weakening.
+    damage = [verdict, *(heir.spelling for heir in outcome.heirs)]
+    identity = digest(
+        str(statement.scope), statement.subject if verdict != Verdict.KEPT else "", statement.spelling, *damage
+    )
+    finding = Finding(identity[:ID_CHARS], verdict, claim, statement.scope, now, why=secrets.mask(outcome.why))
+    if verdict != Verdict.KEPT:
+        finding.dropped = tuple(dict.fromkeys(_shown(word, statement, claim) for word in outcome.dropped))
+        if now:
+            heir = outcome.heirs[0]
+            finding.replaced = tuple((_shown(a, statement, claim), _shown(b, heir, now)) for a, b in outcome.replaced)
+        at_stake = outcome.dropped if verdict == Verdict.WEAKENED else None
+        finding.topics = topics(statement, at_stake, other.lacks)
+        finding.weight = _weight(statement, outcome, finding.topics)
+    return finding
+
+
+def _quote(statements: Sequence[Statement]) -> Quote:
+    """A report ends up in logs and attachments, so it shows no secret."""
+    first, text = statements[0], " ".join(secrets.mask(one.claim.text) for one in statements)
+    return Quote(text, first.file, first.line, secrets.mask(first.heading))
+
+
+def _shown(words: str, statement: Statement, masked: Quote) -> str:
+    is_hidden = masked.text != statement.claim.text and not all(word in masked.text for word in words.split())
+    return secrets.MASK if is_hidden else words
+
+
+def _weight(statement: Statement, outcome: Outcome, found: tuple[Topic, ...]) -> float:
+    """The weightiest topic counts in full and the others add a little, all scaled by how much of the claim went."""
+    weights, words = [WEIGHTS[topic] for topic in found], content(statement.claim.text)
+    weight = max(weights, default=0) + 0.25 * sum(weights[1:])
+    if outcome.verdict == Verdict.CHANGED and (outcome.replaced or outcome.heirs[0].spelling == statement.spelling):
+        return weight + CHANGED_WEIGHT
+    if outcome.verdict == Verdict.LOST:
+        return weight
+    is_unqualified = (
+        wording(statement.claim.text).qualifiers - wording(" ".join(one.claim.text for one in outcome.heirs)).qualifiers
+    )
+    share = len(outcome.dropped) / max(len(words), 1)
+    return weight * min(1.0, 0.2 + share + 0.4 * bool(is_unqualified))

@@ -1,0 +1,57 @@
+"""A file or folder as a git revision has it."""
+
+import io
+import os
+import subprocess
+from pathlib import Path
+
+from memconsole.core.errors import InvalidInput
+from memconsole.formats import files
+from memconsole.formats.files import File
+
+_REGULAR_FILES = (b"100644", b"100755")
+
+
+def collect(path: Path, revision: str, most_bytes: int) -> list[File]:
+    """As `files.collect` would have then. A path that has since been added to git had no files."""
+    path = path.resolve()
+    folder = next(parent for parent in (path, *path.parents) if parent.is_dir())
+    top = Path(os.fsdecode(_git(folder, "rev-parse", "--show-toplevel").rstrip(b"\n"))).resolve()
+    inside = path.relative_to(top).as_posix()
+    try:
+        tree = _git(top, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}").decode().strip()
+    except InvalidInput:
+        raise InvalidInput(
+            f"The repository at {top} has no revision {revision!r}. A shallow clone may lack it."
+        ) from None
+
+    found: dict[File, tuple[bytes, int]] = {}
+    for entry in filter(None, _git(top, "ls-tree", "-r", "-l", "-z", tree, "--", inside).split(b"\0")):
+        about, _, raw_name = entry.partition(b"\t")
+        (mode, _, blob, size), name = about.split(), os.fsdecode(raw_name)
+        file = File(path.name, b"", alone=True) if name == inside else File(name.removeprefix(f"{inside}/"), b"")
+        if mode in _REGULAR_FILES and (file.alone or not files.is_hidden(file.name)):
+            found[file] = blob, int(size)
+    # An ignored file is in no revision, and would pass every check.
+    if not found and not _git(top, "ls-files", "--", inside):
+        raise InvalidInput(f"git does not track {path}, and has no such path at {revision}.")
+    readable = {file: blob for file, (blob, _) in found.items() if not file.why_skipped}
+    files.check_size(f"{path} at {revision}", [found[file][1] for file in readable], most_bytes)
+    stream = io.BytesIO(_git(top, "cat-file", "--batch", given=b"".join(blob + b"\n" for blob in readable.values())))
+    contents = {file: stream.read(int(stream.readline().split()[-1]) + 1)[:-1] for file in readable}
+    return [File(file.name, contents.get(file, b""), file.alone) for file in sorted(found, key=lambda f: Path(f.name))]
+
+
+def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    environment = dict(os.environ)
+    if "GIT_WORK_TREE" not in environment:  # a hook gets GIT_DIR, with which any folder would pass for the top one
+        environment.pop("GIT_DIR", None)
+    command = ["git", "--literal-pathspecs", *arguments]
+    try:
+        done = subprocess.run(command, cwd=folder, env=environment, input=given, capture_output=True, check=False)
+    except OSError as error:
+        raise InvalidInput(f"--git needs git, which cannot be run: {error.strerror}.") from error
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+        raise InvalidInput(f"git failed in {folder}: {reason}")
+    return done.stdout

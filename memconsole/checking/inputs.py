@@ -1,0 +1,63 @@
+"""From the paths that a user names to the two versions, and to the files that are kept beside a memory."""
+
+from pathlib import Path
+
+from memconsole.checking import git
+from memconsole.checking.run import Suite
+from memconsole.checking.versions import MOST_BYTES, Source
+from memconsole.core.errors import InvalidInput
+from memconsole.formats import files, handwritten, probes
+
+
+def sources(paths: list[Path], revisions: str | None) -> tuple[Source, Source]:
+    """Two paths; or one path at a revision and as it is now; or one path at two revisions, OLD..NEW."""
+    if len(paths) != (2 if revisions is None else 1):
+        raise InvalidInput("Name two files or folders, BEFORE and AFTER; or name one, and a revision with --git.")
+    if revisions is None:
+        return _on_disk(paths[0]), _on_disk(paths[1])
+    old, is_range, new = revisions.partition("..")
+    if not old or (is_range and (not new or new.startswith("."))):
+        raise InvalidInput(f"--git takes one revision, or two as OLD..NEW; not {revisions!r}.")
+    before, after = _in_git(paths[0], old), _in_git(paths[0], new) if is_range else _on_disk(paths[0])
+    if is_range and not after.files:
+        raise InvalidInput(f"There is no {after.label}.")
+    return before, after
+
+
+def _on_disk(path: Path) -> Source:
+    return Source(str(path), files.collect(path, MOST_BYTES))
+
+
+def _in_git(path: Path, revision: str) -> Source:
+    return Source(f"{path} at {revision}", git.collect(path, revision, MOST_BYTES))
+
+
+def _names_beside(path: Path, role: str) -> list[Path]:
+    if path.is_dir():
+        return [path / f"{role}.{suffix}" for suffix in ("yaml", "yml")]
+    return [path.parent / f"{stem}{role}.{suffix}" for stem in (f"{path.stem}.", "") for suffix in ("yaml", "yml")]
+
+
+def beside(paths: list[Path], role: str) -> Path:
+    """Where the memory's probes or accepted losses are, or else would be put. A rewrite may have deleted the new copy."""
+    names = [name for path in reversed(paths) for name in _names_beside(path, role)]
+    return next((name for name in names if name.is_file()), names[0])
+
+
+def suite(paths: list[Path], named: Path | None) -> Suite | None:
+    path = named or beside(paths, "probes")
+    if not named and not path.is_file():
+        return None
+    found = probes.read(str(path), handwritten.read_bytes(path))
+    if not found.probes:
+        raise InvalidInput(f"{path} has no probe.")
+    return Suite(str(path), found, always=bool(named))
+
+
+def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
+    """A slip such as `--html MEMORY.md` must not cost the memory, and a report must not be read as part of it."""
+    given = [path.resolve() for path in inputs if path]
+    for output in filter(None, outputs):
+        place = output.resolve()
+        if place in given or (files.is_readable(place.name) and any(parent in given for parent in place.parents)):
+            raise InvalidInput(f"{output} is among the files to check, and those are never written to.")

@@ -1,0 +1,137 @@
+"""The claims that both versions spell alike, wherever they stand. No model is asked about these."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from memconsole.checking.edits import replaces
+from memconsole.checking.statements import Statement, spelling
+from memconsole.claims.guards import wording
+from memconsole.core.text import HEADING_SEPARATOR
+
+# Lines that became one paragraph, or the reverse, are recognised up to this many.
+LONGEST_RUN = 12
+# A label up to this long, such as "Don't" or "Things to avoid", turns around what stands under it.
+POLAR_LABEL_WORDS = 6
+# A sentence that left its place is compared with this many of those that came there.
+NEWCOMERS = 20
+
+
+@dataclass
+class Matching:
+    twins: dict[Statement, Statement] = field(default_factory=dict)  # each old claim that is kept, and where it is
+    standing: set[Statement] = field(default_factory=set)  # the new claims that were there before
+    # Old claims that can still be found word for word, but no longer say the same. Each has the reason.
+    turned: dict[Statement, tuple[Statement, str]] = field(default_factory=dict)
+
+
+def match(before: Sequence[Statement], after: Sequence[Statement]) -> Matching:
+    found = Matching()
+    in_place = {(new.place, new.spelling): new for new in reversed(after)}
+    found.twins = {old: twin for old in before if (twin := in_place.get((old.place, old.spelling)))}
+    were_there = {(old.place, old.spelling) for old in found.twins}
+    found.standing = {new for new in after if (new.place, new.spelling) in were_there}
+    if len(found.twins) == len(before) and len(found.standing) == len(after):
+        return found
+
+    newcomers = defaultdict(list)
+    for new in after:
+        if new not in found.standing:
+            newcomers[new.place].append(new)
+    for old, new in _moves(before, after, found):
+        found.standing.add(new)
+        if turn := _turn(old, new, newcomers.get(old.place, [])):
+            found.turned[old] = turn
+        else:
+            found.twins[old] = new
+    _runs(before, after, found)
+    _repeats(before, after, found)
+    return found
+
+
+def _open(before: Sequence[Statement], found: Matching) -> list[Statement]:
+    return [old for old in before if old not in found.twins and old not in found.turned]
+
+
+def _moves(before: Sequence[Statement], after: Sequence[Statement], found: Matching) -> Iterator[tuple[Statement, ...]]:
+    """One old claim to each new one, those under a heading of the same name first: "Status: done" is everywhere."""
+    nearness: list[Callable[[Statement], Hashable]] = [lambda one: one.labels[1:], lambda one: one.labels[-1:]]
+    for near in [*nearness, lambda one: one.bound and one.note.metadata.get("id")]:
+        free = defaultdict(list)
+        for new in reversed(after):
+            if new not in found.standing:
+                free[new.scope, new.spelling, near(new)].append(new)
+        for old in _open(before, found):
+            if twins := free.get((old.scope, old.spelling, near(old))):
+                yield old, twins.pop()
+
+
+def _turn(old: Statement, new: Statement, newcomers: list[Statement]) -> tuple[Statement, str] | None:
+    """Why a move is more than a move, if it is."""
+    if not _is_negative(old.claim.text) and _under_a_denial(old) != _under_a_denial(new):
+        return new, f"It now stands under “{(new.labels or ('no heading',))[-1]}”, which turns it around."
+    if old.subject:
+        for other in newcomers[:NEWCOMERS]:
+            if replaces(other.claim.text, old.claim.text):
+                return other, "The old sentence now stands under another heading."
+    return None
+
+
+def _is_negative(text: str) -> bool:
+    return "negation" in wording(text.lower().replace("n'ts", "n't").replace("n’ts", "n't")).qualifiers
+
+
+def _under_a_denial(statement: Statement) -> bool:
+    return any(len(label.split()) <= POLAR_LABEL_WORDS and _is_negative(label) for label in statement.labels[-1:])
+
+
+def _runs(before: Sequence[Statement], after: Sequence[Statement], found: Matching) -> None:
+    """Several claims in a row that are one claim in the other version."""
+    fresh = [new for new in after if new not in found.standing]
+    for run, new in _joined(_open(before, found), fresh):
+        found.twins.update(dict.fromkeys(run, new))
+        found.standing.add(new)
+    for run, old in _joined([new for new in fresh if new not in found.standing], _open(before, found)):
+        found.twins[old] = run[0]
+        found.standing.update(run)
+
+
+def _joined(parts: list[Statement], wholes: list[Statement]) -> Iterator[tuple[list[Statement], Statement]]:
+    by_spelling = defaultdict(list)
+    for whole in reversed(wholes):
+        by_spelling[whole.scope, whole.spelling].append(whole)
+    for start, first in enumerate(parts if wholes else ()):
+        text = first.spelling
+        for end, last in enumerate(parts[start + 1 : start + LONGEST_RUN], start + 2):
+            if (last.file, last.scope) != (first.file, first.scope):
+                break
+            text += f" {last.spelling}"
+            if same := by_spelling.get((first.scope, text)):
+                yield parts[start:end], same.pop()
+
+
+def _repeats(before: Sequence[Statement], after: Sequence[Statement], found: Matching) -> None:
+    """A repeat that was removed or added, and a line that became a heading or was one."""
+    said, were_said = _said(after), _said(before)
+    moved = {(old.place, old.spelling): new for old, new in found.twins.items()}
+    for old in _open(before, found):
+        twin, is_heading = said.get((old.scope, old.spelling), (None, False))
+        if same := moved.get((old.place, old.spelling)):
+            found.twins[old] = same
+        elif twin and (is_heading or not (old.subject or _turn(old, twin, []))):
+            found.twins[old] = twin
+    for new in after:
+        twin, is_heading = were_said.get((new.scope, new.spelling), (None, False))
+        if twin and new not in found.standing and (is_heading or not new.subject):
+            found.standing.add(new)
+
+
+def _said(statements: Sequence[Statement]) -> dict[Hashable, tuple[Statement, bool]]:
+    """By scope and spelling: a claim that says it, or else one that has it as a heading."""
+    first = {(one.scope, one.heading): one for one in reversed(statements) if one.heading}
+    headings: dict[Hashable, tuple[Statement, bool]] = {
+        (scope, spelling(label)): (one, True)
+        for (scope, heading), one in first.items()
+        for label in heading.split(HEADING_SEPARATOR)
+    }
+    return headings | {(one.scope, one.spelling): (one, False) for one in reversed(statements)}

@@ -1,0 +1,75 @@
+"""For a claim, the few sentences of the other version that share most of its telling words."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from heapq import nlargest
+
+from memconsole.checking.statements import Statement
+from memconsole.claims.keywords import keywords
+
+NEAREST = 8
+# A search reads this many entries of the index at most, rarest words first, so its cost is the same in any memory.
+ENTRIES_READ = 600
+# This many sentences with the most rare words in common are then scored in full.
+SHORTLIST = 30
+# Between sentences that share about as much, the one in the claim's own place is the likelier heir.
+SAME_PLACE_BONUS = 0.15
+
+
+class Nearby:
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self.statements = statements
+
+    @cached_property
+    def _terms(self) -> list[frozenset[str]]:
+        return [keywords(statement.claim.text) for statement in self.statements]
+
+    @cached_property
+    def _postings(self) -> dict[Hashable, list[int]]:
+        postings = defaultdict(list)
+        for position, (statement, terms) in enumerate(zip(self.statements, self._terms, strict=True)):
+            for key in _keys(statement, terms):
+                postings[key].append(position)
+        return dict(postings)
+
+    def _rarity(self, key: Hashable) -> float:
+        return math.log(1 + len(self.statements) / (1 + len(self._postings.get(key, ()))))
+
+    def to(self, statement: Statement) -> list[Statement]:
+        """The nearest first."""
+        if not self.statements:
+            return []
+        terms, scores, left = keywords(statement.claim.text), Counter[int](), ENTRIES_READ
+        for key in sorted(_keys(statement, terms), key=lambda key: len(self._postings.get(key, ()))):
+            positions, rarity = self._postings.get(key, [])[:left], self._rarity(key)
+            left -= len(positions)
+            for position in positions:
+                scores[position] += round(1000 * rarity)
+        weights = {term: self._rarity((statement.scope, term)) for term in terms}
+        total = math.fsum(weights.values()) or 1.0
+
+        def score(position: int) -> tuple[float, int, int]:
+            other = self.statements[position]
+            shared = math.fsum(weights[term] for term in terms & self._terms[position]) / total
+            return shared + SAME_PLACE_BONUS * same_place(statement, other), -len(self._terms[position]), -position
+
+        shortlist = [position for position, _ in scores.most_common(SHORTLIST)]
+        return [self.statements[position] for position in nlargest(NEAREST, shortlist, key=score)]
+
+
+def _keys(statement: Statement, terms: frozenset[str]) -> list[Hashable]:
+    """Its place is a key too, for a claim whose every word is common: "Status: done" under one of a thousand tasks."""
+    return [*((statement.scope, term) for term in sorted(terms)), (statement.place, record_id(statement))]
+
+
+def record_id(statement: Statement) -> str:
+    return str(statement.note.metadata.get("id", ""))
+
+
+def same_place(one: Statement, other: Statement) -> bool:
+    """Under one heading, or in one record. A memory with neither has no places."""
+    if record_id(one) and record_id(other):
+        return record_id(one) == record_id(other)
+    return bool(one.labels) and one.labels[-1].casefold() == "".join(other.labels[-1:]).casefold()

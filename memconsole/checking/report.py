@@ -1,0 +1,188 @@
+"""What a check found. Every output is made from this, and its text has had secrets masked."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from memconsole.checking.topics import Topic
+from memconsole.claims.compare import Verdict
+from memconsole.core.notes import ScopeKey
+from memconsole.core.text import HEADING_SEPARATOR
+
+NEW = "new"  # in a verdict's place, for a claim of the new version that the old one does not support
+# So many findings lead the report, and no more than a few from one heading, so that one section cannot fill it.
+LEADING = 10
+LEADING_PER_HEADING = 3
+
+
+class Failure(StrEnum):
+    """What can fail a check."""
+
+    LOST = "lost"
+    CHANGED = "changed"
+    WEAKENED = "weakened"
+    NEW = "new"
+    PROBES = "probes"
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    file: str
+    line: int
+    heading: str
+
+
+@dataclass
+class Finding:
+    id: str  # the same for the same claim and the same damage, wherever it stands
+    verdict: str
+    claim: Quote
+    scope: ScopeKey
+    now: Quote | None = None  # what supports it, or is left of it
+    dropped: tuple[str, ...] = ()  # for a new claim, the words that have no support
+    replaced: tuple[tuple[str, str], ...] = ()
+    why: str = ""
+    topics: tuple[Topic, ...] = ()
+    weight: float = 0.0
+    accepted: bool = False
+    fails: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"{self.claim.file}:{self.claim.line}"
+
+    @property
+    def section(self) -> str:
+        """Its heading, after whom it is about. A title above other headings is the same for all, and is left out."""
+        headings = self.claim.heading.split(HEADING_SEPARATOR)
+        owners = [f"{part} {name}" for part, name in self.scope.named().items()]
+        return HEADING_SEPARATOR.join(filter(None, [*owners, *(headings[1:] or headings)]))
+
+
+@dataclass
+class ProbeOutcome:
+    question: str
+    line: int
+    passed: bool
+    why: str
+    passed_before: bool | None = None  # asked only if it fails now
+    fails: bool = False
+
+    @property
+    def history(self) -> str:
+        return "It passed before." if self.passed_before else "It failed before too."
+
+
+@dataclass(frozen=True)
+class Group:
+    file: str
+    section: str
+    findings: list[Finding]
+
+    @property
+    def tally(self) -> str:
+        return tally(self.findings)
+
+
+def tally(findings: list[Finding]) -> str:
+    counts = Counter(finding.verdict for finding in findings)
+    return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Failure if counts[verdict])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@dataclass
+class Report:
+    before: str
+    after: str
+    claims: list[Finding]  # one for each claim of the old version, in its order
+    new: list[Finding]
+    probes: list[ProbeOutcome] = field(default_factory=list)
+    probes_file: str = ""
+    remarks: list[str] = field(default_factory=list)
+    judged: int = 0  # pairs of sentences that the model read
+
+    @property
+    def failed(self) -> bool:
+        return any(finding.fails for finding in (*self.claims, *self.new)) or any(probe.fails for probe in self.probes)
+
+    @property
+    def damage(self) -> list[Finding]:
+        return [finding for finding in self.claims if finding.verdict != Verdict.KEPT and not finding.accepted]
+
+    @property
+    def unsupported(self) -> list[Finding]:
+        return [finding for finding in self.new if not finding.accepted]
+
+    @property
+    def failing_probes(self) -> list[ProbeOutcome]:
+        return sorted((probe for probe in self.probes if not probe.passed), key=lambda probe: not probe.passed_before)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        verdicts = Counter(finding.verdict for finding in self.claims)
+        return {
+            "claims": len(self.claims),
+            **{str(verdict): verdicts[verdict] for verdict in Verdict},
+            NEW: len(self.new),
+            "accepted": sum(finding.accepted for finding in (*self.claims, *self.new)),
+            "probes": len(self.probes),
+            "failing_probes": len(self.failing_probes),
+        }
+
+    @property
+    def summary(self) -> str:
+        counts, damage = self.counts, self.damage
+        accepted = counts["claims"] - counts["kept"] - len(damage)
+        parts = [f"{counts['kept']:,} of {counted(counts['claims'], 'claim')} kept"]
+        if damage:
+            important = sum(bool(finding.topics) for finding in damage)
+            parts.append(tally(damage) + (f" ({important:,} important)" if important else ""))
+        if accepted:
+            parts.append(f"{accepted:,} accepted")
+        if self.unsupported:
+            parts.append(f"{len(self.unsupported):,} new without support")
+        if self.probes:
+            parts.append(
+                f"{len(self.probes) - counts['failing_probes']:,} of {counted(len(self.probes), 'probe')} passed"
+            )
+        return "; ".join(parts) + "."
+
+    @property
+    def leading(self) -> list[Finding]:
+        """What matters most. Of a few findings, all."""
+        ranked = sorted(self.damage, key=lambda finding: (not finding.fails, -finding.weight))
+        if len(ranked) <= LEADING:
+            return ranked
+        chosen: dict[str, Finding] = {}
+        taken = Counter[tuple[str, str]]()
+        for finding in ranked:
+            section = finding.claim.file, finding.section
+            has_room = taken[section] < LEADING_PER_HEADING or not finding.section
+            if finding.weight >= 1 and has_room and len(chosen) < LEADING and finding.id not in chosen:
+                chosen[finding.id] = finding
+                taken[section] += 1
+        return list(chosen.values())
+
+    @property
+    def rest(self) -> list[Group]:
+        leading = set(map(id, self.leading))
+        return grouped([finding for finding in self.damage if id(finding) not in leading])
+
+    @property
+    def moves(self) -> Counter[tuple[str, str]]:
+        """How many kept claims went from one heading to another."""
+        kept = (finding for finding in self.claims if finding.verdict == Verdict.KEPT and finding.now)
+        names = ((finding.claim.heading, finding.now.heading if finding.now else "") for finding in kept)
+        nearest = ((old.split(HEADING_SEPARATOR)[-1], new.split(HEADING_SEPARATOR)[-1]) for old, new in names)
+        return Counter((old or "no heading", new or "no heading") for old, new in nearest if old != new)
+
+
+def grouped(findings: list[Finding]) -> list[Group]:
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[finding.claim.file, finding.section].append(finding)
+    return [Group(file, section, members) for (file, section), members in groups.items()]

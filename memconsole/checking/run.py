@@ -1,0 +1,58 @@
+"""One check: read both versions, find what became of each claim, and run the probes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memconsole.checking import findings, probing, versions
+from memconsole.checking.findings import Progress
+from memconsole.checking.report import Report, counted
+from memconsole.checking.versions import Source
+from memconsole.formats.probes import ProbeFile
+from memconsole.ml import cross_encoders, embedder
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    file: ProbeFile
+    always: bool = False  # run it even if no note changed, when no probe's result can have
+
+
+class _Judge:
+    """The model, asked about each pair once, and loaded only if there is one."""
+
+    def __init__(self) -> None:
+        self.scores: dict[tuple[str, str], float] = {}
+
+    def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in self.scores]
+        self.scores.update(zip(new, cross_encoders.entailment(new), strict=True))
+        return [self.scores[pair] for pair in pairs]
+
+
+def check(
+    before: Source,
+    after: Source,
+    *,
+    suite: Suite | None = None,
+    text_field: str | None = None,
+    exclude: Sequence[str] = (),
+    progress: Progress = lambda stage, done, total: None,
+) -> Report:
+    """Nothing in the report fails or is accepted yet."""
+    old, new, remarks = versions.read(before, after, text_field, exclude)
+    judge = _Judge()
+    report = Report(old.label, new.label, *findings.find(old.statements, new.statements, judge, progress))
+    report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
+    if suite:
+        report.probes_file = suite.name
+        if suite.always or [(n.scope, n.text) for n in old.notes] != [(n.scope, n.text) for n in new.notes]:
+            report.probes = probing.run(suite.file, old.notes, new.notes, embedder.embed, judge, progress)
+            if past := len(suite.file.probes) - len(report.probes):
+                report.remarks.append(
+                    f"Not run, since files hold only the present: {counted(past, 'probe')} with as_of."
+                )
+        else:
+            report.remarks.append(f"No note changed, so {suite.name} was not run. Name it with --probes to run it.")
+    report.judged = len(judge.scores)
+    return report

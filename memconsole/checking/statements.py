@@ -1,0 +1,109 @@
+"""A claim in its place, and the spelling under which reformatting leaves it the same."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+from functools import cached_property
+
+from memconsole.claims import lexicon
+from memconsole.claims.guards import content, wording
+from memconsole.claims.split import Claim, located, plain
+from memconsole.claims.tokens import Kind, parts_of_speech, stem, tokenize
+from memconsole.core.notes import Note, ScopeKey
+from memconsole.core.text import HEADING_SEPARATOR, split_heading
+from memconsole.formats.rows import Passage, Row
+
+# With this many content words a sentence names its own subject. "Port: 8080" is about whatever its heading says.
+SELF_CONTAINED_WORDS = 6
+# Under a date, a sentence this long is a fact noted on that day. A shorter one, such as "Done", is about the day.
+UNDATED_WORDS = 3
+# Words of headings that sort notes, and do not say what they are about.
+FILING_WORDS = frozenset(
+    map(
+        stem,
+        lexicon.words(
+            "memory note fact learning lesson rule convention preference decision context general misc miscellaneous "
+            "summary overview log journal daily session recent current key core important archive index detail info "
+            "information background update reminder gotcha tip pattern old new long term project user"
+        ),
+    )
+)
+
+_TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "...", "\u200b": "", "\ufe0f": ""})
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_EMPHASIS = re.compile(r"(?<![\w*/.])(\*{1,3}|_{1,3})(?=[^\s*_./])(.{1,500}?)(?<=[^\s*_/])\1(?![\w*/])")
+_ESCAPE = re.compile(r"\\([_*#\[\]<>|.()+!-])|\\$|<(https?://[^\s<>]+)>")
+_PAUSE = re.compile(r"(?:^|[.;:!。]+(?: |$)| ?— ?| (?:--?|–) )([A-Z](?![A-Z\d_]))?")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d[\dTZ:-]*")
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    claim: Claim
+    file: str
+    line: int
+    heading: str
+    scope: ScopeKey  # claims are compared only within one
+    note: Note
+    passage: Passage
+    bound: bool  # its heading is its subject, as an entity's name is, so under another it says something else
+
+    @cached_property
+    def spelling(self) -> str:
+        if self.claim.is_code:
+            first, _, rest = self.claim.text.partition("\n")
+            return "\n".join(line.rstrip() for line in (first, *textwrap.dedent(rest).split("\n")) if line.strip())
+        return spelling(self.claim.text)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The headings and list items above it, from the outermost."""
+        return tuple(filter(None, self.claim.context.split(HEADING_SEPARATOR)))
+
+    @cached_property
+    def place(self) -> tuple[ScopeKey, str]:
+        return self.scope, self.claim.context.casefold()
+
+    @cached_property
+    def subject(self) -> str:
+        """The nearest label that says what the claim is about, if the claim does not say so itself."""
+        words = content(self.claim.text)
+        if not self.bound and len(words) >= SELF_CONTAINED_WORDS and not _leans(self.claim.text):
+            return ""
+        for label in reversed(self.labels):
+            telling = content(_DATE.sub("", label) if len(words) >= UNDATED_WORDS else label)
+            if any(token.key not in FILING_WORDS and not wording(self.claim.text).has(token) for token in telling):
+                return label
+        return ""
+
+
+def statements(row: Row, note: Note, file: str, scope: ScopeKey, *, bound: bool) -> list[Statement]:
+    found = []
+    for passage in row.passages or [Passage(note.text, (row.line,))]:
+        heading = plain(split_heading(passage.text)[0])
+        for claim, offset in located(passage.text):
+            line = passage.lines[min(offset, len(passage.lines) - 1)]
+            if any(map(str.isalnum, claim.text)) or content(claim.text):
+                found.append(Statement(claim, file, line, heading, scope, note, passage, bound))
+    return found
+
+
+def spelling(text: str) -> str:
+    """Without emphasis, backticks, the stops between clauses, and the capital that follows one."""
+    # Code is set aside, since every character of it counts.
+    spans = iter(_CODE_SPAN.findall(text))
+    text = _CODE_SPAN.sub("\0", text).translate(_TYPOGRAPHY)
+    text = _EMPHASIS.sub(r"\2", _ESCAPE.sub(lambda found: found[1] or found[2] or "", text))
+    cells = text.split("; ")
+    if len(cells) > 1 and "\0" not in text and all(": " in cell for cell in cells):  # a table's row, in any order
+        text = "; ".join(sorted(cells, key=str.casefold))
+    text = _PAUSE.sub(lambda pause: f" {(pause[1] or '').lower()}", text)
+    return " ".join(re.sub("\0", lambda _: next(spans, ""), text).split())
+
+
+def _leans(text: str) -> bool:
+    """It opens with "It runs" or "Runs", so its subject is somewhere above it."""
+    first = next((token for token in tokenize(text) if token.kind != Kind.MARK), None)
+    word = first.text.lower() if first else ""
+    parts = parts_of_speech(word)
+    return word in lexicon.BACK_REFERENCES or (word.endswith("s") and word not in parts.get("VERB", (word,)))

@@ -1,0 +1,105 @@
+"""The report for a terminal or a log."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from memconsole.checking import edits
+from memconsole.checking.report import Finding, Group, Report, counted, grouped, tally
+from memconsole.checking.shown import detail, one_line
+
+# Without --all, the rest is listed claim by claim up to this many, and past that as one line for each large heading.
+LISTED = 20
+HEADINGS = 12
+NEW_CLAIMS = 5
+FAILING_PROBES = 20
+QUOTED_CHARS = 320
+HEADING_CHARS = 90
+
+_STYLES = {"lost": "bold red", "changed": "bold red", "weakened": "bold yellow", "new": "bold cyan"}
+
+
+def lines(report: Report, *, everything: bool = False) -> Iterator[Text]:
+    most = None if everything else QUOTED_CHARS
+    outcome = ("FAILED", "bold red") if report.failed else ("Passed", "bold green")
+    yield Text.assemble(outcome, ": ", (report.summary, "bold"))
+    failing, leading, rest = report.failing_probes, report.leading, report.rest
+    if failing:
+        yield from _title("Failing probes")
+        for probe in failing[: None if everything else FAILING_PROBES]:
+            yield Text.assemble(("probe", "bold red"), (f"  {one_line(report.probes_file)}:{probe.line}", "dim"))
+            yield Text(f"  ? {one_line(probe.question, most)}")
+            yield Text(f"  ! {one_line(probe.why, most)} {probe.history}")
+    if leading:
+        yield from _title("What matters most") if rest else [Text()]
+        for finding in leading:
+            yield from _finding(finding, most, with_section=True)
+    is_short = everything or sum(len(group.findings) for group in rest) <= LISTED
+    if rest:
+        yield from _title("The rest, by heading" if leading else "By heading")
+        yield from _listed(rest, most) if is_short else _tallied(rest)
+    new = sorted(report.unsupported, key=lambda finding: -finding.weight)
+    if new:
+        yield from _title("New, without support")
+        if everything:
+            yield from _listed(grouped(report.unsupported), most)
+        for finding in [] if everything else new[:NEW_CLAIMS]:
+            yield from _finding(finding, most, with_section=True)
+    if everything and report.moves:
+        yield from _title("Kept under another heading")
+        for (old, now), count in report.moves.items():
+            yield Text(f"{counted(count, 'claim')}: {one_line(old)} → {one_line(now)}")
+    is_whole = everything or (is_short and len(new) <= NEW_CLAIMS and len(failing) <= FAILING_PROBES)
+    closing = [f"Note: {one_line(remark)}" for remark in report.remarks]
+    closing += [] if is_whole else ["To see every finding, add --all or --html FILE."]
+    if any(finding.fails for finding in (*report.claims, *report.new)):
+        closing.append("If a loss is meant, add --accept ID, or --accept all.")
+    yield from (Text(line, "dim") for line in (["", *closing] if closing else []))
+
+
+def _title(text: str) -> list[Text]:
+    return [Text(), Text(text, "bold underline")]
+
+
+def _listed(groups: list[Group], most: int | None) -> Iterator[Text]:
+    for group in groups:
+        yield Text.assemble((f"# {one_line(group.section or group.file, most)}", "bold"), (f"  {group.tally}", "dim"))
+        for finding in group.findings:
+            yield from _finding(finding, most, with_section=False)
+
+
+def _tallied(groups: list[Group]) -> Iterator[Text]:
+    largest = sorted(groups, key=lambda group: -len(group.findings))
+    shown, others = largest[:HEADINGS], largest[HEADINGS:]
+    width = max(len(group.tally) for group in shown)
+    for group in shown:
+        place = f"  {one_line(group.findings[0].place)}"
+        yield Text.assemble(f"{group.tally:<{width}}  {one_line(group.section, HEADING_CHARS)}", (place, "dim"))
+    if others:
+        remaining = [finding for group in others for finding in group.findings]
+        yield Text(f"{tally(remaining)} under {counted(len(others), 'more heading')}")
+
+
+def _finding(finding: Finding, most: int | None, *, with_section: bool) -> Iterator[Text]:
+    topics = f" {', '.join(finding.topics)}" if finding.topics else ""
+    about = [finding.place, one_line(finding.section, HEADING_CHARS) if with_section else "", f"id {finding.id}"]
+    label = Text(finding.verdict, _STYLES[finding.verdict])
+    yield Text.assemble(label, topics and ":", topics, (f"  {'  '.join(map(one_line, filter(None, about)))}", "dim"))
+    old, new = finding.claim.text, finding.now.text if finding.now else ""
+    if new:
+        yield _marked("  - ", old, new, "red", most)
+        yield _marked("  + ", new, old, "green", most)
+    else:
+        yield Text(f"  {'+' if finding.verdict == 'new' else '-'} {one_line(old, most)}")
+    if words := detail(finding):
+        yield Text(f"  ! {one_line(words, most)}", "yellow")
+
+
+def _marked(sign: str, text: str, other: str, style: str, most: int | None) -> Text:
+    line = Text()
+    for piece, differs in edits.marked(one_line(text), one_line(other)):
+        line.append(piece, f"bold {style}" if differs else "")
+    if most and len(line) > most:  # of a long text, the stretch where it first differs
+        start = max(min([span.start for span in line.spans], default=0) - most // 2, 0)
+        line = Text.assemble("…" * bool(start), line[start : start + most], "…" * (start + most < len(line)))
+    return Text.assemble(sign, line)

@@ -1,0 +1,71 @@
+"""What kind of thing a claim is, for telling a lost rule from a lost progress report. It goes by English wording."""
+
+import re
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+
+from memconsole.checking.statements import Statement
+from memconsole.claims.guards import content
+from memconsole.claims.tokens import Kind, Token
+from memconsole.core.vocabulary import MemoryType, Priority
+
+
+class Topic(StrEnum):
+    RULE = "rule"
+    EXCEPTION = "exception"
+    DECISION = "decision"
+    REASON = "reason"
+    PRIORITY = "priority"  # its own file pins it, or gives it a high priority
+    IDENTIFIER = "identifier"
+
+
+# An agent acts on a rule without being asked, and cannot find it again by looking at its work. It can look up a name.
+WEIGHTS = {
+    Topic.RULE: 6,
+    Topic.PRIORITY: 6,
+    Topic.EXCEPTION: 5,
+    Topic.DECISION: 4,
+    Topic.REASON: 2,
+    Topic.IDENTIFIER: 1,
+}
+
+_CLAUSE = r"(?:^\W*|[:;—–(]\s*|[,.] | - )"
+_LABEL = r"^\W*(?:\w+ ){{0,2}}(?:{})s?(?: \w+)?\W{{0,2}}:"
+_WORDING = {
+    # "Never copy it" is an order, and "it never fires" is a report, so these two count only where a clause opens.
+    Topic.RULE: rf"{_CLAUSE}(?:always|never|do not|don['’]t|avoid|prefer|make sure|be sure|remember to)\b(?!-)"
+    r"(?! \w+(?:ed|[^s]s)\b)|\b(?:must|mustn['’]t|shall|forbidden|prohibited|not allowed|mandatory|prefers)\b|"
+    r"\b(?:should|we|you|I) (?:always|never)\b|"
+    + _LABEL.format("rule|policy|convention|how to apply|lesson|insight|learning|takeaway|important|warning"),
+    Topic.EXCEPTION: r"\b(?:except|unless|only (?:if|when|after|with)|apart from|other than|allergic|with the exception)\b|"
+    + _LABEL.format("exception|caveat"),
+    Topic.DECISION: r"\b(?:decided|agreed|chose|chosen|opted|settled on|approved|rejected|in favou?r of)\b|"
+    + _LABEL.format("decision|verdict"),
+    Topic.REASON: r"\b(?:because|so that|in order to|due to|otherwise|to (?:avoid|prevent)|is why)\b|"
+    + _LABEL.format("why|reason|rationale|cause"),
+}
+_PATTERNS = {topic: re.compile(pattern, re.I) for topic, pattern in _WORDING.items()}
+# A short heading says what every claim under it is.
+_HEADINGS = {
+    Topic.RULE: re.compile(r"(?i)(?:\w+ ){0,2}(?:rules|conventions|policies|constraints|preferences|don['’]ts)\W*"),
+    Topic.EXCEPTION: re.compile(r"(?i)(?:\w+ ){0,2}(?:exceptions|caveats)\W*"),
+    Topic.DECISION: re.compile(r"(?i)(?:\w+ ){0,2}decisions\W*"),
+}
+_TYPES = {MemoryType.RULE: Topic.RULE, MemoryType.PREFERENCE: Topic.RULE, MemoryType.EXCEPTION: Topic.EXCEPTION}
+# Code, a path, a flag, an address or a name in a programmer's spelling. "3/4", "and/or" and "e2e" are none.
+_LOOKED_UP = re.compile(r"`|^--?\w|\w[_@]\w|[a-z][A-Z]|\(\)|://|[A-Za-z]\.[A-Za-z]{2}|^[.~$/]|/.*/")
+
+
+def topics(statement: Statement, dropped: Sequence[str] | None, is_gone: Callable[[Token], bool]) -> tuple[Topic, ...]:
+    """The weightiest first. `dropped` is None if all of the claim is at stake, or else the words that are."""
+    claim, note = statement.claim, statement.note
+    found = {topic for topic, pattern in _PATTERNS.items() if not claim.is_code and pattern.search(claim.text)}
+    found |= {topic for topic, name in _HEADINGS.items() if any(map(name.fullmatch, statement.labels[-2:]))}
+    if note.type in _TYPES:
+        found.add(_TYPES[note.type])
+    if note.pinned or note.priority == Priority.HIGH:
+        found.add(Topic.PRIORITY)
+    at_stake = (token for token in content(claim.text) if dropped is None or token.text in dropped)
+    if any(token.kind == Kind.IDENTIFIER and _LOOKED_UP.search(token.text) and is_gone(token) for token in at_stake):
+        found.add(Topic.IDENTIFIER)
+    return tuple(sorted(found, key=lambda topic: (-WEIGHTS[topic], topic)))

@@ -1,0 +1,106 @@
+"""The memory before and after: its files, read into notes and claims."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+
+from memconsole.checking.statements import Statement, statements
+from memconsole.core.errors import InvalidInput
+from memconsole.core.notes import Note, ScopeKey
+from memconsole.formats import files
+from memconsole.formats.files import File
+from memconsole.formats.mapping import DateOrder, FieldMap
+from memconsole.formats.rows import Format, Parsed, Row
+
+# Both versions are held in memory, with every word of every claim that differs.
+MOST_BYTES = 20 * 2**20
+MOST_CLAIMS = 200_000
+
+
+@dataclass(frozen=True)
+class Source:
+    label: str  # as the user would name it: a path, or a path at a revision
+    files: Sequence[File]
+
+
+@dataclass
+class Version:
+    label: str
+    notes: list[Note] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)
+
+
+def read(
+    before: Source, after: Source, text_field: str | None = None, exclude: Sequence[str] = ()
+) -> tuple[Version, Version, list[str]]:
+    """The two versions, and remarks on what was not read."""
+    # Times play no part in a verdict, so a date that reads two ways need not stop the check.
+    mapping = replace(FieldMap.of(text_field), time="", date_order=DateOrder.DAY_FIRST)
+    old, new = (_readable(source, exclude) for source in (before, after))
+    if before.files and not old and not new:
+        raise InvalidInput(f"{before.label} has no file to check: none is {files.FORMATS}.")
+    # A file with no title is titled by its name, and before.md and after.md are one memory.
+    stem = next((PurePosixPath(file.original_name).stem for file in (*new, *old) if file.alone), "")
+    parsed = {
+        file: files.parse(replace(file, name=stem + file.suffix) if file.alone else file, mapping)
+        for file in dict.fromkeys((*old, *new))
+    }
+    unchanged = {file.content for file in old} & {file.content for file in new}
+    has_notes = any(row.note for found in parsed.values() for row in found.rows)
+    remarks = []
+    for source, offered in ((before, old), (after, new)):
+        for file in offered:
+            refused = [row for row in parsed[file].rows if not row.note]
+            if refused and not (file.content in unchanged and has_notes):  # the loss could be in just those rows
+                raise InvalidInput(_refusal(source, file, refused))
+            if refused and source is after:
+                remarks.append(f"Unchanged, and not checked: {_refusal(source, file, refused)}")
+    # Markdown has no users, so against it the other version's users cannot be held apart.
+    sides = [[(file, parsed[file]) for file in offered] for offered in (old, new)]
+    scoped = all(any(row.note and row.note.scope.named() for _, found in side for row in found.rows) for side in sides)
+    return _version(before.label, sides[0], scoped), _version(after.label, sides[1], scoped), remarks
+
+
+def _readable(source: Source, exclude: Sequence[str]) -> list[File]:
+    if source.files and source.files[0].alone and (why := source.files[0].why_skipped):
+        raise InvalidInput(f"{source.label} is {why}. Its name should end in one of {', '.join(files.SUFFIXES)}.")
+    return [file for file in source.files if not file.why_skipped and (file.alone or not _excluded(file, exclude))]
+
+
+def _excluded(file: File, patterns: Sequence[str]) -> bool:
+    path = PurePosixPath(file.name)
+    names = [file.name, *path.parts, *map(str, path.parents[:-1])]
+    return any(fnmatchcase(name, pattern.removeprefix("./").rstrip("/")) for pattern in patterns for name in names)
+
+
+def _refusal(source: Source, file: File, refused: list[Row]) -> str:
+    place = source.label if file.alone else f"{file.name} in {source.label}"
+    others = f" Rows that cannot be read: {len(refused):,}." if len(refused) > 1 else ""
+    advice = " Use --text-field." if "Name the text field" in refused[0].refusal else ""
+    advice += "" if file.alone else " If the file is not memory, leave it out with --exclude."
+    return f"{place}, line {refused[0].line}: {refused[0].refusal}{others}{advice}"
+
+
+def _version(label: str, side: list[tuple[File, Parsed]], scoped: bool) -> Version:
+    version, now = Version(label), datetime.now(UTC)
+    for file, parsed in side:
+        for row in parsed.rows:
+            if row.note and _is_current(row.note, now):
+                version.notes.append(row.note)
+                scope = row.note.scope if scoped else ScopeKey()
+                version.statements += statements(row, row.note, file.name, scope, bound=parsed.format == Format.MCP)
+            if len(version.statements) > MOST_CLAIMS:
+                raise InvalidInput(
+                    f"{label} has more than {MOST_CLAIMS:,} claims, which is the limit. Check it in parts."
+                )
+    return version
+
+
+def _is_current(note: Note, now: datetime) -> bool:
+    """A fact that its own file marks as no longer true is not recalled, so it is no part of the memory."""
+    try:
+        return datetime.fromisoformat(note.metadata["valid_until"]) > now
+    except (KeyError, TypeError, ValueError):
+        return True

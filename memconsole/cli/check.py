@@ -1,0 +1,109 @@
+"""`memconsole check`."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from memconsole.cli.common import plural, progress_console, say
+from memconsole.cli.memory import TextFieldOption
+from memconsole.core.errors import InvalidInput
+
+# Agents add memories all day, so a claim without support fails the check only on request.
+FAIL_ON = "lost,changed,weakened,probes"
+# A log gets a line of progress this often, so a quick check prints none.
+LOG_SECONDS = 5
+
+
+def _file(name: str, help_: str) -> typer.models.OptionInfo:
+    return typer.Option(name, metavar="FILE", help=help_, dir_okay=False)
+
+
+def check(
+    paths: Annotated[list[Path], typer.Argument(metavar="BEFORE AFTER", help="Two files or folders; with --git, one.")],
+    git: Annotated[
+        str | None, typer.Option(metavar="REV", help="Compare the path with itself at REV, or between OLD..NEW.")
+    ] = None,
+    probes: Annotated[Path | None, _file("--probes", "The probes, if not in probes.yaml beside the memory.")] = None,
+    fail_on: Annotated[
+        str, typer.Option(metavar="LIST", help="Some of lost, changed, weakened, new and probes; or none.")
+    ] = FAIL_ON,
+    important_only: Annotated[
+        bool, typer.Option("--important-only", help="Fail only on rules, exceptions, decisions, reasons, identifiers.")
+    ] = False,
+    tolerate: Annotated[
+        str, typer.Option(metavar="N|N%", help="Let so many findings pass, if they are not important.")
+    ] = "0",
+    accept: Annotated[
+        list[str] | None, typer.Option(metavar="ID|all", help="Record a finding as known, so that it fails no more.")
+    ] = None,
+    accepted_file: Annotated[
+        Path | None, _file("--accepted", "The known losses, if not in accepted.yaml beside the memory.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Leave out a folder's files that match.")
+    ] = None,
+    text_field: TextFieldOption = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every finding, in full.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    junit: Annotated[Path | None, _file("--junit", "Also write the report as JUnit XML.")] = None,
+    html: Annotated[Path | None, _file("--html", "Also write the report as one HTML page.")] = None,
+) -> None:
+    """Show what a rewrite of memory files lost. Needs no server. Exits with 1 if the check fails."""
+    from memconsole.checking import accepted, inputs, machine, page, run, terminal
+    from memconsole.checking.policy import Policy
+
+    policy = Policy.parse(fail_on, important_only=important_only, tolerate=tolerate)
+    before, after = inputs.sources(paths, git)
+    suite, known_path = inputs.suite(paths, probes), accepted_file or inputs.beside(paths, "accepted")
+    is_there = known_path.exists() or (accepted_file and not accept)
+    known = accepted.read(known_path) if is_there else accepted.Accepted()
+    inputs.check_outputs([junit, html, known_path if accept else None], [*paths, probes])
+    with _progress() as progress:
+        report = run.check(before, after, suite=suite, text_field=text_field, exclude=exclude or (), progress=progress)
+    known.apply(report)
+    policy.apply(report)
+    if accept and (added := accepted.add(known_path, report, accept)):
+        say(f"Added {plural(added, 'entry', 'entries')} to {known_path}.", error=True)
+        accepted.read(known_path).apply(report)
+        policy.apply(report)
+
+    for path, render in ((junit, machine.as_junit), (html, page.as_html)):
+        if path:
+            _write(path, render(report))
+    if as_json:
+        say(machine.as_json(report))
+    else:
+        console = Console(soft_wrap=True)
+        for line in terminal.lines(report, everything=everything):
+            console.print(line)
+    raise typer.Exit(1 if report.failed else 0)
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InvalidInput(f"Cannot write {path}: {error.strerror}.") from error
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, int, int], None]]:
+    columns, shown = (*Progress.get_default_columns()[:2], MofNCompleteColumn()), progress_console.is_terminal
+    with Progress(*columns, console=progress_console, transient=True, disable=not shown) as bar:
+        task, logged = bar.add_task("Reading", total=None), time.monotonic()
+
+        def report(stage: str, done: int, total: int) -> None:
+            nonlocal logged
+            bar.update(task, description=stage, completed=done, total=total)
+            if not shown and time.monotonic() - logged >= LOG_SECONDS:
+                say(f"{stage}: {done:,} of {total:,}", error=True)
+                logged = time.monotonic()
+
+        yield report
