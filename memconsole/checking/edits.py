@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from memconsole.claims.guards import wording
+from memconsole.checking.statements import Statement
+from memconsole.claims import lexicon
+from memconsole.claims.guards import content, wording
+from memconsole.claims.split import Claim
 from memconsole.claims.tokens import CONTENT, EXACT, Kind, Token, tokenize
 
 # A value is a few words. A longer stretch in another's place is a rewording.
@@ -14,6 +17,11 @@ VALUE_WORDS = 3
 SAME_FRAME = 0.6
 # Aligning costs the product of two lengths, so only this much of each text is aligned.
 ALIGNED_WORDS = 400
+# A label up to this long, such as "Don't" or "Things to avoid", turns around what stands under it.
+POLAR_LABEL_WORDS = 6
+
+# In capitals, as in "MY job", these pass for names. "US" and "IT" are names.
+_GRAMMAR = lexicon.DETERMINERS | lexicon.CONNECTIVES
 
 Span = tuple[str, bool]  # a stretch of text, and whether the other sentence lacks it
 
@@ -45,19 +53,47 @@ def replaces(new: str, old: str) -> bool:
     return bool(replacements(old, new)) and abs(len(tokenize(old)) - len(tokenize(new))) <= VALUE_WORDS
 
 
+def absent(text: str, other: Claim) -> list[Token]:
+    """The text's telling words that the other sentence does not have, even in its headings."""
+    ours, theirs, telling = wording(text), wording(other.text).qualifiers, set(content(text))
+    unqualified = {
+        kind for kind in ours.qualifiers - theirs if not lexicon.QUALIFIER_STAND_INS.get(kind, set()) & theirs
+    }
+    return [
+        token
+        for token in ours.tokens
+        if (token in telling and not _has(str(other), token))
+        or (token.kind == Kind.QUALIFIER and token.key in unqualified)
+    ]
+
+
+def spelled(tokens: Sequence[Token]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(token.text for token in tokens))
+
+
+def _has(text: str, token: Token) -> bool:
+    """More lenient than the guards, since this only picks the words to show: "a.md/b.md" names b.md."""
+    words = wording(text)
+    if words.has(token) or token.text.lower() in _GRAMMAR:
+        return True
+    is_inside = token.kind == Kind.IDENTIFIER and token.key in words.text
+    return is_inside and re.search(rf"(?<![\w.-]){re.escape(token.key)}(?![\w-]|\.\w)", words.text) is not None
+
+
 def _lacking(tokens: Sequence[Token], other: str) -> list[Token]:
-    words = wording(other)
     return [
         token
         for token in tokens
-        if (token.kind in CONTENT and not words.has(token))
-        or (token.kind == Kind.QUALIFIER and token.key not in words.qualifiers)
+        if (token.kind in CONTENT and not wording(other).has(token) and token.text.lower() not in _GRAMMAR)
+        or (token.kind == Kind.QUALIFIER and token.key not in wording(other).qualifiers)
     ]
 
 
 def _shortens(old: Token, new: Token) -> bool:
-    """ "src/cli/main.py" became "main.py", which says less and nothing else."""
-    return old.kind == Kind.IDENTIFIER and old.key.endswith(f"/{new.key}")
+    """ "src/cli/main.py" became "main.py", or "repository" became "repo", which says less and nothing else."""
+    if old.kind == Kind.IDENTIFIER:
+        return old.key.endswith(f"/{new.key}")
+    return old.kind == Kind.WORD and new.kind == Kind.NAME and old.text.startswith(new.text)
 
 
 def marked(text: str, other: str) -> list[Span]:
@@ -92,3 +128,16 @@ def _denied(text: str) -> set[str]:
     """The word that each negation bears on."""
     keys = [token.key for token in tokenize(text) if token.kind in CONTENT or token.key == "negation"]
     return {key for before, key in pairwise(keys) if before == "negation"}
+
+
+def is_turned(old: Statement, new: Statement) -> bool:
+    """One stands under a heading such as "Don't" and the other does not, and neither has a negation of its own."""
+    return _under_a_denial(old) != _under_a_denial(new) and not (_is_negative(old.said) or _is_negative(new.said))
+
+
+def _is_negative(text: str) -> bool:
+    return "negation" in wording(text.lower().replace("n'ts", "n't").replace("n’ts", "n't")).qualifiers
+
+
+def _under_a_denial(statement: Statement) -> bool:
+    return any(len(label.split()) <= POLAR_LABEL_WORDS and _is_negative(label) for label in statement.labels[-1:])

@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from memconsole.checking import verdicts
+from memconsole.checking.heirs import SAME_WORDS, Outcome
 from memconsole.checking.matching import match
 from memconsole.checking.report import NEW, Finding, Quote
 from memconsole.checking.statements import Statement
-from memconsole.checking.topics import WEIGHTS, Topic, topics
-from memconsole.checking.verdicts import Index, Outcome
+from memconsole.checking.topics import WEIGHTS, Topic, is_order, topics
+from memconsole.checking.verdicts import Direction, Index
 from memconsole.claims import secrets
 from memconsole.claims.compare import Judge, Verdict
-from memconsole.claims.guards import content, wording
+from memconsole.claims.guards import wording
 from memconsole.claims.tokens import Token
 from memconsole.core.text import digest
 
-# What is being done, how many of its steps are over, and how many there are.
+# What is being done, how many of its steps are over, and how many there are, or 0 if that is not known.
 Progress = Callable[[str, int, int], None]
 
 # Claims are judged this many at a time, which is a second or a few between two reports of progress.
@@ -24,6 +24,12 @@ BATCH = 32
 ID_CHARS = 8
 # A claim that now says something else misleads the agent, which is worse than leaving it ignorant.
 CHANGED_WEIGHT = 4.0
+OTHER_TOPICS = 0.2
+# "Never do X" was written to last. "X must be fixed" is often about one day's work.
+ORDER_WEIGHT = 1.5
+# A sentence that is nearly whole but for a word of these kinds looks unharmed, and now claims too much.
+LIMITS = frozenset({"exception", "restriction", "negation", "earlier", "hedge"})
+NEARLY_WHOLE = 0.5
 
 
 def find(
@@ -35,27 +41,28 @@ def find(
     outcomes |= {old: Outcome(Verdict.CHANGED, (new,), why=why) for old, (new, why) in matching.turned.items()}
     old_version, new_version = Index(before, set(outcomes)), Index(after, matching.standing)
     open_ = [old for old in before if old not in outcomes]
-    outcomes.update(_decided("Comparing claims", open_, old_version, new_version, judge, progress))
+    outcomes.update(_decided("Comparing claims", open_, Direction(old_version, new_version, judge), progress))
 
     # A sentence that is shown as what a claim was changed to need not be shown again.
     shown = {new for outcome in outcomes.values() if outcome.verdict == Verdict.CHANGED for new in outcome.heirs}
     fresh = [new for new in after if new not in matching.standing and new not in shown]
+    backwards = Direction(new_version, old_version, judge)
     left, said = _Vocabulary(after), _Vocabulary(before)
     unsupported = [
-        _finding(new, Outcome(outcome.verdict, dropped=words), said, verdict=NEW)
-        for new, outcome in _decided("Checking new claims", fresh, new_version, old_version, judge, progress)
-        if (words := verdicts.invented(new, outcome, old_version)) is not None
+        _finding(new, Outcome(Verdict.LOST, dropped=words), said, verdict=NEW)
+        for new, outcome in _decided("Checking new claims", fresh, backwards, progress)
+        if (words := backwards.unsupported(new, outcome)) is not None
     ]
     return [_finding(old, outcomes[old], left, verdict=outcomes[old].verdict) for old in before], unsupported
 
 
 def _decided(
-    stage: str, asked: list[Statement], own: Index, other: Index, judge: Judge, progress: Progress
+    stage: str, asked: list[Statement], direction: Direction, progress: Progress
 ) -> Iterator[tuple[Statement, Outcome]]:
     for start in range(0, len(asked), BATCH):
         progress(stage, start, len(asked))
         batch = asked[start : start + BATCH]
-        yield from zip(batch, verdicts.decide(batch, own, other, judge), strict=True)
+        yield from zip(batch, direction.decide(batch), strict=True)
 
 
 @dataclass
@@ -106,14 +113,9 @@ def _shown(words: str, statement: Statement, masked: Quote) -> str:
 
 def _weight(statement: Statement, outcome: Outcome, found: tuple[Topic, ...]) -> float:
     """The weightiest topic counts in full and the others add a little, all scaled by how much of the claim went."""
-    weights, words = [WEIGHTS[topic] for topic in found], content(statement.claim.text)
-    weight = max(weights, default=0) + 0.25 * sum(weights[1:])
-    if outcome.verdict == Verdict.CHANGED and (outcome.replaced or outcome.heirs[0].spelling == statement.spelling):
+    weights = [WEIGHTS[topic] for topic in found]
+    weight = max(weights, default=0) + OTHER_TOPICS * sum(weights[1:]) + ORDER_WEIGHT * is_order(statement)
+    if outcome.verdict == Verdict.CHANGED and outcome.why != SAME_WORDS:
         return weight + CHANGED_WEIGHT
-    if outcome.verdict == Verdict.LOST:
-        return weight
-    is_unqualified = (
-        wording(statement.claim.text).qualifiers - wording(" ".join(one.claim.text for one in outcome.heirs)).qualifiers
-    )
-    share = len(outcome.dropped) / max(len(words), 1)
-    return weight * min(1.0, 0.2 + share + 0.4 * bool(is_unqualified))
+    lost_a_limit = wording(" ".join(outcome.dropped)).qualifiers & LIMITS
+    return weight if lost_a_limit and outcome.left >= NEARLY_WHOLE else weight * (1 - outcome.left)

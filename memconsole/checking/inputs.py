@@ -39,7 +39,7 @@ def _names_beside(path: Path, role: str) -> list[Path]:
 
 
 def beside(paths: list[Path], role: str) -> Path:
-    """Where the memory's probes or accepted losses are, or else would be put. A rewrite may have deleted the new copy."""
+    """Where the probes or the accepted losses are, or else would be put: beside AFTER, or failing that BEFORE."""
     names = [name for path in reversed(paths) for name in _names_beside(path, role)]
     return next((name for name in names if name.is_file()), names[0])
 

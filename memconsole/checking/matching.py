@@ -4,15 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from memconsole.checking.edits import replaces
+from memconsole.checking.edits import is_turned, replaces
 from memconsole.checking.statements import Statement, spelling
-from memconsole.claims.guards import wording
 from memconsole.core.text import HEADING_SEPARATOR
 
 # Lines that became one paragraph, or the reverse, are recognised up to this many.
 LONGEST_RUN = 12
-# A label up to this long, such as "Don't" or "Things to avoid", turns around what stands under it.
-POLAR_LABEL_WORDS = 6
 # A sentence that left its place is compared with this many of those that came there.
 NEWCOMERS = 20
 
@@ -68,21 +65,13 @@ def _moves(before: Sequence[Statement], after: Sequence[Statement], found: Match
 
 def _turn(old: Statement, new: Statement, newcomers: list[Statement]) -> tuple[Statement, str] | None:
     """Why a move is more than a move, if it is."""
-    if not _is_negative(old.claim.text) and _under_a_denial(old) != _under_a_denial(new):
+    if is_turned(old, new):
         return new, f"It now stands under “{(new.labels or ('no heading',))[-1]}”, which turns it around."
     if old.subject:
         for other in newcomers[:NEWCOMERS]:
             if replaces(other.claim.text, old.claim.text):
                 return other, "The old sentence now stands under another heading."
     return None
-
-
-def _is_negative(text: str) -> bool:
-    return "negation" in wording(text.lower().replace("n'ts", "n't").replace("n’ts", "n't")).qualifiers
-
-
-def _under_a_denial(statement: Statement) -> bool:
-    return any(len(label.split()) <= POLAR_LABEL_WORDS and _is_negative(label) for label in statement.labels[-1:])
 
 
 def _runs(before: Sequence[Statement], after: Sequence[Statement], found: Matching) -> None:

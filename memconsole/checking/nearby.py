@@ -34,6 +34,17 @@ class Nearby:
                 postings[key].append(position)
         return dict(postings)
 
+    @cached_property
+    def frequency(self) -> Counter[str]:
+        return Counter(term for terms in self._terms for term in terms)
+
+    @cached_property
+    def _members(self) -> set[Statement]:
+        return set(self.statements)
+
+    def __contains__(self, statement: Statement) -> bool:
+        return statement in self._members
+
     def _rarity(self, key: Hashable) -> float:
         return math.log(1 + len(self.statements) / (1 + len(self._postings.get(key, ()))))
 
@@ -41,7 +52,7 @@ class Nearby:
         """The nearest first."""
         if not self.statements:
             return []
-        terms, scores, left = keywords(statement.claim.text), Counter[int](), ENTRIES_READ
+        terms, scores, left = keywords(statement.said), Counter[int](), ENTRIES_READ
         for key in sorted(_keys(statement, terms), key=lambda key: len(self._postings.get(key, ()))):
             positions, rarity = self._postings.get(key, [])[:left], self._rarity(key)
             left -= len(positions)

@@ -13,6 +13,8 @@ NEW = "new"  # in a verdict's place, for a claim of the new version that the old
 # So many findings lead the report, and no more than a few from one heading, so that one section cannot fill it.
 LEADING = 10
 LEADING_PER_HEADING = 3
+# The summary counts these among the damage. Identifiers are in half the lines of a technical memory.
+SUMMARISED = (Topic.RULE, Topic.EXCEPTION, Topic.DECISION)
 
 
 class Failure(StrEnum):
@@ -139,8 +141,9 @@ class Report:
         accepted = counts["claims"] - counts["kept"] - len(damage)
         parts = [f"{counts['kept']:,} of {counted(counts['claims'], 'claim')} kept"]
         if damage:
-            important = sum(bool(finding.topics) for finding in damage)
-            parts.append(tally(damage) + (f" ({important:,} important)" if important else ""))
+            topics = Counter(finding.topics[0] for finding in damage if finding.topics)
+            named = ", ".join(counted(topics[topic], str(topic)) for topic in SUMMARISED if topics[topic])
+            parts.append(tally(damage) + (f" ({named})" if named else ""))
         if accepted:
             parts.append(f"{accepted:,} accepted")
         if self.unsupported:

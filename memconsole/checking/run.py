@@ -21,11 +21,15 @@ class Suite:
 class _Judge:
     """The model, asked about each pair once, and loaded only if there is one."""
 
-    def __init__(self) -> None:
+    def __init__(self, progress: Progress) -> None:
+        self.progress = progress
         self.scores: dict[tuple[str, str], float] = {}
 
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         new = [pair for pair in dict.fromkeys(pairs) if pair not in self.scores]
+        if new and not self.scores:
+            is_here = cross_encoders.JUDGE.is_fetched()
+            self.progress("Loading the judge" if is_here else "Downloading the judge, once", 0, 0)
         self.scores.update(zip(new, cross_encoders.entailment(new), strict=True))
         return [self.scores[pair] for pair in pairs]
 
@@ -41,7 +45,7 @@ def check(
 ) -> Report:
     """Nothing in the report fails or is accepted yet."""
     old, new, remarks = versions.read(before, after, text_field, exclude)
-    judge = _Judge()
+    judge = _Judge(progress)
     report = Report(old.label, new.label, *findings.find(old.statements, new.statements, judge, progress))
     report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
     if suite:

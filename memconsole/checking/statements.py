@@ -28,12 +28,20 @@ FILING_WORDS = frozenset(
         ),
     )
 )
+# Labels that give a sentence its part in a note, and say nothing themselves.
+ROLES = (
+    *lexicon.words("context lesson learning insight takeaway application note tip summary background why reason rule"),
+    "how to apply",
+)
+# A lead-in with no more content words than this is a title, as "Known issues:" is.
+TITLE_WORDS = 6
 
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "...", "\u200b": "", "\ufe0f": ""})
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _EMPHASIS = re.compile(r"(?<![\w*/.])(\*{1,3}|_{1,3})(?=[^\s*_./])(.{1,500}?)(?<=[^\s*_/])\1(?![\w*/])")
 _ESCAPE = re.compile(r"\\([_*#\[\]<>|.()+!-])|\\$|<(https?://[^\s<>]+)>")
 _PAUSE = re.compile(r"(?:^|[.;:!。]+(?: |$)| ?— ?| (?:--?|–) )([A-Z](?![A-Z\d_]))?")
+_ROLE = re.compile(rf"(?i)^(?:key )?(?:{'|'.join(ROLES)})(?: \w+ed)?: +(?=\S)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[\dTZ:-]*")
 
 
@@ -56,6 +64,19 @@ class Statement:
         return spelling(self.claim.text)
 
     @cached_property
+    def said(self) -> str:
+        return self.claim.text if self.claim.is_code else _ROLE.sub("", self.claim.text)
+
+    @property
+    def is_title(self) -> bool:
+        text = self.claim.text
+        return text.endswith(":") and len(content(text)) <= TITLE_WORDS and not wording(text).qualifiers
+
+    @property
+    def position(self) -> tuple[int, int]:
+        return self.line, self.passage.text.find(self.claim.text[:30])
+
+    @cached_property
     def labels(self) -> tuple[str, ...]:
         """The headings and list items above it, from the outermost."""
         return tuple(filter(None, self.claim.context.split(HEADING_SEPARATOR)))
@@ -67,8 +88,8 @@ class Statement:
     @cached_property
     def subject(self) -> str:
         """The nearest label that says what the claim is about, if the claim does not say so itself."""
-        words = content(self.claim.text)
-        if not self.bound and len(words) >= SELF_CONTAINED_WORDS and not _leans(self.claim.text):
+        words = content(self.said)
+        if not self.bound and len(words) >= SELF_CONTAINED_WORDS and not _leans(self.said):
             return ""
         for label in reversed(self.labels):
             telling = content(_DATE.sub("", label) if len(words) >= UNDATED_WORDS else label)

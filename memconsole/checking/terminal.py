@@ -7,6 +7,7 @@ from rich.text import Text
 from memconsole.checking import edits
 from memconsole.checking.report import Finding, Group, Report, counted, grouped, tally
 from memconsole.checking.shown import detail, one_line
+from memconsole.core.text import HEADING_SEPARATOR
 
 # Without --all, the rest is listed claim by claim up to this many, and past that as one line for each large heading.
 LISTED = 20
@@ -14,7 +15,7 @@ HEADINGS = 12
 NEW_CLAIMS = 5
 FAILING_PROBES = 20
 QUOTED_CHARS = 320
-HEADING_CHARS = 90
+HEADING_CHARS = 72
 
 _STYLES = {"lost": "bold red", "changed": "bold red", "weakened": "bold yellow", "new": "bold cyan"}
 
@@ -61,6 +62,13 @@ def _title(text: str) -> list[Text]:
     return [Text(), Text(text, "bold underline")]
 
 
+def _short(section: str) -> str:
+    """The outer headings go first, since the nearest says most."""
+    while len(section) > HEADING_CHARS and HEADING_SEPARATOR in section:
+        section = section.partition(HEADING_SEPARATOR)[2]
+    return one_line(section, HEADING_CHARS)
+
+
 def _listed(groups: list[Group], most: int | None) -> Iterator[Text]:
     for group in groups:
         yield Text.assemble((f"# {one_line(group.section or group.file, most)}", "bold"), (f"  {group.tally}", "dim"))
@@ -74,7 +82,7 @@ def _tallied(groups: list[Group]) -> Iterator[Text]:
     width = max(len(group.tally) for group in shown)
     for group in shown:
         place = f"  {one_line(group.findings[0].place)}"
-        yield Text.assemble(f"{group.tally:<{width}}  {one_line(group.section, HEADING_CHARS)}", (place, "dim"))
+        yield Text.assemble(f"{group.tally:<{width}}  {_short(group.section)}", (place, "dim"))
     if others:
         remaining = [finding for group in others for finding in group.findings]
         yield Text(f"{tally(remaining)} under {counted(len(others), 'more heading')}")
@@ -82,7 +90,7 @@ def _tallied(groups: list[Group]) -> Iterator[Text]:
 
 def _finding(finding: Finding, most: int | None, *, with_section: bool) -> Iterator[Text]:
     topics = f" {', '.join(finding.topics)}" if finding.topics else ""
-    about = [finding.place, one_line(finding.section, HEADING_CHARS) if with_section else "", f"id {finding.id}"]
+    about = [finding.place, _short(finding.section) if with_section else "", f"id {finding.id}"]
     label = Text(finding.verdict, _STYLES[finding.verdict])
     yield Text.assemble(label, topics and ":", topics, (f"  {'  '.join(map(one_line, filter(None, about)))}", "dim"))
     old, new = finding.claim.text, finding.now.text if finding.now else ""

@@ -31,13 +31,17 @@ WEIGHTS = {
 
 _CLAUSE = r"(?:^\W*|[:;—–(]\s*|[,.] | - )"
 _LABEL = r"^\W*(?:\w+ ){{0,2}}(?:{})s?(?: \w+)?\W{{0,2}}:"
+# "Never copy it" is an order, and "it never fires" is a report, so such words count only where a clause opens.
+_ORDER = re.compile(
+    rf"{_CLAUSE}(?:always|never|do not|don['’]t|avoid|prefer|make sure|be sure|remember to)\b(?!-)"
+    r"(?! (?:\w+[^e]ed|\w+[^s]s)\b)",
+    re.I,
+)
 _WORDING = {
-    # "Never copy it" is an order, and "it never fires" is a report, so these two count only where a clause opens.
-    Topic.RULE: rf"{_CLAUSE}(?:always|never|do not|don['’]t|avoid|prefer|make sure|be sure|remember to)\b(?!-)"
-    r"(?! \w+(?:ed|[^s]s)\b)|\b(?:must|mustn['’]t|shall|forbidden|prohibited|not allowed|mandatory|prefers)\b|"
-    r"\b(?:should|we|you|I) (?:always|never)\b|"
+    Topic.RULE: rf"{_ORDER.pattern}|\b(?:must|mustn['’]t|shall|forbidden|prohibited|not allowed|mandatory)\b(?!-)|"
+    r"\b(?:should|we|you|I) (?:always|never)\b|\bprefers\b|"
     + _LABEL.format("rule|policy|convention|how to apply|lesson|insight|learning|takeaway|important|warning"),
-    Topic.EXCEPTION: r"\b(?:except|unless|only (?:if|when|after|with)|apart from|other than|allergic|with the exception)\b|"
+    Topic.EXCEPTION: r"\b(?:except|unless|only (?:if|when|after|with)|apart from|other than)\b|"
     + _LABEL.format("exception|caveat"),
     Topic.DECISION: r"\b(?:decided|agreed|chose|chosen|opted|settled on|approved|rejected|in favou?r of)\b|"
     + _LABEL.format("decision|verdict"),
@@ -54,6 +58,10 @@ _HEADINGS = {
 _TYPES = {MemoryType.RULE: Topic.RULE, MemoryType.PREFERENCE: Topic.RULE, MemoryType.EXCEPTION: Topic.EXCEPTION}
 # Code, a path, a flag, an address or a name in a programmer's spelling. "3/4", "and/or" and "e2e" are none.
 _LOOKED_UP = re.compile(r"`|^--?\w|\w[_@]\w|[a-z][A-Z]|\(\)|://|[A-Za-z]\.[A-Za-z]{2}|^[.~$/]|/.*/")
+
+
+def is_order(statement: Statement) -> bool:
+    return not statement.claim.is_code and _ORDER.search(statement.claim.text) is not None
 
 
 def topics(statement: Statement, dropped: Sequence[str] | None, is_gone: Callable[[Token], bool]) -> tuple[Topic, ...]:

@@ -33,12 +33,15 @@ def check(
     fail_on: Annotated[
         str, typer.Option(metavar="LIST", help="Some of lost, changed, weakened, new and probes; or none.")
     ] = FAIL_ON,
-    important_only: Annotated[
-        bool, typer.Option("--important-only", help="Fail only on rules, exceptions, decisions, reasons, identifiers.")
-    ] = False,
+    topics: Annotated[
+        str,
+        typer.Option(
+            metavar="LIST", help="Fail only on some of rule, exception, decision, reason, priority, identifier; or any."
+        ),
+    ] = "",
     tolerate: Annotated[
-        str, typer.Option(metavar="N|N%", help="Let so many findings pass, if they are not important.")
-    ] = "0",
+        str | None, typer.Option(metavar="N|N%", help="Let so many findings pass, apart from those of --topics.")
+    ] = None,
     accept: Annotated[
         list[str] | None, typer.Option(metavar="ID|all", help="Record a finding as known, so that it fails no more.")
     ] = None,
@@ -58,7 +61,7 @@ def check(
     from memconsole.checking import accepted, inputs, machine, page, run, terminal
     from memconsole.checking.policy import Policy
 
-    policy = Policy.parse(fail_on, important_only=important_only, tolerate=tolerate)
+    policy = Policy.parse(fail_on, topics=topics, tolerate=tolerate)
     before, after = inputs.sources(paths, git)
     suite, known_path = inputs.suite(paths, probes), accepted_file or inputs.beside(paths, "accepted")
     is_there = known_path.exists() or (accepted_file and not accept)
@@ -101,9 +104,9 @@ def _progress() -> Iterator[Callable[[str, int, int], None]]:
 
         def report(stage: str, done: int, total: int) -> None:
             nonlocal logged
-            bar.update(task, description=stage, completed=done, total=total)
-            if not shown and time.monotonic() - logged >= LOG_SECONDS:
-                say(f"{stage}: {done:,} of {total:,}", error=True)
+            bar.update(task, description=stage, completed=done, total=total or None)
+            if not shown and (not total or time.monotonic() - logged >= LOG_SECONDS):
+                say(f"{stage}: {done:,} of {total:,}" if total else stage, error=True)
                 logged = time.monotonic()
 
         yield report
