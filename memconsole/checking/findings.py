@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from memconsole.checking.heirs import SAME_WORDS, Outcome
+from memconsole.checking.heirs import SAME_WORDS, Outcome, settle
 from memconsole.checking.matching import match
 from memconsole.checking.report import NEW, Finding, Quote
 from memconsole.checking.statements import Statement
@@ -41,7 +41,7 @@ def find(
     outcomes |= {old: Outcome(Verdict.CHANGED, (new,), why=why) for old, (new, why) in matching.turned.items()}
     old_version, new_version = Index(before, set(outcomes)), Index(after, matching.standing)
     open_ = [old for old in before if old not in outcomes]
-    outcomes.update(_decided("Comparing claims", open_, Direction(old_version, new_version, judge), progress))
+    outcomes |= settle(dict(_decided("Comparing claims", open_, Direction(old_version, new_version, judge), progress)))
 
     # A sentence that is shown as what a claim was changed to need not be shown again.
     shown = {new for outcome in outcomes.values() if outcome.verdict == Verdict.CHANGED for new in outcome.heirs}

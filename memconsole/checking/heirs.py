@@ -6,12 +6,12 @@ In a whole file some sentence always has a few of the claim's words, so words co
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
 from memconsole.checking import edits
-from memconsole.checking.nearby import record_id, same_place
+from memconsole.checking.nearby import SAME_PLACE_BONUS, record_id, same_place
 from memconsole.checking.statements import Statement
 from memconsole.claims.compare import Verdict
 from memconsole.claims.guards import difference
@@ -29,6 +29,9 @@ PHRASE_SHARE = 0.25
 # A claim may have been split. A neighbour of its heir counts if it has this many more of the claim's words.
 NEIGHBOUR_WORDS = 2
 NEIGHBOURS = 2
+# A claim whose words are in this many new sentences together has likely been restated, and matters less.
+RESTATING = 3
+BACK_WEIGHT = 0.5
 
 SAME_WORDS = "No word was dropped, but it may say something else."
 
@@ -45,7 +48,7 @@ class Outcome:
     dropped: tuple[str, ...] = ()
     replaced: tuple[tuple[str, str], ...] = ()
     why: str = ""
-    left: float = 0.0  # the share of the claim that the closest sentence has
+    left: float = 0.0  # the share of the claim that the closest sentences have
 
 
 @lru_cache(maxsize=50_000)
@@ -70,16 +73,39 @@ def likeness(text: str, other: str, rarity: Rarity) -> tuple[int, float]:
 
 def damage(old: Statement, fresh: Sequence[Statement], standing: Sequence[Statement], rarity: Rarity) -> Outcome:
     """`fresh` are the nearest sentences that are new, and `standing` the nearest that were there all along."""
-    heir = next((one for one in fresh if _is_heir(one, old, rarity)), None)
-    if heir:
-        return _inherited(old, heir, _with_neighbours(heir, fresh, old, rarity), rarity)
+    left = likeness(old.said, " ".join(one.said for one in fresh[:RESTATING]), rarity)[1]
+    if likely := [one for one in fresh if _is_heir(one, old, rarity)]:
+        heir = max(likely, key=lambda one: _fit(one, old, rarity))
+        return replace(_inherited(old, heir, _with_neighbours(heir, fresh, old, rarity)), left=left)
     for one in fresh:  # a record that says one thing, and no longer this
         if record_id(old) and same_place(old, one) and one.note.text == one.claim.text and not one.bound:
             return Outcome(Verdict.CHANGED, (one,), why="The record with this id now says something else.")
     for one in standing:
         if remnant := _remnant(old, one, rarity):
             return remnant
-    return Outcome(Verdict.LOST, left=max((likeness(old.said, one.said, rarity)[1] for one in fresh), default=0.0))
+    return Outcome(Verdict.LOST, left=left)
+
+
+def settle(outcomes: dict[Statement, Outcome]) -> dict[Statement, Outcome]:
+    """A sentence is the edit of one claim. Another that it merely resembles, as a list's items do, was lost."""
+
+    def share(old: Statement, heir: Statement) -> frozenset[str]:
+        return keywords(old.said) & keywords(heir.said)
+
+    best: dict[Statement, frozenset[str]] = {}
+    for old, outcome in outcomes.items():
+        for heir in outcome.heirs:
+            best[heir] = max(best.get(heir, frozenset()), share(old, heir), key=len)
+    return {
+        old: Outcome(Verdict.LOST) if found.replaced and share(old, found.heirs[0]) < best[found.heirs[0]] else found
+        for old, found in outcomes.items()
+    }
+
+
+def _fit(one: Statement, old: Statement, rarity: Rarity) -> float:
+    """A long sentence has many words of any claim, so it also counts how much of it is the claim."""
+    there, back = likeness(old.said, one.said, rarity)[1], likeness(one.said, old.said, rarity)[1]
+    return there + BACK_WEIGHT * back + SAME_PLACE_BONUS * same_place(old, one)
 
 
 def _is_heir(one: Statement, old: Statement, rarity: Rarity) -> bool:
@@ -119,21 +145,20 @@ def _together(heirs: Sequence[Statement]) -> Claim:
     return Claim(" ".join(one.claim.text for one in heirs), heirs[0].claim.context)
 
 
-def _inherited(old: Statement, heir: Statement, heirs: list[Statement], rarity: Rarity) -> Outcome:
-    now = _together(heirs)
-    dropped, left = edits.spelled(edits.absent(old.said, now)), likeness(old.said, now.text, rarity)[1]
+def _inherited(old: Statement, heir: Statement, heirs: list[Statement]) -> Outcome:
+    dropped = edits.spelled(edits.absent(old.said, _together(heirs)))
     replaced = edits.replacements(old.said, heir.said)
     # A word that a neighbour has was not replaced. It went there.
     if replaced := [pair for pair in replaced if len(heirs) == 1 or set(pair[0].split()) & set(dropped)]:
-        return Outcome(Verdict.CHANGED, (heir,), dropped, tuple(replaced), left=left)
+        return Outcome(Verdict.CHANGED, (heir,), dropped, tuple(replaced))
     if old.claim.is_code:
         is_shorter = set(heir.spelling.split("\n")) < set(old.spelling.split("\n"))
-        return Outcome(Verdict.WEAKENED if is_shorter and dropped else Verdict.CHANGED, (heir,), dropped, left=left)
+        return Outcome(Verdict.WEAKENED if is_shorter and dropped else Verdict.CHANGED, (heir,), dropped)
     if edits.is_reversed(old.said, heir.said):
-        return Outcome(Verdict.CHANGED, (heir,), dropped, why="One denies what the other says.", left=left)
+        return Outcome(Verdict.CHANGED, (heir,), dropped, why="One denies what the other says.")
     if not dropped:
-        return Outcome(Verdict.CHANGED, tuple(heirs), why=SAME_WORDS, left=left)
-    return Outcome(Verdict.WEAKENED, tuple(heirs), dropped, left=left)
+        return Outcome(Verdict.CHANGED, tuple(heirs), why=SAME_WORDS)
+    return Outcome(Verdict.WEAKENED, tuple(heirs), dropped)
 
 
 def _remnant(old: Statement, one: Statement, rarity: Rarity) -> Outcome | None:

@@ -1,10 +1,11 @@
 """The claims that both versions spell alike, wherever they stand. No model is asked about these."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from memconsole.checking.edits import is_turned, replaces
+from memconsole.checking.nearby import record_id
 from memconsole.checking.statements import Statement, spelling
 from memconsole.core.text import HEADING_SEPARATOR
 
@@ -52,15 +53,18 @@ def _open(before: Sequence[Statement], found: Matching) -> list[Statement]:
 
 def _moves(before: Sequence[Statement], after: Sequence[Statement], found: Matching) -> Iterator[tuple[Statement, ...]]:
     """One old claim to each new one, those under a heading of the same name first: "Status: done" is everywhere."""
-    nearness: list[Callable[[Statement], Hashable]] = [lambda one: one.labels[1:], lambda one: one.labels[-1:]]
-    for near in [*nearness, lambda one: one.bound and one.note.metadata.get("id")]:
+    for labels in (slice(1, None), slice(-1, None), slice(0)):
         free = defaultdict(list)
         for new in reversed(after):
             if new not in found.standing:
-                free[new.scope, new.spelling, near(new)].append(new)
+                free[_key(new, labels)].append(new)
         for old in _open(before, found):
-            if twins := free.get((old.scope, old.spelling, near(old))):
+            if twins := free.get(_key(old, labels)):
                 yield old, twins.pop()
+
+
+def _key(one: Statement, labels: slice) -> Hashable:
+    return one.scope, one.spelling, one.labels[labels], record_id(one) if one.bound else ""
 
 
 def _turn(old: Statement, new: Statement, newcomers: list[Statement]) -> tuple[Statement, str] | None:

@@ -6,6 +6,8 @@ from memconsole.checking.report import NEW, Finding
 
 # Controls steer a terminal and are illegal in XML. The marks of direction make a line read as something else.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# A piece of code counts as one word, however long.
+WORD_CHARS = 80
 
 
 def harmless(text: str) -> str:
@@ -23,4 +25,5 @@ def detail(finding: Finding) -> str:
         return "; ".join(f"{old} → {new}" for old, new in finding.replaced)
     if finding.why or not finding.dropped:
         return finding.why
-    return f"{'No support for' if finding.verdict == NEW else 'Dropped'}: {', '.join(finding.dropped)}"
+    words = (one_line(word, WORD_CHARS) for word in finding.dropped)
+    return f"{'No support for' if finding.verdict == NEW else 'Dropped'}: {', '.join(words)}"

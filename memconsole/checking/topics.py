@@ -37,9 +37,10 @@ _ORDER = re.compile(
     r"(?! (?:\w+[^e]ed|\w+[^s]s)\b)",
     re.I,
 )
+_NOT_A_TASK = r"(?!-| be (?:fixed|resolved|addressed|corrected|done)\b)"
 _WORDING = {
-    Topic.RULE: rf"{_ORDER.pattern}|\b(?:must|mustn['’]t|shall|forbidden|prohibited|not allowed|mandatory)\b(?!-)|"
-    r"\b(?:should|we|you|I) (?:always|never)\b|\bprefers\b|"
+    Topic.RULE: rf"{_ORDER.pattern}|\b(?:must|mustn['’]t|shall|forbidden|prohibited|not allowed|mandatory)\b"
+    rf"{_NOT_A_TASK}|\b(?:should|we|you|I) (?:always|never)\b|\bprefers\b|"
     + _LABEL.format("rule|policy|convention|how to apply|lesson|insight|learning|takeaway|important|warning"),
     Topic.EXCEPTION: r"\b(?:except|unless|only (?:if|when|after|with)|apart from|other than)\b|"
     + _LABEL.format("exception|caveat"),

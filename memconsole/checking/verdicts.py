@@ -61,8 +61,8 @@ class Direction:
         near = self.other.fresh.to(statement)
         if not statement.subject:
             return near
-        is_renamed = not statement.bound  # a heading that only the other version has may be this one's new name
-        return [one for one in near if same_place(statement, one) or (is_renamed and one.place not in self.own.places)]
+        # A heading that only the other version has may be this one's new name.
+        return [one for one in near if same_place(statement, one) or one.place not in self.own.places]
 
     def _kept(self, cases: dict[Statement, tuple[str, list[Statement]]]) -> dict[Statement, Outcome]:
         """Each case is the context that a claim must be found in, and the sentences that may support it."""

@@ -39,7 +39,7 @@ def read(
     # Times play no part in a verdict, so a date that reads two ways need not stop the check.
     mapping = replace(FieldMap.of(text_field), time="", date_order=DateOrder.DAY_FIRST)
     old, new = (_readable(source, exclude) for source in (before, after))
-    if before.files and not old and not new:
+    if not old and not new:
         raise InvalidInput(f"{before.label} has no file to check: none is {files.FORMATS}.")
     # A file with no title is titled by its name, and before.md and after.md are one memory.
     stem = next((PurePosixPath(file.original_name).stem for file in (*new, *old) if file.alone), "")

@@ -77,7 +77,7 @@ def load(name: str, content: bytes) -> Node:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or "a control character"
         raise InvalidInput(
             f"{name}:{mark.line + 1 if mark else 1}: Not YAML: {problem}. "
-            "Indent with spaces, and put quotes around text that has a colon or opens with a backtick."
+            "Indent with spaces, and quote text that has a colon, opens with a backtick, or stands in [brackets]."
         ) from None
 
 
