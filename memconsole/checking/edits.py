@@ -105,7 +105,7 @@ def marked(text: str, other: str) -> list[Span]:
     ]
     keys = [[key for _, key in side[:ALIGNED_WORDS]] for side in telling]
     differing: set[int] = set()
-    for action, start, end, _, _ in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+    for action, start, end, _, _ in SequenceMatcher(None, keys[0], keys[1], autojunk=False).get_opcodes():
         if action != "equal" and any(key not in ".,;:" for key in keys[0][start:end]):
             differing.update(range(telling[0][start][0], telling[0][end - 1][0] + 1))
     spans: list[Span] = []

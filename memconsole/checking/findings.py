@@ -1,11 +1,13 @@
 """From two versions to a finding for each claim."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from memconsole.checking.heirs import SAME_WORDS, Outcome, settle
 from memconsole.checking.matching import match
+from memconsole.checking.nearby import first_copies
 from memconsole.checking.report import NEW, Finding, Quote
 from memconsole.checking.statements import Statement
 from memconsole.checking.topics import WEIGHTS, Topic, is_order, topics
@@ -14,7 +16,7 @@ from memconsole.claims import secrets
 from memconsole.claims.compare import Judge, Verdict
 from memconsole.claims.guards import wording
 from memconsole.claims.tokens import Token
-from memconsole.core.text import digest
+from memconsole.core.text import HEADING_SEPARATOR, digest
 
 # What is being done, how many of its steps are over, and how many there are, or 0 if that is not known.
 Progress = Callable[[str, int, int], None]
@@ -41,61 +43,77 @@ def find(
     outcomes |= {old: Outcome(Verdict.CHANGED, (new,), why=why) for old, (new, why) in matching.turned.items()}
     old_version, new_version = Index(before, set(outcomes)), Index(after, matching.standing)
     open_ = [old for old in before if old not in outcomes]
-    outcomes |= settle(dict(_decided("Comparing claims", open_, Direction(old_version, new_version, judge), progress)))
+    outcomes |= settle(_decided("Comparing claims", open_, Direction(old_version, new_version, judge), progress))
 
     # A sentence that is shown as what a claim was changed to need not be shown again.
     shown = {new for outcome in outcomes.values() if outcome.verdict == Verdict.CHANGED for new in outcome.heirs}
     fresh = [new for new in after if new not in matching.standing and new not in shown]
     backwards = Direction(new_version, old_version, judge)
-    left, said = _Vocabulary(after), _Vocabulary(before)
+    old_side, new_side = _Side(before, after), _Side(after, before)
     unsupported = [
-        _finding(new, Outcome(Verdict.LOST, dropped=words), said, verdict=NEW)
-        for new, outcome in _decided("Checking new claims", fresh, backwards, progress)
+        _finding(new, Outcome(Verdict.LOST, dropped=words), new_side, verdict=NEW)
+        for new, outcome in _decided("Checking new claims", fresh, backwards, progress).items()
         if (words := backwards.unsupported(new, outcome)) is not None
     ]
-    return [_finding(old, outcomes[old], left, verdict=outcomes[old].verdict) for old in before], unsupported
+    return [_finding(old, outcomes[old], old_side, verdict=outcomes[old].verdict) for old in before], unsupported
 
 
-def _decided(
-    stage: str, asked: list[Statement], direction: Direction, progress: Progress
-) -> Iterator[tuple[Statement, Outcome]]:
-    for start in range(0, len(asked), BATCH):
-        progress(stage, start, len(asked))
-        batch = asked[start : start + BATCH]
-        yield from zip(batch, direction.decide(batch), strict=True)
+def _decided(stage: str, asked: list[Statement], direction: Direction, progress: Progress) -> dict[Statement, Outcome]:
+    copies, outcomes = first_copies(asked), dict[Statement, Outcome]()
+    distinct = list(dict.fromkeys(copies.values()))
+    for start in range(0, len(distinct), BATCH):
+        progress(stage, start, len(distinct))
+        batch = distinct[start : start + BATCH]
+        outcomes.update(zip(batch, direction.decide(batch), strict=True))
+    return {one: outcomes[first] for one, first in copies.items()}
 
 
 @dataclass
-class _Vocabulary:
-    """The words of a whole version, for telling an identifier that is gone from one that is still named somewhere."""
+class _Side:
+    """A version whose claims are reported on, and the version that they were looked for in."""
 
-    statements: Sequence[Statement] = field(repr=False)
+    own: Sequence[Statement]
+    other: Sequence[Statement]
+
+    @cached_property
+    def titled(self) -> set[str]:
+        """The files in which one heading is above all the others."""
+        tops = {(one.file, one.heading.partition(HEADING_SEPARATOR)[0]) for one in self.own if one.heading}
+        return {file for file, count in Counter(file for file, _ in tops).items() if count == 1}
+
+    def section(self, statement: Statement) -> str:
+        headings = statement.heading.split(HEADING_SEPARATOR)
+        below = (headings[1:] or headings) if statement.file in self.titled else headings
+        owners = [f"{part} {name}" for part, name in statement.scope.named().items()]
+        return secrets.mask(HEADING_SEPARATOR.join(filter(None, [*owners, *below])))
 
     @cached_property
     def keys(self) -> set[str]:
-        texts = {text for one in self.statements for text in (one.claim.text, one.heading)}
+        texts = {text for one in self.other for text in (one.claim.text, one.heading)}
         keys = {key for text in texts for key in wording(text).keys}
         return keys | {key.rsplit("/", 1)[-1] for key in keys}
 
-    def lacks(self, token: Token) -> bool:
+    def is_gone(self, token: Token) -> bool:
+        """The other version names the identifier nowhere."""
         return token.key not in self.keys and token.key.rsplit("/", 1)[-1] not in self.keys
 
 
-def _finding(statement: Statement, outcome: Outcome, other: _Vocabulary, *, verdict: str) -> Finding:
+def _finding(statement: Statement, outcome: Outcome, side: _Side, *, verdict: str) -> Finding:
     claim, now = _quote([statement]), _quote(outcome.heirs) if outcome.heirs else None
     # Accepting that a claim was weakened does not accept its loss, or another weakening.
     damage = [verdict, *(heir.spelling for heir in outcome.heirs)]
     identity = digest(
         str(statement.scope), statement.subject if verdict != Verdict.KEPT else "", statement.spelling, *damage
     )
-    finding = Finding(identity[:ID_CHARS], verdict, claim, statement.scope, now, why=secrets.mask(outcome.why))
+    finding = Finding(identity[:ID_CHARS], verdict, claim, statement.scope, side.section(statement), now)
     if verdict != Verdict.KEPT:
+        finding.why = secrets.mask(outcome.why)
         finding.dropped = tuple(dict.fromkeys(_shown(word, statement, claim) for word in outcome.dropped))
         if now:
             heir = outcome.heirs[0]
             finding.replaced = tuple((_shown(a, statement, claim), _shown(b, heir, now)) for a, b in outcome.replaced)
         at_stake = outcome.dropped if verdict == Verdict.WEAKENED else None
-        finding.topics = topics(statement, at_stake, other.lacks)
+        finding.topics = topics(statement, at_stake, side.is_gone)
         finding.weight = _weight(statement, outcome, finding.topics)
     return finding
 

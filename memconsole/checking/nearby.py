@@ -20,7 +20,8 @@ SAME_PLACE_BONUS = 0.15
 
 class Nearby:
     def __init__(self, statements: Sequence[Statement]) -> None:
-        self.statements = statements
+        self._members = set(statements)
+        self.statements = list(dict.fromkeys(first_copies(statements).values()))
 
     @cached_property
     def _terms(self) -> list[frozenset[str]]:
@@ -37,10 +38,6 @@ class Nearby:
     @cached_property
     def frequency(self) -> Counter[str]:
         return Counter(term for terms in self._terms for term in terms)
-
-    @cached_property
-    def _members(self) -> set[Statement]:
-        return set(self.statements)
 
     def __contains__(self, statement: Statement) -> bool:
         return statement in self._members
@@ -73,6 +70,12 @@ class Nearby:
 def _keys(statement: Statement, terms: frozenset[str]) -> list[Hashable]:
     """Its place is a key too, for a claim whose every word is common: "Status: done" under one of a thousand tasks."""
     return [*((statement.scope, term) for term in sorted(terms)), (statement.place, record_id(statement))]
+
+
+def first_copies(statements: Sequence[Statement]) -> dict[Statement, Statement]:
+    """For each, the first that says the same in the same place. What holds for one copy holds for all."""
+    first: dict[Hashable, Statement] = {}
+    return {one: first.setdefault((one.place, one.claim, record_id(one)), one) for one in statements}
 
 
 def record_id(statement: Statement) -> str:

@@ -41,6 +41,7 @@ class Finding:
     verdict: str
     claim: Quote
     scope: ScopeKey
+    section: str  # whom it is about, and its headings below the file's title
     now: Quote | None = None  # what supports it, or is left of it
     dropped: tuple[str, ...] = ()  # for a new claim, the words that have no support
     replaced: tuple[tuple[str, str], ...] = ()
@@ -53,13 +54,6 @@ class Finding:
     @property
     def place(self) -> str:
         return f"{self.claim.file}:{self.claim.line}"
-
-    @property
-    def section(self) -> str:
-        """Its heading, after whom it is about. A title above other headings is the same for all, and is left out."""
-        headings = self.claim.heading.split(HEADING_SEPARATOR)
-        owners = [f"{part} {name}" for part, name in self.scope.named().items()]
-        return HEADING_SEPARATOR.join(filter(None, [*owners, *(headings[1:] or headings)]))
 
 
 @dataclass

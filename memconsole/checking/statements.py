@@ -2,15 +2,16 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from memconsole.claims import lexicon
 from memconsole.claims.guards import content, wording
 from memconsole.claims.split import Claim, located, plain
 from memconsole.claims.tokens import Kind, parts_of_speech, stem, tokenize
 from memconsole.core.notes import Note, ScopeKey
-from memconsole.core.text import HEADING_SEPARATOR, split_heading
+from memconsole.core.text import HEADING_SEPARATOR, split_heading, with_heading
 from memconsole.formats.rows import Passage, Row
 
 # With this many content words a sentence names its own subject. "Port: 8080" is about whatever its heading says.
@@ -98,15 +99,24 @@ class Statement:
         return ""
 
 
-def statements(row: Row, note: Note, file: str, scope: ScopeKey, *, bound: bool) -> list[Statement]:
-    found = []
-    for passage in row.passages or [Passage(note.text, (row.line,))]:
-        heading = plain(split_heading(passage.text)[0])
-        for claim, offset in located(passage.text):
-            line = passage.lines[min(offset, len(passage.lines) - 1)]
-            if any(map(str.isalnum, claim.text)) or content(claim.text):
-                found.append(Statement(claim, file, line, heading, scope, note, passage, bound))
-    return found
+class Splitter:
+    """Splits each text once, since two versions share most of theirs."""
+
+    def __init__(self, file_title: str) -> None:
+        """`file_title` is the name of a file that is checked alone, which heads all its notes and says nothing."""
+        self.file_title, self._located = file_title, cache(located)
+
+    def statements(self, row: Row, note: Note, file: str, scope: ScopeKey, *, bound: bool) -> Iterator[Statement]:
+        for passage in row.passages or [Passage(note.text, (row.line,))]:
+            heading, body = split_heading(passage.text)
+            first, _, others = heading.partition(HEADING_SEPARATOR)
+            heading = others if first == self.file_title else heading
+            # With no heading left, an empty line keeps the body's own first line from being taken for one.
+            text, shift = (with_heading(heading, body), 0) if heading else (f"\n{body}", 1)
+            for claim, offset in self._located(text):
+                line = passage.lines[min(max(offset - shift, 0), len(passage.lines) - 1)]
+                if any(map(str.isalnum, claim.text)) or content(claim.text):
+                    yield Statement(claim, file, line, plain(heading), scope, note, passage, bound)
 
 
 def spelling(text: str) -> str:

@@ -32,7 +32,7 @@ def lines(report: Report, *, everything: bool = False) -> Iterator[Text]:
             yield Text(f"  ? {one_line(probe.question, most)}")
             yield Text(f"  ! {one_line(probe.why, most)} {probe.history}")
     if leading:
-        yield from _title("What matters most") if rest else [Text()]
+        yield from _title("What matters most") if rest or failing else [Text()]
         for finding in leading:
             yield from _finding(finding, most, with_section=True)
     is_short = everything or sum(len(group.findings) for group in rest) <= LISTED

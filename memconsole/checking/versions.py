@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from memconsole.checking.statements import Statement, statements
+from memconsole.checking.statements import Splitter, Statement
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, ScopeKey
 from memconsole.formats import files
@@ -16,7 +16,7 @@ from memconsole.formats.rows import Format, Parsed, Row
 
 # Both versions are held in memory, with every word of every claim that differs.
 MOST_BYTES = 20 * 2**20
-MOST_CLAIMS = 200_000
+MOST_CLAIMS = 100_000
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,12 @@ def read(
     # Markdown has no users, so against it the other version's users cannot be held apart.
     sides = [[(file, parsed[file]) for file in offered] for offered in (old, new)]
     scoped = all(any(row.note and row.note.scope.named() for _, found in side for row in found.rows) for side in sides)
-    return _version(before.label, sides[0], scoped), _version(after.label, sides[1], scoped), remarks
+    splitter = Splitter(stem)
+    return (
+        _version(before.label, sides[0], splitter, scoped),
+        _version(after.label, sides[1], splitter, scoped),
+        remarks,
+    )
 
 
 def _readable(source: Source, exclude: Sequence[str]) -> list[File]:
@@ -83,14 +88,15 @@ def _refusal(source: Source, file: File, refused: list[Row]) -> str:
     return f"{place}, line {refused[0].line}: {refused[0].refusal}{others}{advice}"
 
 
-def _version(label: str, side: list[tuple[File, Parsed]], scoped: bool) -> Version:
+def _version(label: str, side: list[tuple[File, Parsed]], splitter: Splitter, scoped: bool) -> Version:
     version, now = Version(label), datetime.now(UTC)
     for file, parsed in side:
         for row in parsed.rows:
             if row.note and _is_current(row.note, now):
                 version.notes.append(row.note)
                 scope = row.note.scope if scoped else ScopeKey()
-                version.statements += statements(row, row.note, file.name, scope, bound=parsed.format == Format.MCP)
+                bound = parsed.format == Format.MCP
+                version.statements += splitter.statements(row, row.note, file.name, scope, bound=bound)
             if len(version.statements) > MOST_CLAIMS:
                 raise InvalidInput(
                     f"{label} has more than {MOST_CLAIMS:,} claims, which is the limit. Check it in parts."

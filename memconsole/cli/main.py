@@ -1,3 +1,4 @@
+import io
 import sys
 
 import typer
@@ -23,6 +24,8 @@ app.command("check")(check.check)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a memory may have any character, and a cron job's locale few
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="memconsole")
     except UserError as error:

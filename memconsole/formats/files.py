@@ -100,7 +100,14 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 def parse(file: File, mapping: FieldMap | str | None = None) -> Parsed:
     """Reads a file in whichever format its suffix and its content show."""
-    name, suffix, mapping = file.name, file.suffix, FieldMap.of(mapping)
+    parsed = _parse(file, FieldMap.of(mapping))
+    if not (parsed.rows or parsed.remarks):  # as a failed export leaves it
+        parsed.remark(1, "The file holds no note.")
+    return parsed
+
+
+def _parse(file: File, mapping: FieldMap) -> Parsed:
+    name, suffix = file.name, file.suffix
     try:
         content = io.TextIOWrapper(io.BytesIO(file.content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:

@@ -27,8 +27,8 @@ def _list(fields: Any, wanted: str) -> list[Any]:
 
 def is_agent_file(document: Any) -> bool:
     blocks = [block for name in BLOCK_LISTS for block in _list(document, name)]
-    has_no_blocks = _get(document, "blocks") == [] and bool(_list(document, "agents"))
-    return has_no_blocks or any(_get(block, "label") for block in blocks)
+    has_agents = isinstance(_get(document, "blocks"), list) and bool(_list(document, "agents"))
+    return has_agents or any(_get(block, "label") for block in blocks)
 
 
 def read(name: str, document: dict[str, Any], blocks: Sequence[Record]) -> Parsed:
@@ -50,7 +50,7 @@ def read(name: str, document: dict[str, Any], blocks: Sequence[Record]) -> Parse
 def _block(parsed: Parsed, block: Record, value: str, agent: str) -> None:
     """A block is about one thing, as a topic file is, so a short one stays whole."""
     metadata = {name: found for name in KEPT_FIELDS if (found := _get(block.fields, name))}
-    label = str(metadata.get("label", ""))
+    label = str(metadata.get("label", "")).strip()
     pieces = passages.cut(value.replace("\r\n", "\n").replace("\r", "\n"), label)
     notes = [(piece.heading, piece.body, [piece]) for piece in pieces]
     for heading, body, parts in [(label, value.strip(), pieces)] if len(value) <= passages.TOPIC_CHARS else notes:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -228,8 +229,9 @@ def _as(kind: type, value: Any) -> Any:
     """A table holds only strings, and some JSON does too. A value that is not of the kind is left as it is."""
     if kind is bool:
         return TRUTH.get(str(value).strip().casefold(), value)
-    if kind is float and (number := re.fullmatch(r"(-?\d{0,9}[.,]?\d+) ?(%?)", str(value).strip())):
-        return float(number[1].replace(",", ".")) / (100 if number[2] else 1)
+    if kind is float and re.search(r"\d", text := unicodedata.normalize("NFKC", str(value)).strip()):
+        with suppress(ValueError):
+            return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
     if kind in (list, dict) and isinstance(value, str):
         with suppress(ValueError):
             if value.lstrip()[:1] in ("[", "{"):
