@@ -121,6 +121,8 @@ def is_reversed(old: str, new: str) -> bool:
     """Nearly the same sentence, but for a negation."""
     ours, theirs = wording(old), wording(new)
     alike = 2 * len(ours.keys & theirs.keys) >= SAME_FRAME * (len(ours.keys) + len(theirs.keys))
+    if "contrast" in ours.qualifiers | theirs.qualifiers:  # "X rather than Y" denies Y too
+        return False
     return alike and bool(_denied(old) & (theirs.keys - _denied(new)) or _denied(new) & (ours.keys - _denied(old)))
 
 

@@ -9,7 +9,7 @@ from memconsole.checking.heirs import SAME_WORDS, Outcome, settle
 from memconsole.checking.matching import match
 from memconsole.checking.nearby import first_copies
 from memconsole.checking.report import NEW, Finding, Quote
-from memconsole.checking.statements import Statement
+from memconsole.checking.statements import Statement, spelling
 from memconsole.checking.topics import WEIGHTS, Topic, is_order, topics
 from memconsole.checking.verdicts import Direction, Index
 from memconsole.claims import secrets
@@ -23,7 +23,7 @@ Progress = Callable[[str, int, int], None]
 
 # Claims are judged this many at a time, which is a second or a few between two reports of progress.
 BATCH = 32
-ID_CHARS = 8
+ID_CHARS = 10
 # A claim that now says something else misleads the agent, which is worse than leaving it ignorant.
 CHANGED_WEIGHT = 4.0
 OTHER_TOPICS = 0.2
@@ -101,10 +101,8 @@ class _Side:
 def _finding(statement: Statement, outcome: Outcome, side: _Side, *, verdict: str) -> Finding:
     claim, now = _quote([statement]), _quote(outcome.heirs) if outcome.heirs else None
     # Accepting that a claim was weakened does not accept its loss, or another weakening.
-    damage = [verdict, *(heir.spelling for heir in outcome.heirs)]
-    identity = digest(
-        str(statement.scope), statement.subject if verdict != Verdict.KEPT else "", statement.spelling, *damage
-    )
+    said = [statement.subject if verdict != Verdict.KEPT else "", claim.text, now.text if now else ""]
+    identity = digest(verdict, *vars(statement.scope).values(), *map(spelling, said))
     finding = Finding(identity[:ID_CHARS], verdict, claim, statement.scope, side.section(statement), now)
     if verdict != Verdict.KEPT:
         finding.why = secrets.mask(outcome.why)

@@ -13,10 +13,12 @@ from itertools import pairwise
 from memconsole.checking import edits
 from memconsole.checking.nearby import SAME_PLACE_BONUS, record_id, same_place
 from memconsole.checking.statements import Statement
+from memconsole.claims import lexicon
 from memconsole.claims.compare import Verdict
 from memconsole.claims.guards import difference
 from memconsole.claims.keywords import keywords
 from memconsole.claims.split import Claim
+from memconsole.claims.tokens import stem
 
 # An heir has so many of the claim's words, which make up such a share of it. The more words, the less it is chance.
 LIKENESS = ((3, 0.55), (5, 0.4), (8, 0.3))
@@ -35,6 +37,8 @@ BACK_WEIGHT = 0.5
 
 SAME_WORDS = "No word was dropped, but it may say something else."
 
+# "Need" and "require" say nothing of what a sentence is about.
+_QUALIFYING = frozenset(stem(word) for words in lexicon.QUALIFIERS.values() for word in words)
 _WORD = re.compile(r"`[^`]+`|[^\s`]+")
 _CLAUSE_END = re.compile(r"[;:,] | [—–-] | ?[()] ?")
 
@@ -54,7 +58,7 @@ class Outcome:
 @lru_cache(maxsize=50_000)
 def _words(text: str) -> tuple[frozenset[str], ...]:
     """Each word as its search terms. A name such as orders-api-v2 is one word, however many terms it has."""
-    return tuple(filter(None, map(keywords, _WORD.findall(text))))
+    return tuple(terms for word in _WORD.findall(text) if (terms := keywords(word) - _QUALIFYING))
 
 
 def likeness(text: str, other: str, rarity: Rarity) -> tuple[int, float]:
@@ -170,7 +174,11 @@ def _remnant(old: Statement, one: Statement, rarity: Rarity) -> Outcome | None:
         )
     count, share = likeness(old.said, one.said, rarity)
     dropped = edits.spelled(edits.absent(old.said, one.claim))
-    if count < PART_WORDS or not dropped or max(share, likeness(one.said, old.said, rarity)[1]) < PART_SHARE:
+    if count < PART_WORDS or max(share, likeness(one.said, old.said, rarity)[1]) < PART_SHARE:
         return None
     is_other_fact = difference(Claim(old.said), one.claim).altered or edits.replacements(old.said, one.said)
-    return None if is_other_fact else Outcome(Verdict.WEAKENED, (one,), dropped, left=share)
+    if is_other_fact or (not dropped and edits.absent(one.said, old.claim)):
+        return None
+    return Outcome(
+        Verdict.WEAKENED if dropped else Verdict.CHANGED, (one,), dropped, why="" if dropped else SAME_WORDS, left=share
+    )

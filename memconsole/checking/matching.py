@@ -1,18 +1,23 @@
 """The claims that both versions spell alike, wherever they stand. No model is asked about these."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from memconsole.checking.edits import is_turned, replaces
+from memconsole.checking.edits import is_turned, replacements, replaces
 from memconsole.checking.nearby import record_id
 from memconsole.checking.statements import Statement, spelling
+from memconsole.claims.keywords import keywords
 from memconsole.core.text import HEADING_SEPARATOR
 
 # Lines that became one paragraph, or the reverse, are recognised up to this many.
 LONGEST_RUN = 12
 # A sentence that left its place is compared with this many of those that came there.
 NEWCOMERS = 20
+
+_PERSON = re.compile(r"(?:He|She|His|Her|They|Their)\b")
+_NUMBERING = re.compile(r"^[\d.]+[.)] ")  # reordering sections renumbers them
 
 
 @dataclass
@@ -71,11 +76,21 @@ def _turn(old: Statement, new: Statement, newcomers: list[Statement]) -> tuple[S
     """Why a move is more than a move, if it is."""
     if is_turned(old, new):
         return new, f"It now stands under “{(new.labels or ('no heading',))[-1]}”, which turns it around."
+    if old.subject and new.subject and _is_about_another(old, new):
+        return new, f"It was about “{old.subject}”, and is now about “{new.subject}”."
     if old.subject:
         for other in newcomers[:NEWCOMERS]:
             if replaces(other.claim.text, old.claim.text):
                 return other, "The old sentence now stands under another heading."
     return None
+
+
+def _is_about_another(old: Statement, new: Statement) -> bool:
+    """ "She" now follows another name, or "Verdict: GO" stands under another release's number."""
+    if _PERSON.match(old.said) and old.subject not in old.heading and new.subject not in new.heading:
+        return old.subject.istitle() and new.subject.istitle() and not keywords(old.subject) & keywords(new.subject)
+    labels = (_NUMBERING.sub("", one.subject) for one in (old, new))
+    return old.is_fragment and any(re.search(r"\d", was) for was, _ in replacements(*labels))
 
 
 def _runs(before: Sequence[Statement], after: Sequence[Statement], found: Matching) -> None:

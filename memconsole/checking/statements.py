@@ -16,8 +16,8 @@ from memconsole.formats.rows import Passage, Row
 
 # With this many content words a sentence names its own subject. "Port: 8080" is about whatever its heading says.
 SELF_CONTAINED_WORDS = 6
-# Under a date, a sentence this long is a fact noted on that day. A shorter one, such as "Done", is about the day.
-UNDATED_WORDS = 3
+# With fewer it is a fragment. Under a date, a sentence is a fact noted on that day, and "Done" is about the day.
+SENTENCE_WORDS = 3
 # Words of headings that sort notes, and do not say what they are about.
 FILING_WORDS = frozenset(
     map(
@@ -74,6 +74,10 @@ class Statement:
         return text.endswith(":") and len(content(text)) <= TITLE_WORDS and not wording(text).qualifiers
 
     @property
+    def is_fragment(self) -> bool:
+        return len(content(self.said)) < SENTENCE_WORDS
+
+    @property
     def position(self) -> tuple[int, int]:
         return self.line, self.passage.text.find(self.claim.text[:30])
 
@@ -93,7 +97,7 @@ class Statement:
         if not self.bound and len(words) >= SELF_CONTAINED_WORDS and not _leans(self.said):
             return ""
         for label in reversed(self.labels):
-            telling = content(_DATE.sub("", label) if len(words) >= UNDATED_WORDS else label)
+            telling = content(label if self.is_fragment else _DATE.sub("", label))
             if any(token.key not in FILING_WORDS and not wording(self.claim.text).has(token) for token in telling):
                 return label
         return ""

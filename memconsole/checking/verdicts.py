@@ -61,8 +61,13 @@ class Direction:
         near = self.other.fresh.to(statement)
         if not statement.subject:
             return near
-        # A heading that only the other version has may be this one's new name.
-        return [one for one in near if same_place(statement, one) or one.place not in self.own.places]
+        return [
+            one
+            for one in near
+            if same_place(statement, one)
+            or one.place not in self.own.places  # a heading that only the other version has may be this one, renamed
+            or not edits.absent(statement.subject, one.claim)
+        ]
 
     def _kept(self, cases: dict[Statement, tuple[str, list[Statement]]]) -> dict[Statement, Outcome]:
         """Each case is the context that a claim must be found in, and the sentences that may support it."""
@@ -93,7 +98,9 @@ class Direction:
         known = keywords(around.text)  # by their parts, since a summary shortens code and joins names
         unknown = [token for token in edits.absent(new.said, around) if not keywords(token.text) <= known]
         is_new = len(unknown) > OWN_WORDS * len(content(new.said)) or any(token.kind in EXACT for token in unknown)
-        return edits.spelled(unknown) if is_new else None
+        # Where no word went, the unknown ones reword nothing: "a dog" became "a rescue dog".
+        only_adds = outcome.heirs and not any(edits.absent(one.said, new.claim) for one in outcome.heirs)
+        return edits.spelled(unknown) if is_new or (unknown and only_adds) else None
 
 
 def _by_passage(candidates: list[Statement]) -> list[list[Statement]]:

@@ -17,11 +17,9 @@ DATED_SHARE = 0.8
 WRAPPED_CHARS = 60
 
 _MARKER = re.compile(r"(?:[-*+•]|\d{1,4}[.)])\s+")
-# A date has a year or two separators, which tells it from a footnote's [1] or a ticket's [OPS-12].
-_DATED = re.compile(
-    r"\[\s*(?P<date>(?i:unknown(?: date)?|date unknown|no date|n/a)"
-    r"|(?![A-Z]+-\d+\])(?=[^\]]{0,40}(?:\d{4}|\d[-/.]\w+[-/.]\d))[^\[\]]{4,60}?)\s*\]\s*(?:[-–—:.]+\s*|(?<=\s))"
-)
+_BRACKETED = re.compile(r"\[\s*(?P<date>[^\[\]]{3,60}?)\s*\]\s*(?:[-–—:]+\s+|[–—:]|(?<=\s))")
+_UNKNOWN = re.compile(r"unknown(?: date)?|date unknown|no date|n/a", re.I)
+_DAY_AND_MONTH = re.compile(r"\d\d?([/.-])\d\d?\1\d{4}\b|\d\d?/\d\d?/\d\d\b")
 _HEADING = re.compile(r"#{1,6}\s+(.+)|\*\*([^*]+?):?\*\*:?")
 _FURNITURE = re.compile(r"(```|~~~)\w*|[-*_=]{3,}")
 
@@ -35,7 +33,7 @@ class _Entry:
 
 
 def is_dated(content: str) -> bool:
-    entries = _entries(content)
+    entries = [] if "<!--" in content else _entries(content)  # comments are Markdown's to read
     return bool(entries) and sum(entry.date is not None for entry in entries) >= DATED_SHARE * len(entries)
 
 
@@ -45,7 +43,7 @@ def _entries(content: str) -> list[_Entry]:
     for number, line in enumerate(content.split("\n"), start=1):
         text, indent = line.strip(), len(line) - len(line.lstrip())
         item = text[marker.end() :] if (marker := _MARKER.match(text)) else text
-        dated = _DATED.match(item)
+        dated = _dated(item)
         if not text or _FURNITURE.fullmatch(text):
             text = ""
         elif titled := _HEADING.fullmatch(text):
@@ -57,6 +55,17 @@ def _entries(content: str) -> list[_Entry]:
             entries.append(_Entry(number, heading, dated and dated["date"], item[dated.end() if dated else 0 :]))
         above = text
     return entries
+
+
+def _dated(item: str) -> re.Match[str] | None:
+    """Anything else in brackets, such as [RFC 9110] or [March 2026], stays in the text."""
+    found = _BRACKETED.match(item)
+    if not found or _UNKNOWN.fullmatch(found["date"]) or _DAY_AND_MONTH.match(found["date"]):
+        return found
+    try:
+        return found if not found["date"].isdigit() and read_time(found["date"], "The date") else None
+    except InvalidInput:
+        return None
 
 
 def _is_wrapped(above: str, line: str) -> bool:

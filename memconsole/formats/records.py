@@ -71,10 +71,12 @@ def read(parsed: Parsed, records: Sequence[Record], mapping: FieldMap, dialect: 
         mapping = replace(mapping, text=())
     else:
         parsed.fields = present
+        if whole := first_of([",".join(mapping.text)], present):  # a name with a comma of its own
+            mapping = replace(mapping, text=(whole,))
         named = [*mapping.text, *filter(None, (getattr(mapping, part) for part in PARTS))]
         if present and (absent := [name for name in named if not first_of([name], present)]):
             known = ", ".join(present)[:200]
-            return parsed.refuse(records[0].line, f"No row has {absent[0]!r}, so none was read. The fields: {known}.")
+            return parsed.refuse(records[0].line, f"No row has {absent[0]!r}, so none was read. The fields: {known!r}.")
     dated = (name for part in ("time", "expires_at", "valid_until") for name in dialect.wanted(part, mapping))
     columns = [column for name in dated if (column := first_of([name], present))]
     order = mapping.date_order or order_of(record.fields.get(column) for record in records for column in columns)

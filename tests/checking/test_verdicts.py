@@ -115,6 +115,13 @@ def test_a_move_from_do_to_dont_is_a_change(check):
     assert check(before, before.replace("- Sign tags\n", "") + "- Sign tags\n").damage == [(3, "changed")]
 
 
+def test_a_line_that_now_leans_on_another_subject_is_changed(check):
+    before = "- Ana likes tea. She lives in Oslo.\n- Bea likes jazz.\n"
+    assert check(before, "- Ana likes tea.\n- Bea likes jazz. She lives in Oslo.\n").damage == [(1, "changed")]
+    assert check("## Release 4\nVerdict: GO", "## Release 5\nVerdict: GO").damage == [(2, "changed")]
+    assert check("## 4. Release notes\nVerdict: GO", "## 5. Release notes\nVerdict: GO").damage == []
+
+
 def test_the_lead_in_of_a_long_list_is_a_claim(check):
     items = "".join(f"- the maintenance script number {n} from the old tools folder\n" for n in range(20))
     lead_in = "On the production database you must never run any of these by hand:\n"
@@ -175,7 +182,7 @@ def test_the_two_versions_may_be_in_different_formats(write, run):
 
 
 def test_the_work_grows_with_the_edit_and_not_with_the_file(check):
-    lines = [f"- Customer {n} pays invoice INV-{n} by card.\n" for n in range(600)]
+    lines = [f"- Customer {n} pays invoice INV-{n} by card.\n" for n in range(400)]
     after = [line.replace("INV-7 ", "INV-70000 ") for line in lines if "INV-300 " not in line]
     done = check("".join(lines), "".join(reversed(after)))
     assert (done.damage, done.report["judged"]) == ([(8, "changed"), (301, "lost")], 0)

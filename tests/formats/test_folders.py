@@ -75,8 +75,8 @@ def test_a_pasted_list_has_a_dated_note_on_each_line(name):
 
 
 def test_plain_text_is_one_note_a_line_and_a_bracket_need_not_be_a_date():
-    found = parse(File("m.txt", b"Drinks tea\n- [OPS-1234] is closed\n[1] A footnote\n"))
-    assert [row.note.text for row in found.rows] == ["Drinks tea", "[OPS-1234] is closed", "[1] A footnote"]
+    found = parse(File("m.txt", b"Drinks tea\n- [OPS-1234] is closed\n[1.2.10] - Faster\n"))
+    assert [row.note.text for row in found.rows] == ["Drinks tea", "[OPS-1234] is closed", "[1.2.10] - Faster"]
 
 
 @pytest.mark.parametrize(

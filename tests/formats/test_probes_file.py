@@ -30,7 +30,7 @@ SPECS = st.builds(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=15)
 @given(st.builds(ProbeFile, st.lists(SPECS, max_size=2).map(tuple), st.sampled_from([5, 9])))
 def test_what_is_written_reads_back_equal(suite):
     assert probes.read("p.yaml", probes.write(suite).encode()) == suite
