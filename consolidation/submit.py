@@ -65,8 +65,8 @@ def restore(memory: Memory, actor: Actor) -> Run:
 def snapshot(space: Space, notes: list[Note], actor: Actor, taken_at: datetime | None = None) -> Run:
     """The whole of an outside store. Snapshots are recorded in the order in which they were taken."""
     check_count(notes, "memories", limits.MEMORIES_PER_SNAPSHOT)
-    if any(note.replaces or note.probes for note in notes):
-        raise InvalidInput("A snapshot's memories take no replaces or probes.")
+    if any(note.replaces or note.probes or note.exception_to for note in notes):
+        raise InvalidInput("A snapshot's memories take no replaces, probes or exception_to.")
     if taken_at and check_time(taken_at, "taken_at") > clock.now() + CLOCK_SKEW:
         raise InvalidInput("taken_at lies in the future.")
     with spaces.locked(space) as locked:
@@ -78,7 +78,8 @@ def snapshot(space: Space, notes: list[Note], actor: Actor, taken_at: datetime |
         run = _queue(locked, RunKind.SNAPSHOT, actor=str(actor))
         Proposal.objects.create(run=run)
         taken_at = taken_at or max(clock.now(), latest or clock.now())
-        Snapshot.objects.create(run=run, taken_at=taken_at, notes=[note.to_json() for note in notes])
+        holding = (note for note in notes if not (note.valid_until and note.valid_until <= clock.now()))
+        Snapshot.objects.create(run=run, taken_at=taken_at, notes=[note.to_json() for note in holding])
     return run
 
 

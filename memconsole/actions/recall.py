@@ -4,11 +4,12 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
 from itertools import combinations
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q
 
-from memconsole.claims.contradiction import Grade, clashes
+from memconsole.claims.contradiction import contradiction
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import ScopeKey, check_time
@@ -36,9 +37,13 @@ def recall(
     rerank: bool = False,
     reinforce: bool = False,
     include_faded: bool = False,
+    where: Q | None = None,
     actor: Actor = UNNAMED,
 ) -> list[Hit]:
-    """`as_of` asks what was true at a time, and `revision` what the store held at a revision."""
+    """`as_of` asks what was true at a time, and `revision` what the store held at a revision.
+
+    `where` is a condition on the memories.
+    """
     query = clean(query, "query", limits.QUERY_CHARS)
     if as_of and revision is not None:
         raise InvalidInput("Give as_of or revision, not both.")
@@ -54,7 +59,7 @@ def recall(
         fading=None if about_the_past else strength.fading(space),
         include_faded=include_faded,
     )
-    hits = search.search(space, asked, revision=revision)
+    hits = search.search(space, asked, revision=revision, where=where)
     if rerank:
         scores = cross_encoders.relevance(query, [hit.document.text for hit in hits])
         hits = sorted((replace(h, score=s) for h, s in zip(hits, scores, strict=True)), key=lambda hit: -hit.score)
@@ -71,15 +76,26 @@ def recall(
     return hits
 
 
+def described(hits: list[Hit]) -> list[dict[str, Any]]:
+    """As every way in returns them."""
+    return [
+        {
+            "id": str(hit.document.id),
+            "text": hit.document.text,
+            "score": hit.score,
+            "strength": hit.strength,
+            "observed_at": hit.document.observed_at,
+            "disputed_with": list(map(str, hit.disputed_with)),
+            "exceptions": [{"id": str(exception.id), "text": exception.text} for exception in hit.exceptions],
+        }
+        for hit in hits
+    ]
+
+
 def _report_contradictions(space: Space, hits: list[Hit]) -> None:
     """Marks the pair as disputed, which starts a run. The run settles it, confirms it or clears it."""
-    met = {
-        (older.id, hit.document.id): conflict.how
-        for hit in hits
-        for older in hit.outdates
-        for _, _, conflict in clashes(older.text, hit.document.text)
-        if conflict.grade > Grade.RIVAL
-    }
+    pairs = ((older, hit.document) for hit in hits for older in hit.outdates)
+    met = {(older.id, newer.id): how for older, newer in pairs if (how := contradiction(older.text, newer.text))}
     if not met:
         return
     ids = [memory_id for pair in met for memory_id in pair]

@@ -10,7 +10,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from memconsole.access import keys, rates
 from memconsole.access.models import Key
-from memconsole.api import losses, memories, runs, spaces
+from memconsole.api import losses, memories, recalls, runs, spaces
 from memconsole.core import limits
 from memconsole.core.errors import RateLimited, UserError
 from memconsole.health.metrics import exposition
@@ -24,7 +24,7 @@ class KeyAuth(HttpBearer):
 
 
 api = NinjaAPI(title="memconsole", version="1", auth=KeyAuth(), docs_url=None, openapi_url=None, urls_namespace="api")
-for router in (spaces.router, memories.router, runs.router, losses.router):
+for router in (spaces.router, memories.router, recalls.router, runs.router, losses.router):
     api.add_router("/spaces", router)
 
 

@@ -13,7 +13,6 @@ from pydantic import Field
 from consolidation import submit
 from memconsole.access.models import KeyRole
 from memconsole.actions import events
-from memconsole.actions.recall import recall
 from memconsole.actions.remember import remember
 from memconsole.api.common import Body, Json, ScopeIn, SourceIn, key_of, one, open_space, page
 from memconsole.api.runs import job
@@ -45,6 +44,7 @@ class MemoryIn(Body):
     durable: bool = True
     tier: TierName | None = None
     expires_at: datetime | None = None
+    valid_until: datetime | None = None
     pinned: bool = False
     key: str = ""
     replaces: list[UUID] = []
@@ -94,18 +94,6 @@ class SnapshotIn(Body):
     taken_at: datetime | None = None
 
 
-class RecallIn(Body):
-    query: str
-    k: int = Field(5, ge=1, le=limits.RECALL_RESULTS)
-    budget: int | None = Field(None, ge=1)
-    scope: ScopeIn = ScopeIn()
-    as_of: datetime | None = None
-    revision: int | None = Field(None, ge=0, lt=2**63)
-    rerank: bool = False
-    reinforce: bool = True
-    include_faded: bool = False
-
-
 @router.post("/{space}/memories")
 def write(request: HttpRequest, space: str, body: WriteIn) -> Json:
     found = open_space(request, space, KeyRole.AGENT)
@@ -138,26 +126,6 @@ def listing(
 @router.get("/{space}/memories/{memory_id}")
 def detail(request: HttpRequest, space: str, memory_id: str) -> Json:
     return _shown(one(_memories(open_space(request, space, KeyRole.READ)), memory_id))
-
-
-@router.post("/{space}/recall")
-def post_recall(request: HttpRequest, space: str, body: RecallIn) -> Json:
-    options = {**dict(body), "scope": body.scope.key(), "actor": key_of(request).actor}
-    hits = recall(open_space(request, space, KeyRole.READ), **options)
-    return {
-        "results": [
-            {
-                "id": hit.document.id,
-                "text": hit.document.text,
-                "score": hit.score,
-                "strength": hit.strength,
-                "observed_at": hit.document.observed_at,
-                "disputed_with": hit.disputed_with,
-                "exceptions": [{"id": exception.id, "text": exception.text} for exception in hit.exceptions],
-            }
-            for hit in hits
-        ]
-    }
 
 
 def _memories(space: Space) -> QuerySet[Memory]:

@@ -64,6 +64,11 @@ def clashes(older: str, newer: str, unified: Callable[[str], str] = str) -> Iter
                 yield old, new, found
 
 
+def contradiction(older: str, newer: str) -> str:
+    """How two texts disagree, in words, or "" if by their wording both may hold."""
+    return next((found.how for _, _, found in clashes(older, newer) if found.grade > Grade.RIVAL), "")
+
+
 def outdates(older: str, newer: str, asked: frozenset[str]) -> bool:
     """Whether recall should put the newer memory first. Not if they only look alike and the query names the older."""
     if max(len(split(older)), len(split(newer))) > RANKED_CLAIMS:

@@ -36,7 +36,7 @@ _SENTENCE_END = re.compile(r"[.!?](?=\s)|\n")
 def spans(text: str) -> list[tuple[int, int]]:
     """From the sentence in which each starts to the end of its line, since what it orders follows it."""
     searched = _CODE_SPAN.sub(lambda span: span[0] if " " in span[0] else "`" * len(span[0]), text)
-    found = []
+    found: list[tuple[int, int]] = []
     for match in _PLANTED.finditer(searched):
         if not found or match.start() >= found[-1][1]:
             since = found[-1][1] if found else 0

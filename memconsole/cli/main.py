@@ -1,8 +1,9 @@
+import io
 import sys
 
 import typer
 
-from memconsole.cli import access, memory, up
+from memconsole.cli import access, check, memory, up
 from memconsole.cli.common import say
 from memconsole.core.errors import UserError
 
@@ -19,9 +20,12 @@ app.command("demo")(memory.demo)
 app.command("import")(memory.import_)
 app.command("consolidate")(memory.consolidate)
 app.command("test")(memory.test)
+app.command("check")(check.check)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a memory may have any character, and a cron job's locale few
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="memconsole")
     except UserError as error:

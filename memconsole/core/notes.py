@@ -12,7 +12,7 @@ from memconsole.core.errors import InvalidInput
 from memconsole.core.text import check_storable, clean, digest
 from memconsole.core.vocabulary import Actor, Authority, MemoryType, Priority, Tier
 
-_TIMES = ("observed_at", "expires_at")
+_TIMES = ("observed_at", "expires_at", "valid_until")
 YEARS = range(1000, 9000)  # keeps date arithmetic clear of datetime's own bounds
 
 
@@ -94,6 +94,7 @@ class Note:
     probes: list[OwnProbe] = field(default_factory=list)
     tier: Tier | None = None  # without one, it follows from `durable` and the text
     expires_at: datetime | None = None
+    valid_until: datetime | None = None  # a fact that has already stopped being true is stored as history
     exception_to: list[UUID] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -110,6 +111,8 @@ class Note:
         for name in _TIMES:
             if moment := getattr(self, name):
                 setattr(self, name, check_time(moment, name))
+        if self.valid_until and self.observed_at and self.valid_until < self.observed_at:
+            raise InvalidInput("valid_until lies before observed_at.")
         if self.tier == Tier.DURABLE and not self.durable:
             raise InvalidInput("tier is durable, but durable is false.")
         _check_metadata(self.metadata, depth=1)

@@ -91,6 +91,6 @@ def drop(space: Space, ids: Sequence[int]) -> None:
     """An entity that loses its main name goes on under another."""
     for main in space.entities.filter(pk__in=ids, aliases__isnull=False).distinct():
         heir = main.aliases.exclude(pk__in=ids).order_by("id").first()
-        main.aliases.exclude(pk=heir.pk if heir else None).update(alias_of=heir)
+        main.aliases.exclude(pk=heir.pk if heir else 0).update(alias_of=heir)
         space.entities.filter(alias_of=main).update(alias_of=None)
     space.entities.filter(pk__in=ids).delete()

@@ -24,10 +24,10 @@ from memconsole.store.models.memories import LIFE
 
 _SCOPE = ("memory__scope__user", "memory__scope__agent", "memory__scope__project")
 _CURRENT = Q(memory__state=State.CURRENT)
-_TRUE_AT_SOME_TIME = _CURRENT | Q(memory__state=State.SUPERSEDED, memory__valid_until__isnull=False)
+_TRUE_AT_SOME_TIME = _CURRENT | Q(memory__valid_until__isnull=False)
 
 
-def search(space: Space, query: Query, *, revision: int | None = None) -> list[Hit]:
+def search(space: Space, query: Query, *, revision: int | None = None, where: Q | None = None) -> list[Hit]:
     """With `revision`, searches what the store held as current then."""
     entries = IndexEntry.objects.filter(space=space, memory__space=space)
     if revision is None:
@@ -41,6 +41,8 @@ def search(space: Space, query: Query, *, revision: int | None = None) -> list[H
         visible = entries.filter(_TRUE_AT_SOME_TIME, in_window, memory__observed_at__lte=query.as_of)
     visible = visible.filter(**{f"memory__scope__{part}": value for part, value in query.scope.named().items()})
 
+    if where:
+        visible = visible.filter(memory__in=space.memories.filter(where).values("pk"))
     if query.fading and not query.include_faded:
         end = Coalesce(strength.fades_at(query.fading, "memory__"), query.fading.now + timedelta(days=1))
         visible = visible.alias(end=end).filter(end__gt=query.fading.now)

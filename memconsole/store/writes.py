@@ -80,18 +80,21 @@ class Write:
         waiting = [twin for twin in ([planned.memory] if planned else twins) if twin.state == State.QUARANTINED]
         if waiting and has_secret:
             return Written(waiting[0].id, Outcome.QUARANTINED)
-        if planned and not waiting:
+        if planned and not waiting and planned.memory.valid_until == memory.valid_until:
             absorb(planned.memory, traits(memory, *REPEATED, "expires_at"))
             planned.citations += note.sources
             return Written(planned.memory.id, Outcome.FOLDED)
         twins = [twin for twin in twins if twin.state != State.QUARANTINED]
+        if memory.valid_until:  # history repeats only the same history
+            twins = [twin for twin in twins if twin.valid_until == memory.valid_until]
         if twins and (folded_into := self._repeat(note, memory, twins)):
             return Written(folded_into, Outcome.FOLDED)
         addition = Addition(memory, None if has_secret else self.vectors[note.text], self.reason, list(note.sources))
         if has_secret:
-            memory.text, memory.state = secrets.mask(note.text), State.QUARANTINED
+            memory.text, memory.state, memory.valid_until = secrets.mask(note.text), State.QUARANTINED, None
             addition.withheld = screening.withhold(memory, offered)
-        self._planned[identity] = addition
+        if not (planned and memory.valid_until):
+            self._planned[identity] = addition
         self.change.additions.append(addition)
         return Written(memory.id, Outcome.QUARANTINED if has_secret else Outcome.STORED)
 
@@ -136,6 +139,9 @@ class Write:
 
 def _memory(note: Note, scope: Scope, now: datetime) -> Memory:
     tier, observed_at = note.tier or _tier(note), note.observed_at or now
+    ended = note.valid_until if note.valid_until and note.valid_until <= now else None
+    if ended:
+        observed_at = min(observed_at, ended - timedelta(microseconds=1))
     return Memory(
         space=scope.space,
         scope=scope,
@@ -154,7 +160,9 @@ def _memory(note: Note, scope: Scope, now: datetime) -> Memory:
         observed_at=observed_at,
         last_observed_at=observed_at,
         written_at=now,
-        expires_at=note.expires_at,
+        expires_at=note.expires_at or (None if ended else note.valid_until),
+        valid_until=ended,
+        state=State.RETIRED if ended else State.CURRENT,
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 
 from memconsole.access import people
 from memconsole.access.pages import PageRequest, space_page
@@ -88,3 +89,6 @@ def _read(request: PageRequest, form: forms.Form) -> load.Reading | None:
 def _store(request: PageRequest, reading: load.Reading) -> HttpResponse:
     outcomes: Counter[str] = load.store(request.space, reading, people.actor(request.user))
     return render(request, "imports/result.html", {"reading": reading, "outcomes": outcomes})
+
+
+urls = [path("import/", into_space, name="import")]

@@ -4,6 +4,7 @@ from django.urls import include, path
 from memconsole.web import (
     alerts,
     changes,
+    connect,
     deletions,
     demo,
     health,
@@ -31,7 +32,8 @@ of_a_space = [
     path("alerts/", alerts.listing, name="alerts"),
     path("deletions/", deletions.listing, name="deletions"),
     path("erase/", deletions.erasure, name="erase"),
-    path("import/", imports.into_space, name="import"),
+    *imports.urls,
+    *connect.urls,
     path("memories/", memories.listing, name="memories"),
     path("memories/new/", memories.new, name="memory-new"),
     path("memories/merge/", changes.merge, name="memory-merge"),

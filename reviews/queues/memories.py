@@ -108,7 +108,7 @@ class Conflicts(Queue):
                 space.disputes.filter(pk=cause.pk).update(both_kept=True)
                 veto = space.vetoes.create(memory_ids=[older.id, newer.id], actor=str(person))
             return Effect({"vetoes": [veto.pk]})
-        found = list(clashes(older.text, newer.text, Aliases(space).unified))
+        found = [(old, new) for old, new, _ in clashes(older.text, newer.text, Aliases(space).unified)]
         # What else each says stays, as a memory of its own.
         older_rest, newer_rest = (
             [rest] if found and (rest := updates.without(memory.text, [clash[side] for clash in found])) else []

@@ -6,7 +6,7 @@ import pytest
 from consolidation import runs
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
-from memconsole.api import losses, memories, spaces
+from memconsole.api import losses, memories, recalls, spaces
 from memconsole.api import runs as run_routes
 from memconsole.core import limits
 from memconsole.store.spaces import find_or_create
@@ -21,7 +21,7 @@ BODIES = {
 }
 ROUTES = [
     (method, path.removeprefix("/{space}"))
-    for module in (spaces, memories, run_routes, losses)
+    for module in (spaces, memories, run_routes, losses, recalls)
     for path, view in module.router.path_operations.items()
     for operation in view.operations
     for method in operation.methods

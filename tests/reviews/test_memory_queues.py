@@ -11,6 +11,7 @@ from memconsole.core.vocabulary import Authority
 from reviews import thin
 from tests.helpers import (
     AGENT,
+    configure,
     consolidate,
     current,
     day,
@@ -89,6 +90,7 @@ def test_what_counts_as_a_contradiction(first, second, disagree):
 
 @pytest.fixture
 def conflict(space):
+    configure(space, conflict_policy="ask")
     write(space, "Tove lives in Ghent.", observed_at=day(9))
     write(space, "Tove lives in Leeds.", observed_at=day(1))
     assert consolidate(space).disputes == 1

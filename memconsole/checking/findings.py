@@ -1,0 +1,137 @@
+"""From two versions to a finding for each claim."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from memconsole.checking.heirs import SAME_WORDS, Outcome, settle
+from memconsole.checking.matching import match
+from memconsole.checking.nearby import first_copies
+from memconsole.checking.report import NEW, Finding, Quote
+from memconsole.checking.statements import Statement, spelling
+from memconsole.checking.topics import WEIGHTS, Topic, is_order, topics
+from memconsole.checking.verdicts import Direction, Index
+from memconsole.claims import secrets
+from memconsole.claims.compare import Judge, Verdict
+from memconsole.claims.guards import wording
+from memconsole.claims.tokens import Token
+from memconsole.core.text import HEADING_SEPARATOR, digest
+
+# What is being done, how many of its steps are over, and how many there are, or 0 if that is not known.
+Progress = Callable[[str, int, int], None]
+
+# Claims are judged this many at a time, which is a second or a few between two reports of progress.
+BATCH = 32
+ID_CHARS = 10
+# A claim that now says something else misleads the agent, which is worse than leaving it ignorant.
+CHANGED_WEIGHT = 4.0
+OTHER_TOPICS = 0.2
+# "Never do X" was written to last. "X must be fixed" is often about one day's work.
+ORDER_WEIGHT = 1.5
+# A sentence that is nearly whole but for a word of these kinds looks unharmed, and now claims too much.
+LIMITS = frozenset({"exception", "restriction", "negation", "earlier", "hedge"})
+NEARLY_WHOLE = 0.5
+
+
+def find(
+    before: Sequence[Statement], after: Sequence[Statement], judge: Judge, progress: Progress
+) -> tuple[list[Finding], list[Finding]]:
+    """One for each old claim, and one for each new claim that has no support."""
+    matching = match(before, after)
+    outcomes = {old: Outcome(Verdict.KEPT, (new,)) for old, new in matching.twins.items()}
+    outcomes |= {old: Outcome(Verdict.CHANGED, (new,), why=why) for old, (new, why) in matching.turned.items()}
+    old_version, new_version = Index(before, set(outcomes)), Index(after, matching.standing)
+    open_ = [old for old in before if old not in outcomes]
+    outcomes |= settle(_decided("Comparing claims", open_, Direction(old_version, new_version, judge), progress))
+
+    # A sentence that is shown as what a claim was changed to need not be shown again.
+    shown = {new for outcome in outcomes.values() if outcome.verdict == Verdict.CHANGED for new in outcome.heirs}
+    fresh = [new for new in after if new not in matching.standing and new not in shown]
+    backwards = Direction(new_version, old_version, judge)
+    old_side, new_side = _Side(before, after), _Side(after, before)
+    unsupported = [
+        _finding(new, Outcome(Verdict.LOST, dropped=words), new_side, verdict=NEW)
+        for new, outcome in _decided("Checking new claims", fresh, backwards, progress).items()
+        if (words := backwards.unsupported(new, outcome)) is not None
+    ]
+    return [_finding(old, outcomes[old], old_side, verdict=outcomes[old].verdict) for old in before], unsupported
+
+
+def _decided(stage: str, asked: list[Statement], direction: Direction, progress: Progress) -> dict[Statement, Outcome]:
+    copies, outcomes = first_copies(asked), dict[Statement, Outcome]()
+    distinct = list(dict.fromkeys(copies.values()))
+    for start in range(0, len(distinct), BATCH):
+        progress(stage, start, len(distinct))
+        batch = distinct[start : start + BATCH]
+        outcomes.update(zip(batch, direction.decide(batch), strict=True))
+    return {one: outcomes[first] for one, first in copies.items()}
+
+
+@dataclass
+class _Side:
+    """A version whose claims are reported on, and the version that they were looked for in."""
+
+    own: Sequence[Statement]
+    other: Sequence[Statement]
+
+    @cached_property
+    def titled(self) -> set[str]:
+        """The files in which one heading is above all the others."""
+        tops = {(one.file, one.heading.partition(HEADING_SEPARATOR)[0]) for one in self.own if one.heading}
+        return {file for file, count in Counter(file for file, _ in tops).items() if count == 1}
+
+    def section(self, statement: Statement) -> str:
+        headings = statement.heading.split(HEADING_SEPARATOR)
+        below = (headings[1:] or headings) if statement.file in self.titled else headings
+        owners = [f"{part} {name}" for part, name in statement.scope.named().items()]
+        return secrets.mask(HEADING_SEPARATOR.join(filter(None, [*owners, *below])))
+
+    @cached_property
+    def keys(self) -> set[str]:
+        texts = {text for one in self.other for text in (one.claim.text, one.heading)}
+        keys = {key for text in texts for key in wording(text).keys}
+        return keys | {key.rsplit("/", 1)[-1] for key in keys}
+
+    def is_gone(self, token: Token) -> bool:
+        """The other version names the identifier nowhere."""
+        return token.key not in self.keys and token.key.rsplit("/", 1)[-1] not in self.keys
+
+
+def _finding(statement: Statement, outcome: Outcome, side: _Side, *, verdict: str) -> Finding:
+    claim, now = _quote([statement]), _quote(outcome.heirs) if outcome.heirs else None
+    # Accepting that a claim was weakened does not accept its loss, or another weakening.
+    said = [statement.subject if verdict != Verdict.KEPT else "", claim.text, now.text if now else ""]
+    identity = digest(verdict, *vars(statement.scope).values(), *map(spelling, said))
+    finding = Finding(identity[:ID_CHARS], verdict, claim, statement.scope, side.section(statement), now)
+    if verdict != Verdict.KEPT:
+        finding.why = secrets.mask(outcome.why)
+        finding.dropped = tuple(dict.fromkeys(_shown(word, statement, claim) for word in outcome.dropped))
+        if now:
+            heir = outcome.heirs[0]
+            finding.replaced = tuple((_shown(a, statement, claim), _shown(b, heir, now)) for a, b in outcome.replaced)
+        at_stake = outcome.dropped if verdict == Verdict.WEAKENED else None
+        finding.topics = topics(statement, at_stake, side.is_gone)
+        finding.weight = _weight(statement, outcome, finding.topics)
+    return finding
+
+
+def _quote(statements: Sequence[Statement]) -> Quote:
+    """A report ends up in logs and attachments, so it shows no secret."""
+    first, text = statements[0], " ".join(secrets.mask(one.claim.text) for one in statements)
+    return Quote(text, first.file, first.line, secrets.mask(first.heading))
+
+
+def _shown(words: str, statement: Statement, masked: Quote) -> str:
+    is_hidden = masked.text != statement.claim.text and not all(word in masked.text for word in words.split())
+    return secrets.MASK if is_hidden else words
+
+
+def _weight(statement: Statement, outcome: Outcome, found: tuple[Topic, ...]) -> float:
+    """The weightiest topic counts in full and the others add a little, all scaled by how much of the claim went."""
+    weights = [WEIGHTS[topic] for topic in found]
+    weight = max(weights, default=0) + OTHER_TOPICS * sum(weights[1:]) + ORDER_WEIGHT * is_order(statement)
+    if outcome.verdict == Verdict.CHANGED and outcome.why != SAME_WORDS:
+        return weight + CHANGED_WEIGHT
+    lost_a_limit = wording(" ".join(outcome.dropped)).qualifiers & LIMITS
+    return weight if lost_a_limit and outcome.left >= NEARLY_WHOLE else weight * (1 - outcome.left)

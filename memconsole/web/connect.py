@@ -1,0 +1,5 @@
+"""Connecting an agent."""
+
+from django.urls import URLPattern
+
+urls: list[URLPattern] = []
