@@ -11,7 +11,7 @@ from memconsole.core.vocabulary import BY_POLICY, Reason
 from memconsole.probes import moves
 from memconsole.probes.moves import Move
 from memconsole.store import undo
-from memconsole.store.models import Changeset
+from memconsole.store.models import Changeset, Succession
 
 
 def examine(audit: Audit, proposal: Proposal, changeset: Changeset) -> Plan:
@@ -36,6 +36,22 @@ def examine(audit: Audit, proposal: Proposal, changeset: Changeset) -> Plan:
         for probe in audit.own_probes(document.id)
         if probe.memory_id and probe.id not in returned
     ]
+    return plan
+
+
+def of_import(audit: Audit, landed: list[Changeset], void: list[int]) -> Plan:
+    """The probes of what leaves retire with it, and are taken out of the audit, which then need not run them."""
+    plan = Plan(Proposal(), undo.of_import(landed, void))
+    restored = {document.id for document in plan.change.restorations}
+    displacing = Changeset.objects.filter(
+        pk__in=Succession.objects.filter(predecessor__in=restored).values("changeset")
+    )
+    back = {move.probe.id: move for changeset in displacing for move in moves.back(changeset, restored)}
+    gone = {leaving.memory_id for leaving in plan.change.exits}
+    gone |= {amendment.memory_id for amendment in plan.change.amendments if "valid_until" in amendment.sets}
+    retiring = {probe.id: probe for probe in audit.probes if probe.memory_id in gone and probe.id not in back}
+    plan.moves = [*back.values(), *(Move(probe, probe.memory_id, active=False) for probe in retiring.values())]
+    audit.probes = [probe for probe in audit.probes if probe.id not in retiring]
     return plan
 
 

@@ -4,7 +4,7 @@ from django.db import models
 from consolidation.models import Run
 from memconsole.probes.models import Probe
 from memconsole.store import clock
-from memconsole.store.models import Memory, Space
+from memconsole.store.models import Changeset, Memory, Space
 
 
 class Decision(models.Model):
@@ -46,3 +46,25 @@ class Assessed(models.Model):
 
     space = models.OneToOneField(Space, models.PROTECT, primary_key=True, related_name="assessed")
     revision = models.PositiveBigIntegerField(default=0)
+
+
+class Import(models.Model):
+    """The changesets of one import, so that they can be undone together. Even a file's name could need erasing."""
+
+    id = models.UUIDField(primary_key=True, default=clock.new_id)
+    space = models.ForeignKey(Space, models.PROTECT, related_name="imports")
+    actor = models.TextField()
+    at = models.DateTimeField(default=clock.now)
+    files = models.PositiveIntegerField()
+    notes = models.PositiveIntegerField()
+    revisions = ArrayField(models.PositiveBigIntegerField(), default=list)
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")  # the dry run behind its first report
+    undone_by = models.ForeignKey(Changeset, models.PROTECT, null=True, related_name="+")
+
+
+class ReplayedCommit(models.Model):
+    """A git commit that was sent as a snapshot, so that a replay can go on after it."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
+    space = models.ForeignKey(Space, models.PROTECT, related_name="replayed_commits")
+    commit = models.TextField()

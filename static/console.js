@@ -25,18 +25,15 @@ document.addEventListener("submit", (event) => {
   }
 });
 
-// An upload says where in its folder each file lies, and sends only the names of files that cannot be imported.
-document.addEventListener("formdata", ({ target: form, formData }) => {
-  if (!("upload" in form.dataset)) return;
-  const suffixes = form.elements.files.accept.split(",");
-  const chosen = [...form.elements.files.files, ...form.elements.folder.files];
-  formData.delete("files");
-  formData.delete("folder");
-  for (const file of chosen) {
-    const path = file.webkitRelativePath.split("/").slice(1).join("/") || file.name;
-    if (/(^|\/)\./.test(path)) continue;
-    formData.append("files", suffixes.some((suffix) => path.toLowerCase().endsWith(suffix)) ? file : new Blob(), file.name);
-    formData.append("paths", path);
+document.addEventListener("click", async ({ target: button }) => {
+  const box = document.getElementById(button.dataset?.copy);
+  if (!box) return;
+  box.select();
+  try {
+    await navigator.clipboard.writeText(box.value);
+    button.textContent = "Copied";
+  } catch {
+    toast("The browser allows no copying here. The text is selected, so press Ctrl-C.");
   }
 });
 

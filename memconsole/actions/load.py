@@ -5,7 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+import numpy as np
+from django.db import transaction
+
 from memconsole.actions.remember import remember
+from memconsole.claims import secrets
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note
@@ -14,7 +18,10 @@ from memconsole.formats import files
 from memconsole.formats.files import File
 from memconsole.formats.mapping import FieldMap
 from memconsole.formats.rows import Parsed, Remark, Row
+from memconsole.store import spaces
 from memconsole.store.models import Space
+from memconsole.store.writes import Outcome, Write
+from reviews.models import Import
 
 
 @dataclass
@@ -69,12 +76,56 @@ def read(offered: Sequence[File], mapping: FieldMap | str | None = None) -> Read
     return reading
 
 
-def store(space: Space, reading: Reading, actor: Actor, advance: Callable[[int], None] | None = None) -> Counter[str]:
-    """Counts the notes by outcome. If it is interrupted, importing again stores only the rest."""
-    outcomes: Counter[str] = Counter()
+@dataclass(frozen=True)
+class Fate:
+    row: Row
+    outcome: Outcome
+    text: str  # with any secret masked
+
+
+def preview(name: str, reading: Reading) -> list[Fate]:
+    """What storing would do with each note. It plans the same write, with no model, and keeps nothing."""
+    with transaction.atomic():
+        space = spaces.find_or_create(name)
+        spaces.require_managed(space)
+        no_vectors = dict.fromkeys((note.text for note in reading.notes), np.empty(0, np.float32))
+        results = Write(space, reading.notes, no_vectors, Reason.IMPORT).results
+        transaction.set_rollback(True)
+    rows = (row for parsed in reading.parsed for row in parsed.rows if row.note)
+    return [
+        Fate(row, written.outcome, secrets.mask(note.text) if written.outcome == Outcome.QUARANTINED else note.text)
+        for row, note, written in zip(rows, reading.notes, results, strict=True)
+    ]
+
+
+def sample(fates: list[Fate], each: int) -> list[Fate]:
+    """The first few of each outcome, with the rarer outcomes ahead."""
+    return [fate for outcome in reversed(Outcome) for fate in [f for f in fates if f.outcome == outcome][:each]]
+
+
+class Stored(Counter[str]):
+    """The notes by outcome."""
+
+    record: Import | None = None  # none if nothing changed
+
+
+def store(space: Space, reading: Reading, actor: Actor, advance: Callable[[int], None] | None = None) -> Stored:
+    """If it is interrupted, what it stored can be undone, and importing again stores only the rest."""
+    outcomes, record = Stored(), Import(space=space, actor=str(actor), files=reading.files, notes=len(reading.notes))
     for start in range(0, len(reading.notes), limits.MEMORIES_PER_WRITE):
         batch = reading.notes[start : start + limits.MEMORIES_PER_WRITE]
-        outcomes.update(written.outcome for written in remember(space, batch, actor, Reason.IMPORT))
+        space.refresh_from_db(fields=["revision"])
+        written = remember(space, batch, actor, Reason.IMPORT, along=lambda locked: _claim(record, locked))
+        outcomes.update(result.outcome for result in written)
         if advance:
             advance(len(batch))
+    outcomes.record = record if record.revisions else None
     return outcomes
+
+
+def _claim(record: Import, locked: Space) -> None:
+    """A batch that changed nothing has no changeset, and the latest one is then someone else's."""
+    new = locked.changesets.filter(revision=locked.revision, revision__gt=record.space.revision, reason=Reason.IMPORT)
+    if new.exists() and not locked.imports.filter(revisions__contains=[locked.revision]).exists():
+        record.revisions.append(locked.revision)
+        record.save()

@@ -1,9 +1,11 @@
-"""A file or folder as a git revision has it."""
+"""A file or folder as a git revision has it, and the commits that changed it."""
 
 import io
 import os
 import subprocess
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from memconsole.core.errors import InvalidInput
 from memconsole.formats import files
@@ -12,12 +14,33 @@ from memconsole.formats.files import File
 _REGULAR_FILES = (b"100644", b"100755")
 
 
+class Commit(NamedTuple):
+    id: str
+    at: datetime  # the author's date, which a rebase leaves alone
+
+
+def history(path: Path) -> list[Commit]:
+    """Oldest first. A merged branch counts as its merge, so that each state follows from the one before."""
+    top, inside = _locate(path.resolve())
+    if not _git(top, "ls-tree", "HEAD", "--", inside):
+        raise InvalidInput(f"git's HEAD has no {path}, so there is no history to replay.")
+    words = _git(top, "rev-list", "--first-parent", "--reverse", "--format=%at", "HEAD", "--", inside).decode().split()
+    return [
+        Commit(name, datetime.fromtimestamp(int(at), UTC)) for name, at in zip(words[1::3], words[2::3], strict=True)
+    ]
+
+
+def _locate(path: Path) -> tuple[Path, str]:
+    """The top of its repository, and its place in there."""
+    folder = next(parent for parent in (path, *path.parents) if parent.is_dir())
+    top = Path(os.fsdecode(_git(folder, "rev-parse", "--show-toplevel").rstrip(b"\n"))).resolve()
+    return top, path.relative_to(top).as_posix()
+
+
 def collect(path: Path, revision: str, most_bytes: int) -> list[File]:
     """As `files.collect` would have then. A path that has since been added to git had no files."""
     path = path.resolve()
-    folder = next(parent for parent in (path, *path.parents) if parent.is_dir())
-    top = Path(os.fsdecode(_git(folder, "rev-parse", "--show-toplevel").rstrip(b"\n"))).resolve()
-    inside = path.relative_to(top).as_posix()
+    top, inside = _locate(path)
     try:
         tree = _git(top, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}").decode().strip()
     except InvalidInput:
@@ -50,7 +73,7 @@ def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     try:
         done = subprocess.run(command, cwd=folder, env=environment, input=given, capture_output=True, check=False)
     except OSError as error:
-        raise InvalidInput(f"--git needs git, which cannot be run: {error.strerror}.") from error
+        raise InvalidInput(f"This needs git, which cannot be run: {error.strerror}.") from error
     if done.returncode:
         reason = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
         raise InvalidInput(f"git failed in {folder}: {reason}")

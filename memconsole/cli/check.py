@@ -10,8 +10,8 @@ import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from memconsole.cli import fields
 from memconsole.cli.common import progress_console, say
-from memconsole.cli.memory import TextFieldOption
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural
 
@@ -52,7 +52,7 @@ def check(
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="PATTERN", help="Leave out a folder's files that match.")
     ] = None,
-    text_field: TextFieldOption = None,
+    text_field: fields.Text = None,
     everything: Annotated[bool, typer.Option("--all", help="List every finding, in full.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
     junit: Annotated[Path | None, _file("--junit", "Also write the report as JUnit XML.")] = None,

@@ -2,14 +2,24 @@
 
 import os
 import re
-from typing import Annotated
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
+from rich.progress import Progress
+from rich.text import Text
 
 from memconsole.core.errors import UserError
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.launcher.home import Home
+
+if TYPE_CHECKING:
+    from consolidation.models import Run
+
+# If no worker has taken a run after this long, the command carries it out itself.
+WORKER_SECONDS = 10
 
 OPERATOR = Actor(ActorKind.SYSTEM, "command line")
 SpaceOption = Annotated[str, typer.Option("--space", help="The space's name.", show_default=False)]
@@ -17,9 +27,43 @@ SpaceOption = Annotated[str, typer.Option("--space", help="The space's name.", s
 progress_console = Console(stderr=True)
 
 
+def printable(text: str) -> str:
+    """Text that may quote a memory must not be able to steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))
+
+
 def say(text: str, *, error: bool = False) -> None:
-    """Prints text that may quote a memory, which must not be able to steer the terminal."""
-    typer.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text), err=error)
+    typer.echo(printable(text), err=error)
+
+
+def link(page: str, *arguments: object) -> str:
+    from django.urls import reverse
+
+    return Home.find().console_url() + reverse(page, args=arguments)
+
+
+@contextmanager
+def bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    with Progress(console=progress_console, transient=True, disable=not progress_console.is_terminal) as progress:
+        task = progress.add_task(label, total=total)
+        yield lambda done: progress.advance(task, done)
+
+
+def follow(run: "Run", *, quiet: bool = False) -> "Run":
+    """Waits for the run, and shows its stages. With `quiet`, only a terminal gets them."""
+    from consolidation import runs
+
+    stages = [""]
+    with progress_console.status("Waiting for a worker") as status:
+
+        def show(run: "Run") -> None:
+            if run.stage != stages[-1]:
+                stages.append(run.stage)
+                status.update(Text(run.stage))
+                if not (quiet or progress_console.is_terminal):
+                    say(run.stage, error=True)
+
+        return runs.see_through(run, patience=WORKER_SECONDS, each_poll=show)
 
 
 def connect(*, migrated: bool = True) -> None:

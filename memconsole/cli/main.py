@@ -3,7 +3,7 @@ import sys
 
 import typer
 
-from memconsole.cli import access, check, memory, up
+from memconsole.cli import access, check, exporting, importing, memory, sync, up
 from memconsole.cli.common import say
 from memconsole.core.errors import UserError
 
@@ -17,7 +17,10 @@ app.command("up")(up.up)
 app.command("login-link")(access.login_link)
 app.add_typer(access.key_app, name="key")
 app.command("demo")(memory.demo)
-app.command("import")(memory.import_)
+app.command("import")(importing.import_)
+app.command("undo-import")(importing.undo_import)
+app.command("export")(exporting.export)
+app.command("sync")(sync.sync)
 app.command("consolidate")(memory.consolidate)
 app.command("test")(memory.test)
 app.command("check")(check.check)

@@ -18,6 +18,7 @@ LISTS = ("results", "facts", "edges", "memories", "items", "notes", "records", "
 GRAPH = ("entities", "relations")
 # An export wraps its list in an object or two. Past that, it is some other JSON.
 DEEPEST_LIST = 3
+ONE_PAGE = "This is one page of a longer list."
 
 _GAP = re.compile(r"[ \t\r\n]*")
 _BETWEEN = re.compile(r"[ \t\r\n,:]*")
@@ -154,7 +155,7 @@ def _records(found: _Value, parsed: Parsed, mapping: FieldMap, depth: int) -> li
         elif name in lists:
             parsed.remark(member.line, f"The list {name[:40]!r} was not read. The memories are in {chosen[0]!r}.")
         elif name == "next" and member.value:
-            parsed.remark(member.line, "This is one page of a longer list.")
+            parsed.remark(member.line, ONE_PAGE)
     return inside
 
 

@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from stat import S_ISFIFO
+from typing import NamedTuple
 
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
-from memconsole.formats import documents, markdown, pasted, table
+from memconsole.formats import archive, documents, markdown, pasted, table
 from memconsole.formats.mapping import FieldMap
 from memconsole.formats.rows import Parsed, Row
 
@@ -84,7 +86,29 @@ def collect(path: Path, most_bytes: int = limits.IMPORT_BYTES) -> list[File]:
         check_size(path, [inner.stat().st_size for name, inner in found.items() if is_readable(name)], most_bytes)
         return [File(name, inner.read_bytes() if is_readable(name) else b"") for name, inner in found.items()]
     except OSError as error:
-        raise InvalidInput(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+        raise _unreadable(path, error) from error
+
+
+class Stamp(NamedTuple):
+    size: int
+    changed_at: int
+
+
+Fingerprint = dict[Path, Stamp]
+
+
+def fingerprint(path: Path) -> Fingerprint:
+    """Differs whenever what `collect` gives may, and reads no file."""
+    try:
+        found = [p for p in _walk(path) if is_readable(p.relative_to(path).as_posix())] if path.is_dir() else [path]
+        stats = {inner: inner.stat() for inner in found}
+    except OSError as error:
+        raise _unreadable(path, error) from error
+    return {inner: Stamp(s.st_size, s.st_ctime_ns) for inner, s in stats.items() if not S_ISFIFO(s.st_mode)}
+
+
+def _unreadable(path: Path, error: OSError) -> InvalidInput:
+    return InvalidInput(f"Cannot read {error.filename or path}: {error.strerror}.")
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -108,6 +132,8 @@ def parse(file: File, mapping: FieldMap | str | None = None) -> Parsed:
 
 def _parse(file: File, mapping: FieldMap) -> Parsed:
     name, suffix = file.name, file.suffix
+    if archive.is_archive(file.content):
+        return Parsed(name, None).refuse(1, "This is the export of a whole space. Import it as a file on its own.")
     try:
         content = io.TextIOWrapper(io.BytesIO(file.content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:

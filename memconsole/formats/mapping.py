@@ -28,6 +28,11 @@ class FieldMap:
     source: str | None = None
     date_order: DateOrder | None = None  # for dates such as 03/04/2026
 
+    def named(self) -> dict[str, str]:
+        """Each part that is read from a field, with that field."""
+        fields = {"text": ", ".join(self.text), **{part: getattr(self, part) for part in PARTS}}
+        return {part: name for part, name in fields.items() if name}
+
     @classmethod
     def of(cls, given: "FieldMap | str | None") -> "FieldMap":
         """A string names the text field, or several with commas between them."""

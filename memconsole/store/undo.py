@@ -47,10 +47,46 @@ def inverse(changeset: Changeset, only: list[UUID] | None = None) -> Change:
         exits=[Exit(memory_id, Reason.REVERT) for memory_id in sorted(leaving)],
         restorations=search.documents_by_id([entry.memory_id for entry in returning]),
         amendments=[
-            *_unamended(changeset, [entry for entry in entries if entry.state == entry.previous_state]),
+            *_unamended([changeset], [entry for entry in entries if entry.state == entry.previous_state]),
             *(_revived(entry.memory) for entry in returning if entry.reason in BY_POLICY),
         ],
     )
+
+
+def of_import(landed: list[Changeset], void: list[int]) -> Change:
+    """Takes back an import's changesets at once. Unlike `inverse`, it reaches past what runs have made of them.
+
+    A memory that was written again later stays, unless that was in one of the revisions `void`.
+    """
+    space, revisions = landed[0].space, [changeset.revision for changeset in landed]
+    brought = space.memories.filter(revision__in=revisions)
+    again = Entry.objects.filter(memory__in=brought, reason__in=PLAIN).exclude(changeset__revision__in=revisions + void)
+    ours = brought.exclude(pk__in=again.values("memory")).in_bulk()
+    reasons: dict[str, Reason] = {State.CURRENT: Reason.REVERT, State.QUARANTINED: Reason.ERASE}
+    leaving = {memory.id for memory in ours.values() if memory.is_current}
+    repeats = Entry.objects.filter(changeset__in=landed).exclude(memory__in=brought).select_related("memory")
+    return Change(
+        exits=[Exit(i, reasons[ours[i].state]) for i in sorted(ours) if ours[i].state in reasons],
+        restorations=search.documents_by_id(_displaced(leaving, set(ours))),
+        amendments=[
+            *_unamended(landed, list(repeats.order_by("id"))),
+            # Otherwise recall as of an earlier time would still return them.
+            *(Amendment(m.id, Reason.REVERT, sets={"valid_until": None}) for m in ours.values() if m.valid_until),
+        ],
+    )
+
+
+def _displaced(leaving: set[UUID], imported: set[UUID]) -> list[UUID]:
+    """The other memories that were folded into those that leave, or superseded by them."""
+    seen, frontier = set(leaving), leaving
+    while frontier:
+        found = set(Succession.objects.filter(successor__in=frontier).values_list("predecessor", flat=True))
+        frontier = (found - seen) & imported
+        seen |= found
+    others = Memory.objects.filter(pk__in=seen - imported, state=State.SUPERSEDED).order_by("id")
+    twins = Memory.objects.filter(scope__in=others.values("scope"), digest__in=others.values("digest"))
+    taken = set(twins.filter(state=State.CURRENT).exclude(pk__in=leaving).values_list("scope", "digest"))
+    return list({(m.scope_id, m.digest): m.id for m in others if (m.scope_id, m.digest) not in taken}.values())
 
 
 def _still_shorter(memory: Memory) -> list[Memory]:
@@ -82,7 +118,7 @@ def _check_not_built_on(changeset: Changeset, results: list[UUID]) -> None:
         )
 
 
-def _unamended(changeset: Changeset, entries: list[Entry]) -> list[Amendment]:
+def _unamended(changesets: list[Changeset], entries: list[Entry]) -> list[Amendment]:
     """Puts back each value that nothing has changed since."""
     history: dict[Memory, dict[str, list[Any]]] = defaultdict(dict)
     for entry in entries:
@@ -94,7 +130,7 @@ def _unamended(changeset: Changeset, entries: list[Entry]) -> list[Amendment]:
                 old, new = map(Memory._meta.get_field(name).to_python, values)  # type: ignore[union-attr]
                 changes[name] = [changes.get(name, [old])[0], new]
     gained = defaultdict(list)
-    for memory_id, source_id in Evidence.objects.filter(changeset=changeset).values_list("memory", "source"):
+    for memory_id, source_id in Evidence.objects.filter(changeset__in=changesets).values_list("memory", "source"):
         gained[memory_id].append(source_id)
     return [
         Amendment(

@@ -1,45 +1,38 @@
-"""Uploading files, into a space that exists or a new one."""
+"""Uploading files, into a space that exists or a new one.
 
+A preview keeps nothing on the server, where erasure could not reach it. The browser sends the files again to confirm.
+"""
+
+import io
 from collections import Counter
 from typing import Any
+from uuid import UUID
 
-from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
 from memconsole.access import people
 from memconsole.access.pages import PageRequest, space_page
-from memconsole.actions import load
+from memconsole.actions import imports, load, probe_files
+from memconsole.actions.transfer import restore
+from memconsole.actions.transfer.survey import Survey
 from memconsole.core import limits
-from memconsole.core.errors import Forbidden, InvalidInput
+from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.core.text import check_storable
-from memconsole.formats import files
+from memconsole.formats import archive, files
 from memconsole.formats.files import File
 from memconsole.store import spaces
-from memconsole.store.models import Space
+from memconsole.web import exports
+from memconsole.web.import_forms import ImportForm, NewSpaceForm
+from reviews.models import Import
 
+NOTES_SHOWN = 20
+IMPORTS_SHOWN = 20
 
-class ImportForm(forms.Form):
-    text_field = forms.CharField(
-        required=False,
-        label="Text field, for JSON Lines",
-        help_text="Needed only if the text is not in text, memory, content, fact or note.",
-    )
-
-
-class NewSpaceForm(ImportForm):
-    name = forms.CharField(help_text="One space holds one agent's or one user's memory.")
-
-    def clean_name(self) -> str:
-        name = self.cleaned_data["name"]
-        try:
-            spaces.check_name(name)
-        except InvalidInput as error:
-            raise forms.ValidationError(str(error)) from error
-        if Space.objects.filter(name=name).exists():
-            raise forms.ValidationError(f"There is already a space named {name}.")
-        return name
+# A finished import's page, or what its preview shows.
+Reply = HttpResponse | dict[str, Any]
 
 
 def new_space(request: PageRequest) -> HttpResponse:
@@ -48,47 +41,114 @@ def new_space(request: PageRequest) -> HttpResponse:
     form = NewSpaceForm(request.POST or None)
     if form.is_valid() and not request.FILES:
         return redirect("overview", spaces.find_or_create(form.cleaned_data["name"]).name)
-    if form.is_valid() and (reading := _read(request, form)):
-        request.space = spaces.find_or_create(form.cleaned_data["name"])
-        request.can_review = request.can_change = True
-        return _store(request, reading)
-    return render(request, "imports/form.html", {"form": form})
+    request.actor = people.actor(request.user)
+    request.can_review = request.can_change = request.can_admin = True
+    return _upload(request, form, form.cleaned_data["name"] if form.is_valid() else "", {})
 
 
 @space_page()
 def into_space(request: PageRequest) -> HttpResponse:
     form = ImportForm(request.POST if request.method == "POST" else None)
-    if form.is_valid() and (reading := _read(request, form)):
-        return _store(request, reading)
-    return render(request, "imports/form.html", {"form": form})
+    return _upload(
+        request, form, request.space.name, {"earlier": request.space.imports.order_by("-id")[:IMPORTS_SHOWN]}
+    )
 
 
-def _read(request: PageRequest, form: forms.Form) -> load.Reading | None:
+def _upload(request: PageRequest, form: ImportForm, name: str, context: dict[str, Any]) -> HttpResponse:
+    reply: Reply = {}
+    if form.is_valid():
+        try:
+            reply = _take(request, form, name, preview="preview" in request.POST)
+        except (InvalidInput, Conflict) as error:
+            if isinstance(error, Conflict) and "preview" not in request.POST:
+                raise
+            form.add_error(None, str(error))
+    if isinstance(reply, HttpResponse):
+        return reply
+    return render(request, "imports/form.html", {"form": form, **context, **reply})
+
+
+def _take(request: PageRequest, form: ImportForm, name: str, *, preview: bool) -> Reply:
+    offered = _files(request)
+    if len(offered) == 1 and archive.is_archive(offered[0].content):
+        return _whole_space(request, offered[0], name, preview)
+    if len(offered) == 1 and probe_files.is_probes_file(offered[0].name):
+        added = probe_files.add(name, offered[0].name, offered[0].content, request.actor, dry_run=preview)
+        return {"summary": added} if preview else _done(request, added, "probes", name)
+    reading = load.read(offered, form.mapping)
+    _check_count(len(reading.notes))
+    if preview:
+        fates = load.preview(name, reading)
+        shown = {"sample": load.sample(fates, NOTES_SHOWN), "mapping": form.offer(reading)}
+        return {"reading": reading, "outcomes": Counter(fate.outcome for fate in fates), **shown}
+    request.space = spaces.find_or_create(name)
+    outcomes = load.store(request.space, reading, request.actor)
+    context = {"reading": reading, "outcomes": outcomes}
+    if record := outcomes.record:
+        imports.start_report(record)
+        context |= _reported(record)
+    return render(request, "imports/result.html", context)
+
+
+def _files(request: PageRequest) -> list[File]:
     uploads: list[Any] = [*request.FILES.getlist("files"), *request.FILES.getlist("folder")]
     # Django keeps only a file's own name, so the page's script sends each one's path within its folder too.
     paths = request.POST.getlist("paths")
     names = paths if len(paths) == len(uploads) else [upload.name for upload in uploads]
-    try:
-        offered = [
-            File(check_storable(name, "A file's name", limits.REF_CHARS), upload.read())
-            for name, upload in zip(names, uploads, strict=True)
-            if not files.is_hidden(name)
-        ]
-        reading = load.read(sorted(offered, key=lambda file: file.name), form.cleaned_data["text_field"] or None)
-        if len(reading.notes) > limits.UPLOAD_NOTES:
-            raise InvalidInput(
-                f"The files hold {len(reading.notes):,} notes, and an upload takes {limits.UPLOAD_NOTES:,}. "
-                "`memconsole import` takes more."
-            )
-    except InvalidInput as error:
-        form.add_error(None, str(error))
-        return None
-    return reading
+    offered = [
+        File(check_storable(name, "A file's name", limits.REF_CHARS), upload.read())
+        for name, upload in zip(names, uploads, strict=True)
+        if not files.is_hidden(name)
+    ]
+    return sorted(offered, key=lambda file: file.name)
 
 
-def _store(request: PageRequest, reading: load.Reading) -> HttpResponse:
-    outcomes: Counter[str] = load.store(request.space, reading, people.actor(request.user))
-    return render(request, "imports/result.html", {"reading": reading, "outcomes": outcomes})
+def _check_count(notes: int) -> None:
+    if notes > limits.UPLOAD_NOTES:
+        raise InvalidInput(
+            f"The files hold {notes:,} notes, and an upload takes {limits.UPLOAD_NOTES:,}. "
+            "`memconsole import` takes more."
+        )
 
 
-urls = [path("import/", into_space, name="import")]
+def _whole_space(request: PageRequest, file: File, name: str, preview: bool) -> Reply:
+    if not request.can_admin:
+        raise Forbidden(f"An export of a whole space sets the policy too, so only an admin of {name} can import one.")
+    restore.check_room(name)
+    survey = Survey(file.name, io.BytesIO(file.content))
+    _check_count(survey.states.total())
+    if preview:
+        return {"summary": f"A whole space, with its policy: {survey}."}
+    restore.restore(survey, name)
+    return _done(request, f"Restored {survey}.", "overview", name)
+
+
+def _done(request: PageRequest, message: str, page: str, name: str) -> HttpResponse:
+    messages.success(request, message)
+    return redirect(page, name)
+
+
+def _reported(record: Import) -> dict[str, Any]:
+    return {"record": record, "report": imports.report(record) if not record.run or record.run.is_finished else None}
+
+
+@space_page()
+def report(request: PageRequest, import_id: UUID) -> HttpResponse:
+    """Posting to it undoes the import."""
+    record, objection = get_object_or_404(request.space.imports, pk=import_id), ""
+    if request.method == "POST":
+        try:
+            imports.undo(record, request.actor, despite_probes="force" in request.POST)
+            return redirect("import-report", request.space.name, record.id)
+        except imports.BreaksProbes as error:
+            objection = str(error)
+    return render(request, "imports/report.html", _reported(record) | {"objection": objection})
+
+
+urls = [
+    path("import/", into_space, name="import"),
+    path("import/<uuid:import_id>/", report, name="import-report"),
+    path("export/", exports.choose, name="export"),
+    path("export/<slug:kind>/", exports.download, name="export-download"),
+    path("ledger/<int:revision>/lost/", exports.lost_notes, name="lost"),
+]

@@ -34,6 +34,7 @@ def test_import_consolidate_be_refused_approve_and_see_the_chart_move(stack, pag
     page.get_by_label("Name").fill("shop")
     page.get_by_label("Or a folder").set_input_files(tmp_path)
     page.get_by_role("button", name="Create the space").click()
+    page.get_by_role("button", name="Confirm the import").click()
     expect(heading).to_have_text("Stored 4 new memories.")
 
     page.get_by_role("link", name="See their probes").click()

@@ -1,0 +1,86 @@
+"""An import afterwards: the first report on it, and undoing it."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from consolidation import reverts, submit
+from consolidation.audit import Audit
+from consolidation.models import Proposal
+from memconsole.claims.classes import is_chatter
+from memconsole.core.errors import Conflict
+from memconsole.core.text import plural
+from memconsole.core.vocabulary import Actor, Reason, State
+from memconsole.probes import moves, writing
+from memconsole.store import spaces
+from memconsole.store.cache import Models
+from memconsole.store.commit import Stale, check_unchanged, commit
+from memconsole.store.models import Changeset, Memory
+from reviews.models import Import
+
+
+class BreaksProbes(Conflict):
+    """Probes that are not the import's own pass because of it."""
+
+
+@dataclass(frozen=True)
+class Report:
+    duplicates: int
+    conflicts: int
+    secrets: int
+    noise: list[Memory]
+
+    def __str__(self) -> str:
+        return (
+            f"{plural(self.duplicates, 'duplicate')}, {plural(self.conflicts, 'conflict')}, "
+            f"{plural(self.secrets, 'note')} in quarantine and {len(self.noise):,} of mere chatter"
+        )
+
+
+def start_report(record: Import) -> None:
+    record.run = submit.consolidation(record.space, Actor.parse(record.actor), dry_run=True)
+    record.save(update_fields=["run"])
+
+
+def report(record: Import) -> Report:
+    """Duplicates and conflicts are those of its dry run, which covers all that is new since the last real one."""
+    proposed = [op["op"] for p in Proposal.objects.filter(run=record.run_id).only("operations") for op in p.operations]
+    brought = _brought(record)
+    return Report(
+        duplicates=proposed.count(Reason.REWRITE),
+        conflicts=proposed.count(Reason.UPDATE) + (record.run.disputes if record.run else 0),
+        secrets=brought.filter(state=State.QUARANTINED).count(),
+        noise=[m for m in brought.filter(state=State.CURRENT).only("text").iterator() if is_chatter(m.text)],
+    )
+
+
+def _brought(record: Import) -> QuerySet[Memory]:
+    return record.space.memories.filter(revision__in=record.revisions).order_by("id")
+
+
+def undo(record: Import, actor: Actor, *, despite_probes: bool = False) -> Changeset:
+    """One changeset takes back all of the import's, and keeps what was written since."""
+    space, audit = record.space, Audit(Models(record.space))
+    record.refresh_from_db()
+    if record.undone_by:
+        raise Conflict(f"This import has already been undone, by revision {record.undone_by.revision}.")
+    landed = list(space.changesets.filter(revision__in=record.revisions).order_by("revision"))
+    undone = [n for other in space.imports.exclude(undone_by=None) for n in other.revisions]
+    plan = reverts.of_import(audit, landed, void=undone)
+    if not despite_probes and (failures := audit.regressions([plan])):
+        raise BreaksProbes(
+            f"Nothing was changed: without this import, {plural(len(failures), 'other probe')} would fail, such as "
+            f"“{failures[0].question}”."
+        )
+    try:
+        with spaces.locked(space) as locked:
+            check_unchanged(locked, plan.change, audit.audited)
+            changeset = commit(locked, plan.change, actor=actor, reason=Reason.REVERT, reverts=landed[0])
+            if not changeset:
+                raise Conflict("Nothing of this import is left to undo.")
+            moves.apply(plan.moves, changeset)
+            writing.write_cheap(list(Memory.objects.filter(pk__in=[d.id for d in plan.change.restorations])))
+            space.imports.filter(pk=record.pk).update(undone_by=changeset)
+    except Stale:
+        raise Conflict("The space changed while the undo was being checked. Nothing was changed; try again.") from None
+    return changeset

@@ -1,0 +1,1 @@
+"""Taking a whole space out of the database, and putting it back."""

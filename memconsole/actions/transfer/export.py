@@ -1,0 +1,71 @@
+"""A space as a file, piece by piece."""
+
+import json
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import asdict
+from itertools import islice
+
+from django.db.models import Q, QuerySet
+
+from memconsole.actions import probe_files
+from memconsole.actions.transfer import tables
+from memconsole.core.vocabulary import Protection, State
+from memconsole.formats import archive, writers
+from memconsole.formats.writers import Export
+from memconsole.store import clock, screening, search
+from memconsole.store.models import Memory, Space, Withheld
+
+ROWS_AT_ONCE = 200
+
+_COLUMNS = "id text user agent project type priority confidence pinned durable key tags observed_at expires_at sources"
+
+
+def export(space: Space, kind: Export, *, with_secrets: bool = False) -> Generator[str, None, None]:
+    """The space at one instant, however it changes meanwhile. Read it in one thread."""
+    with search.consistent_read():
+        pieces = iter(_pieces(space, kind, with_secrets))
+        while chunk := "".join(islice(pieces, ROWS_AT_ONCE)):
+            yield chunk
+
+
+def _pieces(space: Space, kind: Export, with_secrets: bool) -> Iterable[str]:
+    if kind == Export.SPACE:
+        return archive.write({"space": space.name, "exported_at": clock.now()}, _rows(space, with_secrets))
+    if kind == Export.PROBES:
+        return [probe_files.written(space)]
+    current = space.memories.filter(state=State.CURRENT).select_related("scope").order_by("id")
+    if kind == Export.CSV:
+        return writers.as_csv(_cells(current))
+    in_force = current.filter(Q(expires_at=None) | Q(expires_at__gt=clock.now()))
+    return writers.as_markdown((memory.scope.key, memory.text) for memory in in_force.iterator(ROWS_AT_ONCE))
+
+
+def _rows(space: Space, with_secrets: bool) -> Iterator[tuple[str, archive.Row]]:
+    for table in tables.EXPORTED:
+        for row in tables.rows_of(table, space).values(*tables.fields_of(table)).iterator(ROWS_AT_ONCE):
+            if table == "store.withheld" and not with_secrets:
+                row["original"] = _masked(Withheld.objects.select_related("memory__scope").get(pk=row["memory"]))
+            yield table, row
+
+
+def _masked(withheld: Withheld) -> archive.Row:
+    """What the console shows of it, so that it can still be reviewed."""
+    sources = screening.without_secrets_around(screening.original(withheld)).sources
+    return {"text": withheld.memory.text, "sources": list(map(asdict, sources)), "metadata": withheld.memory.metadata}
+
+
+def _cells(memories: QuerySet[Memory]) -> Iterator[list[object]]:
+    yield [*_COLUMNS.split()]
+    for memory in memories.prefetch_related("sources").iterator(ROWS_AT_ONCE):
+        cited = dict.fromkeys(source.ref for source in memory.sources.all())
+        worked_out = vars(memory.scope.key) | {
+            "priority": memory.get_priority_display(),
+            "pinned": memory.protection == Protection.PINNED,
+            "tags": _listed(memory.tags),
+            "sources": _listed(sorted(cited)),
+        }
+        yield [worked_out[name] if name in worked_out else getattr(memory, name) for name in _COLUMNS.split()]
+
+
+def _listed(values: list[str]) -> str:
+    return json.dumps(values, ensure_ascii=False) if values else ""

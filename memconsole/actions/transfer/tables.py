@@ -1,0 +1,52 @@
+"""Which tables an export holds. Their fields, and the way from each to its space, are read off the models."""
+
+from functools import cache
+from typing import Any
+
+from django.apps import apps
+from django.db.models import QuerySet
+
+from memconsole.store.models import Space
+
+# In the order of the file, each after those that it needs. The names are part of the format.
+EXPORTED = """
+    store.space store.scope store.source store.event store.changeset store.memory store.entry store.evidence
+    store.succession store.withheld store.dispute store.entity store.mention store.exceptionlink store.intake
+    store.recall
+    probes.probe probes.proberevision probes.statuschange probes.suiteday probes.probemove probes.awaitingquestion
+    consolidation.run consolidation.proposal consolidation.erasure consolidation.veto
+    reviews.decision reviews.thinmark reviews.assessed reviews.import reviews.replayedcommit
+    health.alert health.watched
+""".split()
+
+LEFT_OUT = {
+    "access.key": "grants access",
+    "access.membership": "grants access",
+    "health.channel": "holds credentials",
+    "health.delivery": "belongs to a channel",
+    "consolidation.snapshot": "has not been screened for secrets yet",
+    "store.indexentry": "is built again, with the models of the installation that imports it",
+    "store.cachedvector": "is a cache",
+    "store.cachedjudgement": "is a cache",
+}
+
+
+def model_of(table: str) -> Any:
+    return apps.get_model(table)
+
+
+@cache
+def fields_of(table: str) -> dict[str, Any]:
+    return {field.name: field for field in model_of(table)._meta.concrete_fields}
+
+
+def rows_of(table: str, space: Space) -> QuerySet[Any]:
+    return model_of(table).objects.filter(**{_way_to_space(model_of(table)): space.pk}).order_by("pk")
+
+
+def _way_to_space(model: Any) -> str:
+    if model is Space:
+        return "pk"
+    links = [field for field in model._meta.concrete_fields if field.is_relation and not field.null]
+    link = next((field for field in links if field.related_model is Space), links[0])
+    return f"{link.name}__{_way_to_space(link.related_model)}"

@@ -1,0 +1,58 @@
+"""`memconsole export`."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Annotated
+
+import typer
+
+from memconsole.cli.common import SpaceOption, connect, printable
+from memconsole.core.errors import InvalidInput
+from memconsole.formats.writers import Export
+
+
+def export(
+    space: SpaceOption,
+    kind: Annotated[
+        Export | None, typer.Option("--format", help="By default the one of the output's suffix, or else space.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", dir_okay=False, help="In place of standard output.")
+    ] = None,
+    with_secrets: Annotated[
+        bool, typer.Option("--with-secrets", help="Include the originals of quarantined memories, unmasked.")
+    ] = False,
+) -> None:
+    """Write out the whole space in a form that import reads, or its memories, or its probes."""
+    connect()
+    from memconsole.actions.transfer.export import export
+    from memconsole.store import spaces
+
+    suffix = output.suffix.lower().replace(".yml", ".yaml") if output else ""
+    kind = kind or next((known for known in Export if known.suffix == suffix), Export.SPACE)
+    with closing(export(spaces.find(space), kind, with_secrets=with_secrets)) as chunks:
+        if output:
+            _save(chunks, output)
+        else:
+            shown = map(printable, chunks) if sys.stdout.isatty() else chunks
+            sys.stdout.buffer.writelines(chunk.encode() for chunk in shown)
+
+
+def _save(chunks: Iterable[str], path: Path) -> None:
+    """Only a finished file takes the place of yesterday's, and only its owner can read it."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InvalidInput(f"{path} is not a regular file. Leave --output out, and redirect standard output.")
+        place = path.resolve()
+        stream = NamedTemporaryFile(dir=place.parent, prefix=f".{place.name}.", delete=False)  # noqa: SIM115
+        try:
+            with stream:
+                stream.writelines(chunk.encode() for chunk in chunks)
+            Path(stream.name).replace(place)
+        finally:
+            Path(stream.name).unlink(missing_ok=True)
+    except OSError as error:
+        raise InvalidInput(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,0 +1,150 @@
+"""`memconsole import`, and undoing one."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from uuid import UUID
+
+import typer
+
+from memconsole.cli import fields
+from memconsole.cli.common import OPERATOR, SpaceOption, bar, connect, follow, link, say
+from memconsole.core.errors import Conflict, InvalidInput, NotFound
+from memconsole.core.text import plural
+
+if TYPE_CHECKING:
+    from memconsole.actions.load import Reading
+    from reviews.models import Import
+
+NOTES_SHOWN = 5
+SHOWN_CHARS = 100
+
+
+def import_(
+    path: Annotated[Path, typer.Argument(help="A file or folder of notes, an export of a space, or a probes file.")],
+    space: SpaceOption,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be imported, and store nothing.")] = False,
+    report: Annotated[bool, typer.Option(help="Afterwards, look for duplicates, conflicts and noise.")] = True,
+    text_field: fields.Text = None,
+    time_field: fields.Time = None,
+    id_field: fields.Id = None,
+    user_field: fields.User = None,
+    agent_field: fields.Agent = None,
+    project_field: fields.Project = None,
+    source_field: fields.Source = None,
+    date_order: fields.Order = None,
+) -> None:
+    """Import a file or folder. The space is created if it is new."""
+    connect()
+    from memconsole.actions import load, probe_files
+    from memconsole.formats import files, handwritten
+    from memconsole.store import spaces
+
+    spaces.check_name(space)
+    if _is_archive(path):
+        return _restore(path, space, dry_run)
+    if probe_files.is_probes_file(path.name) and not path.is_dir():
+        added = probe_files.add(space, str(path), handwritten.read_bytes(path), OPERATOR, dry_run=dry_run)
+        return say(f"{'Dry run. ' * dry_run}{added}")
+    named = (time_field, id_field, user_field, agent_field, project_field, source_field)
+    reading = load.read(files.collect(path), fields.mapping(text_field, named, date_order))
+    outcomes, record = Counter[str](), None
+    if dry_run:
+        outcomes = _preview(space, reading)
+    elif reading.notes:
+        with bar("Importing", len(reading.notes)) as advance:
+            outcomes = load.store(spaces.find_or_create(space), reading, OPERATOR, advance)
+            record = outcomes.record
+    _account(reading, outcomes, dry_run)
+    if record:
+        say(f"To undo it: memconsole undo-import {record.id} --space {space}", error=True)
+        if report:
+            _report(record)
+    raise typer.Exit(2 if reading.refused else 0)
+
+
+def _is_archive(path: Path) -> bool:
+    from memconsole.formats import archive
+
+    try:
+        if not path.is_file():  # a pipe can be read only once
+            return False
+        with path.open("rb") as stream:
+            return archive.is_archive(stream.read(archive.HEAD_BYTES))
+    except OSError as error:
+        raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _restore(path: Path, space: str, dry_run: bool) -> None:
+    from memconsole.actions.transfer import restore
+    from memconsole.actions.transfer.survey import Survey
+
+    restore.check_room(space)
+    with path.open("rb") as stream:
+        survey = Survey(str(path), stream)
+        if not dry_run:
+            with bar("Restoring", survey.states.total()) as advance:
+                restore.restore(survey, space, advance)
+    say(f"{'Dry run. It would restore' if dry_run else 'Restored'} {survey}.")
+
+
+def _preview(space: str, reading: "Reading") -> Counter[str]:
+    from memconsole.actions import load
+
+    fates = load.preview(space, reading)
+    for parsed in reading.parsed:
+        if parsed.fields:
+            read_as = "; ".join(f"{part} from {name}" for part, name in parsed.mapping.named().items())
+            say(f"{parsed.file} has the fields {', '.join(parsed.fields)}. It reads {read_as or 'none of them'}.")
+    for fate in load.sample(fates, NOTES_SHOWN):
+        text = " ".join(fate.text.split())
+        say(
+            f"{fate.outcome:<11} {fate.row.file}:{fate.row.line}  {text[:SHOWN_CHARS]}{'…' * (len(text) > SHOWN_CHARS)}"
+        )
+    return Counter(fate.outcome for fate in fates)
+
+
+def _account(reading: "Reading", outcomes: Counter[str], dry_run: bool) -> None:
+    for name, why in reading.skipped.items():
+        say(f"Skipped {name}: {why}.", error=True)
+    for remark in reading.remarks:
+        say(str(remark), error=True)
+    for place, refusal in reading.refusals:
+        say(f"Refused {place}: {refusal}", error=True)
+    formats = f" ({', '.join(reading.formats)})" if reading.formats else ""
+    say(
+        f"{'Dry run. ' * dry_run}"
+        f"{plural(len(reading.notes) + len(reading.refused), 'note')} in {plural(reading.files, 'file')}{formats}: "
+        f"{outcomes['stored']:,} stored, {outcomes['folded']:,} folded into a memory already there, "
+        f"{outcomes['quarantined']:,} quarantined, {len(reading.refused):,} refused."
+    )
+
+
+def _report(record: "Import") -> None:
+    from memconsole.actions import imports
+
+    imports.start_report(record)
+    assert record.run
+    error = follow(record.run).error
+    say(f"No report: {error}" if error else f"Found {imports.report(record)}. The report changed nothing.", error=True)
+    say(link("import-report", record.space.name, record.id), error=True)
+
+
+def undo_import(
+    space: SpaceOption,
+    import_id: Annotated[UUID | None, typer.Argument(metavar="[ID]", help="The latest import, if left out.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Undo it even if other probes then fail.")] = False,
+) -> None:
+    """Take back a whole import, and keep what was written since."""
+    connect()
+    from memconsole.actions import imports
+    from memconsole.store import spaces
+
+    made = spaces.find(space).imports.order_by("id")
+    if not (record := (made.filter(pk=import_id) if import_id else made).last()):
+        raise NotFound(f"{space} has no import {import_id or 'to undo'}.")
+    try:
+        undone = imports.undo(record, OPERATOR, despite_probes=force)
+    except imports.BreaksProbes as error:
+        raise Conflict(f"{error} --force undoes it anyway.") from None
+    say(f"Undid the import of {record.at:%Y-%m-%d %H:%M} UTC: {undone.left:,} left and {undone.entered:,} came back.")

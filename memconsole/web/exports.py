@@ -1,0 +1,68 @@
+"""Downloading a space, and the notes that a change lost."""
+
+from collections.abc import AsyncIterator, Generator
+from typing import Any
+
+from asgiref.sync import sync_to_async
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+
+from memconsole.access.pages import PageRequest, space_page
+from memconsole.actions import lost
+from memconsole.actions.transfer.export import export
+from memconsole.core.errors import Forbidden
+from memconsole.formats.writers import Export
+from memconsole.store import clock
+
+_TYPES = {
+    Export.SPACE: "application/jsonl",
+    Export.MARKDOWN: "text/markdown",
+    Export.CSV: "text/csv",
+    Export.PROBES: "application/yaml",
+}
+
+
+class _Download(StreamingHttpResponse):
+    """Under ASGI, Django would read all the chunks before it sent the first."""
+
+    def __init__(self, chunks: Generator[str, None, None], headers: dict[str, Any]) -> None:
+        super().__init__(chunks, headers=headers)
+        self._chunks = chunks
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        try:
+            while chunk := await sync_to_async(lambda: next(self._chunks, ""))():
+                yield chunk.encode()
+        finally:  # in the request's own thread, whose transaction it ends
+            await sync_to_async(self._chunks.close)()
+
+
+def _headers(stem: str, kind: Export) -> dict[str, Any]:
+    disposition = content_disposition_header(True, f"{stem}{kind.suffix}")
+    return {"Content-Type": f"{_TYPES[kind]}; charset=utf-8", "Content-Disposition": disposition}
+
+
+@space_page()
+def choose(request: PageRequest) -> HttpResponse:
+    return render(request, "exports/choose.html")
+
+
+@space_page()
+def download(request: PageRequest, kind: str) -> Any:
+    if kind not in _TYPES:
+        raise Http404
+    if kind == Export.SPACE and not request.can_admin:
+        raise Forbidden(f"Only an admin of {request.space} can export all of it.")
+    stem = f"{request.space}-{clock.now():%Y-%m-%d}{'.probes' * (kind == Export.PROBES)}"
+    return _Download(export(request.space, Export(kind)), _headers(stem, Export(kind)))
+
+
+@space_page()
+def lost_notes(request: PageRequest, revision: int) -> HttpResponse:
+    changeset = get_object_or_404(request.space.changesets, revision=revision)
+    notes = lost.notes(changeset)
+    markdown = lost.as_markdown(notes)
+    if "download" in request.GET:
+        return HttpResponse(markdown, headers=_headers(f"{request.space}-lost-{revision}", Export.MARKDOWN))
+    return render(request, "exports/lost.html", {"changeset": changeset, "count": notes.count(), "markdown": markdown})
