@@ -14,6 +14,7 @@ from memconsole.core.vocabulary import Actor, Reason, State
 from memconsole.probes import moves, writing
 from memconsole.store import spaces
 from memconsole.store.cache import Models
+from memconsole.store.change import Exit
 from memconsole.store.commit import Stale, check_unchanged, commit
 from memconsole.store.models import Changeset, Memory
 from reviews.models import Import
@@ -75,6 +76,8 @@ def undo(record: Import, actor: Actor, *, despite_probes: bool = False) -> Chang
     try:
         with spaces.locked(space) as locked:
             check_unchanged(locked, plan.change, audit.audited)
+            waiting = _brought(record).filter(state=State.QUARANTINED).values_list("id", flat=True)
+            plan.change.exits += [Exit(memory_id, Reason.ERASE) for memory_id in waiting]  # or the secrets would stay
             changeset = commit(locked, plan.change, actor=actor, reason=Reason.REVERT, reverts=landed[0])
             if not changeset:
                 raise Conflict("Nothing of this import is left to undo.")

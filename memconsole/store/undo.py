@@ -62,11 +62,10 @@ def of_import(landed: list[Changeset], void: list[int]) -> Change:
     brought = space.memories.filter(revision__in=revisions)
     again = Entry.objects.filter(memory__in=brought, reason__in=PLAIN).exclude(changeset__revision__in=revisions + void)
     ours = brought.exclude(pk__in=again.values("memory")).in_bulk()
-    reasons: dict[str, Reason] = {State.CURRENT: Reason.REVERT, State.QUARANTINED: Reason.ERASE}
     leaving = {memory.id for memory in ours.values() if memory.is_current}
     repeats = Entry.objects.filter(changeset__in=landed).exclude(memory__in=brought).select_related("memory")
     return Change(
-        exits=[Exit(i, reasons[ours[i].state]) for i in sorted(ours) if ours[i].state in reasons],
+        exits=[Exit(memory_id, Reason.REVERT) for memory_id in sorted(leaving)],
         restorations=search.documents_by_id(_displaced(leaving, set(ours))),
         amendments=[
             *_unamended(landed, list(repeats.order_by("id"))),
