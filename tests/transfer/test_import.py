@@ -44,7 +44,7 @@ def test_an_import_of_many_changesets_is_undone_as_one_even_after_a_run(run, spa
     monkeypatch.setattr(limits, "MEMORIES_PER_WRITE", 2)
     (displaced,) = write(space, "The shop opens at nine.", key="hours", observed_at=day(1))
     (repeated,) = write(space, "The kiln is electric.")
-    older = [{"text": "The shop opens at ten.", "key": "hours"}, {"text": repeated.text, "tags": ["gear"]}]
+    older = [{"text": "The shop opens at ten.", "key": "hours"}, {"text": repeated.text, "priority": "high"}]
     ended = {"text": "The van is green.", "date": "2026-01-01", "valid_until": "2026-02-01"}
     notes = saved(*ROWS, *older, ended, {"text": "Glaze comes from Delft."})
     run("import", notes, "--space", "main", "--no-report")
@@ -55,7 +55,7 @@ def test_an_import_of_many_changesets_is_undone_as_one_even_after_a_run(run, spa
 
     assert run("undo-import", "--space", "main").status == 0
     assert current(space) == ["Clay comes from Stoke.", "Glaze comes from Delft.", repeated.text, displaced.text]
-    assert fresh(space).revision == before + 1 and (fresh(repeated).tags, repeated.sources.count()) == ([], 0)
+    assert fresh(space).revision == before + 1 and (fresh(repeated).priority, repeated.sources.count()) == (20, 0)
     assert ended["text"] not in recalled(space, "the van's colour", as_of=day(9, month=1))
     assert not tables_holding("h7Kq2zzPw9") and run("test", "--space", "main").status == 0
     assert {probe.memory.text for probe in space.probes.filter(active=True, as_of=None)} == set(current(space))
