@@ -9,6 +9,7 @@ from consolidation.plans import Plan, Shown, Step
 from memconsole.core.errors import Conflict
 from memconsole.core.vocabulary import BY_POLICY, Reason
 from memconsole.probes import moves
+from memconsole.probes.models import Probe
 from memconsole.probes.moves import Move
 from memconsole.store import undo
 from memconsole.store.models import Changeset, Succession
@@ -39,8 +40,8 @@ def examine(audit: Audit, proposal: Proposal, changeset: Changeset) -> Plan:
     return plan
 
 
-def of_import(audit: Audit, landed: list[Changeset], void: list[int]) -> Plan:
-    """The probes of what leaves retire with it, and are taken out of the audit, which then need not run them."""
+def of_import(landed: list[Changeset], void: list[int]) -> Plan:
+    """Probes return to the memories that come back, and the others of what leaves retire."""
     plan = Plan(Proposal(), undo.of_import(landed, void))
     restored = {document.id for document in plan.change.restorations}
     displacing = Changeset.objects.filter(
@@ -49,9 +50,8 @@ def of_import(audit: Audit, landed: list[Changeset], void: list[int]) -> Plan:
     back = {move.probe.id: move for changeset in displacing for move in moves.back(changeset, restored)}
     gone = {leaving.memory_id for leaving in plan.change.exits}
     gone |= {amendment.memory_id for amendment in plan.change.amendments if "valid_until" in amendment.sets}
-    retiring = {probe.id: probe for probe in audit.probes if probe.memory_id in gone and probe.id not in back}
-    plan.moves = [*back.values(), *(Move(probe, probe.memory_id, active=False) for probe in retiring.values())]
-    audit.probes = [probe for probe in audit.probes if probe.id not in retiring]
+    retiring = Probe.objects.filter(memory__in=gone, active=True).exclude(pk__in=back)
+    plan.moves = [*back.values(), *(Move(probe, probe.memory_id, active=False) for probe in retiring)]
     return plan
 
 

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from consolidation import reverts, submit
 from consolidation.audit import Audit
 from consolidation.models import Proposal
+from consolidation.plans import Plan
 from memconsole.claims.classes import is_chatter
 from memconsole.core.errors import Conflict
 from memconsole.core.text import plural
@@ -15,8 +16,8 @@ from memconsole.probes import moves, writing
 from memconsole.store import spaces
 from memconsole.store.cache import Models
 from memconsole.store.change import Exit
-from memconsole.store.commit import Stale, check_unchanged, commit
-from memconsole.store.models import Changeset, Memory
+from memconsole.store.commit import PLAIN, commit
+from memconsole.store.models import Changeset, Memory, Space
 from reviews.models import Import
 
 
@@ -61,29 +62,48 @@ def _brought(record: Import) -> QuerySet[Memory]:
 
 def undo(record: Import, actor: Actor, *, despite_probes: bool = False) -> Changeset:
     """One changeset takes back all of the import's, and keeps what was written since."""
-    space, audit = record.space, Audit(Models(record.space))
+    space = Space.objects.get(pk=record.space_id)
+    if not despite_probes:
+        _check_probes(space, _plan(record))
+    with spaces.locked(space) as locked:
+        # Planned again, since a worker goes on writing probes for a fresh import, and those must retire too.
+        plan, first = _plan(record), space.changesets.get(revision=record.revisions[0])
+        _check_only_added_to(space)
+        waiting = _brought(record).filter(state=State.QUARANTINED).values_list("id", flat=True)
+        plan.change.exits += [Exit(memory_id, Reason.ERASE) for memory_id in waiting]  # or the secrets would stay
+        changeset = commit(locked, plan.change, actor=actor, reason=Reason.REVERT, reverts=first)
+        if not changeset:
+            raise Conflict("Nothing of this import is left to undo.")
+        moves.apply(plan.moves, changeset)
+        writing.write_cheap(list(Memory.objects.filter(pk__in=[d.id for d in plan.change.restorations])))
+        space.imports.filter(pk=record.pk).update(undone_by=changeset)
+    return changeset
+
+
+def _plan(record: Import) -> Plan:
     record.refresh_from_db()
     if record.undone_by:
         raise Conflict(f"This import has already been undone, by revision {record.undone_by.revision}.")
-    landed = list(space.changesets.filter(revision__in=record.revisions).order_by("revision"))
-    undone = [n for other in space.imports.exclude(undone_by=None) for n in other.revisions]
-    plan = reverts.of_import(audit, landed, void=undone)
-    if not despite_probes and (failures := audit.regressions([plan])):
+    landed = record.space.changesets.filter(revision__in=record.revisions).order_by("revision")
+    undone = record.space.imports.exclude(undone_by=None)
+    return reverts.of_import(list(landed), void=[revision for other in undone for revision in other.revisions])
+
+
+def _check_probes(space: Space, plan: Plan) -> None:
+    """Those that retire are not run, and in a fresh import they are nearly all."""
+    audit = Audit(Models(space))
+    _check_only_added_to(space)
+    ending = {move.probe.id for move in plan.moves if move.ends_the_question}
+    leaving = {leaving.memory_id for leaving in plan.change.exits}
+    returning = {move.probe.id for move in plan.moves} - ending
+    audit.probes = [p for p in audit.probes if p.id in returning or not (p.id in ending or p.memory_id in leaving)]
+    if failures := audit.regressions([plan]):
         raise BreaksProbes(
             f"Nothing was changed: without this import, {plural(len(failures), 'other probe')} would fail, such as "
             f"“{failures[0].question}”."
         )
-    try:
-        with spaces.locked(space) as locked:
-            check_unchanged(locked, plan.change, audit.audited)
-            waiting = _brought(record).filter(state=State.QUARANTINED).values_list("id", flat=True)
-            plan.change.exits += [Exit(memory_id, Reason.ERASE) for memory_id in waiting]  # or the secrets would stay
-            changeset = commit(locked, plan.change, actor=actor, reason=Reason.REVERT, reverts=landed[0])
-            if not changeset:
-                raise Conflict("Nothing of this import is left to undo.")
-            moves.apply(plan.moves, changeset)
-            writing.write_cheap(list(Memory.objects.filter(pk__in=[d.id for d in plan.change.restorations])))
-            space.imports.filter(pk=record.pk).update(undone_by=changeset)
-    except Stale:
-        raise Conflict("The space changed while the undo was being checked. Nothing was changed; try again.") from None
-    return changeset
+
+
+def _check_only_added_to(space: Space) -> None:
+    if space.changesets.filter(revision__gt=space.revision).exclude(reason__in=PLAIN).exists():
+        raise Conflict("The space changed while the undo was being checked. Nothing was undone; try again.")

@@ -60,7 +60,7 @@ def follow(run: "Run", *, quiet: bool = False) -> "Run":
             if run.stage != stages[-1]:
                 stages.append(run.stage)
                 status.update(Text(run.stage))
-                if not (quiet or progress_console.is_terminal):
+                if run.stage and not (quiet or progress_console.is_terminal):
                     say(run.stage, error=True)
 
         return runs.see_through(run, patience=WORKER_SECONDS, each_poll=show)

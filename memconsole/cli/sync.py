@@ -34,6 +34,8 @@ def sync(
 ) -> None:
     """Record files as a snapshot in a mirror space. Exits with 1 if something was lost."""
     connect()
+    from django.db import connection
+
     from consolidation import submit
     from memconsole.actions import sync
     from memconsole.store import spaces
@@ -49,6 +51,8 @@ def sync(
         states = iter([] if history else [sync.read(path, mapping)])
     try:
         for notes in states:
+            connection.close()  # the database may have restarted since the last change
+            connect()
             run = submit.snapshot(sync.mirror_named(space), notes, OPERATOR)
             lost |= _has_lost(run, f"{run.created_at:%Y-%m-%d %H:%M:%S} " * watch)
     except KeyboardInterrupt:

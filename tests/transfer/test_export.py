@@ -144,7 +144,7 @@ def test_an_export_holds_no_secret_and_its_import_starts_no_run(run, space):
 def forged(change):
     """The released file with its rows changed, under a checksum that matches."""
     rows = rows_in(RELEASED.read_text())
-    change({table: row for table, row in reversed(rows)}, rows)
+    change(dict(reversed(rows)), rows)
     return "".join(archive.write({}, rows))
 
 

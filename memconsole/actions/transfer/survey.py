@@ -13,7 +13,7 @@ from django.db import models
 from memconsole.actions.transfer import tables
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import check_time
-from memconsole.core.text import plural
+from memconsole.core.text import check_storable, plural
 from memconsole.core.vocabulary import State
 from memconsole.formats import archive
 from memconsole.formats.archive import Row
@@ -66,7 +66,7 @@ class Survey:
                 try:
                     row[name] = _checked(field, given[name] if name in given else field.get_default())
                 except (ValidationError, InvalidInput, TypeError, ValueError, OverflowError):
-                    raise self.error(line, f"{name} of {table} is missing, or has a value that it cannot.") from None
+                    raise self.error(line, f"{name} of {table} is missing or not valid.") from None
             yield line, table, row
 
     def error(self, line: int, message: str) -> InvalidInput:
@@ -85,7 +85,7 @@ def _checked(field: Any, value: Any) -> Any:
         raise TypeError
     if inner := getattr(field, "base_field", None):
         return [_checked(inner, item) for item in value]
-    value = field.to_python(value)
+    value = field.to_python(check_storable(value, field.name, archive.LINE_BYTES) if shape is str else value)
     if field.choices and value not in dict(field.choices) and not (field.blank and value == ""):
         raise ValueError
     field.run_validators(value)
