@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from consolidation import reverts, submit
 from consolidation.audit import Audit
-from consolidation.models import Proposal
+from consolidation.models import Proposal, Run
 from consolidation.plans import Plan
 from memconsole.claims.classes import is_chatter
 from memconsole.core.errors import Conflict
@@ -39,9 +39,10 @@ class Report:
         )
 
 
-def start_report(record: Import) -> None:
+def start_report(record: Import) -> Run:
     record.run = submit.consolidation(record.space, Actor.parse(record.actor), dry_run=True)
     record.save(update_fields=["run"])
+    return record.run
 
 
 def report(record: Import) -> Report:

@@ -8,7 +8,7 @@ from uuid import UUID
 import typer
 
 from memconsole.cli import fields
-from memconsole.cli.common import OPERATOR, SpaceOption, bar, connect, follow, link, say
+from memconsole.cli.common import OPERATOR, SpaceOption, bar, connect, follow, link, progress_console, say
 from memconsole.core.errors import Conflict, InvalidInput, NotFound
 from memconsole.core.text import plural
 
@@ -24,7 +24,10 @@ def import_(
     path: Annotated[Path, typer.Argument(help="A file or folder of notes, an export of a space, or a probes file.")],
     space: SpaceOption,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be imported, and store nothing.")] = False,
-    report: Annotated[bool, typer.Option(help="Afterwards, look for duplicates, conflicts and noise.")] = True,
+    report: Annotated[
+        bool | None,
+        typer.Option(help="Wait for the first report, or make none. By default it is made, and awaited in a terminal."),
+    ] = None,
     text_field: fields.Text = None,
     time_field: fields.Time = None,
     id_field: fields.Id = None,
@@ -58,8 +61,8 @@ def import_(
     _account(reading, outcomes, dry_run)
     if record:
         say(f"To undo it: memconsole undo-import {record.id} --space {space}", error=True)
-        if report:
-            _report(record)
+        if report is not False:
+            _report(record, wait=report or progress_console.is_terminal)
     raise typer.Exit(2 if reading.refused else 0)
 
 
@@ -120,14 +123,17 @@ def _account(reading: "Reading", outcomes: Counter[str], dry_run: bool) -> None:
     )
 
 
-def _report(record: "Import") -> None:
+def _report(record: "Import", *, wait: bool) -> None:
     from memconsole.actions import imports
 
-    imports.start_report(record)
-    assert record.run
-    error = follow(record.run).error
-    say(f"No report: {error}" if error else f"Found {imports.report(record)}. The report changed nothing.", error=True)
-    say(link("import-report", record.space.name, record.id), error=True)
+    run = imports.start_report(record)
+    say(f"The first report will be at {link('import-report', record.space.name, record.id)}", error=True)
+    if wait:
+        error = follow(run).error
+        say(
+            f"No report: {error}" if error else f"Found {imports.report(record)}. The report changed nothing.",
+            error=True,
+        )
 
 
 def undo_import(

@@ -33,7 +33,7 @@ def test_the_preview_stores_nothing_and_the_report_changes_nothing(run):
     assert "Refused notes.jsonl:8" in preview.err and "h7Kq2zzPw9" not in preview.out
     assert not tables_holding("Odile") and not Space.objects.filter(name="new").exists()
 
-    done = run("import", "notes.jsonl", "--space", "new")
+    done = run("import", "notes.jsonl", "--space", "new", "--report")
     assert done.out.endswith("5 stored, 1 folded into a memory already there, 1 quarantined, 1 refused.\n")
     assert preview.out.endswith(f"Dry run. {done.out}") and preview.status == done.status == 2
     assert "1 duplicate, 1 conflict, 1 note in quarantine and 1 of mere chatter" in done.err
