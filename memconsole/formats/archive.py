@@ -62,10 +62,10 @@ def read(name: str, stream: IO[bytes]) -> Iterator[tuple[int, str, Row]]:
 
 
 def _check_version(name: str, header: Row) -> None:
-    if header.get("version") != VERSION:
+    """A version that is no number was edited, which the checksum will show."""
+    if isinstance(version := header.get("version"), int) and version > VERSION:
         raise InvalidInput(
-            f"{name} is an export of version {str(header.get('version'))[:20]}, and this memconsole reads version "
-            f"{VERSION}. Upgrade it."
+            f"{name} is an export of version {version}, and this memconsole reads {VERSION}. Upgrade it."
         )
 
 
@@ -81,6 +81,5 @@ def _lines(name: str, stream: IO[bytes]) -> Iterator[tuple[int, bytes, Row]]:
             except (ValueError, RecursionError):
                 value = None
             if not isinstance(value, dict):
-                fault = "The line is not one JSON object in UTF-8" if raw.endswith(b"\n") else "The file is cut short"
-                raise InvalidInput(f"{name}:{number}: {fault}. {_AGAIN}")
+                raise InvalidInput(f"{name}:{number}: The line is cut short, or is not one JSON object. {_AGAIN}")
             yield number, line, value

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.utils.html import format_html
 
 from memconsole.actions.load import Reading
 from memconsole.core.errors import InvalidInput
@@ -42,7 +41,7 @@ class ImportForm(forms.Form):
         present = list(dict.fromkeys(name for parsed in reading.parsed for name in parsed.fields))[:FIELDS_OFFERED]
         found = {part: name for parsed in reversed(reading.parsed) for part, name in parsed.mapping.named().items()}
         self.fields["text_field"].widget.attrs["placeholder"] = found.get("text", "")
-        self.fields["text_field"].help_text = format_html("One field, or several with commas: {}", ", ".join(present))
+        self["text_field"].help_text = f"One field, or several with commas: {', '.join(present)}"
         for part in PARTS:
             usual = f"Automatic ({found[part]})" if part in found and not self[f"{part}_field"].data else "Automatic"
             choices = [("", usual), (NO_FIELD, "No field"), *((name, name) for name in present)]

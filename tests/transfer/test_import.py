@@ -82,6 +82,7 @@ def test_the_browser_previews_maps_confirms_reports_and_undoes(owner, space):
 
     unmapped = post(preview="").text
     assert "Name the text field" in unmapped and "Confirm" not in unmapped and "<i>" not in unmapped
+    assert "with commas: &lt;i&gt;said&lt;/i&gt;, who, when" in unmapped
     mapping = {"text_field": "<i>said</i>", "user_field": "who", "time_field": "when", "date_order": "day-first"}
     assert "3 Apr 2026, 00:00 UTC · user ana" in post(preview="", **mapping).text
     assert not tables_holding("drinks tea") and not space.scopes.exists()
