@@ -80,8 +80,8 @@ class Survey:
 def _checked(field: Any, value: Any) -> Any:
     if value is None and field.null:
         return None
-    shape = str if isinstance(field, models.TextField) else field.default if field.default in (dict, list) else object
-    if value is None or not isinstance(value, shape):
+    shape = str if isinstance(field, models.TextField) else field.default
+    if value is None or (shape in (str, dict, list) and type(value) is not shape):
         raise TypeError
     if inner := getattr(field, "base_field", None):
         return [_checked(inner, item) for item in value]
