@@ -14,11 +14,13 @@ from memconsole.store import strength
 from memconsole.store.cache import Models
 from memconsole.store.change import Change
 from memconsole.store.commit import Audited
+from memconsole.store.llm import Llm
 from memconsole.store.models import Memory
 
 
 class Audit:
-    def __init__(self, models: Models) -> None:
+    def __init__(self, models: Models, llm: Llm | None = None) -> None:
+        self.llm = llm
         self.space, self.snapshot, self.probes = suite.load(models.space)
         self.models, models.space = models, self.space
         self.audited = Audited(self.space.revision, self.space.epoch)

@@ -12,10 +12,12 @@ from memconsole.claims.compare import compare
 from memconsole.claims.keywords import keywords
 from memconsole.claims.rules import drawn_from
 from memconsole.claims.split import Claim, split
+from memconsole.claims.statements import third_person
+from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Query
 from memconsole.core.text import text_digest
-from memconsole.core.vocabulary import MemoryType, Reason, State, Tier
+from memconsole.core.vocabulary import Authority, MemoryType, Reason, State, Tier
 from memconsole.probes.grading import Finding
 from memconsole.probes.moves import Move
 from memconsole.store import clock
@@ -95,13 +97,19 @@ class _Examination:
         olds = [memory for memory in named if memory not in results]
         is_fold = operation.op == Op.REWRITE and not any(memory._state.adding for memory in results)
         step = Step(Reason.FOLD if is_fold else operation.reason, [_shown(memory) for memory in named])
-        step.note = f"Suggested by the LLM {operation.judge}." if operation.judge else ""
+        step.note = (
+            f"Suggested by the LLM {operation.judge}, and checked by wording and the entailment model."
+            if operation.judge
+            else ""
+        )
         self.plan.report.steps.append(step)
 
         evidence = [*(memory.text for memory in named), *(source.quote for source in operation.sources if source.quote)]
         new_claims = [claim for text in operation.texts for claim in split(text)]
         ids = [*operation.ids, *(None for _ in operation.sources)]
-        if operation.op == Op.GENERALISE:
+        if operation.op == Op.EXTRACT:
+            step.grounding = [self._stated(claim, operation.sources) for claim in new_claims]
+        elif operation.op == Op.GENERALISE:
             drawn = (drawn_from(claim, evidence, self.audit.models.contradiction) for claim in new_claims)
             step.grounding = [Finding.of(support, ids) for support in drawn]
         else:
@@ -114,6 +122,7 @@ class _Examination:
             Op.UPDATE: self._update,
             Op.FORGET: self._forget,
             Op.PROMOTE: self._promote,
+            Op.EXTRACT: self._extract,
         }[operation.op]
         for old in olds:
             heirs = replace(operation, old, results, step)
@@ -146,7 +155,9 @@ class _Examination:
             self._hand_over(old, rule, Reason.GENERALISE, operation)
             if rule._state.adding:
                 rule.type, rule.inferred, rule.tier, rule.key = MemoryType.RULE, True, Tier.DURABLE, ""
-        if all(finding.kept for finding in self._findings_in(split(old.text), results)):
+            self.plan.change.exceptions += [(rule.id, exception) for exception in operation.exceptions]
+        # An LLM may draw several rules from one episode, and its episodes fade in their own time.
+        if not operation.judge and all(f.kept for f in self._findings_in(split(old.text), results)):
             return self._rewrite(operation, old, results, step)
         step.before.remove(_shown(old))
         step.drawn_from.append(_shown(old))
@@ -193,6 +204,22 @@ class _Examination:
             if probe.memory_id:  # any other probe still gates
                 holder = self._holder(probe.expected, results)
                 self.plan.moves.append(Move(probe, holder or old.id, active=bool(holder)))
+        return results
+
+    def _stated(self, claim: Claim, sources: list[Citation]) -> Finding:
+        """Whether every source states the claim, with a user's "I" read as "the user"."""
+        quotes = (third_person(s.quote) if s.authority == Authority.USER else s.quote for s in sources)
+        findings = [self._findings([claim], [quote], [None])[0] for quote in quotes]
+        return min(findings, key=lambda finding: finding.kept)
+
+    def _extract(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
+        step.before.remove(_shown(old))
+        step.drawn_from.append(_shown(old))
+        for fact in (memory for memory in results if memory._state.adding):
+            for name, value in operation.traits.items():
+                setattr(fact, name, datetime.fromisoformat(value) if name == "expires_at" else value)
+            fact.observed_at, fact.written_at = old.last_observed_at, clock.now()
+            self.drafts[fact.scope_id, fact.digest].citations += operation.sources
         return results
 
     def _promote(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:

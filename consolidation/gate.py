@@ -10,13 +10,18 @@ from consolidation.models import GateVerdict, Proposal, Run
 from consolidation.plans import Plan, Report, Shown
 from memconsole.claims.guards import content
 from memconsole.claims.split import Claim, split
+from memconsole.core.operations import Op
 from memconsole.core.vocabulary import LOSSLESS
 from memconsole.probes.models import Probe
+
+_KEEPING = (Op.PROMOTE, Op.EXTRACT)
 
 
 def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
     """Checks each proposal. Those that come out as able to land were last tested together, exactly as a set."""
-    leaving = {memory_id for p in proposals for operation in p.parsed_operations for memory_id in operation.ids}
+    leaving = {
+        memory_id for p in proposals for op in p.parsed_operations if op.op not in _KEEPING for memory_id in op.ids
+    }
     plans = [
         reverts.examine(audit, proposal, proposal.reverts) if proposal.reverts else examine(audit, proposal, leaving)
         for proposal in proposals

@@ -83,6 +83,7 @@ class Run(models.Model):
     probes_passing = models.PositiveIntegerField(default=0)  # before the change
     disputes = models.PositiveIntegerField(default=0)
     model_calls = models.PositiveIntegerField(default=0)
+    llm = models.JSONField(null=True)  # store.llm.Llm.report
     changeset = models.OneToOneField(Changeset, models.PROTECT, null=True, related_name="run")
 
     class Meta:

@@ -61,6 +61,7 @@ def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited, **d
 def save_findings(space: Space, found: Proposed, disputes: list[Dispute]) -> None:
     """Before publishing, so that the links follow the memories that are replaced."""
     link_exceptions(found.links)
+    space.events.filter(pk__in=found.studied).update(studied=True)
     space.disputes.filter(pk__in=found.examined).update(examined=True)
     space.disputes.filter(pk__in=found.cleared).update(cleared=True)
     known = {frozenset(pair) for pair in space.disputes.values_list("older", "newer")} if disputes else set()

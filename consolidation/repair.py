@@ -3,16 +3,57 @@
 import re
 from dataclasses import replace
 
+from pydantic import Field
+
 from consolidation.plans import Report, Step
+from memconsole.claims import secrets
 from memconsole.claims.split import split
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import split_heading, text_digest, with_heading
+from memconsole.store.llm import Llm, Shape, Task
 
 ROUNDS = 2
 
 RESTORED = "restored detail from the source"
 WEAKENED = "weakened what went beyond the source"
 SPLIT = "split it into one memory a claim"
+
+
+class Texts(Shape):
+    texts: list[str] = Field(min_length=1, max_length=10)
+
+
+REWORD = Task(
+    "Repairing",
+    "The `proposed` texts were to replace the `originals`, but they leave out the claims under `lost` and add those "
+    "under `unsupported`. Write `texts` that say all that the originals say and nothing more, in their own words.",
+    Texts,
+    800,
+)
+
+
+def reword(operations: list[Operation], report: Report, llm: Llm) -> tuple[list[Operation], list[str]] | None:
+    """As `mend`, by an LLM."""
+    if report.faults or report.texts_hold:
+        return None
+    mended = []
+    for operation, step in zip(operations, report.steps, strict=True):
+        lost, unsupported = ([f.claim for f in side if not f.kept] for side in (step.coverage, step.grounding))
+        if operation.op == Op.REWRITE and operation.texts and (lost or unsupported):
+            originals = [old.text for old in step.before]
+            reply = llm.ask(REWORD, originals=originals, proposed=operation.texts, lost=lost, unsupported=unsupported)
+            if not reply or not all(text.strip() and not secrets.find(text) for text in reply.texts):
+                return None
+            operation = replace(operation, texts=reply.texts, judge=llm.name)
+        mended.append(operation)
+    return None if mended == operations or _changes_nothing(mended, report) else (mended, [f"had {llm.name} reword it"])
+
+
+def _changes_nothing(operations: list[Operation], report: Report) -> bool:
+    return all(
+        set(map(text_digest, operation.texts)) == {text_digest(old.text) for old in step.before}
+        for operation, step in zip(operations, report.steps, strict=True)
+    )
 
 
 def mend(operations: list[Operation], report: Report) -> tuple[list[Operation], list[str]] | None:
@@ -26,11 +67,7 @@ def mend(operations: list[Operation], report: Report) -> tuple[list[Operation], 
             texts, used = _split(texts) if report.texts_hold else _restore(texts, step)
         mended.append(replace(operation, texts=texts))
         methods += used
-    changes_nothing = all(
-        set(map(text_digest, operation.texts)) == {text_digest(old.text) for old in step.before}
-        for operation, step in zip(mended, report.steps, strict=True)
-    )
-    return None if mended == operations or changes_nothing else (mended, list(dict.fromkeys(methods)))
+    return None if mended == operations or _changes_nothing(mended, report) else (mended, list(dict.fromkeys(methods)))
 
 
 def _restore(texts: list[str], step: Step) -> tuple[list[str], list[str]]:

@@ -11,16 +11,20 @@ from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, R
 from consolidation.plans import Plan
 from consolidation.proposers.combined import Proposed, propose
 from consolidation.publish import publish, save_findings
-from memconsole.core.errors import ModelUnavailable
+from memconsole.core.errors import ModelUnavailable, UserError
+from memconsole.probes import llm as llm_probes
 from memconsole.probes import suite
 from memconsole.store import clock, spaces
 from memconsole.store.cache import Models
 from memconsole.store.commit import Stale
+from memconsole.store.llm import Llm
 
 logger = logging.getLogger(__name__)
 
 # Repeats come from the cache, so they are quick. A space that changes under this many is too busy to gate.
 MAX_AUDITS = 10
+# Probes may take this much of the LLM's token budget, and the rest is left for proposals.
+PROBE_SHARE = 0.4
 
 
 def work_through(space_id: int) -> None:
@@ -52,7 +56,7 @@ def carry_out(run: Run) -> bool:
             _until_fresh(run, _record_snapshot if run.kind == RunKind.SNAPSHOT else _propose_gate_repair_publish)
         except leases.LeaseLost:
             return False
-        except ModelUnavailable as error:
+        except UserError as error:
             _fail(run, str(error), GateVerdict.ERROR)
         except Exception as error:
             logger.exception("Run %s failed", run.id)
@@ -61,12 +65,23 @@ def carry_out(run: Run) -> bool:
 
 
 def _until_fresh(run: Run, attempt: Callable[[Run, Audit], None]) -> None:
-    models = Models(run.space)
+    models, llm = Models(run.space), Llm.of(run.space)
+    if llm and run.kind == RunKind.CONSOLIDATION and not run.dry_run:
+        _improve_probes(run, llm, models)
     for _ in range(MAX_AUDITS):
         leases.update(run, stage="Reading the space")
         with suppress(Stale):
-            return attempt(run, Audit(models))
+            return attempt(run, Audit(models, llm))
     return _fail(run, f"The space changed during each of {MAX_AUDITS} audits. Start it again when it is quieter.")
+
+
+def _improve_probes(run: Run, llm: Llm, models: Models) -> None:
+    """Before the audit, so that the new probes gate this very run."""
+    leases.update(run, stage="Writing and answering probes with the LLM")
+    for share, step in ((PROBE_SHARE / 2, llm_probes.write), (PROBE_SHARE, llm_probes.answer)):
+        llm.limit, llm.is_spent = int(share * run.space.llm_tokens), False
+        step(llm, models)
+    llm.limit, llm.is_spent = run.space.llm_tokens, False
 
 
 def _propose_gate_repair_publish(run: Run, audit: Audit) -> None:
@@ -115,6 +130,7 @@ def _proposed(run: Run, audit: Audit) -> Proposed:
     return propose(
         audit.snapshot,
         audit.models,
+        audit.llm,
         retry_refused=run.trigger == Trigger.MANUAL,
         may_forget=max(cap - forgotten, 0),
         report=lambda stage: leases.update(run, stage=stage),
@@ -124,8 +140,10 @@ def _proposed(run: Run, audit: Audit) -> Proposed:
 def _repaired(audit: Audit, run: Run, failed: Plan) -> Plan:
     """The plan as mended, if that passes, and else as it was. Only a changeset, which is one plan, is repaired."""
     plan, methods = failed, list[str]()
-    for _ in range(repair.ROUNDS):
-        if not (mended := repair.mend(plan.proposal.parsed_operations, plan.report)):
+    for attempt in range(repair.ROUNDS):
+        operations = plan.proposal.parsed_operations
+        reworded = repair.reword(operations, plan.report, audit.llm) if audit.llm and not attempt else None
+        if not (mended := reworded or repair.mend(operations, plan.report)):
             break
         proposal = Proposal.objects.get(pk=failed.proposal.pk)
         proposal.operations, methods = [operation.to_json() for operation in mended[0]], methods + mended[1]
@@ -133,6 +151,8 @@ def _repaired(audit: Audit, run: Run, failed: Plan) -> Plan:
         if plan.report.verdict == GateVerdict.PASSED and gate.confirms(audit, plan, failed.report):
             proposal.repair = {"methods": list(dict.fromkeys(methods)), "report": failed.report.to_json()}
             return plan
+        if reworded:  # the next round starts from what was proposed, and not from a bad rewording
+            plan, methods = failed, []
     return failed
 
 
@@ -151,6 +171,7 @@ def _report(run: Run, audit: Audit, plans: Sequence[Plan], **findings: object) -
         probes_run=len(audit.probes) if plans else 0,
         probes_passing=sum(result.passed for result in audit.results_so_far.values()),
         model_calls=audit.models.calls,
+        llm=audit.llm.report() if audit.llm and run.kind != RunKind.SNAPSHOT else None,
         **findings,
     )
     for plan in plans:

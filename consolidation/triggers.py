@@ -34,7 +34,7 @@ def due(space: Space) -> Trigger | None:
     is_time = clock.now() - (last.created_at if last else space.created_at) >= timedelta(hours=space.run_every_hours)
     if space.disputes.filter(Dispute.OPEN, examined=False).exists():
         return Trigger.CONTRADICTION
-    if space.revision <= since:
+    if space.revision <= since and not (space.use_llm and space.events.filter(studied=False).exists()):
         return Trigger.RETENTION if is_time and retention.propose(space, untouchable=Settled(space).spared()) else None
     if is_time:
         return Trigger.SCHEDULE

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus
-from consolidation.proposers import conflicts, duplicates, exceptions, retention, supersessions
+from consolidation.proposers import clusters, conflicts, duplicates, exceptions, extraction, retention, supersessions
 from consolidation.proposers.nominees import Pair, nominate
 from consolidation.proposers.settled import Settled
+from consolidation.proposers.verdicts import Opinions
 from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Snapshot
 from memconsole.store.cache import Models
+from memconsole.store.llm import Llm
 from memconsole.store.models import Dispute, Memory, Space
 
 
@@ -23,6 +25,7 @@ class Proposed:
     links: list[Pair]  # each a rule and an exception to it
     cleared: list[UUID]  # disputes that a recall suspected, and that are none
     examined: list[UUID]
+    studied: list[UUID]  # events
 
     def disputes(self, refused: list[Proposal]) -> list[Dispute]:
         """A conflict that the gate would not let the run settle goes to a person too."""
@@ -35,7 +38,13 @@ def last_consolidation(space: Space) -> Run | None:
 
 
 def propose(
-    snapshot: Snapshot, models: Models, *, retry_refused: bool, may_forget: int, report: Callable[[str], None]
+    snapshot: Snapshot,
+    models: Models,
+    llm: Llm | None,
+    *,
+    retry_refused: bool,
+    may_forget: int,
+    report: Callable[[str], None],
 ) -> Proposed:
     space = models.space
     last, settled = last_consolidation(space), Settled(space)
@@ -60,6 +69,9 @@ def propose(
 
     report("Looking for conflicts")
     clashes = conflicts.find(add(supersessions.propose(snapshot, models, settled)), memories, models)
+    opinions = llm and Opinions(llm)
+    if opinions:
+        conflicts.confirm(clashes, opinions)
     asked = set(space.disputes.filter(Dispute.OPEN).values_list("older", flat=True))
     settlement = conflicts.settle(clashes, space.conflict_policy, already_asked=asked)
     clashing = {frozenset((clash.older.id, clash.newer.id)) for clash in clashes}
@@ -67,17 +79,30 @@ def propose(
     peaceful = [pair for pair in add(settlement.operations) if frozenset(pair) not in clashing]
     superseding = {operation.into for operation in operations}
     add(duplicates.propose(peaceful, free, memories, models, settled, superseding=superseding, report=report))
-    links = exceptions.find(peaceful, memories)
+    links, studied = exceptions.find(peaceful, memories), list[UUID]()
+
+    if llm and opinions:
+        report("Asking the LLM")
+        keepers = {operation.into for operation in operations}
+        linked = clashing | set(map(frozenset, links))
+        unrelated = [pair for pair in add([]) if frozenset(pair) not in linked]
+        remaining = add(duplicates.confirmed(unrelated, free, memories, models, opinions, keepers))
+        drawn, studied = extraction.propose(llm, set(free))
+        operations += _each_text_once([*drawn, *clusters.propose(remaining, free, memories, llm, models)], snapshot)
 
     report("Applying the retention policy")
     named = {memory_id for operation in operations for memory_id in (*operation.ids, operation.into) if memory_id}
     untouchable = named | settled.spared(retry_refused=retry_refused)
-    by_policy = retention.propose(space, untouchable=untouchable, leaving=len(operations))
+    by_policy = retention.propose(space, untouchable=untouchable, leaving=space.size - len(free))
     add(retention.bundled([operation for operation in by_policy if operation.ids[0] in free], may_forget))
 
     settlement.disputes = [d for d in settlement.disputes if free.keys() >= {d.older_id, d.newer_id}]
     cleared = [d.id for d in suspected if frozenset((d.older_id, d.newer_id)) not in clashing]
-    return Proposed(operations, settlement, links, cleared, [dispute.id for dispute in suspected])
+    return Proposed(operations, settlement, links, cleared, [dispute.id for dispute in suspected], studied)
+
+
+def _each_text_once(operations: list[Operation], snapshot: Snapshot) -> list[Operation]:
+    return list({(snapshot.documents[op.ids[0]].scope, op.texts[0]): op for op in reversed(operations)}.values())[::-1]
 
 
 def _refused_folds(space: Space) -> list[Pair]:

@@ -1,11 +1,11 @@
 """Conflicts. The certain ones are settled by the space's policy, and the others are put to a person."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from uuid import UUID
 
 from consolidation.proposers.nominees import Pair
+from consolidation.proposers.verdicts import Opinions
 from memconsole.claims import updates
 from memconsole.claims.contradiction import Grade, clashes
 from memconsole.claims.split import Claim
@@ -22,9 +22,6 @@ MAY_CONTRADICT = 0.5
 # Undated notes that arrive together are in the order of their file, which says nothing about which is newer.
 TOGETHER = timedelta(seconds=1)
 
-# Given pairs that the guards find likely to conflict, says of each whether the newer replaces the older.
-Confirm = Callable[[Sequence[tuple[str, str]]], list[bool]]
-
 
 @dataclass
 class Clash:
@@ -33,6 +30,7 @@ class Clash:
     grade: Grade
     how: str
     claims: list[tuple[Claim, Claim]]  # the older's, and the newer's
+    score: float  # the judge's
     confirmed_by: str = ""
 
     @property
@@ -62,9 +60,17 @@ def find(pairs: list[Pair], memories: dict[UUID, Memory], models: Models) -> lis
     for (older, newer, old, new, conflict), score in zip(found, scores, strict=True):
         if conflict.is_announced or score >= (MAY_CONTRADICT if conflict.grade > Grade.RIVAL else CONTRADICTS):
             grade = max(conflict.grade, Grade.LIKELY) if score >= CONTRADICTS else Grade.LIKELY
-            clash = by_pair.setdefault((older.id, newer.id), Clash(older, newer, grade, conflict.how, []))
+            clash = by_pair.setdefault((older.id, newer.id), Clash(older, newer, grade, conflict.how, [], score))
             clash.grade, clash.claims = min(clash.grade, grade), [*clash.claims, (old, new)]
     return sorted(by_pair.values(), key=lambda clash: (clash.newer.last_observed_at, clash.newer.id))
+
+
+def confirm(found: list[Clash], opinions: Opinions) -> None:
+    """A likely conflict can be settled if the judge and an LLM both agree with the wording."""
+    for clash in found:
+        is_open = clash.grade == Grade.LIKELY and clash.score >= CONTRADICTS
+        if is_open and all(opinions.says("replaces", str(old), str(new)) for old, new in clash.claims):
+            clash.confirmed_by = opinions.llm.name
 
 
 def settle(found: list[Clash], policy: str, *, already_asked: set[UUID]) -> Conflicts:

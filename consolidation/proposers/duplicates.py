@@ -5,8 +5,10 @@ from uuid import UUID
 
 from consolidation.proposers.nominees import Pair
 from consolidation.proposers.settled import Settled
+from consolidation.proposers.verdicts import Opinions
 from memconsole.claims import lexicon
-from memconsole.claims.compare import equivalent
+from memconsole.claims.compare import compare, equivalent
+from memconsole.claims.split import split
 from memconsole.claims.tokens import tokenize
 from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Document
@@ -15,6 +17,7 @@ from memconsole.store.models import Memory
 
 # The guards on wording discard most of these pairs before the judge sees them.
 NOMINATED_COSINE = 0.6
+CONFIRMED_COSINE = 0.8
 BATCH = 200
 
 
@@ -45,6 +48,27 @@ def propose(
         for cluster in clusters.all()
         for operation in _folds([memories[memory_id] for memory_id in cluster], superseding, models)
     ]
+
+
+def confirmed(
+    pairs: list[Pair],
+    documents: dict[UUID, Document],
+    memories: dict[UUID, Memory],
+    models: Models,
+    opinions: Opinions,
+    superseding: set[UUID | None],
+) -> list[Operation]:
+    """Folds where one memory says all that the other does, and an LLM finds that it says no more."""
+    operations, taken = [], set[UUID | None]()
+    for pair in (pair for pair in pairs if documents[pair[0]].vector @ documents[pair[1]].vector >= CONFIRMED_COSINE):
+        short, full = sorted((memories[i] for i in pair), key=lambda memory: (len(memory.text), memory.id))
+        if short.id in superseding or taken.intersection(pair) or not _may_fold(short, full) or full.inferred:
+            continue
+        is_kept = all(s.kept for s in compare([(claim, [full.text]) for claim in split(short.text)], models.judge))
+        if is_kept and opinions.says("same", short.text, full.text):
+            operations.append(Operation(Op.REWRITE, [short.id], into=full.id, judge=opinions.llm.name))
+            taken.update(pair)
+    return operations
 
 
 def _may_fold(first: Memory, second: Memory) -> bool:

@@ -11,6 +11,7 @@ from memconsole.claims.split import Claim, split
 from memconsole.core.ranking import Document
 
 ABSTENTION = "abstention"  # the kind of probe that passes only if recall returns nothing
+WORDING, ENTAILMENT = "wording", "wording and the entailment model"
 BLANK = "____"  # where a question leaves its answer out
 
 
@@ -54,6 +55,7 @@ class Result:
     question: str
     retrieved: list[str]
     findings: list[Finding]
+    judge: str = WORDING
 
     @property
     def evidence(self) -> set[UUID]:
@@ -85,7 +87,9 @@ def grade(cases: Sequence[Case], judge: Judge) -> list[Result]:
         ids = [document.id for document in retrieved]
         found, unwanted = ([Finding.of(next(supports), ids) for _ in claims] for claims in (expected, forbidden))
         fault = _fault(probe, retrieved, found, unwanted)
-        results.append(Result(not fault, fault or _success(probe, found), question, list(map(str, ids)), found))
+        judge_name = WORDING if all(f.claim == f.sentence for f in found) and not unwanted else ENTAILMENT
+        why = fault or _success(probe, found)
+        results.append(Result(not fault, why, question, list(map(str, ids)), found, judge_name))
     return results
 
 
@@ -112,5 +116,8 @@ def _fault(probe: Probe, retrieved: Sequence[Document], found: list[Finding], un
 
 def _success(probe: Probe, found: list[Finding]) -> str:
     if found:
-        return "Supported by " + " and ".join(f"“{sentence}”" for sentence in dict.fromkeys(f.sentence for f in found))
+        sentences = " and ".join(f"“{sentence}”" for sentence in dict.fromkeys(f.sentence for f in found))
+        if probe.kind == "behaviour":
+            return f"Recall returned {sentences} This shows retrieval only, and not what an agent would do."
+        return f"Supported by {sentences}"
     return "Recall returned nothing." if probe.kind == ABSTENTION else "Recall returned nothing forbidden."

@@ -15,6 +15,13 @@ from memconsole.core.text import HEADING_SEPARATOR, split_heading
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).disable(["inline", "code", "lheading", "reference"])
 _CODE_SPAN = re.compile(r"(`[^`]+`)")
 _LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]+)\)")
+# How an agent introduces what it has just recalled. It is no part of the claim.
+_ECHO = re.compile(
+    r"^(?:as (?:previously |already )?(?:noted|mentioned|stated|recorded|discussed|remembered)|(?:recalled|retrieved) from"
+    r"|according to (?:my |the )?(?:memory|notes)|from (?:my )?memory|reminder)"
+    r"(?: (?:in|an?|the|my|our|earlier|before|above|previous|prior|past|memory|notes?|session|conversation))*[,:] (?=\S)",
+    re.I,
+)
 _SUBJECT_WORDS = 3
 
 
@@ -85,7 +92,7 @@ def _sentences(paragraph: str) -> list[str]:
         if ends and position < len(paragraph):
             cuts.append(position)
     found = (paragraph[start:end].strip() for start, end in zip(cuts, [*cuts[1:], None], strict=True))
-    return [sentence for sentence in found if sentence]
+    return [_ECHO.sub("", sentence) for sentence in found if sentence]
 
 
 def _first_word(sentence: str) -> str:

@@ -20,13 +20,15 @@ class Op(StrEnum):
     UPDATE = "update"
     FORGET = "forget"
     PROMOTE = "promote"
+    EXTRACT = "extract"
 
 
 @dataclass
 class Operation:
     """Replace the memories `ids` with new `texts`, with the stored memory `into`, or with nothing.
 
-    A generalise draws a rule from them, and replaces only those that the rule covers. A promote replaces nothing.
+    A generalise draws a rule from them, and replaces only those that the rule covers. A promote replaces nothing, nor does
+    an extract, which states a fact that its sources hold.
     """
 
     op: Op
@@ -38,6 +40,8 @@ class Operation:
     policy: Reason | None = None  # for a forget that the retention policy asks for
     tier: Tier = Tier.DURABLE  # for a promote
     judge: str = ""  # the LLM that proposed or confirmed it, if one did
+    traits: dict[str, Any] = field(default_factory=dict)  # for an extract: the new memory's type, tier and so on
+    exceptions: list[UUID] = field(default_factory=list)  # for a generalise: memories that the rule does not hold for
 
     def __post_init__(self) -> None:
         self.ids = list(dict.fromkeys(self.ids))
@@ -55,6 +59,8 @@ class Operation:
             raise InvalidInput("A generalise needs the rule, as texts.")
         if self.op in (Op.FORGET, Op.GENERALISE) and self.into and self.policy != Reason.OVERRULE:
             raise InvalidInput(f"A {self.op} takes no into.")
+        if self.op == Op.EXTRACT and (self.into or not self.texts or not self.sources):
+            raise InvalidInput("An extract takes texts, and the sources that state them.")
         if self.op == Op.PROMOTE and (self.texts or self.into or self.sources):
             raise InvalidInput("A promote takes only ids.")
         if self.op != Op.UPDATE and self.observed_at:
@@ -74,6 +80,8 @@ class Operation:
             "observed_at": self.observed_at and self.observed_at.isoformat(),
             **({"policy": self.policy} if self.policy else {}),
             **({"judge": self.judge} if self.judge else {}),
+            **({"traits": self.traits} if self.traits else {}),
+            **({"exceptions": list(map(str, self.exceptions))} if self.exceptions else {}),
             **({"tier": self.tier} if self.op == Op.PROMOTE else {}),
         }
 
@@ -89,6 +97,8 @@ class Operation:
             policy=Reason(data["policy"]) if "policy" in data else None,
             tier=Tier(data.get("tier", Tier.DURABLE)),
             judge=data.get("judge", ""),
+            traits=data.get("traits", {}),
+            exceptions=list(map(UUID, data.get("exceptions", []))),
         )
 
 

@@ -1,9 +1,11 @@
 from enum import StrEnum
+from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from memconsole.claims.split import Claim
+from memconsole.core.text import digest
 from memconsole.core.vocabulary import ActorKind
 from memconsole.store import clock
 from memconsole.store.models import Changeset, Memory, Scope, Space
@@ -72,6 +74,7 @@ class Probe(ProbeContent):
     surfaced = models.BooleanField(default=True)  # it also passes with decay on; `status` is with decay off
     weak = models.BooleanField(default=False)
     result = models.JSONField(default=dict)  # grading.Result
+    llm_result = models.JSONField(default=dict)  # {"judge", "answer", "passed", "context"}
 
     class Meta:
         indexes = [models.Index(name="probe_listing", fields=["space", "active", "status", "id"])]
@@ -80,6 +83,15 @@ class Probe(ProbeContent):
             one_of("probe_status", "status", Status),
             models.CheckConstraint(name="probe_asks", condition=models.Q(questions__len__gte=1)),
         ]
+
+    def context_digest(self, retrieved: list[str]) -> str:
+        return digest(str(self.number), *retrieved)
+
+    @property
+    def llm_answer(self) -> dict[str, Any] | None:
+        """What an LLM made of what recall now returns."""
+        is_current = self.llm_result.get("context") == self.context_digest(self.result.get("retrieved", []))
+        return self.llm_result if is_current else None
 
     @property
     def has_faded(self) -> bool:
@@ -135,6 +147,12 @@ class ProbeMove(models.Model):
     active = models.BooleanField()
     as_of = models.DateTimeField(null=True)
     retired_it = models.BooleanField()
+
+
+class AskedLlm(models.Model):
+    """A memory for which an LLM has been asked to write a probe."""
+
+    memory = models.OneToOneField(Memory, models.PROTECT, primary_key=True, related_name="+")
 
 
 class AwaitingQuestion(models.Model):

@@ -9,7 +9,7 @@ from django.db import connection
 from memconsole.core.ranking import Vector
 from memconsole.core.text import digest
 from memconsole.ml import cross_encoders, embedder
-from memconsole.store.models import CachedJudgement, CachedVector, Space
+from memconsole.store.models import CachedJudgement, CachedReply, CachedVector, Space
 
 # Results are saved this many at a time, so that an interrupted run keeps most of its work.
 BATCH = 256
@@ -20,6 +20,7 @@ Item = TypeVar("Item")
 def drop(space: Space, *, keeping: Iterable[str]) -> None:
     """Forgets every result but the vectors of these texts. A key is a hash, so nobody can tell what the rest are of."""
     CachedJudgement.objects.filter(space=space).delete()
+    CachedReply.objects.filter(space=space).delete()
     version = embedder.EMBEDDER.version if embedder.EMBEDDER.is_fetched() else ""
     CachedVector.objects.filter(space=space).exclude(key__in=[digest(version, text) for text in keeping]).delete()
 

@@ -35,7 +35,7 @@ RECALLS_SHOWN = 5
 OUTCOMES = {
     Outcome.STORED: "Stored.",
     Outcome.FOLDED: "Already known, so it was folded in.",
-    Outcome.QUARANTINED: "It seems to hold a secret, so it waits in the quarantine queue.",
+    Outcome.QUARANTINED: "It seems to hold a secret or an instruction, so it waits in the quarantine queue.",
 }
 BY_USE = {
     "faded": ("Faded", ageing.faded),
@@ -126,6 +126,9 @@ def detail(request: PageRequest, memory_id: UUID) -> HttpResponse:
         "metadata": json.dumps(memory.metadata, indent=2, ensure_ascii=False) if memory.metadata else "",
         "thin": [thin.REASONS[reason] for reason in memory.thin.reasons] if hasattr(memory, "thin") else [],
         "disputes": request.space.disputes.filter(Dispute.OPEN, Q(older=memory) | Q(newer=memory)),
+        "entities": request.space.entities.filter(mentions__memory=memory).order_by("name"),
+        "exceptions": Memory.objects.filter(rule_links__rule=memory, state=State.CURRENT),
+        "rules": Memory.objects.filter(exception_links__exception=memory, state=State.CURRENT),
         "source_count": memory.sources.count(),
         "sources": memory.sources.order_by("-id")[:SOURCES_SHOWN],
         "successions": memory.successions.select_related("successor", "changeset"),

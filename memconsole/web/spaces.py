@@ -12,6 +12,7 @@ from memconsole.access.models import Role
 from memconsole.access.pages import PageRequest, page_of, space_page
 from memconsole.health import alerts, series
 from memconsole.health.summary import Summary
+from memconsole.ml.llm import Endpoint
 from memconsole.probes import suite
 from memconsole.store import spaces
 from memconsole.store.models import Space
@@ -48,6 +49,8 @@ def overview(request: PageRequest) -> HttpResponse:
 
 
 class PolicyForm(forms.ModelForm):
+    OPTIONAL = ("recall_log_days", "conflict_policy", "llm_tokens")  # left empty, each stays as it is
+
     class Meta:
         model = Space
         fields = [
@@ -55,6 +58,9 @@ class PolicyForm(forms.ModelForm):
             "run_every_hours",
             "run_after_writes",
             "topic_threshold",
+            "conflict_policy",
+            "use_llm",
+            "llm_tokens",
             "probe_k",
             "probe_budget",
             "daily_reviews",
@@ -65,6 +71,9 @@ class PolicyForm(forms.ModelForm):
             "run_every_hours": "Every (hours)",
             "run_after_writes": "After this many new memories",
             "topic_threshold": "When one topic gains this many",
+            "conflict_policy": "When two memories plainly conflict, which wins?",
+            "use_llm": "Let runs use the LLM",
+            "llm_tokens": "LLM tokens a run",
             "probe_k": "Results that a probe sees",
             "probe_budget": "Tokens that a probe sees",
             "daily_reviews": "Review items a day",
@@ -74,15 +83,21 @@ class PolicyForm(forms.ModelForm):
             "automatic_runs": "Also as soon as a write names what it replaces, or reuses a key.",
             "run_every_hours": "Skipped if nothing has changed since the last run.",
             "topic_threshold": "Counts similar memories written since the last run.",
+            "conflict_policy": "The newer, the better sourced or the more confident; or a person is asked each time.",
+            "use_llm": "Memories and events are then sent to MEMCONSOLE_LLM_URL. It only proposes; the gate decides.",
             "probe_k": "Set both to what your agent asks of recall, so that probes test what it really gets.",
         }
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.fields["recall_log_days"].required = False
+        for name in self.OPTIONAL:
+            self.fields[name].required = False
 
-    def clean_recall_log_days(self) -> int:
-        return self.cleaned_data["recall_log_days"] or self.instance.recall_log_days
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if given["use_llm"] and "use_llm" in self.changed_data and not Endpoint.configured():
+            self.add_error("use_llm", "Set MEMCONSOLE_LLM_URL and MEMCONSOLE_LLM_MODEL, and restart memconsole.")
+        return given | {name: given.get(name) or getattr(self.instance, name) for name in self.OPTIONAL}
 
 
 @space_page(write=Role.ADMIN)

@@ -66,7 +66,7 @@ def test_the_demo_fills_every_queue_and_every_page_is_usable(stack, page, queue)
         "probes/new/",
         "people/",
         *(f"health/{tab}/" for tab in ("size", "decay", "probes", "recalls")),
-        *("alerts/", "deletions/", "settings/lifecycle/", "settings/alerts/", "recall/log/"),
+        *("alerts/", "deletions/", "settings/lifecycle/", "settings/alerts/", "recall/log/", "entities/"),
     ]:
         for width, scheme in ((1440, "dark"), (390, "light")):
             assert_usable(page, f"{stack.url}/spaces/demo/{path}", width, scheme)
@@ -140,7 +140,7 @@ def test_one_key_changes_the_very_next_recall(stack, queue, name, words, key, qu
 
 
 def test_quarantine_redact_and_release(stack, queue):
-    page = queue("quarantine")
+    page = queue("quarantine", "staging")
     assert "invented-4-demo" not in page.content()
     page.keyboard.press("e")
     page.keyboard.press("Control+a")
@@ -161,13 +161,13 @@ def test_two_reviewers_race_on_one_item(stack, page, queue, browser):
     other.keyboard.press("Enter")
     other.wait_for_url(re.compile(r"\d/$"))
 
-    queue("conflict", "Sorrel"), queue("conflict", "Sorrel", on=other)
+    queue("conflict", "9200"), queue("conflict", "9200", on=other)
     other.keyboard.press("e")
     other.keyboard.press("Control+a")
-    other.keyboard.type("Sorrel Foods pays by cheque.")
+    other.keyboard.type("The search service listens on port 7000.")
     press(page, "b", "Done: keep both")
     other.keyboard.press("Control+Enter")
     expect(other.get_by_role("alert").first).to_contain_text("owner decided this item after you opened it (keep both)")
-    expect(other.get_by_label("What you typed")).to_have_value("Sorrel Foods pays by cheque.")
-    assert "cheque" not in " ".join(text for text in recalled(stack, "How does Sorrel Foods pay?") if "Sorrel" in text)
+    expect(other.get_by_label("What you typed")).to_have_value("The search service listens on port 7000.")
+    assert "7000" not in " ".join(recalled(stack, "Which port does the search service listen on?"))
     other.close()

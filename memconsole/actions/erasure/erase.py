@@ -76,8 +76,9 @@ def _probes(reach: Reach) -> None:
     probes.filter(pk__in=reach.probes).delete()
     for probe_id, memory_id in reach.rehomed.items():
         probes.filter(pk=probe_id).update(memory=memory_id)
-    quoting = [probe_id for probe_id, result in probes.values_list("id", "result").iterator() if reach.touches(result)]
-    probes.filter(pk__in=quoting).update(result={})  # the suite runs again, and fills them in
+    results = probes.values_list("id", "result", "llm_result")
+    quoting = [probe_id for probe_id, *found in results.iterator() if reach.touches(found)]
+    probes.filter(pk__in=quoting).update(result={}, llm_result={})  # the suite runs again, and fills them in
     AwaitingQuestion.objects.filter(memory__in=reach.ids).delete()
 
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from uuid import UUID
 
+from django.db.models import Q
+
 from consolidation.models import Outcome, Proposal
 from memconsole.actions.erasure.trace import DISTINCT_SENTENCE_CHARS, retells
 from memconsole.claims.split import split
@@ -38,7 +40,8 @@ class Lineage:
             for successor in successors:
                 self.earlier[successor].add(memory_id)
         rules = Proposal.objects.filter(run__space=space, outcome=Outcome.LANDED)
-        for report in rules.filter(operations__contains=[{"op": Op.GENERALISE}]).values_list("report", flat=True):
+        drawing = Q(operations__contains=[{"op": Op.GENERALISE}]) | Q(operations__contains=[{"op": Op.EXTRACT}])
+        for report in rules.filter(drawing).values_list("report", flat=True):
             for step in report["steps"]:
                 for episode in step["drawn_from"]:
                     self.derived[UUID(episode["id"])].update(UUID(rule["id"]) for rule in step["after"])

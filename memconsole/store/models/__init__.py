@@ -1,4 +1,4 @@
-from memconsole.store.models.derived import CachedJudgement, CachedVector, IndexEntry
+from memconsole.store.models.derived import CachedJudgement, CachedReply, CachedVector, IndexEntry
 from memconsole.store.models.doubts import Dispute, Withheld
 from memconsole.store.models.ledger import Changeset, Entry
 from memconsole.store.models.links import Entity, ExceptionLink, Mention
@@ -8,6 +8,7 @@ from memconsole.store.models.usage import Intake, Recall
 
 __all__ = [
     "CachedJudgement",
+    "CachedReply",
     "CachedVector",
     "Changeset",
     "Dispute",

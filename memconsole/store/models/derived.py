@@ -29,6 +29,15 @@ class CachedVector(models.Model):
         constraints = [models.UniqueConstraint(name="vector_once", fields=["space", "key"])]
 
 
+class CachedReply(models.Model):
+    space = models.ForeignKey(Space, models.PROTECT, related_name="+", db_index=False)
+    key = models.TextField()
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="reply_once", fields=["space", "key"])]
+
+
 class CachedJudgement(models.Model):
     space = models.ForeignKey(Space, models.PROTECT, related_name="+", db_index=False)
     key = models.TextField()

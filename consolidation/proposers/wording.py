@@ -1,0 +1,17 @@
+"""The first check on a text that an LLM wrote. The gate does the rest."""
+
+from memconsole.claims import secrets
+from memconsole.claims.guards import content
+from memconsole.core.text import clean, text_digest
+from memconsole.store.models import Memory
+
+FEWEST_WORDS = 2
+LONGEST_CHARS = 600
+
+
+def usable(text: str, beside: Memory) -> str:
+    """The text, or "" if it says nothing, is unsafe, or has been stored in this scope before."""
+    if len(text) > LONGEST_CHARS or len(content(text)) < FEWEST_WORDS or secrets.find(text) or secrets.MASK in text:
+        return ""
+    text = clean(text, "text", LONGEST_CHARS)
+    return "" if Memory.objects.filter(scope=beside.scope_id, digest=text_digest(text)).exists() else text

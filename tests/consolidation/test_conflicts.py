@@ -1,0 +1,204 @@
+"""Meaning, with no LLM. Several of these are faults that users of other memory systems have reported."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone
+from pathlib import Path
+
+import pytest
+
+from consolidation import submit, triggers
+from memconsole.actions.recall import recall
+from memconsole.actions.remember import remember
+from memconsole.core.notes import Citation, Note, ScopeKey
+from memconsole.core.vocabulary import Authority
+from memconsole.store import entities
+from tests.helpers import (
+    AGENT,
+    PERSON,
+    configure,
+    consolidate,
+    current,
+    day,
+    decide,
+    finish,
+    fresh,
+    items_in,
+    propose,
+    recalled,
+    rewrite,
+    write,
+)  # fmt: skip
+
+
+def in_turn(space, *texts, **options):
+    return [write(space, text, observed_at=day(number), **options)[0] for number, text in enumerate(texts, start=1)]
+
+
+def test_no_true_fact_is_superseded_and_nearly_every_replaced_one_is(space):
+    labelled = re.split(r"^\[(\w+)\]$", (Path(__file__).parents[1] / "data" / "conflicts.txt").read_text(), flags=re.M)
+    cases = [
+        (label, line)
+        for label, text in zip(labelled[1::2], labelled[2::2], strict=True)
+        for line in text.split("\n")
+        if line
+    ]
+    notes = [
+        Note(text, ScopeKey(user=str(number)), observed_at=day(position), durable=False)
+        for number, (_, line) in enumerate(cases)
+        for position, text in enumerate(line.split(" | "), start=1)
+    ]
+    older = [written.id for written in remember(space, notes, AGENT)][::2]
+    configure(space, probe_k=1)
+    consolidate(space)
+    left = set(space.memories.exclude(state="current").values_list("id", flat=True))
+    asked = {i for queue in ("conflict", "held") for item in items_in(space, queue) for i in item.memory_ids}
+    fates = {label: [] for label in labelled[1::2]}
+    for (label, line), memory_id in zip(cases, older, strict=True):
+        fates[label].append((line, "done" if memory_id in left else "asked" if memory_id in asked else "kept"))
+    print(
+        {
+            label: [row for row in rows if row[1] != {"replaced": "done", "unsure": "asked", "both": "kept"}[label]]
+            for label, rows in fates.items()
+        }
+    )
+
+    def share(label, fate):
+        return sum(row[1] == fate for row in fates[label]) / len(fates[label])
+
+    assert [line for label in ("both", "unsure") for line, fate in fates[label] if fate == "done"] == []
+    assert left <= set(older) and share("replaced", "done") >= 0.9 and share("unsure", "asked") >= 0.7
+    assert share("both", "asked") <= 0.15
+
+
+def test_a_superseded_fact_keeps_its_window_and_its_pointer(space):
+    leeds, ghent, _ = in_turn(space, "Tove lives in Leeds.", "Tove has moved to Ghent.", "Tove now lives in Porto.")
+    consolidate(space)
+    assert current(space) == ["Tove now lives in Porto."] and leeds.successions.get().successor == ghent
+    noon = timedelta(hours=12)
+    assert [recalled(space, "Where is Tove?", as_of=day(n) + noon) for n in (1, 2)] == [[leeds.text], [ghent.text]]
+    assert not consolidate(space).proposals.exists()
+
+
+@pytest.mark.parametrize("run_between", [False, True])
+def test_there_and_back_ends_at_one_value(space, run_between):
+    for number, name in enumerate(("Firefox", "Vivaldi", "Firefox"), start=1):
+        write(space, f"Bo's default browser is {name}.", observed_at=day(number))
+        if run_between or number == 3:
+            consolidate(space)
+    assert current(space) == ["Bo's default browser is Firefox."]
+
+
+def test_the_instant_observed_decides_and_not_the_count_or_the_order_of_writing(space):
+    tokyo = timezone(timedelta(hours=9))
+    write(space, "The depot's address is 4 Mill Road.", observed_at=datetime(2026, 3, 9, 23, tzinfo=UTC))
+    for hour in range(4):
+        write(space, "The depot's address is 90 Dock Street.", observed_at=datetime(2026, 3, 10, hour, tzinfo=tokyo))
+    assert recalled(space, "depot address", k=1) == ["The depot's address is 4 Mill Road."]  # before any run
+    consolidate(space)
+    assert current(space) == ["The depot's address is 4 Mill Road."]
+
+
+@pytest.mark.parametrize(
+    ("policy", "winner"), [("recency", ["7"]), ("authority", ["9"]), ("confidence", ["9"]), ("ask", ["7", "9"])]
+)
+def test_the_policy_picks_the_winner(space, policy, winner):
+    configure(space, conflict_policy=policy)
+    write(space, "The shop opens at 9am.", observed_at=day(1), sources=[Citation("owner", authority=Authority.USER)])
+    write(space, "The shop opens at 7am.", observed_at=day(2), confidence=0.6)
+    consolidate(space)
+    assert current(space) == [f"The shop opens at {hour}am." for hour in winner]
+    assert len(items_in(space, "conflict")) == len(winner) - 1
+
+
+def test_undated_notes_of_one_import_are_disputed_since_neither_is_newer(space):
+    write(space, "Tove lives in Leeds.", "Tove lives in Ghent.")
+    assert consolidate(space).disputes == 1 and len(current(space)) == 2
+
+
+def test_several_values_accumulate_and_a_query_for_the_older_gets_it(space):
+    texts = [f"Bo likes {dish}." for dish in ("ramen", "tacos", "dal")]
+    texts += [f"Bo is allergic to {what}." for what in ("nuts", "latex")]
+    texts += [f"The bridge was designed by {name}." for name in ("Ilse Brandt", "Otto Reuss")]
+    in_turn(space, *texts)
+    consolidate(space)
+    assert current(space) == sorted(texts) and not items_in(space, "conflict")
+    assert recalled(space, "Did Ilse Brandt design the bridge?", k=1) == [texts[-2]]
+    assert recalled(space, "Who designed the bridge?", k=1) == [texts[-1]]
+
+
+@pytest.mark.parametrize("policy", ["recency", "ask"])
+def test_correcting_one_claim_of_a_note_keeps_the_others(space, policy):
+    configure(space, conflict_policy=policy)
+    in_turn(space, "The shop opens at 9am. Parking is free. Dogs are welcome.", "The shop opens at 8am.")
+    consolidate(space)
+    for item in items_in(space, "conflict"):
+        decide(space, item, "keep newer")
+    assert current(space) == ["Parking is free. Dogs are welcome.", "The shop opens at 8am."]
+
+
+def test_a_reverted_supersession_is_not_proposed_or_disputed_again(space):
+    in_turn(space, "Tove lives in Leeds.", "Tove lives in Ghent.")
+    finish(submit.revert(consolidate(space).changeset, PERSON))
+    recall(space, "Where does Tove live?", reinforce=True)
+    assert not consolidate(space).proposals.exists() and not items_in(space, "conflict")
+
+
+def test_a_contradiction_met_at_recall_starts_a_run_which_settles_or_clears_it(space):
+    configure(space, automatic_runs=True)
+    in_turn(space, "Tove lives in Leeds.", "Tove lives in Ghent.", "Bo lives in Portugal.", "Bo lives in Lisbon.")
+    assert triggers.due(fresh(space)) is None
+    (hit,) = recall(space, "Where does Tove live?", k=1, reinforce=True)
+    recall(space, "Where does Bo live?", reinforce=True)
+    assert hit.disputed_with and triggers.due(fresh(space)) == "contradiction"
+    consolidate(space)
+    assert len(current(space)) == 3 and not items_in(space, "conflict") and triggers.due(fresh(space)) is None
+
+
+def test_an_exception_is_recalled_with_its_rule_and_stays_linked_through_a_rewrite(space):
+    rule, exception, _ = in_turn(
+        space,
+        "Orders are shipped on Fridays.",
+        "Frozen orders are never shipped on Fridays.",
+        "Orders are wrapped in paper.",
+    )
+    (named,) = write(space, "Sweden is served by rail.", exception_to=[rule.id])
+    consolidate(space)
+    assert propose(space, rewrite([rule], "On Fridays, orders are shipped.")).changeset
+    (hit,) = [hit for hit in recall(space, "When are orders shipped?") if hit.document.text.startswith("On")]
+    assert {e.text for e in hit.exceptions} == {exception.text, named.text} and not items_in(space, "conflict")
+
+
+def test_near_duplicates_that_crowd_out_an_answer_are_folded(space):
+    write(
+        space,
+        "The van is insured with Ardent.",
+        "As noted earlier, the van is insured with Ardent.",
+        "Ardent insures the van.",
+        "The van's insurance runs until May.",
+    )
+    assert "May" not in str(recalled(space, "Is the van insured?", k=3))
+    consolidate(space)
+    assert len(current(space)) == 2 and "May" in str(recalled(space, "Is the van insured?", k=3))
+
+
+def test_an_echo_is_folded_and_adds_no_evidence_strength_or_time(space):
+    (memory,) = write(space, "The van is blue.", sources=[Citation("chat")], observed_at=day(1))
+    recall(space, "van", reinforce=True)
+    for number in range(3):
+        write(space, memory.text, sources=[Citation(f"turn {number}", authority=Authority.AGENT)])
+    assert (memory.sources.count(), fresh(memory).restatements, fresh(memory).last_observed_at) == (1, 0, day(1))
+
+
+def test_joined_aliases_are_one_entity_for_recall_and_conflicts_until_they_are_split(space, owner):
+    in_turn(space, "Roberta Quist lives in Leeds.", "Bobbie lives in Ghent.", "Robert Quist lives in Cork.")
+    assert not consolidate(space).proposals.exists() and space.entities.filter(name__contains="Quist").count() == 2
+    roberta = space.entities.get(name="Roberta Quist")
+    page = owner.post(f"/spaces/main/entities/{roberta.pk}/", {"name": "bobbie"}, follow=True).text
+    assert "2 things about Roberta Quist" in page and "Robert Quist" in page and "Cork" not in page
+    assert recalled(space, "Where does Roberta Quist live?", k=1) == ["Bobbie lives in Ghent."]
+    consolidate(space)
+    assert current(space) == ["Bobbie lives in Ghent.", "Robert Quist lives in Cork."]
+    assert "What used to be true" in owner.get(f"/spaces/main/entities/{roberta.pk}/").text
+    assert "Bobbie" in owner.get("/spaces/main/entities/?q=bob").text
+    owner.post(f"/spaces/main/entities/{roberta.pk}/", {"split": "bobbie"})
+    assert [memory.text for memory in entities.memories_of(roberta)] == ["Roberta Quist lives in Leeds."]

@@ -1,0 +1,30 @@
+"""The client against a real server. The model is a bad one, and nothing true may be lost under it."""
+
+from memconsole.actions.events import RawEvent, record
+from memconsole.probes import suite
+from memconsole.store.models import CachedReply
+from tests.helpers import AGENT, configure, consolidate, current, day, items_in, write
+from tests.llm import local
+
+TRUE = ["The proxy listens on port 80.", "The proxy listens on port 8443.", "Ilse is allergic to walnuts."]
+
+
+def test_nothing_true_is_lost_under_a_bad_model(space, monkeypatch):
+    for number, text in enumerate(TRUE, start=1):
+        write(space, text, observed_at=day(number))
+    task = RawEvent("The deploy failed because the lockfile was stale.", "trajectory", outcome="failure")
+    record(space, [RawEvent("I do not own a car. I cycle to Ghent."), task], AGENT)
+    before, passing = current(space), {probe.id for probe in suite.run_all(space) if probe.status == "passing"}
+    configure(space, use_llm=True)
+    with local.serve() as url:
+        monkeypatch.setenv("MEMCONSOLE_LLM_URL", url)
+        monkeypatch.setenv("MEMCONSOLE_LLM_MODEL", "tiny")
+        run = consolidate(space)
+    print(run.llm, [(p.operations[0]["texts"], p.outcome) for p in run.proposals.all()], current(space))
+
+    assert run.status == "done" and run.llm["calls"] >= 6 and 0 < run.llm["tokens"] <= run.llm["budget"]
+    assert CachedReply.objects.count() >= 3  # real replies that fit their schemas
+    assert not any("went on without it" in fault for fault in run.llm["faults"])
+    assert set(before) <= set(current(space)) and len(items_in(space, "conflict")) == 1
+    assert passing <= {probe.id for probe in suite.run_all(space) if probe.status == "passing"}
+    assert any("misjudged pairs with known answers" in fault for fault in run.llm["faults"])
