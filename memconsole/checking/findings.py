@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from memconsole.checking.heirs import SAME_WORDS, Outcome, settle
+from memconsole.checking.heirs import Outcome, settle
 from memconsole.checking.matching import match
 from memconsole.checking.nearby import first_copies
-from memconsole.checking.report import NEW, Finding, Quote
+from memconsole.checking.report import LEADING, NEW, Finding, Quote
 from memconsole.checking.statements import Statement, spelling
-from memconsole.checking.topics import WEIGHTS, Topic, is_order, topics
+from memconsole.checking.topics import topics
 from memconsole.checking.verdicts import Direction, Index
+from memconsole.checking.weights import Embed, discount_restated, weight_of
 from memconsole.claims import secrets
 from memconsole.claims.compare import Judge, Verdict
 from memconsole.claims.guards import wording
@@ -24,18 +25,10 @@ Progress = Callable[[str, int, int], None]
 # Claims are judged this many at a time, which is a second or a few between two reports of progress.
 BATCH = 32
 ID_CHARS = 10
-# A claim that now says something else misleads the agent, which is worse than leaving it ignorant.
-CHANGED_WEIGHT = 4.0
-OTHER_TOPICS = 0.2
-# "Never do X" was written to last. "X must be fixed" is often about one day's work.
-ORDER_WEIGHT = 1.5
-# A sentence that is nearly whole but for a word of these kinds looks unharmed, and now claims too much.
-LIMITS = frozenset({"exception", "restriction", "negation", "earlier", "hedge"})
-NEARLY_WHOLE = 0.5
 
 
 def find(
-    before: Sequence[Statement], after: Sequence[Statement], judge: Judge, progress: Progress
+    before: Sequence[Statement], after: Sequence[Statement], judge: Judge, embed: Embed, progress: Progress
 ) -> tuple[list[Finding], list[Finding]]:
     """One for each old claim, and one for each new claim that has no support."""
     matching = match(before, after)
@@ -55,7 +48,12 @@ def find(
         for new, outcome in _decided("Checking new claims", fresh, backwards, progress).items()
         if (words := backwards.unsupported(new, outcome)) is not None
     ]
-    return [_finding(old, outcomes[old], old_side, verdict=outcomes[old].verdict) for old in before], unsupported
+    claims = [_finding(old, outcomes[old], old_side, verdict=outcomes[old].verdict) for old in before]
+    # Only a rewrite that rewords restates anything, and only a long report has findings that do not lead.
+    reworded = sum(outcomes[old].verdict == Verdict.KEPT for old in open_)
+    if reworded and len(open_) - reworded > LEADING:
+        discount_restated([(one, old, outcomes[old]) for one, old in zip(claims, before, strict=True)], embed)
+    return claims, unsupported
 
 
 def _decided(stage: str, asked: list[Statement], direction: Direction, progress: Progress) -> dict[Statement, Outcome]:
@@ -112,7 +110,7 @@ def _finding(statement: Statement, outcome: Outcome, side: _Side, *, verdict: st
             finding.replaced = tuple((_shown(a, statement, claim), _shown(b, heir, now)) for a, b in outcome.replaced)
         at_stake = outcome.dropped if verdict == Verdict.WEAKENED else None
         finding.topics = topics(statement, at_stake, side.is_gone)
-        finding.weight = _weight(statement, outcome, finding.topics)
+        finding.weight = weight_of(statement, outcome, finding.topics)
     return finding
 
 
@@ -125,13 +123,3 @@ def _quote(statements: Sequence[Statement]) -> Quote:
 def _shown(words: str, statement: Statement, masked: Quote) -> str:
     is_hidden = masked.text != statement.claim.text and not all(word in masked.text for word in words.split())
     return secrets.MASK if is_hidden else words
-
-
-def _weight(statement: Statement, outcome: Outcome, found: tuple[Topic, ...]) -> float:
-    """The weightiest topic counts in full and the others add a little, all scaled by how much of the claim went."""
-    weights = [WEIGHTS[topic] for topic in found]
-    weight = max(weights, default=0) + OTHER_TOPICS * sum(weights[1:]) + ORDER_WEIGHT * is_order(statement)
-    if outcome.verdict == Verdict.CHANGED and outcome.why != SAME_WORDS:
-        return weight + CHANGED_WEIGHT
-    lost_a_limit = wording(" ".join(outcome.dropped)).qualifiers & LIMITS
-    return weight if lost_a_limit and outcome.left >= NEARLY_WHOLE else weight * (1 - outcome.left)

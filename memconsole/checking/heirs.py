@@ -53,6 +53,7 @@ class Outcome:
     replaced: tuple[tuple[str, str], ...] = ()
     why: str = ""
     left: float = 0.0  # the share of the claim that the closest sentences have
+    near: tuple[Statement, ...] = ()  # the closest new sentences
 
 
 @lru_cache(maxsize=50_000)
@@ -80,14 +81,14 @@ def damage(old: Statement, fresh: Sequence[Statement], standing: Sequence[Statem
     left = likeness(old.said, " ".join(one.said for one in fresh[:RESTATING]), rarity)[1]
     if likely := [one for one in fresh if _is_heir(one, old, rarity)]:
         heir = max(likely, key=lambda one: _fit(one, old, rarity))
-        return replace(_inherited(old, heir, _with_neighbours(heir, fresh, old, rarity)), left=left)
+        return replace(_inherited(old, heir, _with_neighbours(heir, fresh, old, rarity)), left=left, near=tuple(fresh))
     for one in fresh:  # a record that says one thing, and no longer this
         if record_id(old) and same_place(old, one) and one.note.text == one.claim.text and not one.bound:
             return Outcome(Verdict.CHANGED, (one,), why="The record with this id now says something else.")
     for one in standing:
         if remnant := _remnant(old, one, rarity):
             return remnant
-    return Outcome(Verdict.LOST, left=left)
+    return Outcome(Verdict.LOST, left=left, near=tuple(fresh))
 
 
 def settle(outcomes: dict[Statement, Outcome]) -> dict[Statement, Outcome]:

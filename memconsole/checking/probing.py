@@ -1,12 +1,13 @@
 """Running a probes file against memory files, with the console's ranking and grading."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID
 
 from memconsole.checking.findings import BATCH, Progress
 from memconsole.checking.report import ProbeOutcome
+from memconsole.checking.weights import Embed
 from memconsole.claims import secrets
 from memconsole.claims.compare import Judge
 from memconsole.claims.grading import Result, as_query, grade
@@ -16,8 +17,6 @@ from memconsole.core.notes import Note
 from memconsole.core.ranking import Document, Query, Snapshot, Vector
 from memconsole.core.text import text_digest
 from memconsole.formats.probes import ProbeFile, ProbeSpec
-
-Embed = Callable[[Sequence[str]], list[Vector]]
 
 # Texts are embedded this many at a time, between two reports of progress.
 EMBEDDED = 128

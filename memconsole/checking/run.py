@@ -46,7 +46,9 @@ def check(
     """Nothing in the report fails or is accepted yet."""
     old, new, remarks = versions.read(before, after, text_field, exclude)
     judge = _Judge(progress)
-    report = Report(old.label, new.label, *findings.find(old.statements, new.statements, judge, progress))
+    report = Report(
+        old.label, new.label, *findings.find(old.statements, new.statements, judge, embedder.embed, progress)
+    )
     report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
     if suite:
         report.probes_file = suite.name
