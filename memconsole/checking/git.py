@@ -3,6 +3,7 @@
 import io
 import os
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from memconsole.core.errors import InvalidInput
@@ -12,7 +13,7 @@ from memconsole.formats.files import File
 _REGULAR_FILES = (b"100644", b"100755")
 
 
-def collect(path: Path, revision: str, most_bytes: int) -> list[File]:
+def collect(path: Path, revision: str, most_bytes: int, exclude: Sequence[str] = ()) -> list[File]:
     """As `files.collect` would have then. A path that has since been added to git had no files."""
     path = path.resolve()
     folder = next(parent for parent in (path, *path.parents) if parent.is_dir())
@@ -30,7 +31,8 @@ def collect(path: Path, revision: str, most_bytes: int) -> list[File]:
         about, _, raw_name = entry.partition(b"\t")
         (mode, _, blob, size), name = about.split(), os.fsdecode(raw_name)
         file = File(path.name, b"", alone=True) if name == inside else File(name.removeprefix(f"{inside}/"), b"")
-        if mode in _REGULAR_FILES and (file.alone or not files.is_hidden(file.name)):
+        is_left_out = not file.alone and (files.is_hidden(file.name) or files.is_excluded(file.name, exclude))
+        if mode in _REGULAR_FILES and not is_left_out:
             found[file] = blob, int(size)
     # An ignored file is in no revision, and would pass every check.
     if not found and not _git(top, "ls-files", "--", inside):

@@ -1,5 +1,6 @@
 """From the paths that a user names to the two versions, and to the files that are kept beside a memory."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from memconsole.checking import git
@@ -9,27 +10,23 @@ from memconsole.core.errors import InvalidInput
 from memconsole.formats import files, handwritten, probes
 
 
-def sources(paths: list[Path], revisions: str | None) -> tuple[Source, Source]:
+def sources(paths: list[Path], revisions: str | None, exclude: Sequence[str] = ()) -> tuple[Source, Source]:
     """Two paths; or one path at a revision and as it is now; or one path at two revisions, OLD..NEW."""
     if len(paths) != (2 if revisions is None else 1):
         raise InvalidInput("Name two files or folders, BEFORE and AFTER; or name one, and a revision with --git.")
-    if revisions is None:
-        return _on_disk(paths[0]), _on_disk(paths[1])
-    old, is_range, new = revisions.partition("..")
-    if not old or (is_range and (not new or new.startswith("."))):
+    old, is_range, new = (revisions or "").partition("..")
+    if revisions is not None and (not old or (is_range and (not new or new.startswith(".")))):
         raise InvalidInput(f"--git takes one revision, or two as OLD..NEW; not {revisions!r}.")
-    before, after = _in_git(paths[0], old), _in_git(paths[0], new) if is_range else _on_disk(paths[0])
+    before, after = _source(paths[0], old, exclude), _source(paths[-1], new, exclude)
     if is_range and not after.files:
         raise InvalidInput(f"There is no {after.label}.")
     return before, after
 
 
-def _on_disk(path: Path) -> Source:
-    return Source(str(path), files.collect(path, MOST_BYTES))
-
-
-def _in_git(path: Path, revision: str) -> Source:
-    return Source(f"{path} at {revision}", git.collect(path, revision, MOST_BYTES))
+def _source(path: Path, revision: str, exclude: Sequence[str]) -> Source:
+    if revision:
+        return Source(f"{path} at {revision}", git.collect(path, revision, MOST_BYTES, exclude))
+    return Source(str(path), files.collect(path, MOST_BYTES, exclude))
 
 
 def _names_beside(path: Path, role: str) -> list[Path]:

@@ -40,11 +40,10 @@ def check(
     *,
     suite: Suite | None = None,
     text_field: str | None = None,
-    exclude: Sequence[str] = (),
     progress: Progress = lambda stage, done, total: None,
 ) -> Report:
     """Nothing in the report fails or is accepted yet."""
-    old, new, remarks = versions.read(before, after, text_field, exclude)
+    old, new, remarks = versions.read(before, after, text_field)
     judge = _Judge(progress)
     report = Report(
         old.label, new.label, *findings.find(old.statements, new.statements, judge, embedder.embed, progress)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from memconsole.checking.statements import Splitter, Statement
@@ -32,13 +31,11 @@ class Version:
     statements: list[Statement] = field(default_factory=list)
 
 
-def read(
-    before: Source, after: Source, text_field: str | None = None, exclude: Sequence[str] = ()
-) -> tuple[Version, Version, list[str]]:
+def read(before: Source, after: Source, text_field: str | None = None) -> tuple[Version, Version, list[str]]:
     """The two versions, and remarks on what was not read."""
     # Times play no part in a verdict, so a date that reads two ways need not stop the check.
     mapping = replace(FieldMap.of(text_field), time="", date_order=DateOrder.DAY_FIRST)
-    old, new = (_readable(source, exclude) for source in (before, after))
+    old, new = (_readable(source) for source in (before, after))
     if not old and not new:
         raise InvalidInput(f"{before.label} has no file to check: none is {files.FORMATS}.")
     # A file with no title is titled by its name, and before.md and after.md are one memory.
@@ -68,16 +65,10 @@ def read(
     )
 
 
-def _readable(source: Source, exclude: Sequence[str]) -> list[File]:
+def _readable(source: Source) -> list[File]:
     if source.files and source.files[0].alone and (why := source.files[0].why_skipped):
         raise InvalidInput(f"{source.label} is {why}. Its name should end in one of {', '.join(files.SUFFIXES)}.")
-    return [file for file in source.files if not file.why_skipped and (file.alone or not _excluded(file, exclude))]
-
-
-def _excluded(file: File, patterns: Sequence[str]) -> bool:
-    path = PurePosixPath(file.name)
-    names = [file.name, *path.parts, *map(str, path.parents[:-1])]
-    return any(fnmatchcase(name, pattern.removeprefix("./").rstrip("/")) for pattern in patterns for name in names)
+    return [file for file in source.files if not file.why_skipped]
 
 
 def _refusal(source: Source, file: File, refused: list[Row]) -> str:

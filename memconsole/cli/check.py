@@ -62,13 +62,13 @@ def check(
     from memconsole.checking.policy import Policy
 
     policy = Policy.parse(fail_on, topics=topics, tolerate=tolerate)
-    before, after = inputs.sources(paths, git)
+    before, after = inputs.sources(paths, git, exclude or ())
     suite, known_path = inputs.suite(paths, probes), accepted_file or inputs.beside(paths, "accepted")
     is_there = known_path.exists() or (accepted_file and not accept)
     known = accepted.read(known_path) if is_there else accepted.Accepted()
     inputs.check_outputs([junit, html, known_path if accept else None], [*paths, probes])
     with _progress() as progress:
-        report = run.check(before, after, suite=suite, text_field=text_field, exclude=exclude or (), progress=progress)
+        report = run.check(before, after, suite=suite, text_field=text_field, progress=progress)
     known.apply(report)
     policy.apply(report)
     if accept and (added := accepted.add(known_path, report, accept)):

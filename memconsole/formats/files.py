@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from memconsole.core import limits
@@ -56,6 +57,13 @@ def is_readable(name: str) -> bool:
     return not File(name, b"").why_skipped
 
 
+def is_excluded(name: str, patterns: Sequence[str]) -> bool:
+    """Whether a pattern fits the path, a folder on it, or the name of either."""
+    path = PurePosixPath(name)
+    names = [name, *path.parts, *map(str, path.parents[:-1])]
+    return any(fnmatchcase(one, pattern.removeprefix("./").rstrip("/")) for pattern in patterns for one in names)
+
+
 def is_hidden(name: str) -> bool:
     return any(part.startswith(".") for part in PurePosixPath(name).parts)
 
@@ -68,7 +76,7 @@ def check_size(label: object, sizes: Sequence[int], most_bytes: int = limits.IMP
         )
 
 
-def collect(path: Path, most_bytes: int = limits.IMPORT_BYTES) -> list[File]:
+def collect(path: Path, most_bytes: int = limits.IMPORT_BYTES, exclude: Sequence[str] = ()) -> list[File]:
     """The file, or a folder's files. Those that are skipped are listed but left unread."""
     try:
         if not path.is_dir():
@@ -81,6 +89,7 @@ def collect(path: Path, most_bytes: int = limits.IMPORT_BYTES) -> list[File]:
             check_size(path, [len(content)], most_bytes)
             return [File(path.name, content, alone=True)]
         found = {inner.relative_to(path).as_posix(): inner for inner in sorted(_walk(path))}
+        found = {name: inner for name, inner in found.items() if not is_excluded(name, exclude)}
         check_size(path, [inner.stat().st_size for name, inner in found.items() if is_readable(name)], most_bytes)
         return [File(name, inner.read_bytes() if is_readable(name) else b"") for name, inner in found.items()]
     except OSError as error:
