@@ -42,8 +42,8 @@ class Rules(Shape):
 EXTRACT = Task(
     "Extracting facts",
     "List the facts in the event that will be worth knowing later. For each, copy the exact words that state it as "
-    "`quote`. Write it as `text`: one short sentence with one fact, that keeps the quote's own words, names and figures "
-    'and says "the user" for the user. `importance` runs from 1 (trivial) to 5 (harmful to forget). Give '
+    "`quote`. Write it as `text`: one short sentence with one fact, that keeps the quote's own words, names and "
+    'figures and says "the user" for the user. `importance` runs from 1 (trivial) to 5 (harmful to forget). Give '
     "`expires_in_days` only if the fact will stop being true by itself, and else null. Leave out greetings, questions "
     "and general knowledge. The list may be empty.",
     Facts,
@@ -51,9 +51,9 @@ EXTRACT = Task(
 )
 REFLECT = Task(
     "Reflecting",
-    "The event is a task that the agent carried out, with its outcome. Write rules that the agent can use next time, on "
-    "a new task of the same kind: when each applies, and what to do. Do not describe what happened or what went wrong. "
-    "One sentence a rule. The list may be empty.",
+    "The event is a task that the agent carried out, with its outcome. Write rules that the agent can use next time, "
+    "on a new task of the same kind: when each applies, and what to do. Do not describe what happened or what went "
+    "wrong. One sentence a rule. The list may be empty.",
     Rules,
     250,
 )

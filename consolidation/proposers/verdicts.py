@@ -14,8 +14,8 @@ class Verdict(Shape):
 
 COMPARE = Task(
     "Comparing memories",
-    'How does the newer memory relate to the older? "same": it says the same in other words. "replaces": both cannot be '
-    'true now, so the older is out of date. "both": both can be true, or you are unsure.',
+    'How does the newer memory relate to the older? "same": it says the same in other words. "replaces": both '
+    'cannot be true now, so the older is out of date. "both": both can be true, or you are unsure.',
     Verdict,
     20,
 )

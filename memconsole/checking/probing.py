@@ -10,6 +10,7 @@ from memconsole.checking.report import ProbeOutcome
 from memconsole.checking.weights import Embed
 from memconsole.claims import secrets
 from memconsole.claims.compare import Judge
+from memconsole.claims.contradiction import outdates
 from memconsole.claims.grading import Result, as_query, grade
 from memconsole.claims.keywords import keywords
 from memconsole.claims.split import Claim, plain
@@ -75,7 +76,7 @@ class _Runner:
 
     def _query(self, probe: ProbeSpec, question: str) -> Query:
         text = as_query(question)
-        return Query(keywords(text), self.vectors[text], self.suite.k, self.suite.budget, probe.scope)
+        return Query(keywords(text), self.vectors[text], self.suite.k, self.suite.budget, probe.scope, outdates=outdates)
 
 
 def run(

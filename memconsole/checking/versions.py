@@ -97,7 +97,4 @@ def _version(label: str, side: list[tuple[File, Parsed]], splitter: Splitter, sc
 
 def _is_current(note: Note, now: datetime) -> bool:
     """A fact that its own file marks as no longer true is not recalled, so it is no part of the memory."""
-    try:
-        return datetime.fromisoformat(note.metadata["valid_until"]) > now
-    except (KeyError, TypeError, ValueError):
-        return True
+    return not note.valid_until or note.valid_until > now

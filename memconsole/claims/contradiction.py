@@ -20,6 +20,7 @@ RANKED_CLAIMS = 3
 SAME_WORDING = 0.5
 
 _NAMES = {Kind.NAME, Kind.IDENTIFIER}
+_RESIDING = ("live", "base", "locat", "headquart")
 _LEADS_IN = lexicon.PREPOSITIONS | {"every", "universal"}
 
 
@@ -127,11 +128,12 @@ def _replaces_by_name(old: Statement, new: Statement, as_written: str) -> Confli
 
 def _moved(old: Statement, new: Statement) -> Conflict:
     """ "Lives in Leeds" or "is on Tuesday", and then "has moved to" something of the kind."""
-    if " moves to " not in new.text or not new.announces or not old.verb or not _same_subject(old, new):
+    old_move, new_move = (" moves to " in said.text and said.announces for said in (old, new))
+    if not (old_move or new_move) or not (old.verb and new.verb) or not _same_subject(old, new):
         return NO_CONFLICT
     was, now = _after(old, old.verb), _after(new, new.verb)
-    has_moved_before = " moves to " in old.text and old.announces
-    is_place = has_moved_before or old.verb.key in ("live", "base", "locat", "headquart", *COPULAS, "run", "host")
+    is_place = (old_move or old.verb.key in (*_RESIDING, *COPULAS, "run", "host")) and (new_move or new.verb.key in _RESIDING)
+    is_place = is_place and new.is_about_the_present
     if not (is_place and old.is_about_the_present and was and now) or old.is_negative or new.is_negative:
         return NO_CONFLICT
     if _sort(was) != _sort(now) or not _sort(was) or {t.key for t in now} <= {t.key for t in was}:

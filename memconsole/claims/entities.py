@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from memconsole.claims import lexicon
-from memconsole.claims.split import split
+from memconsole.claims.split import Claim, split
+from memconsole.claims.statements import statement
 from memconsole.claims.tokens import UNSPACED, Kind, Token, parts_of_speech, tokenize
 
 LONGEST_NAME_CHARS = 80
@@ -45,13 +46,20 @@ def _names(sentence: str) -> Iterator[str]:
         following = tokens[position + 1] if position + 1 < len(tokens) else None
         if token.kind == Kind.IDENTIFIER and not token.text[0].isupper():
             yield from filter(_THING.fullmatch, [token.key])
-        elif _is_name(token, following):
+        elif _is_name(token, following) or (not position and following and _leads_the_subject(sentence, following)):
             last = runs[-1][-1] if runs else None
             if last and not last.possessive and sentence[last.end : token.start] in (" ", "-", " of ", " & ", ". "):
                 runs[-1].append(token)
             else:
                 runs.append([token])
     yield from (sentence[run[0].start : run[-1].end] for run in runs)
+
+
+def _leads_the_subject(sentence: str, second: Token) -> bool:
+    """ "Birch Dental pays" opens with a name, and "Ask Gustav" does not."""
+    subject = said.subject if (said := statement(Claim(sentence))) and second.kind == Kind.NAME else ()
+    is_all_capitals = len(subject) > 1 and all(token.text[0].isupper() for token in subject)
+    return is_all_capitals and subject[0].kind == Kind.WORD and subject[0].text.lower() not in _NOBODY
 
 
 def _is_name(token: Token, following: Token | None) -> bool:

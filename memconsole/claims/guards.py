@@ -39,7 +39,7 @@ class Wording:
             return token.key in self.keys or (common_noun and _other_number(token.key) in self.keys)
         if token.key not in self.text:
             return False
-        alone = rf"(?<![\w./$-]){re.escape(token.key)}(?![\w/-]|\.\w)"
+        alone = rf"(?<![\w./$-]){re.escape(token.key)}(?![\w-]|[./]\w)"
         return re.search(alone, self.text) is not None
 
 

@@ -17,9 +17,10 @@ _CODE_SPAN = re.compile(r"(`[^`]+`)")
 _LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]+)\)")
 # How an agent introduces what it has just recalled. It is no part of the claim.
 _ECHO = re.compile(
-    r"^(?:as (?:previously |already )?(?:noted|mentioned|stated|recorded|discussed|remembered)|(?:recalled|retrieved) from"
-    r"|according to (?:my |the )?(?:memory|notes)|from (?:my )?memory|reminder)"
-    r"(?: (?:in|an?|the|my|our|earlier|before|above|previous|prior|past|memory|notes?|session|conversation))*[,:] (?=\S)",
+    r"^(?:as (?:previously |already )?(?:noted|mentioned|stated|recorded|discussed|remembered)"
+    r"|(?:recalled|retrieved) from|according to (?:my |the )?(?:memory|notes)|from (?:my )?memory|reminder)"
+    r"(?: (?:in|an?|the|my|our|earlier|before|above|previous|prior|past|memory|notes?|session|conversation))*"
+    r"[,:] (?=\S)",
     re.I,
 )
 _SUBJECT_WORDS = 3

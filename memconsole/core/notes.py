@@ -111,8 +111,6 @@ class Note:
         for name in _TIMES:
             if moment := getattr(self, name):
                 setattr(self, name, check_time(moment, name))
-        if self.valid_until and self.observed_at and self.valid_until < self.observed_at:
-            raise InvalidInput("valid_until lies before observed_at.")
         if self.tier == Tier.DURABLE and not self.durable:
             raise InvalidInput("tier is durable, but durable is false.")
         _check_metadata(self.metadata, depth=1)

@@ -27,8 +27,8 @@ class Op(StrEnum):
 class Operation:
     """Replace the memories `ids` with new `texts`, with the stored memory `into`, or with nothing.
 
-    A generalise draws a rule from them, and replaces only those that the rule covers. A promote replaces nothing, nor does
-    an extract, which states a fact that its sources hold.
+    A generalise draws a rule from them, and replaces only those that the rule covers. A promote replaces nothing,
+    nor does an extract, which states a fact that its sources hold.
     """
 
     op: Op

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from memconsole.claims import lexicon
+from memconsole.claims.grading import BLANK
 from memconsole.claims.keywords import keywords
 from memconsole.claims.split import Claim, split
 from memconsole.claims.tokens import UNSPACED, Kind, Token, parts_of_speech, tokenize
 from memconsole.core.text import HEADING_SEPARATOR
 
-BLANK = "____"
 LONGEST_ANSWER_WORDS = 4
 QUESTION_CHARS = 600
 # What is worth asking for. A specific value is what a rewrite loses, and what a reader cannot guess.

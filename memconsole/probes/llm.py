@@ -42,7 +42,8 @@ ASK = Task(
 ASK_BEHAVIOUR = Task(
     "Writing behaviour probes",
     "The memory tells an agent how to act. As the `question`, describe a new but similar case in which it applies, and "
-    "ask what to do, without hinting at the rule. The `answer` is the right action, in a few words copied from the memory.",
+    "ask what to do, without hinting at the rule. The `answer` is the right action, in a few words copied from "
+    "the memory.",
     Question,
     140,
 )

@@ -9,8 +9,7 @@ from memconsole.claims.guards import difference
 from memconsole.claims.split import Claim
 from memconsole.core.decay import Fading
 from memconsole.core.ranking import Hit, Query, within_budget
-from memconsole.probes.cloze import BLANK
-from memconsole.probes.grading import Finding, Result, grade
+from memconsole.claims.grading import Finding, Result, as_query, grade
 from memconsole.probes.models import Probe
 from memconsole.store import queries as asking
 from memconsole.store import search
@@ -104,8 +103,3 @@ class Runner:
                 as_of=probe.as_of,
             )
         return [self._queries[probe.id, question] for probe, question in asked]
-
-
-def as_query(question: str) -> str:
-    """The blank would be read as four underscores, which would make all cloze questions look alike."""
-    return " ".join(question.replace(BLANK, " ").split()) or question

@@ -35,6 +35,8 @@ class Aliases:
 
     def unified(self, text: str) -> str:
         """The text with each alias replaced by its entity's main name."""
+        if not self._main:
+            return text
         return self._named.sub(lambda found: self._main.get(found[0].casefold(), found[0]), text)
 
 

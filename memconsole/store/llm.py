@@ -49,7 +49,7 @@ class Llm:
     @classmethod
     def of(cls, space: Space) -> "Llm | None":
         endpoint = Endpoint.configured() if space.use_llm else None
-        return endpoint and cls(space, endpoint)
+        return cls(space, endpoint) if endpoint else None
 
     @property
     def has_stopped(self) -> bool:

@@ -9,4 +9,7 @@ from memconsole.store.entities import Aliases
 
 
 def ask(text: str, vector: Vector, aliases: Aliases, **options: Any) -> Query:
-    return Query(keywords(" ".join([text, *aliases.others(text)])), vector, outdates=outdates, **options)
+    def is_outdated(older: str, newer: str, terms: frozenset[str]) -> bool:
+        return outdates(aliases.unified(older), aliases.unified(newer), terms)
+
+    return Query(keywords(" ".join([text, *aliases.others(text)])), vector, outdates=is_outdated, **options)

@@ -48,19 +48,12 @@ def test_no_true_fact_is_superseded_and_nearly_every_replaced_one_is(space):
         for position, text in enumerate(line.split(" | "), start=1)
     ]
     older = [written.id for written in remember(space, notes, AGENT)][::2]
-    configure(space, probe_k=1)
     consolidate(space)
     left = set(space.memories.exclude(state="current").values_list("id", flat=True))
     asked = {i for queue in ("conflict", "held") for item in items_in(space, queue) for i in item.memory_ids}
     fates = {label: [] for label in labelled[1::2]}
     for (label, line), memory_id in zip(cases, older, strict=True):
         fates[label].append((line, "done" if memory_id in left else "asked" if memory_id in asked else "kept"))
-    print(
-        {
-            label: [row for row in rows if row[1] != {"replaced": "done", "unsure": "asked", "both": "kept"}[label]]
-            for label, rows in fates.items()
-        }
-    )
 
     def share(label, fate):
         return sum(row[1] == fate for row in fates[label]) / len(fates[label])
@@ -174,7 +167,7 @@ def test_near_duplicates_that_crowd_out_an_answer_are_folded(space):
         "The van is insured with Ardent.",
         "As noted earlier, the van is insured with Ardent.",
         "Ardent insures the van.",
-        "The van's insurance runs until May.",
+        "The cover for the van runs until May.",
     )
     assert "May" not in str(recalled(space, "Is the van insured?", k=3))
     consolidate(space)

@@ -1,5 +1,8 @@
 """The client against a real server. The model is a bad one, and nothing true may be lost under it."""
 
+from dataclasses import replace
+
+from consolidation.proposers import extraction
 from memconsole.actions.events import RawEvent, record
 from memconsole.probes import suite
 from memconsole.store.models import CachedReply
@@ -16,11 +19,12 @@ def test_nothing_true_is_lost_under_a_bad_model(space, monkeypatch):
     record(space, [RawEvent("I do not own a car. I cycle to Ghent."), task], AGENT)
     before, passing = current(space), {probe.id for probe in suite.run_all(space) if probe.status == "passing"}
     configure(space, use_llm=True)
+    for name in ("EXTRACT", "REFLECT"):  # it rambles until it is cut off, which takes long
+        monkeypatch.setattr(extraction, name, replace(getattr(extraction, name), max_tokens=90))
     with local.serve() as url:
         monkeypatch.setenv("MEMCONSOLE_LLM_URL", url)
         monkeypatch.setenv("MEMCONSOLE_LLM_MODEL", "tiny")
         run = consolidate(space)
-    print(run.llm, [(p.operations[0]["texts"], p.outcome) for p in run.proposals.all()], current(space))
 
     assert run.status == "done" and run.llm["calls"] >= 6 and 0 < run.llm["tokens"] <= run.llm["budget"]
     assert CachedReply.objects.count() >= 3  # real replies that fit their schemas

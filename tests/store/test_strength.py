@@ -70,7 +70,7 @@ def test_use_slows_fading_up_to_a_cap(space):
 
 
 def test_of_two_equal_matches_the_stronger_comes_first(space):
-    first, second = write(space, "The spare key is with Ana.", "The spare key is with Ada.")
+    first, second = write(space, "Ana holds a spare key.", "Ada holds a spare key.")
     loser = recalled(space, "spare key")[1]
     with later(days=400):
         usage.reinforce([memory.id for memory in (first, second) if memory.text == loser])

@@ -21,7 +21,7 @@ from memconsole.core.vocabulary import Actor, Reason, State
 from memconsole.ml import embedder
 from memconsole.probes import writing
 from memconsole.probes.models import AwaitingQuestion, Probe
-from memconsole.probes.running import as_query
+from memconsole.claims.grading import as_query
 from memconsole.store import cache, clock, entities, search, spaces
 from memconsole.store.change import Amendment, Change, Exit
 from memconsole.store.commit import commit
