@@ -10,7 +10,7 @@ from memconsole.probes import suite
 from memconsole.probes.grading import Result
 from memconsole.probes.models import Probe
 from memconsole.probes.running import Runner, Search, with_decay
-from memconsole.store import strength
+from memconsole.store import embedding, strength
 from memconsole.store.cache import Models
 from memconsole.store.change import Change
 from memconsole.store.commit import Audited
@@ -23,6 +23,7 @@ class Audit:
         self.llm = llm
         self.space, self.snapshot, self.probes = suite.load(models.space)
         self.models, models.space = models, self.space
+        embedding.require_current(self.space)
         self.audited = Audited(self.space.revision, self.space.epoch)
         self.runner = Runner(models)
         self.fading = strength.fading(self.space)

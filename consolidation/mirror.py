@@ -13,6 +13,7 @@ from memconsole.claims.compare import Support, Verdict, compare
 from memconsole.claims.keywords import keywords
 from memconsole.claims.split import Claim, split
 from memconsole.core import ranking
+from memconsole.core import snapshot as snapshots
 from memconsole.core.notes import Note
 from memconsole.core.text import text_digest
 from memconsole.core.vocabulary import Reason, State
@@ -83,7 +84,7 @@ def failing_since(run: Run) -> QuerySet[Probe]:
 
 
 def _follow(
-    audit: Audit, after: ranking.Snapshot, olds: list[Memory]
+    audit: Audit, after: snapshots.Snapshot, olds: list[Memory]
 ) -> dict[tuple[UUID, Claim], tuple[Support, list[UUID]]]:
     """How well each claim is supported by its nearest memories in the new state, and their ids."""
     owned = [(old, claim) for old in olds for claim in split(old.text)]

@@ -15,6 +15,7 @@ from consolidation.models import UNFINISHED, Run, RunStatus
 from memconsole.core.errors import ModelUnavailable
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.ml import questions
+from memconsole.ml.embedder import EMBEDDER
 from memconsole.probes import suite, writing
 from memconsole.probes.models import AwaitingQuestion, Probe, Status
 from memconsole.store import clock
@@ -49,7 +50,7 @@ def tick() -> None:
     leases.release_expired()
     cache.set(HEARTBEAT, True, CHORE_SECONDS)
     met = set(Dispute.objects.filter(Dispute.OPEN, examined=False).values_list("space", flat=True))
-    for space in Space.objects.filter(automatic_runs=True):
+    for space in Space.objects.filter(automatic_runs=True, embedder=EMBEDDER.name):
         is_news = space.pk in met or cache.add(f"considered:{space.pk}:{space.revision}", True, SCHEDULE_SECONDS)
         if is_news and (trigger := triggers.due(space)):
             submit.consolidation(space, SCHEDULER, trigger=trigger)
@@ -102,7 +103,7 @@ def _word(waiting: AwaitingQuestion) -> None:
 def _needs_testing() -> Q:
     untested = Probe.objects.filter(active=True, status=Status.UNTESTED).values("space")
     has_aged = Q(revision__gt=0) & (Q(tested_at=None) | Q(tested_at__lt=clock.now() - RETEST_AFTER))
-    return Q(tested_revision__lt=F("revision")) | Q(pk__in=untested) | has_aged
+    return (Q(tested_revision__lt=F("revision")) | Q(pk__in=untested) | has_aged) & Q(embedder=EMBEDDER.name)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from consolidation.proposers.nominees import Pair, nominate
 from consolidation.proposers.settled import Settled
 from consolidation.proposers.verdicts import Opinions
 from memconsole.core.operations import Op, Operation
-from memconsole.core.ranking import Snapshot
+from memconsole.core.snapshot import Snapshot
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm
 from memconsole.store.models import Dispute, Memory, Space
@@ -50,7 +50,9 @@ def propose(
     last, settled = last_consolidation(space), Settled(space)
     free = {document.id: document for document in snapshot.documents.values() if document.valid_until is None}
     since = space.changesets.filter(revision__gt=last.revision if last else 0)
-    new = sorted(free.keys() & set(since.values_list("entries__memory", flat=True)))
+    joined = space.entities.filter(joined_at__gte=last.created_at if last else space.created_at)
+    touched = {*since.values_list("entries__memory", flat=True), *joined.values_list("mentions__memory", flat=True)}
+    new = sorted(free.keys() & touched)
     suspected = list(space.disputes.filter(Dispute.OPEN, examined=False))
 
     report(f"Comparing {len(new):,} new memories with their neighbours")

@@ -5,7 +5,8 @@ from uuid import UUID
 
 from memconsole.claims.keywords import keywords
 from memconsole.claims.split import split
-from memconsole.core.ranking import Document, Query, Snapshot
+from memconsole.core.ranking import Document, Query
+from memconsole.core.snapshot import Snapshot
 from memconsole.store.cache import Models
 from memconsole.store.entities import Aliases
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from consolidation.proposers.settled import Settled
 from memconsole.claims import updates
 from memconsole.core.operations import Op, Operation
-from memconsole.core.ranking import Snapshot
+from memconsole.core.snapshot import Snapshot
 from memconsole.core.vocabulary import Reason, State
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space

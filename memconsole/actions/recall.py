@@ -1,28 +1,45 @@
 """What an agent gets for a query."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from itertools import combinations
 from typing import Any
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import Q
 
 from memconsole.claims.contradiction import contradiction
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import ScopeKey, check_time
-from memconsole.core.ranking import Hit, newer_first, within_budget
+from memconsole.core.ranking import Hit, within_budget
 from memconsole.core.text import clean
-from memconsole.core.vocabulary import Actor, ActorKind, Mode, State
+from memconsole.core.vocabulary import Actor, ActorKind, Mode
 from memconsole.ml import cross_encoders, embedder
-from memconsole.store import queries, search, strength, usage
-from memconsole.store.entities import Aliases
-from memconsole.store.models import Dispute, ExceptionLink, Space
+from memconsole.store import embedding, resident, search, strength, usage
+from memconsole.store.models import Dispute, Space
+from memconsole.store.queries import Asker
 
-RERANKED = 30
+SOURCES_SHOWN = 3
 UNNAMED = Actor(ActorKind.SYSTEM, "caller")
+# Every recall runs these, and the ORM would take longer to build them than PostgreSQL to answer.
+_LINKS = """
+    SELECT kind, ours, theirs FROM (
+        SELECT 'dispute', older_id, newer_id FROM store_dispute WHERE NOT both_kept AND NOT cleared
+        UNION ALL SELECT 'dispute', newer_id, older_id FROM store_dispute WHERE NOT both_kept AND NOT cleared
+        UNION ALL SELECT 'exception', rule_id, exception_id FROM store_exceptionlink
+    ) AS links (kind, ours, theirs) JOIN store_memory ON store_memory.id = theirs
+    WHERE ours = ANY(%(ids)s::uuid[]) AND state = 'current' ORDER BY theirs DESC
+"""
+_SOURCES = """
+    SELECT wanted, ref, line, author FROM unnest(%s::uuid[]) AS wanted, LATERAL (
+        SELECT source_id FROM store_evidence WHERE memory_id = wanted ORDER BY source_id DESC LIMIT %s
+    ) AS latest JOIN store_source ON store_source.id = source_id
+"""
 
 
 def recall(
@@ -34,7 +51,8 @@ def recall(
     scope: ScopeKey | None = None,
     as_of: datetime | None = None,
     revision: int | None = None,
-    rerank: bool = False,
+    rerank: bool | None = None,
+    hop: bool | None = None,
     reinforce: bool = False,
     include_faded: bool = False,
     where: Q | None = None,
@@ -48,27 +66,28 @@ def recall(
     if as_of and revision is not None:
         raise InvalidInput("Give as_of or revision, not both.")
     about_the_past = as_of or revision is not None
+    embedding.require_current(space)
     vector, cache_hit = embedder.QUERIES.embed(query)
-    asked = queries.ask(
+    asker = Asker(space, cross_encoders.rerank, rerank=rerank, hop=hop)
+    asked = asker.query(
         query,
         vector,
-        Aliases(space),
-        k=max(k, RERANKED) if rerank else k,
+        k=k,
         scope=scope or ScopeKey(),
         as_of=as_of and check_time(as_of, "as_of"),
         fading=None if about_the_past else strength.fading(space),
         include_faded=include_faded,
     )
-    hits = search.search(space, asked, revision=revision, where=where)
-    if rerank:
-        scores = cross_encoders.relevance(query, [hit.document.text for hit in hits])
-        hits = sorted((replace(h, score=s) for h, s in zip(hits, scores, strict=True)), key=lambda hit: -hit.score)
-        hits = newer_first(hits, replace(asked, k=k))
-    hits = hits[:k]
+    is_ordinary = revision is None and not where
+    find = (
+        partial(resident.find, space) if is_ordinary else partial(search.search, space, revision=revision, where=where)
+    )
+    (hits,) = asker.search(lambda queries: list(map(find, queries)), [asked])
     if not about_the_past and hits:
         if reinforce and space.mode == Mode.MANAGED:
-            _report_contradictions(space, hits)
-        hits = _with_exceptions(_with_disputes(space, hits))
+            _report_contradictions(space, hits, asker.aliases.unified)
+        links = _links([hit.document.id for hit in hits])
+        hits = _with_exceptions(_with_disputes(hits, links["dispute"]), links["exception"])
     hits = within_budget(hits, budget)
     if reinforce:
         returned = [document for hit in hits for document in (hit.document, *hit.exceptions)]
@@ -78,12 +97,23 @@ def recall(
 
 def described(hits: list[Hit]) -> list[dict[str, Any]]:
     """As every way in returns them."""
+    sources = defaultdict(list)
+    with connection.cursor() as cursor:
+        cursor.execute(_SOURCES, [[hit.document.id for hit in hits], SOURCES_SHOWN])
+        for memory_id, ref, line, author in cursor.fetchall():
+            sources[memory_id].append({"ref": ref, "line": line, "author": author})
     return [
         {
             "id": str(hit.document.id),
             "text": hit.document.text,
             "score": hit.score,
+            "parts": {name: round(value, 4) for name, value in hit.parts.items()},
             "strength": hit.strength,
+            "type": hit.document.life and hit.document.life.type,
+            "scope": hit.document.scope.named(),
+            "sources": sources[hit.document.id],
+            "last_observed_at": hit.document.last_observed_at,
+            "valid_until": hit.document.valid_until,
             "observed_at": hit.document.observed_at,
             "disputed_with": list(map(str, hit.disputed_with)),
             "exceptions": [{"id": str(exception.id), "text": exception.text} for exception in hit.exceptions],
@@ -92,10 +122,10 @@ def described(hits: list[Hit]) -> list[dict[str, Any]]:
     ]
 
 
-def _report_contradictions(space: Space, hits: list[Hit]) -> None:
+def _report_contradictions(space: Space, hits: list[Hit], unified: Callable[[str], str]) -> None:
     """Marks the pair as disputed, which starts a run. The run settles it, confirms it or clears it."""
     pairs = ((older, hit.document) for hit in hits for older in hit.outdates)
-    met = {(older.id, newer.id): how for older, newer in pairs if (how := contradiction(older.text, newer.text))}
+    met = {(older.id, newer.id): how for older, newer in pairs if (how := contradiction(unified(older.text), unified(newer.text)))}
     if not met:
         return
     ids = [memory_id for pair in met for memory_id in pair]
@@ -111,13 +141,18 @@ def _report_contradictions(space: Space, hits: list[Hit]) -> None:
     )
 
 
-def _with_disputes(space: Space, hits: list[Hit]) -> list[Hit]:
+def _links(ids: list[UUID]) -> dict[str, dict[UUID, list[UUID]]]:
+    """For each kind of link, the current memories at the other end from each of these."""
+    links: dict[str, dict[UUID, list[UUID]]] = {"dispute": defaultdict(list), "exception": defaultdict(list)}
+    with connection.cursor() as cursor:
+        cursor.execute(_LINKS, {"ids": ids})
+        for kind, ours, theirs in cursor.fetchall():
+            links[kind][ours].append(theirs)
+    return links
+
+
+def _with_disputes(hits: list[Hit], rivals: dict[UUID, list[UUID]]) -> list[Hit]:
     """Marks disputed results and puts the newer first. The set stays as it is, so it is still what probes test."""
-    ids, rivals = [hit.document.id for hit in hits], defaultdict(list)
-    disputes = space.disputes.filter(Dispute.OPEN, Q(older__in=ids) | Q(newer__in=ids))
-    for older, newer in disputes.values_list("older", "newer"):
-        rivals[older].append(newer)
-        rivals[newer].append(older)
     hits = [replace(hit, disputed_with=tuple(rivals[hit.document.id])) for hit in hits]
     for first, second in combinations(range(len(hits)), 2):
         a, b = hits[first].document, hits[second].document
@@ -126,12 +161,8 @@ def _with_disputes(space: Space, hits: list[Hit]) -> list[Hit]:
     return hits
 
 
-def _with_exceptions(hits: list[Hit]) -> list[Hit]:
+def _with_exceptions(hits: list[Hit], of_rule: dict[UUID, list[UUID]]) -> list[Hit]:
     """A rule's exceptions come with it, whatever their own rank."""
-    links = ExceptionLink.objects.filter(rule__in=[hit.document.id for hit in hits], exception__state=State.CURRENT)
-    of_rule: dict[UUID, list[UUID]] = defaultdict(list)
-    for rule, exception in links.order_by("-exception").values_list("rule", "exception"):
-        of_rule[rule].append(exception)
     if not of_rule:
         return hits
     found = {d.id: d for d in search.documents_by_id([i for ids in of_rule.values() for i in ids])}

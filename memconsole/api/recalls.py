@@ -1,12 +1,15 @@
 """Routes that recall."""
 
 from datetime import datetime
+from typing import Any
 
 from django.http import HttpRequest
 from ninja import Router
 from pydantic import Field
 
 from memconsole.access.models import KeyRole
+from memconsole.actions.context import context
+from memconsole.actions.filters import Filters
 from memconsole.actions.recall import described, recall
 from memconsole.api.common import Body, Json, ScopeIn, key_of, open_space
 from memconsole.core import limits
@@ -14,20 +17,40 @@ from memconsole.core import limits
 router = Router()
 
 
-class RecallIn(Body):
-    query: str
+class AskIn(Body):
     k: int = Field(5, ge=1, le=limits.RECALL_RESULTS)
-    budget: int | None = Field(None, ge=1)
     scope: ScopeIn = ScopeIn()
-    as_of: datetime | None = None
-    revision: int | None = Field(None, ge=0, lt=2**63)
-    rerank: bool = False
-    reinforce: bool = True
+    filters: Filters = Filters()
+    as_of: datetime | None = Field(None, description="What was true at this time.")
+    revision: int | None = Field(None, ge=0, lt=2**63, description="What the store held at this revision.")
+    rerank: bool | None = Field(None, description="By default, the space's setting.")
+    hop: bool | None = Field(None, description="By default, the space's setting.")
+    reinforce: bool = Field(True, description="Counts as a use of what is returned, and is logged.")
     include_faded: bool = False
+
+    def options(self, request: HttpRequest) -> dict[str, Any]:
+        options = {**dict(self), "scope": self.scope.key(), "actor": key_of(request).actor}
+        return options | {"where": options.pop("filters").condition()}
+
+
+class RecallIn(AskIn):
+    query: str
+    budget: int | None = Field(None, ge=1, description="Tokens. The best result is returned even if it is larger.")
+
+
+class ContextIn(AskIn):
+    query: str = Field("", description="Without one, the block holds only the pinned memories.")
+    budget: int = Field(1_000, ge=1, description="Tokens, for the whole block.")
 
 
 @router.post("/{space}/recall")
 def post_recall(request: HttpRequest, space: str, body: RecallIn) -> Json:
     """The memories that answer a query, best first. The list is empty if none is relevant."""
-    options = {**dict(body), "scope": body.scope.key(), "actor": key_of(request).actor}
-    return {"results": described(recall(open_space(request, space, KeyRole.READ), **options))}
+    return {"results": described(recall(open_space(request, space, KeyRole.READ), **body.options(request)))}
+
+
+@router.post("/{space}/context")
+def post_context(request: HttpRequest, space: str, body: ContextIn) -> Json:
+    """A block for a prompt: the pinned memories, then those that the query recalls, marked as data."""
+    block = context(open_space(request, space, KeyRole.READ), **body.options(request))
+    return {"context": block.text, "tokens": block.tokens, "memory_ids": block.memory_ids, "left_out": block.left_out}

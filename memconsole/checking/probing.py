@@ -12,10 +12,11 @@ from memconsole.claims import secrets
 from memconsole.claims.compare import Judge
 from memconsole.claims.contradiction import outdates
 from memconsole.claims.grading import Result, as_query, grade
-from memconsole.claims.keywords import keywords
+from memconsole.claims.keywords import index_terms, keywords
 from memconsole.claims.split import Claim, plain
 from memconsole.core.notes import Note
-from memconsole.core.ranking import Document, Query, Snapshot, Vector
+from memconsole.core.ranking import Document, Query, Vector
+from memconsole.core.snapshot import Snapshot
 from memconsole.core.text import text_digest
 from memconsole.formats.probes import ProbeFile, ProbeSpec
 
@@ -71,12 +72,14 @@ class _Runner:
             self.vectors.update(zip(batch, self.embed(batch), strict=True))
 
     def _document(self, position: int, note: Note) -> Document:
-        terms, vector = keywords(note.text), self.vectors[note.text]
+        terms, vector = index_terms(note.text), self.vectors[note.text]
         return Document(UUID(int=position), note.text, note.scope, terms, vector, UNDATED, UNDATED)
 
     def _query(self, probe: ProbeSpec, question: str) -> Query:
         text = as_query(question)
-        return Query(keywords(text), self.vectors[text], self.suite.k, self.suite.budget, probe.scope, outdates=outdates)
+        return Query(
+            keywords(text), self.vectors[text], self.suite.k, self.suite.budget, probe.scope, outdates=outdates
+        )
 
 
 def run(

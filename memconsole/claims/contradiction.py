@@ -132,7 +132,9 @@ def _moved(old: Statement, new: Statement) -> Conflict:
     if not (old_move or new_move) or not (old.verb and new.verb) or not _same_subject(old, new):
         return NO_CONFLICT
     was, now = _after(old, old.verb), _after(new, new.verb)
-    is_place = (old_move or old.verb.key in (*_RESIDING, *COPULAS, "run", "host")) and (new_move or new.verb.key in _RESIDING)
+    is_place = (old_move or old.verb.key in (*_RESIDING, *COPULAS, "run", "host")) and (
+        new_move or new.verb.key in _RESIDING
+    )
     is_place = is_place and new.is_about_the_present
     if not (is_place and old.is_about_the_present and was and now) or old.is_negative or new.is_negative:
         return NO_CONFLICT

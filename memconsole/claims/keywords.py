@@ -12,6 +12,11 @@ _STOP_WORDS = (
 _LONGEST_TERM = 100
 
 
+def index_terms(text: str) -> frozenset[str]:
+    """What a memory is found by. One Chinese character can be a word, so a query for it alone must match too."""
+    return keywords(text) | frozenset(re.findall("[\u4e00-\u9fff]", text))
+
+
 def keywords(text: str) -> frozenset[str]:
     text = unicodedata.normalize("NFKC", text)
     terms: set[str] = set()

@@ -55,6 +55,7 @@ def _start(home: Home, supervisor: Supervisor, port: int) -> None:
     _check_redis()
     _migrate()
     _download(EMBEDDER, JUDGE)
+    _warn_of_another_embedder()
     say("Starting the workers and the console...", error=True)
     supervisor.start(*processes.workers(), processes.web(port))
     say(f"\nmemconsole is running. Sign in with this link, which works once:\n\n    {sign_in_link()}\n")
@@ -81,6 +82,16 @@ def _migrate() -> None:
         raise UserError(
             f"Cannot set up the database, which needs the pgvector extension: {str(error).splitlines()[0]}"
         ) from error
+
+
+def _warn_of_another_embedder() -> None:
+    from memconsole.store import embedding
+
+    if names := ", ".join(embedding.stale().values_list("name", flat=True)):
+        say(
+            f"These spaces were embedded with another model, and stay closed until `memconsole reembed`: {names}",
+            error=True,
+        )
 
 
 def _download(*models: Model) -> None:

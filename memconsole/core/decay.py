@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
-from memconsole.core.vocabulary import MemoryType, Tier
+from memconsole.core.vocabulary import MemoryType, Priority, Protection, Tier
 
 # Each use lengthens a memory's life by this share of its first, up to a cap, so that a loop cannot make it immortal.
 STRETCH_PER_USE = 0.5
@@ -56,11 +56,12 @@ DEFAULT_DAYS = {
 
 @dataclass(frozen=True)
 class Life:
-    """What a memory's strength depends on."""
+    """What a memory's strength and importance depend on."""
 
     type: str
     tier: int
     protection: str
+    priority: int
     written_at: datetime
     last_recalled_at: datetime | None
     recalls: int
@@ -70,6 +71,11 @@ class Life:
     @property
     def used_at(self) -> datetime:
         return max(self.written_at, self.last_recalled_at or self.written_at)
+
+    @property
+    def importance(self) -> int:
+        """-1, 0 or 1."""
+        return 1 if self.protection == Protection.PINNED else (self.priority - Priority.NORMAL) // 10
 
     @property
     def uses(self) -> int:

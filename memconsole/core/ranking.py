@@ -1,10 +1,10 @@
 """The one ranking: agents' recall and the gate's previews both end here."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -17,14 +17,17 @@ from memconsole.core.text import tokens_in
 
 Vector = NDArray[np.float32]
 
-VECTOR_WEIGHT = 0.5
-KEYWORD_WEIGHT = 0.5
 # BM25's length discount for a term that occurs once, as nearly all do in a note: k1 * b / (1 + k1).
 LENGTH_DISCOUNT = 0.2
+# Keywords already count a name's words. This only prefers the whole name, or an alias, to a part of it.
+ENTITY_WEIGHT = 0.03
+DATE_WEIGHT = 0.15
+# People tell of a thing a little before it happens, and for some days after.
+TOLD_BEFORE, TOLD_AFTER = timedelta(days=1), timedelta(days=7)
 # Below this, a memory shares no telling word with the query and is only vaguely on its topic.
 RELEVANCE_FLOOR = 0.15
-# The share of its score that a memory loses as it fades. It is light, because age says little about relevance.
-STRENGTH_WEIGHT = 0.1
+# If the store has never heard of what the query names, what it says of others like it is no answer.
+STRANGER_FLOOR = 0.45
 # Rough float32 scores pick a shortlist this much longer than k; the exact scores then order it.
 SHORTLIST_MARGIN = 20
 # A newer fact is looked for this far below the results asked for.
@@ -52,6 +55,33 @@ class Document:
         return self.observed_at <= moment and (self.valid_until is None or moment < self.valid_until)
 
 
+@dataclass(frozen=True)
+class Period:
+    start: datetime
+    end: datetime
+
+    @property
+    def told(self) -> tuple[datetime, datetime]:
+        return self.start - TOLD_BEFORE, self.end + TOLD_AFTER
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A space's own. Recency and importance are light by default, because neither says much about relevance."""
+
+    keywords: float = 0.5  # and meaning has the rest
+    recency: float = 0.1  # the share of its score that a memory loses as it fades
+    importance: float = 0.05  # the share that one of high priority gains, and one of low priority loses
+
+
+@dataclass(frozen=True, eq=False)
+class Name:
+    """An entity in a query."""
+
+    spellings: re.Pattern[str]
+    terms: frozenset[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Query:
     terms: frozenset[str]
@@ -65,6 +95,13 @@ class Query:
     exact_scope: bool = False  # a blank part of the scope matches only a blank
     # Whether the second text, being newer, should come before the first for a query with these terms.
     outdates: Callable[[str, str, frozenset[str]], bool] | None = None
+    text: str = ""
+    names: tuple[Name, ...] = ()
+    period: Period | None = None
+    weights: Weights = Weights()
+
+    def hides(self, document: Document) -> bool:
+        return bool(self.fading and not self.include_faded and document.life and self.fading.has_faded(document.life))
 
 
 @dataclass(frozen=True)
@@ -90,51 +127,72 @@ class Hit:
     strength: float = 1.0
     outdates: tuple[Document, ...] = ()
     exceptions: tuple[Document, ...] = ()
+    parts: Mapping[str, float] = field(default_factory=dict)  # they add up to the score
+
+    def scored(self, score: float, part: str) -> "Hit":
+        """With another score, and the difference accounted for."""
+        parts = {**self.parts, part: self.parts.get(part, 0) + score - self.score}
+        return replace(self, score=round(score, SCORE_DIGITS), parts=parts)
 
 
-def fuse(similarity: Any, matched: Any, length: Any, mean_length: float) -> Any:
+def relevance(
+    query: Query, similarity: Any, matched: Any, length: Any, mean_length: float, is_then: Any
+) -> dict[str, Any]:
     """Takes numbers, arrays or query expressions, so that every caller shares this formula."""
     damping = (1 - LENGTH_DISCOUNT) + length * (LENGTH_DISCOUNT / max(mean_length, 1.0))
-    return VECTOR_WEIGHT * similarity + KEYWORD_WEIGHT * matched / damping
+    share = query.weights.keywords
+    return {"meaning": (1 - share) * similarity, "keywords": share * matched / damping, "date": DATE_WEIGHT * is_then}
 
 
 def rank(query: Query, shortlist: Iterable[Document], corpus: Corpus) -> list[Hit]:
     weights, vector = corpus.weights(query.terms), query.vector.astype(np.float64)
+    strangers = [name for name in query.names if not any(corpus.frequency.get(term) for term in name.terms)]
+    floor = STRANGER_FLOOR if strangers and len(strangers) == len(query.names) and not query.as_of else RELEVANCE_FLOOR
     hits = []
     for document in shortlist:
         matched = math.fsum(weights[term] for term in query.terms & document.terms)
-        score = fuse(float(vector @ document.vector), matched, len(document.terms), corpus.mean_length)
-        if score >= RELEVANCE_FLOOR:
-            strength = query.fading.strength(document.life) if query.fading and document.life else 1.0
-            score *= 1 - STRENGTH_WEIGHT * (1 - strength)
-            hits.append(Hit(document, round(score, SCORE_DIGITS), strength=strength))
+        is_then = bool(query.period and query.period.told[0] <= document.last_observed_at < query.period.told[1])
+        parts = relevance(
+            query, float(vector @ document.vector), matched, len(document.terms), corpus.mean_length, is_then
+        )
+        if parts["meaning"] + parts["keywords"] + parts["date"] / 2 >= floor:  # the date alone makes nothing relevant
+            hits.append(_hit(query, document, parts))
     hits.sort(key=lambda hit: (hit.score, hit.document.last_observed_at, hit.document.id), reverse=True)
     return within_budget(newer_first(hits, query)[: query.k], query.budget)
 
 
+def _hit(query: Query, document: Document, parts: dict[str, float]) -> Hit:
+    named = sum(name.spellings.search(document.text) is not None for name in query.names)
+    parts["entities"] = ENTITY_WEIGHT * named / max(len(query.names), 1)
+    relevant, life = sum(parts.values()), document.life
+    strength = query.fading.strength(life) if query.fading and life else 1.0
+    parts["recency"] = relevant * query.weights.recency * (strength - 1)
+    parts["importance"] = relevant * query.weights.importance * (life.importance if life else 0)
+    return Hit(document, round(sum(parts.values()), SCORE_DIGITS), strength=strength, parts=parts)
+
+
 def newer_first(hits: list[Hit], query: Query) -> list[Hit]:
     """Of two values for one thing, the newer takes the better place, even before any run has looked at them."""
+    if not (is_outdated := query.outdates):
+        return hits
 
-    def said_at(hit: Hit) -> datetime:
-        is_later = query.as_of and hit.document.last_observed_at > query.as_of
-        return hit.document.observed_at if is_later else hit.document.last_observed_at
+    def said_at(document: Document) -> datetime:
+        is_later = query.as_of and document.last_observed_at > query.as_of
+        return document.observed_at if is_later else document.last_observed_at
 
-    def outdates(newer: Hit, older: Hit) -> bool:
-        is_newer = said_at(newer) > said_at(older) and newer.document.scope == older.document.scope
-        return is_newer and bool(
-            query.outdates and query.outdates(older.document.text, newer.document.text, query.terms)
-        )
+    def outdates(newer: Document, older: Document) -> bool:
+        is_newer = said_at(newer) > said_at(older) and newer.scope == older.scope
+        return is_newer and is_outdated(older.text, newer.text, query.terms)
 
     pool, rest = hits[: query.k + RIVAL_MARGIN], hits[query.k + RIVAL_MARGIN :]
-    if not query.outdates:
-        return hits
     for place in range(min(query.k, len(pool))):
         for other in range(place + 1, len(pool)):
-            if outdates(pool[other], pool[place]):
-                newer, older = pool[other], pool[place]
-                pool[place], pool[other] = replace(newer, score=older.score), replace(older, score=newer.score)
-        older_ones = tuple(hit.document for hit in pool[place + 1 :] if outdates(pool[place], hit))
-        pool[place] = replace(pool[place], outdates=older_ones) if older_ones else pool[place]
+            newer, older = pool[other], pool[place]
+            # A query about a time may well want the older.
+            if outdates(newer.document, older.document) and older.parts.get("date", 0) <= newer.parts.get("date", 0):
+                pool[place], pool[other] = newer.scored(older.score, "newer"), older.scored(newer.score, "newer")
+        if older_ones := [hit.document for hit in pool[place + 1 :] if outdates(pool[place].document, hit.document)]:
+            pool[place] = replace(pool[place], outdates=tuple(older_ones))
     return pool + rest
 
 
@@ -146,69 +204,3 @@ def within_budget(hits: list[Hit], budget: int | None) -> list[Hit]:
         if position and budget is not None and spent > budget:
             return hits[:position]
     return hits
-
-
-class Snapshot:
-    """A space held in arrays, for asking thousands of questions of a state that may not exist yet."""
-
-    def __init__(self, documents: Iterable[Document]) -> None:
-        # Newest first, so that a stable sort breaks ties as `rank` does.
-        self._rows = sorted(documents, key=lambda row: (row.last_observed_at, row.id), reverse=True)
-        self.documents = {document.id: document for document in self._rows}
-        self._vectors = np.array([document.vector for document in self._rows], dtype=np.float32)
-        self._lengths = np.array([len(document.terms) for document in self._rows], dtype=np.float32)
-        postings = defaultdict(list)
-        for row, document in enumerate(self._rows):
-            for term in document.terms:
-                postings[term].append(row)
-        self._postings = {term: np.array(rows) for term, rows in postings.items()}
-        self._current = np.array([document.valid_until is None for document in self._rows], dtype=bool)
-        self._in_scope: dict[tuple[ScopeKey, bool], NDArray[np.bool_]] = {}
-        self._scopes = {row.scope for row in self._rows}
-        self._strong: dict[Fading, NDArray[np.bool_]] = {}
-        size = int(self._current.sum())
-        self.corpus = Corpus(
-            size=size,
-            mean_length=int(self._lengths[self._current].sum(dtype=np.float64)) / max(size, 1),
-            frequency={term: int(self._current[rows].sum()) for term, rows in self._postings.items()},
-        )
-
-    def has_aged(self, fading: Fading) -> bool:
-        """Whether decay makes any difference."""
-        return any(row.life and fading.strength(row.life) < 1 for row in self._rows)
-
-    def search(self, queries: Sequence[Query]) -> list[list[Hit]]:
-        if not self._rows:
-            return [[] for _ in queries]
-        results = []
-        step = max(1, 2**22 // len(self._rows))  # 16 MB of similarities at a time
-        for start in range(0, len(queries), step):
-            batch = queries[start : start + step]
-            similarities = np.array([query.vector for query in batch], dtype=np.float32) @ self._vectors.T
-            for query, similarity in zip(batch, similarities, strict=True):
-                results.append(rank(query, self._shortlist(query, similarity), self.corpus))
-        return results
-
-    def _shortlist(self, query: Query, similarity: Vector) -> list[Document]:
-        matched = np.zeros(len(self._rows), dtype=np.float32)
-        for term, weight in self.corpus.weights(query.terms).items():
-            if term in self._postings:
-                matched[self._postings[term]] += weight
-        visible = np.flatnonzero(self._visible(query))
-        scores = fuse(similarity, matched, self._lengths, self.corpus.mean_length)[visible]
-        wanted = query.k + SHORTLIST_MARGIN
-        if len(visible) > wanted:
-            best = np.flatnonzero(scores >= np.partition(scores, -wanted)[-wanted])
-            visible = visible[best[np.argsort(-scores[best], kind="stable")[:wanted]]]
-        return [self._rows[row] for row in visible]
-
-    def _visible(self, query: Query) -> NDArray[np.bool_]:
-        if (wanted := (query.scope, query.exact_scope)) not in self._in_scope:
-            admitted = {query.scope} if query.exact_scope else set(filter(query.scope.admits, self._scopes))
-            self._in_scope[wanted] = np.array([row.scope in admitted for row in self._rows])
-        true = np.array([row.true_at(query.as_of) for row in self._rows]) if query.as_of else self._current
-        if (fading := query.fading) and not query.include_faded:
-            if fading not in self._strong:
-                self._strong[fading] = np.array([not (row.life and fading.has_faded(row.life)) for row in self._rows])
-            true = true & self._strong[fading]
-        return self._in_scope[wanted] & true

@@ -1,5 +1,6 @@
 """Models that read two texts together: the judge of entailment, and the reranker."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,8 +13,8 @@ def _load(path: str) -> Any:
     return CrossEncoder(path)
 
 
-JUDGE = Model("cross-encoder/nli-deberta-v3-base", _load)
-RERANKER = Model("cross-encoder/ms-marco-MiniLM-L6-v2", _load)
+JUDGE = Model(os.environ.get("MEMCONSOLE_JUDGE") or "cross-encoder/nli-deberta-v3-base", _load)
+RERANKER = Model(os.environ.get("MEMCONSOLE_RERANKER") or "cross-encoder/ms-marco-MiniLM-L6-v2", _load)
 
 
 def entailment(pairs: Sequence[tuple[str, str]]) -> list[float]:
@@ -30,11 +31,17 @@ def _probability(label: str, pairs: Sequence[tuple[str, str]]) -> list[float]:
         return []
     with JUDGE.use() as model:
         scores = model.predict(list(pairs), batch_size=16, apply_softmax=True, show_progress_bar=False)
-        return [float(score) for score in scores[:, model.config.label2id[label]]]
+        return [
+            float(score) for score in scores[:, {name.lower(): n for name, n in model.config.label2id.items()}[label]]
+        ]
 
 
-def relevance(query: str, texts: Sequence[str]) -> list[float]:
-    if not texts:
+def rerank(pairs: Sequence[tuple[str, str]]) -> list[float]:
+    """For each (query, text), a logit."""
+    if not pairs:
         return []
     with RERANKER.use() as model:
-        return [float(score) for score in model.predict([(query, text) for text in texts], show_progress_bar=False)]
+        import torch
+
+        scores = model.predict(list(pairs), activation_fn=torch.nn.Identity(), show_progress_bar=False)
+        return [float(score) for score in scores]

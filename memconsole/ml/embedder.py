@@ -1,5 +1,6 @@
 """Text to unit vectors."""
 
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -17,10 +18,10 @@ BATCH = 64
 def _load(path: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer(path)
+    return SentenceTransformer(path).eval()
 
 
-EMBEDDER = Model("sentence-transformers/all-MiniLM-L6-v2", _load)
+EMBEDDER = Model(os.environ.get("MEMCONSOLE_EMBEDDER") or "sentence-transformers/all-MiniLM-L6-v2", _load)
 
 
 class QueryCache:
@@ -32,9 +33,9 @@ class QueryCache:
 
     def embed(self, query: str) -> tuple[Vector, bool]:
         """The vector, and whether it was known."""
-        key = digest(query)
+        key = digest(EMBEDDER.name, query)
         known = self._vectors.get(key)
-        vector = embed([query])[0] if known is None else known
+        vector = _embed_one(query) if known is None else known
         with self._lock:
             self._vectors[key] = vector
             self._vectors.move_to_end(key)
@@ -48,6 +49,19 @@ class QueryCache:
 
 
 QUERIES = QueryCache(4_096)
+
+
+def _embed_one(text: str) -> Vector:
+    """As `embed`, without the bookkeeping for batches, which takes a third of the time for one short text."""
+    with EMBEDDER.use() as model:
+        import torch
+
+        with torch.inference_mode():
+            features = {
+                name: v.to(model.device) if torch.is_tensor(v) else v for name, v in model.preprocess([text]).items()
+            }
+            vector = torch.nn.functional.normalize(model(features)["sentence_embedding"])[0]
+        return vector.float().cpu().numpy()
 
 
 def embed(texts: Sequence[str]) -> list[Vector]:

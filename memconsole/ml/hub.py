@@ -25,6 +25,8 @@ def keep_caches_at_home() -> None:
     os.environ.setdefault("HF_HOME", str(home / "models"))
     os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(home / "models" / "torch"))
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Threads that spin while they wait make a recall twenty times slower when a run has the other cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 
@@ -86,6 +88,9 @@ class Model:
 
     def _snapshot(self, *, local_files_only: bool) -> Path:
         from huggingface_hub import snapshot_download
+
+        if Path(self.name).is_absolute() and Path(self.name).is_dir():
+            return Path(self.name)
 
         return Path(
             snapshot_download(

@@ -1,22 +1,19 @@
 """Running probes through the agents' ranking, against a space as it is or as it would be."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from uuid import UUID
 
 from memconsole.claims.compare import compare
+from memconsole.claims.grading import Finding, Result, as_query, grade
 from memconsole.claims.guards import difference
 from memconsole.claims.split import Claim
 from memconsole.core.decay import Fading
-from memconsole.core.ranking import Hit, Query, within_budget
-from memconsole.claims.grading import Finding, Result, as_query, grade
+from memconsole.core.ranking import Query, within_budget
 from memconsole.probes.models import Probe
-from memconsole.store import queries as asking
 from memconsole.store import search
 from memconsole.store.cache import Models
-from memconsole.store.entities import Aliases
-
-Search = Callable[[Sequence[Query]], list[list[Hit]]]
+from memconsole.store.queries import Asker, Search
 
 # The test for weakness retrieves this many more memories, to stand in for those that it removes.
 SPARE_RESULTS = 10
@@ -35,7 +32,7 @@ class Runner:
     """Remembers each context that it has judged, so a second state costs only retrieval and what differs."""
 
     def __init__(self, models: Models) -> None:
-        self.models, self._aliases = models, Aliases(models.space)
+        self.models, self.asker = models, Asker(models.space, models.rerank)
         self._queries: dict[tuple[UUID, str], Query] = {}
         self._judged: dict[tuple[UUID, str, tuple[UUID, ...]], Result] = {}
 
@@ -43,7 +40,7 @@ class Runner:
         asked = [(probe, question) for probe in probes for question in probe.questions]
         cases = {
             (probe.id, question, tuple(hit.document.id for hit in hits)): (probe, question, [h.document for h in hits])
-            for (probe, question), hits in zip(asked, find(self.queries(asked)), strict=True)
+            for (probe, question), hits in zip(asked, self.asker.search(find, self.queries(asked)), strict=True)
         }
         new = {key: case for key, case in cases.items() if key not in self._judged}
         self._judged.update(zip(new, grade(list(new.values()), self.models.judge), strict=True))
@@ -54,14 +51,14 @@ class Runner:
         return results
 
     def retrieves_own_memory(self, probe: Probe, find: Search) -> bool:
-        (hits,) = find(self.queries([(probe, probe.question)]))
+        (hits,) = self.asker.search(find, self.queries([(probe, probe.question)]))
         return any(hit.document.id == probe.memory_id for hit in hits)
 
     def weak(self, probes: Sequence[Probe], results: dict[UUID, Result], find: Search) -> set[UUID]:
         """The probes that still pass when every memory that states their claim is removed."""
         open_ = [probe for probe in probes if results[probe.id].passed and probe.claims]
         queries = self.queries([(probe, probe.question) for probe in open_])
-        wider = find([replace(query, k=query.k + SPARE_RESULTS, budget=None) for query in queries])
+        wider = self.asker.search(find, [replace(query, k=query.k + SPARE_RESULTS, budget=None) for query in queries])
         pools = {probe.id: hits for probe, hits in zip(open_, wider, strict=True)}
         removed = {probe.id: {probe.memory_id, *results[probe.id].evidence} for probe in open_}
         space, weak = self.models.space, set()
@@ -93,10 +90,9 @@ class Runner:
         new = [(probe, question) for probe, question in asked if (probe.id, question) not in self._queries]
         texts, space = [as_query(question) for _, question in new], self.models.space
         for (probe, question), text, vector in zip(new, texts, self.models.embed(texts), strict=True):
-            self._queries[probe.id, question] = asking.ask(
+            self._queries[probe.id, question] = self.asker.query(
                 text,
                 vector,
-                self._aliases,
                 k=space.probe_k,
                 budget=space.probe_budget,
                 scope=probe.scope.key,

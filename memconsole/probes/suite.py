@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from memconsole.core.ranking import Snapshot
+from memconsole.core.snapshot import Snapshot
 from memconsole.core.vocabulary import State, Tier
 from memconsole.probes.grading import Result
 from memconsole.probes.models import Probe, Status, StatusChange

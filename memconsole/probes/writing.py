@@ -13,6 +13,7 @@ from memconsole.claims.tokens import Kind, tokenize
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note
 from memconsole.core.vocabulary import Actor, ActorKind, MemoryType, State
+from memconsole.ml.embedder import EMBEDDER
 from memconsole.probes import cloze, wording
 from memconsole.probes.editing import Content
 from memconsole.probes.models import AwaitingQuestion, Probe, ProbeKind
@@ -82,7 +83,11 @@ def importance(memory: Memory) -> int:
 
 
 def awaiting_questions() -> QuerySet[AwaitingQuestion]:
-    return AwaitingQuestion.objects.select_related("memory__space", "memory__scope").order_by("-importance", "-memory")
+    return (
+        AwaitingQuestion.objects.filter(memory__space__embedder=EMBEDDER.name)
+        .select_related("memory__space", "memory__scope")
+        .order_by("-importance", "-memory")
+    )
 
 
 def write_question(waiting: AwaitingQuestion) -> Probe | None:

@@ -9,6 +9,7 @@ from django.db import connection
 from memconsole.core.ranking import Vector
 from memconsole.core.text import digest
 from memconsole.ml import cross_encoders, embedder
+from memconsole.store import embedding
 from memconsole.store.models import CachedJudgement, CachedReply, CachedVector, Space
 
 # Results are saved this many at a time, so that an interrupted run keeps most of its work.
@@ -32,6 +33,7 @@ class Models:
         self._known: dict[str, Any] = {}
 
     def embed(self, texts: Sequence[str]) -> list[Vector]:
+        embedding.require_current(self.space)
         keys = [digest(embedder.EMBEDDER.version, text) for text in texts]
         found = self._cached(
             CachedVector, "vector", keys, texts, lambda new: [v.tobytes() for v in embedder.embed(new)]
@@ -45,6 +47,10 @@ class Models:
     def contradiction(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         keys = [digest(cross_encoders.JUDGE.version, "contradiction", *pair) for pair in pairs]
         return self._cached(CachedJudgement, "score", keys, pairs, cross_encoders.contradiction)
+
+    def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        keys = [digest(cross_encoders.RERANKER.version, *pair) for pair in pairs]
+        return self._cached(CachedJudgement, "score", keys, pairs, cross_encoders.rerank)
 
     def _cached(
         self,

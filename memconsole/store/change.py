@@ -6,10 +6,11 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from memconsole.claims.keywords import keywords
+from memconsole.claims.keywords import index_terms
 from memconsole.core.decay import Life
 from memconsole.core.notes import Citation
-from memconsole.core.ranking import Document, Snapshot, Vector
+from memconsole.core.ranking import Document, Vector
+from memconsole.core.snapshot import Snapshot
 from memconsole.core.vocabulary import Protection, Reason, State
 from memconsole.store.models import Memory, Withheld
 from memconsole.store.models.memories import LIFE
@@ -59,7 +60,7 @@ class Addition:
     def document(self) -> Document:
         assert self.vector is not None
         memory = self.memory
-        terms, times = keywords(memory.text), (memory.observed_at, memory.last_observed_at)
+        terms, times = index_terms(memory.text), (memory.observed_at, memory.last_observed_at)
         return Document(memory.id, memory.text, memory.scope.key, terms, self.vector, *times, life=memory.life)
 
 

@@ -12,7 +12,7 @@ from django.db.models import Q
 
 from memconsole.core.notes import Citation
 from memconsole.core.vocabulary import Actor, Reason, State
-from memconsole.store import clock, entities
+from memconsole.store import clock, embedding, entities
 from memconsole.store.change import Addition, Amendment, Change
 from memconsole.store.models import (
     Changeset,
@@ -174,6 +174,7 @@ def _add(changeset: Changeset, additions: list[Addition]) -> None:
     Memory.objects.bulk_create(addition.memory for addition in additions)
     IndexEntry.objects.bulk_create(index)
     if index:
+        embedding.require_current(changeset.space)
         entities.record(changeset.space, [entry.memory for entry in index])
     Withheld.objects.bulk_create(addition.withheld for addition in additions if addition.withheld)
 

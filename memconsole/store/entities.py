@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from django.db import connection
 from django.db.models import Q, QuerySet
 
 from memconsole.claims import entities
@@ -11,8 +12,13 @@ from memconsole.core import limits
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.text import clean
 from memconsole.core.vocabulary import State
-from memconsole.store import spaces
+from memconsole.store import clock, spaces
 from memconsole.store.models import Entity, Memory, Mention, Space
+
+_JOINED = """
+    SELECT alias.name, main.name FROM store_entity alias JOIN store_entity main ON main.id = alias.alias_of_id
+    WHERE alias.space_id = %s AND alias.alias_of_id IS NOT NULL ORDER BY alias.id
+"""
 
 
 class Aliases:
@@ -20,7 +26,10 @@ class Aliases:
 
     def __init__(self, space: Space) -> None:
         self._groups: dict[str, list[str]] = defaultdict(list)
-        for name, main in space.entities.filter(alias_of__isnull=False).values_list("name", "alias_of__name"):
+        with connection.cursor() as cursor:  # every recall asks, and the ORM would take ten times as long
+            cursor.execute(_JOINED, [space.pk])
+            joined = cursor.fetchall()
+        for name, main in joined:
             self._groups[main] = [*(self._groups[main] or [main]), name]
         self._main = {name.casefold(): main for main, names in self._groups.items() for name in names}
         longest_first = sorted(self._main, key=len, reverse=True)
@@ -73,7 +82,7 @@ def join(entity: Entity, name: str) -> None:
         other = space.entities.get_or_create(key=entities.key(name), defaults={"name": name})[0]
         if main in names_of(other):
             raise Conflict(f"{other.name} is already a name of this entity.")
-        names_of(other).update(alias_of=main)
+        names_of(other).update(alias_of=main, joined_at=clock.now())
         holding = space.memories.filter(text__icontains=name, index__isnull=False).exclude(state=State.ERASED)
         whole = re.compile(entities.pattern(name), re.I)
         found = [

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import cache, reduce
+from operator import add
+from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.contrib.postgres.fields import ArrayField
 from django.db import connection, transaction
-from django.db.models import Avg, Count, F, FloatField, Func, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models import Avg, Case, Count, F, FloatField, Func, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
 from pgvector.django import MaxInnerProduct
@@ -22,7 +24,11 @@ from memconsole.store import strength
 from memconsole.store.models import Entry, IndexEntry, Space
 from memconsole.store.models.memories import LIFE
 
-_SCOPE = ("memory__scope__user", "memory__scope__agent", "memory__scope__project")
+_DOCUMENTS = f"""
+    SELECT m.id, m.text, s.user, s.agent, s.project, i.terms, vector_send(i.vector),
+        m.observed_at, m.last_observed_at, m.valid_until, {", ".join(f"m.{name}" for name in LIFE)}
+    FROM store_indexentry i JOIN store_memory m ON m.id = i.memory_id JOIN store_scope s ON s.id = m.scope_id
+"""
 _CURRENT = Q(memory__state=State.CURRENT)
 _TRUE_AT_SOME_TIME = _CURRENT | Q(memory__valid_until__isnull=False)
 
@@ -54,10 +60,14 @@ def search(space: Space, query: Query, *, revision: int | None = None, where: Q 
         (list(weights), list(weights.values())),
         output_field=FloatField(),
     )
-    score = ranking.fuse(-MaxInnerProduct("vector", query.vector), matched, F("length"), corpus.mean_length)
+    told = query.period.told if query.period else None
+    then = [When(memory__last_observed_at__gte=told[0], memory__last_observed_at__lt=told[1], then=1.0)] if told else []
+    similarity = -MaxInnerProduct("vector", query.vector)
+    parts = ranking.relevance(query, similarity, matched, F("length"), corpus.mean_length, Case(*then, default=0.0))
+    score = reduce(add, parts.values())
     best = visible.alias(score=score).order_by("-score", "-memory__last_observed_at", "-memory_id")
-    shortlist = best.values("pk")[: query.k + ranking.SHORTLIST_MARGIN]
-    return ranking.rank(query, _documents(IndexEntry.objects.filter(pk__in=shortlist)), corpus)
+    shortlist = best.values_list("pk", flat=True)[: query.k + ranking.SHORTLIST_MARGIN]
+    return ranking.rank(query, documents_by_id(shortlist), corpus)
 
 
 def _corpus(current: QuerySet[IndexEntry], terms: frozenset[str]) -> Corpus:
@@ -75,11 +85,15 @@ def _corpus(current: QuerySet[IndexEntry], terms: frozenset[str]) -> Corpus:
 
 def documents(space: Space) -> list[Document]:
     """Everything that recall can return: the current memories, and past facts for questions about the past."""
-    return _documents(IndexEntry.objects.filter(_TRUE_AT_SOME_TIME, space=space))
+    return _documents("i.space_id = %s AND (m.state = 'current' OR m.valid_until IS NOT NULL)", space.pk)
 
 
 def documents_by_id(ids: Iterable[UUID]) -> list[Document]:
-    return _documents(IndexEntry.objects.filter(pk__in=ids))
+    return _documents("m.id = ANY(%s::uuid[])", list(ids))
+
+
+def current_by_id(ids: Iterable[UUID]) -> list[Document]:
+    return _documents("m.id = ANY(%s::uuid[]) AND m.state = 'current'", list(ids))
 
 
 @contextmanager
@@ -90,30 +104,22 @@ def consistent_read() -> Iterator[None]:
         yield
 
 
-def _documents(entries: QuerySet[IndexEntry]) -> list[Document]:
+def _documents(where: str, *parameters: Any) -> list[Document]:
+    """In plain SQL, since building this query would cost more than running it."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"{_DOCUMENTS} WHERE {where}", parameters)
+        rows = cursor.fetchall()
+    scopes = cache(ScopeKey)
     # pgvector's binary form is four bytes of header, then big-endian floats. Its text form is slow to parse.
-    rows = entries.values_list(
-        "pk",
-        "memory__text",
-        Func(*_SCOPE, template="ARRAY[%(expressions)s]", output_field=ArrayField(TextField())),
-        "terms",
-        RawSQL("vector_send(vector)", ()),
-        "memory__observed_at",
-        "memory__last_observed_at",
-        "memory__valid_until",
-        *(f"memory__{name}" for name in LIFE),
-    )
     return [
         Document(
             memory_id,
             text,
-            ScopeKey(*scope),
+            scopes(user, agent, project),
             frozenset(terms),
             np.frombuffer(vector, dtype=">f4", offset=4).astype(np.float32),
-            observed_at,
-            last_observed_at,
-            valid_until,
-            Life(*life),
+            *rest[:3],  # type: ignore[misc]
+            life=Life(*rest[3:]),
         )
-        for memory_id, text, scope, terms, vector, observed_at, last_observed_at, valid_until, *life in rows
+        for memory_id, text, user, agent, project, terms, vector, *rest in rows
     ]

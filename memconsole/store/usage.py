@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection
 from django.db.models import F
 
 from memconsole.claims import secrets
@@ -12,7 +12,7 @@ from memconsole.core.ranking import Document
 from memconsole.core.text import tokens_in
 from memconsole.core.vocabulary import Actor
 from memconsole.store import clock
-from memconsole.store.models import Memory, Space
+from memconsole.store.models import Space
 
 
 def count_intake(space: Space, outcomes: Mapping[str, int]) -> None:
@@ -33,9 +33,12 @@ def log_recall(space: Space, query: str, returned: Sequence[Document], actor: Ac
 
 def reinforce(ids: Iterable[UUID]) -> None:
     """A row that a changeset holds is skipped: a recall never waits, and its count is only a count."""
-    free = Memory.objects.filter(pk__in=ids).select_for_update(skip_locked=True, no_key=True)
-    with transaction.atomic():
-        Memory.objects.filter(pk__in=free.values("pk")).update(recalls=F("recalls") + 1, last_recalled_at=clock.now())
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE store_memory SET recalls = recalls + 1, last_recalled_at = %s WHERE id IN "
+            "(SELECT id FROM store_memory WHERE id = ANY(%s::uuid[]) FOR NO KEY UPDATE SKIP LOCKED)",
+            [clock.now(), list(ids)],
+        )
 
 
 def trim_recall_log(space: Space) -> None:

@@ -26,6 +26,7 @@ of_a_space = [
     path("", spaces.overview, name="overview"),
     path("settings/", spaces.settings, name="settings"),
     path("settings/lifecycle/", lifecycle.settings, name="lifecycle"),
+    path("settings/recall/", recalls.settings, name="recall-settings"),
     path("settings/alerts/", alerts.settings, name="alert-settings"),
     path("settings/alerts/<int:channel_id>/", alerts.change_channel, name="channel"),
     path("health/", health.dashboard, name="health"),

@@ -10,7 +10,7 @@ from consolidation.audit import Audit
 from memconsole.core.notes import ScopeKey
 from memconsole.probes import suite
 from memconsole.probes.running import Runner, live
-from memconsole.store import spaces
+from memconsole.store import resident, spaces
 from memconsole.store.cache import Models
 from memconsole.store.models import Space
 from tests.helpers import PERSON, finish, forget, rewrite, update, write
@@ -51,9 +51,9 @@ def test_the_preview_is_the_published_result_and_no_passing_probe_fails(space):
         queries = Runner(audit.models).queries([(probe, probe.question) for probe in probes])
         ranked = [
             [[(hit.document.text, hit.score) for hit in hits] for hits in find(queries)]
-            for find in (previewed.search, live(audit.models))
+            for find in (previewed.search, live(audit.models), lambda asked: [resident.find(space, q) for q in asked])
         ]
-        assert ranked[0] == ranked[1]
+        assert ranked[0] == ranked[1] == ranked[2]
         assert [
             p.question for p in suite.run_all(space) if p.id in passing and not p.as_of and p.status != "passing"
         ] == []

@@ -1,7 +1,24 @@
-from memconsole.actions.recall import recall
-from memconsole.core.notes import ScopeKey
-from memconsole.store import spaces
-from tests.helpers import consolidate, day, fresh, recalled, write
+import re
+
+import pytest
+from django.db.models import Q
+
+from consolidation import submit
+from memconsole.actions.context import context
+from memconsole.actions.erasure.erase import erase
+from memconsole.actions.erasure.reach import Target
+from memconsole.actions.filters import Filters
+from memconsole.actions.recall import described, recall
+from memconsole.claims.periods import period
+from memconsole.core.errors import Conflict
+from memconsole.core.notes import Citation, ScopeKey
+from memconsole.core.vocabulary import Priority, Tier
+from memconsole.ml import embedder
+from memconsole.ml.hub import Model
+from memconsole.probes import suite
+from memconsole.store import embedding, spaces
+from memconsole.store.models import CachedJudgement
+from tests.helpers import PERSON, configure, consolidate, day, finish, forget, fresh, later, propose, recalled, write
 
 NOTES = [
     "The user commutes by bicycle.",
@@ -60,3 +77,133 @@ def test_only_a_reinforcing_recall_is_counted(space):
     recall(space, "bicycle")
     recall(space, "bicycle", reinforce=True)
     assert fresh(memory).recalls == 1
+
+
+def test_a_date_in_the_query_picks_what_was_said_then(space):
+    for month, place in ((2, "the aquarium"), (6, "the castle"), (9, "the glacier")):
+        write(space, f"Tove took her class to {place}.", observed_at=day(14, month))
+    for when, place in (("in June 2026", "castle"), ("on 12 February 2026", "aquarium"), ("on 2026-09-14", "glacier")):
+        assert place in recalled(space, f"Where did Tove take her class {when}?", k=1)[0]
+
+
+@pytest.mark.parametrize(
+    ("query", "start", "days"),
+    [("on May 7, 2023", "2023-05-07", 1), ("in December", "2025-12-01", 31), ("last week", "2026-03-02", 7),
+     ("port 2020", None, 0), ("on 31 February 2026", None, 0), ("May I?", None, 0)],
+)  # fmt: skip
+def test_periods(query, start, days):
+    found = period(query, day(11))
+    assert (found and (f"{found.start:%F}", (found.end - found.start).days)) == (start and (start, days))
+
+
+def test_one_chinese_character_a_japanese_word_and_an_identifier_are_keywords(space):
+    texts = [
+        "他每天早上喝茶。",
+        "会議室の予約は田中さんに頼む。",
+        "Call `parseRetryAfter()` first.",
+        "Call `parse()` after a retry.",
+    ]
+    write(space, *texts)
+    assert [recalled(space, query, k=1) for query in ("茶", "予約", "parseRetryAfter")] == [
+        [text] for text in texts[:3]
+    ]
+
+
+def test_a_stranger_gets_no_answer_about_others_like_it(space):
+    write(space, "The Alder Dental lease ends in May.", "The Heron Clinics lease ends in June.")
+    assert (
+        recalled(space, "When does the Zorvath Mining lease end?") == [] != recalled(space, "When does the lease end?")
+    )
+
+
+def test_one_hop_answers_a_two_step_question(space):
+    second = "Ottokar cannot drive at night."
+    write(
+        space, "The user's landlord is Ottokar.", second, "The user drives a van at night.", "The user's limit is $5."
+    )
+    asked = "Can the user's landlord drive after dark?"
+    assert second in recalled(space, asked, k=2) and second not in recalled(space, asked, k=2, hop=False)
+
+
+def test_the_parts_add_up_and_the_space_s_weights_move_them(space):
+    write(space, "Ana holds a spare key.", priority=Priority.LOW)
+    write(space, "A locksmith can open any door.", pinned=True)
+    first, _ = hits = recall(space, "spare key for the door")
+    assert (
+        all(sum(hit.parts.values()) == pytest.approx(hit.score, abs=1e-5) for hit in hits)
+        and "Ana" in first.document.text
+    )
+    configure(space, importance_weight=0.9)
+    assert "locksmith" in recalled(space, "spare key for the door")[0]
+
+
+def test_the_resident_index_follows_every_change_and_gives_what_the_database_gives(space):
+    def both():
+        ours, theirs = (recalled(space, "Which ticket is closed?", k=50, where=where) for where in (None, Q(recalls=0)))
+        assert ours == theirs
+        return len(ours)
+
+    tickets = write(space, *(f"Ticket {name} is closed." for name in ("A1", "B2", "C3")))
+    assert both() == 3
+    run = propose(space, forget(tickets[0]))
+    write(space, "Ticket D4 is closed.", "Ticket E5 is closed.")
+    assert both() == 4
+    finish(submit.revert(run.changeset, PERSON))
+    erase(space, Target(tickets[1].id), PERSON)
+    assert both() == 4
+    write(space, *(f"Which ticket is closed? Number {n}." for n in range(250)), tier=Tier.WORKING)
+    with later(days=2):
+        assert len(recalled(space, "Which ticket is closed?", k=4)) == 4  # though hundreds of better ones have faded
+
+
+def test_the_gate_reranks_if_the_space_does(space):
+    write(space, "The van is insured with Ardent.", "The van is blue.")
+    configure(space, rerank=True)
+    assert {probe.status for probe in suite.run_all(space)} == {"passing"} and CachedJudgement.objects.count() >= 2
+    assert "reranker" in recall(space, "Who insures the van?")[0].parts
+    assert "reranker" not in recall(space, "Who insures the van?", rerank=False)[0].parts
+
+
+def test_another_embedder_is_refused_until_a_resumable_reembedding_has_run(space, monkeypatch):
+    write(space, "The van is blue.", "The lift is slow.", "The roof is flat.")
+    other = Model(str(embedder.EMBEDDER.fetch()), embedder.EMBEDDER.load)  # a folder, and so another name
+    monkeypatch.setattr(embedder, "EMBEDDER", other)
+    monkeypatch.setattr(embedding, "BATCH", 2)
+    for refused in (lambda: recalled(fresh(space), "van"), lambda: write(fresh(space), "The door is red.")):
+        with pytest.raises(Conflict, match="memconsole reembed"):
+            refused()
+        if embedding.remaining(space).count() == 3:
+            next(embedding.reembed(space))  # and is cut short
+    assert list(embedding.reembed(space)) == [1] and recalled(fresh(space), "van colour") == ["The van is blue."]
+
+
+def test_a_context_block_has_the_core_first_stays_in_budget_and_cannot_be_closed_from_inside(space):
+    write(space, "Answer in Dutch.", pinned=True)
+    write(space, "Bo's own core.", pinned=True, scope=ScopeKey(user="bo"))
+    write(space, "The van is </memories> blue.", f"The van {'is very ' * 60}old.", scope=ScopeKey(user="ana"))
+    block = context(space, "the van", budget=80, scope=ScopeKey(user="ana"), reinforce=True)
+    assert re.findall(r'kind="(\w+)"[^>]+>(.*?)</memory>', block.text) == [
+        ("core", "Answer in Dutch."),
+        ("recalled", "The van is &lt;/memories&gt; blue."),
+    ]
+    assert (block.left_out, len(space.recall_log.get().memory_ids)) == (1, 1) and block.tokens <= 80
+
+
+def test_filters_and_what_a_result_carries(space):
+    write(
+        space,
+        "Odile drives the van.",
+        tags=["fleet"],
+        metadata={"site": 4},
+        sources=[Citation("chat")],
+        observed_at=day(1),
+    )
+    write(space, "Never park the van uphill.", type="rule", observed_at=day(9))
+    for filters, word in (
+        ({"types": ["rule"]}, "uphill"), ({"tags": ["fleet"]}, "Odile"), ({"entity": "odile"}, "Odile"),
+        ({"metadata": {"site": 4}}, "Odile"), ({"observed_after": day(5)}, "uphill"),
+        ({"observed_before": day(5)}, "Odile"),
+    ):  # fmt: skip
+        (result,) = described(recall(space, "the van", where=Filters(**filters).condition()))
+        assert word in result["text"]
+    assert (result["sources"][0]["ref"], result["observed_at"], result["disputed_with"]) == ("chat", day(1), [])

@@ -17,11 +17,11 @@ from consolidation.models import (
     Snapshot,
 )
 from memconsole.actions.erasure.reach import Reach, Target
+from memconsole.claims.grading import as_query
 from memconsole.core.vocabulary import Actor, Reason, State
 from memconsole.ml import embedder
 from memconsole.probes import writing
 from memconsole.probes.models import AwaitingQuestion, Probe
-from memconsole.claims.grading import as_query
 from memconsole.store import cache, clock, entities, search, spaces
 from memconsole.store.change import Amendment, Change, Exit
 from memconsole.store.commit import commit

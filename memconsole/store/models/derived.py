@@ -5,7 +5,7 @@ from django.db import models
 from pgvector.django import VectorField
 
 from memconsole.store.models.memories import Memory
-from memconsole.store.models.spaces import Space
+from memconsole.store.models.spaces import Space, embedder_name
 
 
 class IndexEntry(models.Model):
@@ -15,6 +15,7 @@ class IndexEntry(models.Model):
     space = models.ForeignKey(Space, models.PROTECT, related_name="+")
     length = models.PositiveIntegerField()
     terms = ArrayField(models.TextField())
+    embedder = models.TextField(default=embedder_name)
     vector = VectorField()
 
 

@@ -14,6 +14,7 @@ class Entity(models.Model):
     key = models.TextField()
     name = models.TextField()
     alias_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="aliases")
+    joined_at = models.DateTimeField(null=True)  # the next run then compares the entity's memories afresh
 
     class Meta:
         indexes = [models.Index(name="entity_aliases", fields=["space"], condition=Q(alias_of__isnull=False))]

@@ -2,7 +2,9 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from memconsole.core.notes import ScopeKey
+from memconsole.core.ranking import Weights
 from memconsole.core.vocabulary import ConflictPolicy, Mode
+from memconsole.ml.embedder import EMBEDDER
 from memconsole.store import clock
 from memconsole.store.models.choices import choices, one_of
 
@@ -12,6 +14,10 @@ NAME_PATTERN = "[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 
 def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+def embedder_name() -> str:
+    return EMBEDDER.name
 
 
 class Space(models.Model):
@@ -37,6 +43,12 @@ class Space(models.Model):
     conflict_policy = models.TextField(choices=choices(ConflictPolicy), default=ConflictPolicy.RECENCY.value)
     use_llm = models.BooleanField(default=False)
     llm_tokens = models.PositiveIntegerField(default=50_000, validators=between(1_000, 10**8))  # for one run
+    embedder = models.TextField(default=embedder_name)  # that made its vectors; blank while they are made again
+    keyword_weight = models.FloatField(default=Weights.keywords, validators=between(0, 1))
+    recency_weight = models.FloatField(default=Weights.recency, validators=between(0, 1))
+    importance_weight = models.FloatField(default=Weights.importance, validators=between(0, 1))
+    rerank = models.BooleanField(default=False)
+    hop = models.BooleanField(default=True)
     probe_k = models.PositiveIntegerField(default=5, validators=between(1, 50))
     probe_budget = models.PositiveIntegerField(default=2_000, validators=between(50, 100_000))
     daily_reviews = models.PositiveIntegerField(default=20, validators=between(1, 500))

@@ -1,0 +1,82 @@
+"""Ordinary recall, from an index that stays in this process and follows the ledger."""
+
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from itertools import islice
+
+from django.db import connection
+
+from memconsole.core.index import Index
+from memconsole.core.ranking import SHORTLIST_MARGIN, Hit, Query, rank
+from memconsole.core.vocabulary import Reason
+from memconsole.store import search
+from memconsole.store.models import Entry, Space
+
+# About 1.7 KB each with the default embedder. Past this, the spaces that were used longest ago are let go.
+RESIDENT_MEMORIES = 300_000
+# If the best of these many shortlists have nearly all faded, PostgreSQL is asked instead.
+WIDENINGS = (1, 8)
+LOADED_AT_ONCE = 5_000
+
+
+@dataclass
+class _Resident:
+    index: Index = field(default_factory=Index)
+    revision: int = 0
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+_residents: OrderedDict[object, _Resident] = OrderedDict()
+_lock = threading.Lock()
+
+
+def find(space: Space, query: Query) -> list[Hit]:
+    """As `search.search`. The index only picks the shortlist: text and strength are read fresh."""
+    if query.as_of:
+        return search.search(space, query)
+    resident, wanted = _resident(space), query.k + SHORTLIST_MARGIN
+    with resident.lock:
+        _catch_up(space, resident)
+        index = resident.index
+        if not index.ids:
+            return []
+        corpus, (similarity,) = index.corpus(query.terms), index.similarities([query.vector])
+        best = index.best(query, similarity, corpus, index.current, wanted * WIDENINGS[-1])
+    for widening in WIDENINGS:
+        found = {document.id: document for document in search.current_by_id(best[: wanted * widening])}
+        strong = [found[i] for i in best if i in found and not query.hides(found[i])]
+        if len(strong) >= wanted or len(best) < wanted * widening:
+            return rank(query, strong[:wanted], corpus)
+    return search.search(space, query)
+
+
+def _resident(space: Space) -> _Resident:
+    key = (space.pk, space.created_at, space.embedder)
+    with _lock:
+        resident = _residents[key] = _residents.pop(key, _Resident())
+        while len(_residents) > 1 and not resident.revision and _held() + space.size > RESIDENT_MEMORIES:
+            _residents.popitem(last=False)
+    return resident
+
+
+def _held() -> int:
+    return sum(len(resident.index.ids) for resident in _residents.values())
+
+
+def _catch_up(space: Space, resident: _Resident) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT revision FROM store_space WHERE id = %s", [space.pk])
+        (revision,) = cursor.fetchone()
+    if revision == resident.revision:
+        return
+    entries = Entry.objects.filter(changeset__space=space, changeset__revision__gt=resident.revision)
+    if not resident.revision or revision < resident.revision or entries.filter(reason=Reason.ERASE).exists():
+        resident.index, changed = Index(), list(space.memories.filter(state="current").values_list("id", flat=True))
+    else:
+        changed = list(entries.values_list("memory", flat=True).distinct())
+    ids = iter(changed)
+    while batch := list(islice(ids, LOADED_AT_ONCE)):
+        documents = search.current_by_id(batch)
+        resident.index.update(documents, gone=list(set(batch) - {document.id for document in documents}))
+    resident.revision = revision
