@@ -1,7 +1,10 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --no-cache-dir --disable-pip-version-check -c constraints.txt
+PIP := $(BIN)/python -m pip install --no-cache-dir --no-compile --disable-pip-version-check -c constraints.txt
+
+# Only the modules that are imported get compiled, and only once.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: up test lint
 
@@ -17,12 +20,18 @@ lint: .venv/installed-dev
 	MEMCONSOLE_SECRET_KEY=unused $(BIN)/mypy
 	$(BIN)/lint-imports
 
+PYTHON_IS_NEW = import sys; sys.exit(sys.version_info < (3, 11) and "memconsole needs Python 3.11 or newer. Name one with PYTHON=python3.12 make ...")
+
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "memconsole needs Python 3.11 or newer. Name one with PYTHON=python3.12 make ...")'
-	$(PYTHON) -m venv .venv
-	@$(PIP) -e . || { echo "Cannot install the Python packages. Check the network and pip's message above."; exit 2; }
+	$(call install,.)
 	@touch $@
 
-.venv/installed-dev: .venv/installed
-	$(PIP) -e '.[dev]'
-	@touch $@
+.venv/installed-dev: pyproject.toml constraints.txt
+	$(call install,'.[dev]')
+	@touch .venv/installed $@
+
+define install
+	@$(PYTHON) -c '$(PYTHON_IS_NEW)'
+	$(PYTHON) -m venv .venv
+	@$(PIP) -e $(1) || { echo "Cannot install the Python packages. Check the network and pip's message above."; exit 2; }
+endef

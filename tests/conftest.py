@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 from django.contrib.auth.models import User
 from django.core.cache import cache
+from django.db import connection, transaction
+from django.test import TransactionTestCase
 from hypothesis import settings
 
 from memconsole.core.vocabulary import Mode
@@ -44,6 +46,16 @@ def django_db_modify_db_settings():
         postgres = servers.postgres(home)
         supervisor.start(replace(postgres, command=[*postgres.command, "--fsync=off"]), servers.redis_server(home))
         yield
+
+
+def _empty_the_tables(test_case):
+    """In place of Django's flush, whose TRUNCATE and signals take longer than most of the tests themselves."""
+    deletes = "; ".join(f'DELETE FROM "{table}"' for table in connection.introspection.django_table_names())
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(f"SET LOCAL session_replication_role = replica; {deletes}")
+
+
+TransactionTestCase._fixture_teardown = _empty_the_tables
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from memconsole.claims import entities
 from memconsole.claims.contradiction import outdates
 from memconsole.claims.keywords import keywords
 from memconsole.claims.periods import period
-from memconsole.core.ranking import RIVAL_MARGIN, Hit, Name, Query, Vector, Weights, newer_first, within_budget
+from memconsole.core.ranking import RIVAL_MARGIN, Document, Hit, Name, Query, Vector, Weights, newer_first, within_budget
 from memconsole.store import clock
 from memconsole.store.entities import Aliases
 from memconsole.store.models import Space
@@ -18,8 +18,8 @@ Search = Callable[[Sequence[Query]], list[list[Hit]]]
 Reranker = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
 
 RERANKED = 30
-# The reranker gives a logit from about -11 to 11, and knows nothing of dates, strength or importance.
-FIRST_STAGE_WEIGHT = 15.0
+# The reranker gives a logit from about -11 to 11, and knows nothing of strength or importance.
+FIRST_STAGE_WEIGHT = 10.0
 # A memory can lead on to another if it is a short link, such as "Ana's manager is Bo", and leaves much unanswered.
 LINK_TERMS = 6
 LINKS_TRIED = 2
@@ -63,9 +63,8 @@ class Asker:
     def _reranked(self, find: Search, queries: Sequence[Query]) -> list[list[Hit]]:
         assert self.reranker
         pools = find([replace(q, k=max(q.k + RIVAL_MARGIN, RERANKED), budget=None, outdates=None) for q in queries])
-        logits = iter(
-            self.reranker([(q.text, h.document.text) for q, hits in zip(queries, pools, strict=True) for h in hits])
-        )
+        pairs = [(q.text, _as_read(hit.document, q)) for q, hits in zip(queries, pools, strict=True) for hit in hits]
+        logits = iter(self.reranker(pairs))
         results = []
         for query, hits in zip(queries, pools, strict=True):
             fused = [hit.scored(hit.score + next(logits) / FIRST_STAGE_WEIGHT + 1, "reranker") for hit in hits]
@@ -98,6 +97,12 @@ class Asker:
                 terms = unanswered.union(*(name.terms for name in bridges))
                 return link, replace(query, terms=terms, names=bridges, k=RIVAL_MARGIN, budget=None)
         return None
+
+
+def _as_read(document: Document, query: Query) -> str:
+    """A question about a time can only be judged against a text that has its date."""
+    said = document.last_observed_at
+    return f"On {said.day} {said:%B %Y}: {document.text}" if query.period else document.text
 
 
 def _names_any(hit: Hit, names: Sequence[Name]) -> bool:
