@@ -3,6 +3,7 @@
 import io
 import os
 import subprocess
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -37,7 +38,7 @@ def _locate(path: Path) -> tuple[Path, str]:
     return top, path.relative_to(top).as_posix()
 
 
-def collect(path: Path, revision: str, most_bytes: int) -> list[File]:
+def collect(path: Path, revision: str, most_bytes: int, exclude: Sequence[str] = ()) -> list[File]:
     """As `files.collect` would have then. A path that has since been added to git had no files."""
     path = path.resolve()
     top, inside = _locate(path)
@@ -53,7 +54,8 @@ def collect(path: Path, revision: str, most_bytes: int) -> list[File]:
         about, _, raw_name = entry.partition(b"\t")
         (mode, _, blob, size), name = about.split(), os.fsdecode(raw_name)
         file = File(path.name, b"", alone=True) if name == inside else File(name.removeprefix(f"{inside}/"), b"")
-        if mode in _REGULAR_FILES and (file.alone or not files.is_hidden(file.name)):
+        is_left_out = not file.alone and (files.is_hidden(file.name) or files.is_excluded(file.name, exclude))
+        if mode in _REGULAR_FILES and not is_left_out:
             found[file] = blob, int(size)
     # An ignored file is in no revision, and would pass every check.
     if not found and not _git(top, "ls-files", "--", inside):

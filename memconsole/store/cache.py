@@ -9,7 +9,8 @@ from django.db import connection
 from memconsole.core.ranking import Vector
 from memconsole.core.text import digest
 from memconsole.ml import cross_encoders, embedder
-from memconsole.store.models import CachedJudgement, CachedVector, Space
+from memconsole.store import embedding
+from memconsole.store.models import CachedJudgement, CachedReply, CachedVector, Space
 
 # Results are saved this many at a time, so that an interrupted run keeps most of its work.
 BATCH = 256
@@ -20,6 +21,7 @@ Item = TypeVar("Item")
 def drop(space: Space, *, keeping: Iterable[str]) -> None:
     """Forgets every result but the vectors of these texts. A key is a hash, so nobody can tell what the rest are of."""
     CachedJudgement.objects.filter(space=space).delete()
+    CachedReply.objects.filter(space=space).delete()
     version = embedder.EMBEDDER.version if embedder.EMBEDDER.is_fetched() else ""
     CachedVector.objects.filter(space=space).exclude(key__in=[digest(version, text) for text in keeping]).delete()
 
@@ -31,6 +33,7 @@ class Models:
         self._known: dict[str, Any] = {}
 
     def embed(self, texts: Sequence[str]) -> list[Vector]:
+        embedding.require_current(self.space)
         keys = [digest(embedder.EMBEDDER.version, text) for text in texts]
         found = self._cached(
             CachedVector, "vector", keys, texts, lambda new: [v.tobytes() for v in embedder.embed(new)]
@@ -44,6 +47,10 @@ class Models:
     def contradiction(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         keys = [digest(cross_encoders.JUDGE.version, "contradiction", *pair) for pair in pairs]
         return self._cached(CachedJudgement, "score", keys, pairs, cross_encoders.contradiction)
+
+    def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        keys = [digest(cross_encoders.RERANKER.version, *pair) for pair in pairs]
+        return self._cached(CachedJudgement, "score", keys, pairs, cross_encoders.rerank)
 
     def _cached(
         self,

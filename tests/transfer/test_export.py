@@ -154,9 +154,11 @@ def test_a_file_of_the_first_release_is_read_however_it_was_copied(run):
     assert run("import", "windows.json", "--space", "old").status == 0
     assert "The kiln is fired at 1260 degrees." in recalled(spaces.find("old"), "How hot is the kiln?")
 
-    Path("older").write_text(forged(lambda first, _: first["store.space"].pop("probe_k")))
-    run("import", "older", "--space", "older")
-    assert (spaces.find("old").probe_k, spaces.find("older").probe_k) == (3, 5)
+    assert (spaces.find("old").probe_k, spaces.find("old").hop) == (3, True)  # the file has no `hop`
+
+    Path("foreign").write_text(forged(lambda first, _: first["store.space"].update(embedder="another/model")))
+    run("import", "foreign", "--space", "foreign")
+    assert recalled(spaces.find("foreign"), "How hot is the kiln?")
 
 
 def test_a_damaged_file_is_refused_whole_and_none_links_to_another_space(run, space):

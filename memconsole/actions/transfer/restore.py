@@ -66,7 +66,8 @@ def _insert(survey: Survey, space: Space, vectors: dict[UUID, Vector]) -> None:
         for batch in _batches(group):
             rows = [{fields[name].attname: value for name, value in ids.of(*found).items()} for found in batch]
             if model is Space:
-                Space.objects.filter(pk=space.pk).update(**rows[0] | {"name": space.name})
+                local = {"name": space.name, "embedder": embedder.EMBEDDER.name}
+                Space.objects.filter(pk=space.pk).update(**rows[0] | local)
             else:
                 model.objects.bulk_create(model(**row) for row in rows)
             if table == "store.memory":

@@ -14,6 +14,7 @@ EXPORTED = """
     store.succession store.withheld store.dispute store.entity store.mention store.exceptionlink store.intake
     store.recall
     probes.probe probes.proberevision probes.statuschange probes.suiteday probes.probemove probes.awaitingquestion
+    probes.askedllm
     consolidation.run consolidation.proposal consolidation.erasure consolidation.veto
     reviews.decision reviews.thinmark reviews.assessed reviews.import reviews.replayedcommit
     health.alert health.watched
@@ -27,6 +28,7 @@ LEFT_OUT = {
     "consolidation.snapshot": "has not been screened for secrets yet",
     "store.indexentry": "is built again, with the models of the installation that imports it",
     "store.cachedvector": "is a cache",
+    "store.cachedreply": "is a cache",
     "store.cachedjudgement": "is a cache",
 }
 

@@ -5,7 +5,7 @@ from django.db import models
 from pgvector.django import VectorField
 
 from memconsole.store.models.memories import Memory
-from memconsole.store.models.spaces import Space
+from memconsole.store.models.spaces import Space, embedder_name
 
 
 class IndexEntry(models.Model):
@@ -15,6 +15,7 @@ class IndexEntry(models.Model):
     space = models.ForeignKey(Space, models.PROTECT, related_name="+")
     length = models.PositiveIntegerField()
     terms = ArrayField(models.TextField())
+    embedder = models.TextField(default=embedder_name)
     vector = VectorField()
 
 
@@ -27,6 +28,15 @@ class CachedVector(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="vector_once", fields=["space", "key"])]
+
+
+class CachedReply(models.Model):
+    space = models.ForeignKey(Space, models.PROTECT, related_name="+", db_index=False)
+    key = models.TextField()
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="reply_once", fields=["space", "key"])]
 
 
 class CachedJudgement(models.Model):
