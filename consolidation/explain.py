@@ -78,7 +78,7 @@ def refusal(run: Run) -> str:
 
 def objections(proposal: Proposal) -> list[str]:
     """Everything that keeps a proposal from landing as it was proposed."""
-    report = proposal.repair["report"] if proposal.repair else proposal.report
+    report = _as_proposed(proposal)
     found = list(report.get("faults", []))
     for step in report.get("steps", []):
         found += [
@@ -92,6 +92,26 @@ def objections(proposal: Proposal) -> list[str]:
     ]
     found += [f"No passing probe covers “{shown['text']}”" for shown in report.get("unverified", [])]
     return found + proposal.report.get("waits", [])
+
+
+def failures(proposal: Proposal) -> dict[str, list[Any]]:
+    """The objections as data, from which the proposer can mend its change."""
+    report = _as_proposed(proposal)
+
+    def unkept(check: str) -> list[dict[str, Any]]:
+        findings = (finding for step in report.get("steps", []) for finding in step[check])
+        return [finding for finding in findings if finding["verdict"] != Verdict.KEPT]
+
+    return {
+        "failed_probes": report.get("regressions", []),
+        "lost_claims": unkept("coverage"),
+        "ungrounded_claims": unkept("grounding"),
+        "unverified": report.get("unverified", []),
+    }
+
+
+def _as_proposed(proposal: Proposal) -> dict[str, Any]:
+    return proposal.repair["report"] if proposal.repair else proposal.report
 
 
 def coverage(finding: dict[str, Any]) -> str:

@@ -2,20 +2,35 @@
 
 import secrets
 
+from django.db import transaction
 from django.db.models import QuerySet
 
+from memconsole.access import rates
 from memconsole.access.models import Key, KeyRole
-from memconsole.core.errors import Forbidden, NotFound
-from memconsole.core.text import digest
+from memconsole.core import limits
+from memconsole.core.errors import Forbidden, NotFound, RateLimited, UserError
+from memconsole.core.text import check_storable, digest
 from memconsole.store import clock, spaces
 from memconsole.store.models import Space
 
 LABEL_CHARS = 11
 
 
-def create(role: KeyRole, space: Space | None = None) -> str:
-    secret = f"mc_{secrets.token_hex(24)}"
-    Key.objects.create(digest=digest(secret), label=secret[:LABEL_CHARS], role=role, space=space)
+class NoKey(UserError):
+    status = 401
+
+    def __init__(self) -> None:
+        super().__init__("Send a key as `Authorization: Bearer KEY`. `memconsole key create` makes one.")
+
+
+@transaction.atomic
+def create(role: KeyRole, *limited_to: Space, name: str = "") -> str:
+    """Without a space, the key opens every space and can create more."""
+    secret, name = f"mc_{secrets.token_hex(24)}", check_storable(" ".join(name.split()), "name", limits.NAME_CHARS)
+    key = Key.objects.create(
+        digest=digest(secret), label=secret[:LABEL_CHARS], role=role, name=name, every_space=not limited_to
+    )
+    key.spaces.set(limited_to)
     return secret
 
 
@@ -23,19 +38,43 @@ def find(secret: str) -> Key | None:
     return Key.objects.filter(digest=digest(secret), revoked_at=None).first() if secret.isascii() else None
 
 
+def admit(authorization: str) -> Key:
+    """The key in an Authorization header, with the request counted against its limit. Mem0's client says Token."""
+    scheme, _, secret = authorization.partition(" ")
+    if scheme.lower() not in ("bearer", "token") or not (key := find(secret)):
+        raise NoKey
+    rates.count(f"key:{key.pk}", limits.REQUESTS_PER_MINUTE)
+    return key
+
+
+def challenge(error: UserError) -> dict[str, str]:
+    """The headers that tell a caller who was not admitted what to do."""
+    if isinstance(error, RateLimited):
+        return {"Retry-After": str(error.retry_after)}
+    return {"WWW-Authenticate": "Bearer"} if isinstance(error, NoKey) else {}
+
+
 def revoke(label: str) -> None:
     if not Key.objects.filter(label=label[:LABEL_CHARS], revoked_at=None).update(revoked_at=clock.now()):
         raise NotFound(f"No key in use starts with {label[:LABEL_CHARS]!r}.")
 
 
+@transaction.atomic
+def withdraw(key: Key, space: Space) -> None:
+    """Shuts the key out of one space, which is as far as that space's admins reach. With none left, it is revoked."""
+    key = Key.objects.select_for_update().get(pk=key.pk)
+    key.spaces.remove(space)
+    if not key.every_space and not key.spaces.exists():
+        Key.objects.filter(pk=key.pk).update(revoked_at=clock.now())
+
+
 def require_role(key: Key, role: KeyRole) -> None:
-    ranks = list(KeyRole)
-    if ranks.index(KeyRole(key.role)) < ranks.index(role):
+    if not key.can(role):
         raise Forbidden(f"This needs a key with the role {role}, and this key's role is {key.role}.")
 
 
 def spaces_of(key: Key) -> QuerySet[Space]:
-    return Space.objects.filter(pk=key.space_id) if key.space_id else Space.objects.all()
+    return Space.objects.all() if key.every_space else key.spaces.all()
 
 
 def space_for(key: Key, name: str, role: KeyRole) -> Space:
@@ -43,3 +82,11 @@ def space_for(key: Key, name: str, role: KeyRole) -> Space:
     space = spaces.find(name, among=spaces_of(key))
     require_role(key, role)
     return space
+
+
+def only_space(key: Key, advice: str) -> Space:
+    """For a caller that names no space."""
+    found = list(key.spaces.all()[:2])
+    if len(found) != 1:
+        raise UserError(f"This key is not limited to one space. {advice}")
+    return found[0]

@@ -1,6 +1,7 @@
 from enum import StrEnum
 
 from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
 from memconsole.core.vocabulary import Actor, ActorKind
@@ -21,7 +22,9 @@ class Key(models.Model):
     digest = models.TextField(unique=True)
     label = models.TextField()  # the key's first characters, to tell keys apart
     role = models.TextField(choices=choices(KeyRole))
-    space = models.ForeignKey(Space, models.PROTECT, null=True, related_name="keys")  # null: every space
+    name = models.TextField(blank=True, default="")  # what it is for
+    spaces = models.ManyToManyField(Space, related_name="keys")
+    every_space = models.BooleanField(default=False)  # its own field, so that losing its last space opens nothing
     created_at = models.DateTimeField(default=clock.now)
     revoked_at = models.DateTimeField(null=True)
 
@@ -31,6 +34,23 @@ class Key(models.Model):
     @property
     def actor(self) -> Actor:
         return Actor(ActorKind.KEY, self.label)
+
+    def can(self, role: KeyRole) -> bool:
+        ranks = list(KeyRole)
+        return ranks.index(KeyRole(self.role)) >= ranks.index(role)
+
+
+class Receipt(models.Model):
+    """What a request did, for answering it again. It holds ids and never text, so erasure need not reach it."""
+
+    key = models.ForeignKey(Key, models.CASCADE, related_name="receipts", db_index=False)
+    name = models.TextField()  # a keyed hash, as is the request
+    request = models.TextField(blank=True)
+    ids = models.JSONField(null=True, encoder=DjangoJSONEncoder)  # null while the request is under way
+    created_at = models.DateTimeField(default=clock.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="receipt_once", fields=["key", "name"])]
 
 
 class Role(StrEnum):

@@ -1,31 +1,71 @@
-"""The API's root: who is calling, and the one shape of its errors."""
+"""The API's root, and its OpenAPI document."""
+
+from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_GET
-from ninja import NinjaAPI
-from ninja.errors import AuthenticationError, HttpError, ValidationError
-from ninja.security import HttpBearer
+from ninja import NinjaAPI, Swagger
+from ninja.openapi.schema import OpenAPISchema
+from ninja.operation import Operation
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from memconsole.access import keys, rates
-from memconsole.access.models import Key
-from memconsole.api import losses, memories, recalls, runs, spaces
+from memconsole.access import keys
+from memconsole.api import entities, errors, losses, memories, probes, recalls, replies, runs, spaces
+from memconsole.api.common import PAGE
 from memconsole.core import limits
-from memconsole.core.errors import RateLimited, UserError
+from memconsole.core.errors import UserError
 from memconsole.health.metrics import exposition
 
+DESCRIPTION = f"""
+Long-term memory for AI agents, with tests that every clean-up must pass. Make a key on a space's Connect page, and give
+it under **Authorize**. A `read` key recalls, an `agent` key also writes and proposes, and an `admin` key also unpins,
+reverts, erases and sets policy. No key can approve a held change.
 
-class KeyAuth(HttpBearer):
-    def authenticate(self, request: HttpRequest, token: str) -> Key | None:
-        if key := keys.find(token):
-            rates.count(f"key:{key.pk}", limits.REQUESTS_PER_MINUTE)
-        return key
+Writes land at once. Any other change goes through the gate, and answers with a job.
+
+**Limits.** {limits.REQUEST_BYTES // 2**20} MB a request, and {limits.REQUESTS_PER_MINUTE:,} requests a minute for each
+key. {limits.TEXT_CHARS:,} characters a memory, and {limits.QUERY_CHARS:,} a query. {PAGE} items a page.
+"""
+ERRORS = {
+    400: "The body is not JSON.",
+    401: "The key is missing, wrong or revoked.",
+    403: "The key's role does not allow it.",
+    404: "It does not exist, or it lies in a space that the key does not open.",
+    409: "The space's present state rules it out.",
+    413: "The request is too large.",
+    422: "A field is malformed, unknown or past a limit.",
+    429: "Too many requests. Retry-After says how many seconds to wait.",
+    503: "A model is unavailable.",
+}
 
 
-api = NinjaAPI(title="memconsole", version="1", auth=KeyAuth(), docs_url=None, openapi_url=None, urls_namespace="api")
-for router in (spaces.router, memories.router, recalls.router, runs.router, losses.router):
-    api.add_router("/spaces", router)
+class Api(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        """Generated clients name their methods by it, so it must not follow the module's path."""
+        return operation.view_func.__name__
+
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        schema = super().get_openapi_schema(**options)
+        schema["components"]["schemas"]["Error"] = replies.Error.model_json_schema()
+        content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
+        for path in schema["paths"].values():
+            for operation in path.values():
+                operation["responses"] |= {n: {"description": text, "content": content} for n, text in ERRORS.items()}
+        return schema
+
+
+api = Api(
+    title="memconsole",
+    version="1",
+    description=DESCRIPTION,
+    auth=errors.KeyAuth(),
+    docs=Swagger({"validatorUrl": None}),  # or it would send the document's address to swagger.io
+    urls_namespace="api",
+)
+errors.handle(api)
+for module in (spaces, memories, recalls, runs, probes, entities, losses):
+    api.add_router("/spaces", module.router, tags=[module.__name__.rpartition(".")[2]])
 
 
 @login_not_required
@@ -33,40 +73,7 @@ for router in (spaces.router, memories.router, recalls.router, runs.router, loss
 def metrics(request: HttpRequest) -> HttpResponse:
     """Of every space that the key may read."""
     try:
-        if not (key := KeyAuth()(request)):
-            return _no_key(request, AuthenticationError())
+        key = errors.KeyAuth()(request)
     except UserError as error:
-        return _user_error(request, error)
+        return errors.refusal(error)
     return HttpResponse(exposition(keys.spaces_of(key).order_by("name")), content_type=CONTENT_TYPE_LATEST)
-
-
-def _error(request: HttpRequest, status: int, detail: str) -> HttpResponse:
-    return api.create_response(request, {"detail": detail}, status=status)
-
-
-@api.exception_handler(UserError)
-def _user_error(request: HttpRequest, error: UserError) -> HttpResponse:
-    response = _error(request, error.status, str(error))
-    if isinstance(error, RateLimited):
-        response["Retry-After"] = error.retry_after
-    return response
-
-
-@api.exception_handler(ValidationError)
-def _malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    def field(location: tuple[str | int, ...]) -> str:
-        return ".".join(map(str, location[2:] if location[0] == "body" else location[1:])) or "The body"
-
-    return _error(request, 422, " ".join(f"{field(fault['loc'])}: {fault['msg']}." for fault in error.errors[:10]))
-
-
-@api.exception_handler(AuthenticationError)
-def _no_key(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    response = _error(request, 401, "Send a key as `Authorization: Bearer KEY`. `memconsole key create` makes one.")
-    response["WWW-Authenticate"] = "Bearer"
-    return response
-
-
-@api.exception_handler(HttpError)
-def _unparsed(request: HttpRequest, error: HttpError) -> HttpResponse:
-    return _error(request, error.status_code, "The body is not JSON." if error.status_code == 400 else str(error))

@@ -1,5 +1,7 @@
 """Routes for what leaves a space: alerts, deletions, restoring and erasing."""
 
+from uuid import UUID
+
 from django.http import HttpRequest
 from ninja import Router
 
@@ -8,12 +10,13 @@ from consolidation.models import ErasurePolicy
 from memconsole.access.models import KeyRole
 from memconsole.actions.erasure.erase import erase
 from memconsole.actions.erasure.reach import Target
-from memconsole.api.common import Json, key_of, one, open_space, page
-from memconsole.api.runs import RunIn, job
+from memconsole.api import replies
+from memconsole.api.common import Json, job_route, key_of, one, open_space, page
+from memconsole.api.memories import change
+from memconsole.api.runs import RunIn
 from memconsole.core.errors import InvalidInput
 from memconsole.health import alerts, deletions
 from memconsole.health.models import Alert
-from memconsole.store.models import Entry
 
 router = Router()
 
@@ -24,57 +27,57 @@ class EraseIn(RunIn):
 
 class EraseMoreIn(EraseIn):
     entity: str | None = None
+    """Every memory that names it."""
     everything: bool = False
 
 
-@router.get("/{space}/alerts")
+@router.get("/{space}/alerts", response=replies.Page[replies.Alert])
 def list_alerts(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
+    """One for each offending change and kind."""
     found = open_space(request, space, KeyRole.READ)
     alerts.catch_up(found)
     return page(found.alerts.all(), cursor, _alert)
 
 
-@router.post("/{space}/alerts/{alert_id}/acknowledge")
-def acknowledge(request: HttpRequest, space: str, alert_id: str) -> Json:
+@router.post("/{space}/alerts/{alert_id}/acknowledge", response=replies.Alert)
+def acknowledge_alert(request: HttpRequest, space: str, alert_id: str) -> Json:
     """For admins, so that an agent cannot silence the alert that it caused."""
     raised = open_space(request, space, KeyRole.ADMIN).alerts.all()
     alerts.acknowledge(raised.filter(pk=one(raised, alert_id).pk), key_of(request).actor)
     return _alert(one(raised, alert_id))
 
 
-@router.get("/{space}/deletions")
+@router.get("/{space}/deletions", response=replies.Page[replies.Change])
 def list_deletions(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
-    return page(deletions.entries(open_space(request, space, KeyRole.READ)), cursor, _deletion)
+    """What left the space, who removed it and why."""
+    return page(deletions.entries(open_space(request, space, KeyRole.READ)), cursor, change)
 
 
-@router.post("/{space}/memories/{memory_id}/restore")
-def restore(request: HttpRequest, space: str, memory_id: str) -> Json:
+@job_route(router, "/{space}/memories/{memory_id}/restore")
+def restore_memory(request: HttpRequest, space: str, memory_id: str) -> UUID:
+    """Reverts what took this one memory out of the space. For admins."""
     memory = one(open_space(request, space, KeyRole.ADMIN).memories.all(), memory_id)
-    return job(submit.restore(memory, key_of(request).actor))
+    return submit.restore(memory, key_of(request).actor).id
 
 
-@router.post("/{space}/memories/{memory_id}/erase")
-def erase_memory(request: HttpRequest, space: str, memory_id: str, body: EraseIn = EraseIn()) -> Json:  # noqa: B008
+@job_route(router, "/{space}/memories/{memory_id}/erase")
+def erase_memory(request: HttpRequest, space: str, memory_id: str, body: EraseIn = EraseIn()) -> UUID:  # noqa: B008
+    """Destroys the text wherever it is held, without the gate and for good. For admins."""
     found = open_space(request, space, KeyRole.ADMIN)
     target = Target(one(found.memories.all(), memory_id).id)
-    return job(erase(found, target, key_of(request).actor, body.policy, dry_run=body.dry_run))
+    return erase(found, target, key_of(request).actor, body.policy, dry_run=body.dry_run).id
 
 
-@router.post("/{space}/erase")
-def erase_more(request: HttpRequest, space: str, body: EraseMoreIn) -> Json:
+@job_route(router, "/{space}/erase")
+def erase_more(request: HttpRequest, space: str, body: EraseMoreIn) -> UUID:
+    """Erases all about an entity, or the whole space. For admins."""
     found = open_space(request, space, KeyRole.ADMIN)
     if (body.entity is not None) == body.everything:
         raise InvalidInput('Give either an entity\'s name or "everything": true.')
     target = Target() if body.entity is None else Target(names=(body.entity,))
-    return job(erase(found, target, key_of(request).actor, body.policy, dry_run=body.dry_run))
+    return erase(found, target, key_of(request).actor, body.policy, dry_run=body.dry_run).id
 
 
 def _alert(alert: Alert) -> Json:
     shown = {name: getattr(alert, name) for name in ("id", "kind", "at", "summary", "run_id", "acknowledged_at")}
     return shown | {"ledger_id": alert.changeset_id}
-
-
-def _deletion(entry: Entry) -> Json:
-    what = {"memory_id": entry.memory_id, "text": entry.memory.text, "state": entry.state, "reason": entry.reason}
-    change = {"at": entry.changeset.at, "actor": entry.changeset.actor, "ledger_id": entry.changeset_id}
-    return what | change | {"superseded_by": entry.successors}

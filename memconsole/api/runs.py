@@ -1,34 +1,45 @@
 """Routes for what goes through the gate. Each answers with a job to poll."""
 
 from datetime import datetime
+from typing import Annotated
 from uuid import UUID
 
 from django.http import HttpRequest
 from ninja import Router
 from pydantic import Field
 
-from consolidation import explain, submit
-from consolidation.models import Proposal, Run, RunKind
+from consolidation import submit
 from memconsole.access.models import KeyRole
-from memconsole.api.common import Body, Json, SourceIn, key_of, one, open_space, page
+from memconsole.actions import changes, jobs
+from memconsole.actions.inputs import SourceIn
+from memconsole.api import replies
+from memconsole.api.common import Body, Json, job_route, key_of, one, open_space, page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.operations import Op, Operation
+from memconsole.store.models import Memory, Space
 
 router = Router()
+
+Wait = Annotated[int, Field(ge=0, le=changes.WAIT_SECONDS, description="Seconds to wait for the job to finish.")]
 
 
 class RunIn(Body):
     dry_run: bool = False
+    """Reports what would happen, and changes nothing."""
 
 
 class OperationIn(Body):
     op: Op
     ids: list[UUID]
+    """The memories that it replaces."""
     texts: list[str] | None = None
+    """What takes their place. For a rewrite, an empty list claims that they are redundant."""
     into: UUID | None = None
+    """A stored memory that takes their place."""
     sources: list[SourceIn] = []
     observed_at: datetime | None = None
+    """For an update: when the fact changed."""
 
     def operation(self, position: int) -> Operation:
         if self.op == Op.REWRITE and self.texts is None and not self.into:
@@ -43,61 +54,75 @@ class OperationIn(Body):
 class ChangesetIn(RunIn):
     operations: list[OperationIn] = Field(max_length=limits.OPERATIONS_PER_CHANGESET)
     repair: bool = False
+    """Lets the gate mend a rewrite that fails."""
 
 
-@router.post("/{space}/runs")
-def start_run(request: HttpRequest, space: str, body: RunIn = RunIn()) -> Json:  # noqa: B008
+class UpdateIn(RunIn):
+    text: str
+    """The whole new text. Sentences that have not changed must stay in it."""
+    sources: list[SourceIn] = []
+    """What says that the fact has changed. Without any, the update is the agent's own word."""
+    observed_at: datetime | None = None
+    """When the fact changed."""
+
+
+@job_route(router, "/{space}/runs")
+def start_run(request: HttpRequest, space: str, body: RunIn = RunIn()) -> UUID:  # noqa: B008
+    """Consolidates the space: proposes changes, gates them, and publishes those that pass."""
     found = open_space(request, space, KeyRole.AGENT)
-    return job(submit.consolidation(found, key_of(request).actor, dry_run=body.dry_run))
+    return submit.consolidation(found, key_of(request).actor, dry_run=body.dry_run).id
 
 
-@router.get("/{space}/runs")
+@router.get("/{space}/runs", response=replies.Page[replies.Run])
 def list_runs(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
-    return page(open_space(request, space, KeyRole.READ).runs.all(), cursor, _brief)
+    """Every job of the space, of any kind."""
+    return page(open_space(request, space, KeyRole.READ).runs.all(), cursor, jobs.brief)
 
 
-@router.get("/{space}/runs/{run_id}")
-def get_run(request: HttpRequest, space: str, run_id: str) -> Json:
-    return job(one(open_space(request, space, KeyRole.READ).runs.all(), run_id))
+@router.get("/{space}/runs/{run_id}", response=replies.Job, exclude_unset=True)
+def get_run(request: HttpRequest, space: str, run_id: str, wait: Wait = 0) -> Json:
+    """A job of any kind, with what the gate made of each proposal."""
+    run = one(open_space(request, space, KeyRole.READ).runs.all(), run_id)
+    return jobs.job(changes.wait(run, wait) if wait else run)
 
 
-@router.post("/{space}/changesets")
-def propose(request: HttpRequest, space: str, body: ChangesetIn) -> Json:
+@job_route(router, "/{space}/changesets")
+def propose(request: HttpRequest, space: str, body: ChangesetIn) -> UUID:
+    """Operations that land together or not at all. If the gate refuses, the job says which probes failed and why."""
     found = open_space(request, space, KeyRole.AGENT)
     operations = [operation.operation(position) for position, operation in enumerate(body.operations)]
-    return job(submit.changeset(found, operations, key_of(request).actor, dry_run=body.dry_run, repair=body.repair))
+    return submit.changeset(found, operations, key_of(request).actor, dry_run=body.dry_run, repair=body.repair).id
 
 
-@router.get("/{space}/changesets/{run_id}")
-def get_changeset(request: HttpRequest, space: str, run_id: str) -> Json:
-    return get_run(request, space, run_id)
+@router.get("/{space}/changesets/{run_id}", response=replies.Job, exclude_unset=True)
+def get_changeset(request: HttpRequest, space: str, run_id: str, wait: Wait = 0) -> Json:
+    """The job that proposing a changeset gave."""
+    return get_run(request, space, run_id, wait)
 
 
-@router.post("/{space}/ledger/{changeset_id}/revert")
-def revert(request: HttpRequest, space: str, changeset_id: str, body: RunIn = RunIn()) -> Json:  # noqa: B008
+@job_route(router, "/{space}/memories/{memory_id}/update")
+def update_memory(request: HttpRequest, space: str, memory_id: str, body: UpdateIn) -> UUID:
+    """Supersedes the memory with a newer fact. If it is protected, the change waits for a person."""
+    found = open_space(request, space, KeyRole.AGENT)
+    sources = [source.citation() for source in body.sources]
+    operation = changes.update(_current(found, memory_id), body.text, sources, body.observed_at)
+    return submit.changeset(found, [operation], key_of(request).actor, dry_run=body.dry_run).id
+
+
+@job_route(router, "/{space}/memories/{memory_id}/forget")
+def forget_memory(request: HttpRequest, space: str, memory_id: str, body: RunIn = RunIn()) -> UUID:  # noqa: B008
+    """Retires the memory, which can be restored. If it is protected, the change waits for a person."""
+    found = open_space(request, space, KeyRole.AGENT)
+    operations = changes.forget([_current(found, memory_id).id])
+    return submit.changeset(found, operations, key_of(request).actor, dry_run=body.dry_run).id
+
+
+@job_route(router, "/{space}/ledger/{changeset_id}/revert")
+def revert(request: HttpRequest, space: str, changeset_id: str, body: RunIn = RunIn()) -> UUID:  # noqa: B008
+    """Undoes a changeset, and keeps later writes. For admins."""
     landed = one(open_space(request, space, KeyRole.ADMIN).changesets.all(), changeset_id)
-    return job(submit.revert(landed, key_of(request).actor, dry_run=body.dry_run))
+    return submit.revert(landed, key_of(request).actor, dry_run=body.dry_run).id
 
 
-def _brief(run: Run) -> Json:
-    plain = ("id", "status", "kind", "trigger", "dry_run", "created_at", "finished_at")
-    optional = {"gate": run.gate, "error": run.error, "ledger_id": run.changeset_id}
-    return {name: getattr(run, name) for name in plain} | {name: value or None for name, value in optional.items()}
-
-
-def job(run: Run) -> Json:
-    proposals = run.proposals.order_by("id") if run.is_finished else []
-    erased = {"erased": run.erasure.counts} if run.kind == RunKind.ERASURE else {}
-    return {**_brief(run), "summary": explain.summary(run), "proposals": list(map(_proposal, proposals)), **erased}
-
-
-def _proposal(proposal: Proposal) -> Json:
-    return {
-        "gate": proposal.gate,
-        "outcome": proposal.outcome,
-        "repairs": proposal.repair["methods"] if proposal.repair else [],
-        "objections": explain.objections(proposal),
-        "operations": [
-            {name: step[name] for name in ("reason", "before", "after")} for step in proposal.report.get("steps", [])
-        ],
-    }
+def _current(space: Space, memory_id: str) -> Memory:
+    return changes.current(space, one(space.memories.all(), memory_id).id)

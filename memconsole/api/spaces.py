@@ -1,14 +1,14 @@
-"""Routes for a space as a whole: its policy, its ledger, its probes and what waits for people."""
+"""Routes for a space as a whole: its policy, its ledger and what waits for people."""
 
 from django.http import HttpRequest
 from ninja import Router
 
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
+from memconsole.api import replies
 from memconsole.api.common import PAGE, Body, Json, key_of, open_space, page, parse_cursor
 from memconsole.core.errors import Conflict
 from memconsole.core.vocabulary import ConflictPolicy, Mode
-from memconsole.probes.models import Probe, Status
 from memconsole.store import spaces
 from memconsole.store.models import Changeset, Space
 from reviews import queues
@@ -23,10 +23,17 @@ class SpaceIn(Body):
     use_llm: bool | None = None
 
 
-@router.put("/{space}")
+@router.get("", response=replies.Page[replies.Space])
+def list_spaces(request: HttpRequest, cursor: str | None = None) -> Json:
+    """The spaces that the key opens."""
+    return page(keys.spaces_of(key_of(request)), cursor, _shown)
+
+
+@router.put("/{space}", response=replies.Space)
 def put_space(request: HttpRequest, space: str, body: SpaceIn) -> Json:
+    """Creates the space, which takes a key for every space, or changes its policy, which takes an admin's."""
     key = key_of(request)
-    if not key.space_id:
+    if key.every_space:
         keys.require_role(key, KeyRole.AGENT)
         spaces.find_or_create(space, body.mode or Mode.MANAGED, automatic_runs=body.automatic_runs is not False)
     with spaces.locked(open_space(request, space, KeyRole.AGENT)) as found:
@@ -39,17 +46,20 @@ def put_space(request: HttpRequest, space: str, body: SpaceIn) -> Json:
     return get_space(request, space)
 
 
-@router.get("/{space}")
+@router.get("/{space}", response=replies.Space)
 def get_space(request: HttpRequest, space: str) -> Json:
-    found = open_space(request, space, KeyRole.READ)
-    return {
-        name: getattr(found, name)
-        for name in ("name", "mode", "automatic_runs", "conflict_policy", "use_llm", "revision", "size")
-    }
+    """The space's policy and size."""
+    return _shown(open_space(request, space, KeyRole.READ))
 
 
-@router.get("/{space}/ledger")
-def ledger(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
+def _shown(space: Space) -> Json:
+    return {name: getattr(space, name) for name in replies.Space.model_fields}
+
+
+@router.get("/{space}/ledger", response=replies.Page[replies.Changeset])
+def list_ledger(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
+    """Every changeset that landed, and what it did to each memory."""
+
     def shown(changeset: Changeset) -> Json:
         entries = [
             {"memory_id": entry.memory_id, "kind": entry.kind, "reason": entry.reason, "state": entry.state}
@@ -61,21 +71,9 @@ def ledger(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
     return page(open_space(request, space, KeyRole.READ).changesets.prefetch_related("entries"), cursor, shown)
 
 
-@router.get("/{space}/probes")
-def probes(request: HttpRequest, space: str, status: Status | None = None, cursor: str | None = None) -> Json:
-    """For admins alone, because an agent that proposes changes must not see the probes that judge them."""
-
-    def shown(probe: Probe) -> Json:
-        names = ("id", "memory_id", "kind", "question", "answer", "status", "surfaced", "weak", "author", "as_of")
-        details = {"claims": [claim.text for claim in probe.expected], "approved": bool(probe.approved_by)}
-        return {name: getattr(probe, name) for name in names} | details | {"why": probe.result.get("why", "")}
-
-    found = open_space(request, space, KeyRole.ADMIN).probes.filter(active=True)
-    return page(found.filter(status=status) if status else found, cursor, shown)
-
-
-@router.get("/{space}/reviews")
-def reviews(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
+@router.get("/{space}/reviews", response=replies.Page[replies.ReviewItem])
+def list_reviews(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
+    """What waits for a person. No key can decide on it."""
     found = open_space(request, space, KeyRole.READ)
     items = queues.open_items(found, after=parse_cursor(cursor) if cursor else None, limit=PAGE + 1)
     return {

@@ -34,7 +34,10 @@ def login_link(user: Annotated[str, typer.Option(help="Whom the link signs in.")
 @key_app.command()
 def create(
     role: Annotated[Role, typer.Option(help="read recalls; agent also writes and proposes; admin also sets policy.")],
-    space: Annotated[str | None, typer.Option(help="Limit the key to this space, which is created if new.")] = None,
+    space: Annotated[
+        list[str] | None, typer.Option(help="Limit the key to this space, which is created if new. Repeat for several.")
+    ] = None,
+    name: Annotated[str, typer.Option(help="What the key is for.")] = "",
 ) -> None:
     """Print a new key. It is shown only this once."""
     connect()
@@ -42,7 +45,8 @@ def create(
     from memconsole.access.models import KeyRole
     from memconsole.store import spaces
 
-    say(keys.create(KeyRole(role), None if space is None else spaces.find_or_create(space)))
+    names = [spaces.check_name(given) for given in space or []]
+    say(keys.create(KeyRole(role), *map(spaces.find_or_create, names), name=name))
 
 
 @key_app.command("list")
@@ -51,8 +55,9 @@ def list_() -> None:
     connect()
     from memconsole.access.models import Key
 
-    for key in Key.objects.filter(revoked_at=None).select_related("space").order_by("id"):
-        say(f"{key.label}  {key.role:5}  {key.created_at:%Y-%m-%d}  {key.space or '(every space)'}")
+    for key in Key.objects.filter(revoked_at=None).prefetch_related("spaces").order_by("id"):
+        opens = "(every space)" if key.every_space else ",".join(sorted(space.name for space in key.spaces.all()))
+        say(f"{key.label}  {key.role:5}  {key.created_at:%Y-%m-%d}  {opens}  {key.name}".rstrip())
 
 
 @key_app.command()

@@ -28,7 +28,7 @@ def check_port(port: int) -> None:
 
 def web(port: int) -> Service:
     # No access log, because a query string can hold memory text or a sign-in token.
-    options = [f"--host={HOST}", f"--port={port}", "--no-access-log", "--lifespan=off"]
+    options = [f"--host={HOST}", f"--port={port}", "--no-access-log", "--lifespan=on"]
     return Service("web", [sys.executable, "-m", "uvicorn", "memconsole.project.asgi:application", *options],
                    lambda: _is_healthy(port))  # fmt: skip
 

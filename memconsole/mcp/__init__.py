@@ -1,1 +1,1 @@
-"""The MCP server."""
+"""The MCP server, over streamable HTTP. `memconsole mcp` relays it over stdio."""

@@ -82,10 +82,12 @@ def revise(probe: Probe, content: Content, *, shown: int, person: Actor) -> None
         probe.approved_by, probe.approved_at = str(person), clock.now()
 
 
-def create(probe: Probe, content: Content, person: Actor) -> None:
+def create(probe: Probe, content: Content, author: Actor) -> None:
+    """A person's probe is approved by being written. An agent's gates at once, and waits in the queue of new ones."""
     with spaces.locked(probe.space):
-        content.fill(probe, person)
-        probe.approved_by, probe.approved_at = str(person), clock.now()
+        content.fill(probe, author)
+        if author.is_person:
+            probe.approved_by, probe.approved_at = str(author), clock.now()
         probe.save(force_insert=True)
         spaces.void_audits(probe.space)
 

@@ -11,5 +11,9 @@ os.environ["MEMCONSOLE_PROCESS"] = "web"
 # WhiteNoise reads static files synchronously, which at their size is fine.
 warnings.filterwarnings("ignore", message="StreamingHttpResponse must consume synchronous iterators")
 
-application = limit_bodies(get_asgi_application())
+_django = limit_bodies(get_asgi_application())
+
+from memconsole.mcp.http import with_mcp  # noqa: E402 (its models need Django to be set up)
+
+application = with_mcp(_django)
 embedder.embed(["Loads the model now, so that the first request does not wait for it."])

@@ -18,6 +18,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 _PLOTLY = Path(find_spec("plotly").origin).parent / "package_data"  # type: ignore[union-attr, arg-type]
 _PUBLIC = urlsplit(os.environ.get("MEMCONSOLE_PUBLIC_URL", ""))
 
+PUBLIC_URL = _PUBLIC.geturl().rstrip("/")
 SECRET_KEY = os.environ.get("MEMCONSOLE_SECRET_KEY") or _HOME.secret_key()
 DEBUG = os.environ.get("MEMCONSOLE_DEBUG") == "1"
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *([_PUBLIC.hostname] if _PUBLIC.hostname else [])]
@@ -35,6 +36,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "ninja",  # for its copy of Swagger UI, which would otherwise come from a CDN
     "pgtrigger",
     "memconsole.store",
     "memconsole.access",

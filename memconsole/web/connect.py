@@ -1,5 +1,112 @@
-"""Connecting an agent."""
+"""Connecting an agent: a snippet for each way in, and the space's keys."""
 
-from django.urls import URLPattern
+import json
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
 
-urls: list[URLPattern] = []
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from memconsole.access import keys
+from memconsole.access.models import Key, KeyRole, Role
+from memconsole.access.pages import PageRequest, space_page
+from memconsole.core import limits
+from memconsole.core.errors import Forbidden
+from memconsole.store.models import Space
+
+PLACEHOLDER = "YOUR_KEY"
+
+
+class KeyForm(forms.Form):
+    name = forms.CharField(label="What is it for?", max_length=limits.NAME_CHARS, required=False)
+    role = forms.ChoiceField(
+        widget=forms.RadioSelect,
+        initial=KeyRole.AGENT,
+        choices=[
+            (KeyRole.READ, "Read. It recalls."),
+            (KeyRole.AGENT, "Agent. It also writes and proposes."),
+            (KeyRole.ADMIN, "Admin. It also unpins, reverts, erases and sets policy."),
+        ],
+    )
+    also = forms.ModelMultipleChoiceField(
+        Space.objects.none(), required=False, widget=forms.CheckboxSelectMultiple, label="It also opens"
+    )
+
+    def __init__(self, data: Any, others: QuerySet[Space]) -> None:
+        super().__init__(data)
+        self.fields["also"].queryset = others  # type: ignore[attr-defined]
+
+
+@space_page(write=Role.ADMIN)
+def connect(request: PageRequest) -> HttpResponse:
+    """A new key is shown in the answer to the form itself, since a redirect would have to store it somewhere."""
+    others = Space.objects.exclude(pk=request.space.pk).order_by("name")
+    if not request.user.is_superuser:
+        others = others.filter(memberships__user=request.user, memberships__role=Role.ADMIN)
+    form, secret, opens_several = KeyForm(request.POST or None, others), "", False
+    if form.is_valid():
+        given = form.cleaned_data
+        secret = keys.create(KeyRole(given["role"]), request.space, *given["also"], name=given["name"])
+        form, opens_several = KeyForm(None, others), bool(given["also"])
+    in_use = _keys(request.space).order_by("-id")
+    return render(
+        request,
+        "connect/page.html",
+        {
+            "form": form,
+            "secret": secret,
+            "keys": in_use,
+            "has_others": others.exists(),
+            # Mem0's client names no space, so a key for several would not work there.
+            "snippets": _snippets(request, secret or PLACEHOLDER)
+            | ({"mem0": _snippets(request, PLACEHOLDER)["mem0"]} if opens_several else {}),
+        },
+    )
+
+
+@require_POST
+@space_page(write=Role.ADMIN)
+def revoke(request: PageRequest, key_id: int) -> HttpResponse:
+    key = get_object_or_404(_keys(request.space), pk=key_id)
+    if not key.every_space:
+        keys.withdraw(key, request.space)
+    elif request.user.is_superuser:
+        keys.revoke(key.label)
+    else:
+        raise Forbidden("This key opens every space, so only the console's owner can revoke it.")
+    messages.success(request, f"{key.label} no longer opens {'any space' if key.every_space else request.space}.")
+    return redirect("connect", request.space.name)
+
+
+def _keys(space: Space) -> QuerySet[Key]:
+    return Key.objects.filter(Q(pk__in=space.keys.all()) | Q(every_space=True), revoked_at=None)
+
+
+def _snippets(request: PageRequest, key: str) -> dict[str, str]:
+    url, space = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"), request.space
+    # An MCP host does not start its servers in our virtual environment. From elsewhere, our path means nothing.
+    command = None if settings.PUBLIC_URL else shutil.which("memconsole", path=Path(sys.executable).parent)
+    servers = {
+        "http": {"type": "http", "url": f"{url}/mcp/{space}", "headers": {"Authorization": f"Bearer {key}"}},
+        "stdio": {
+            "command": command or "memconsole",
+            "args": ["mcp", "--space", space.name],
+            "env": {"MEMCONSOLE_URL": url, "MEMCONSOLE_KEY": key},
+        },
+    }
+    values = {"url": url, "space": space, "key": key}
+    return {name: json.dumps({"mcpServers": {"memconsole": each}}, indent=2) for name, each in servers.items()} | {
+        name: render_to_string(f"connect/{name}.txt", values).strip() for name in ("rest", "mem0")
+    }
+
+
+urls = [path("connect/", connect, name="connect"), path("connect/keys/<int:key_id>/revoke/", revoke, name="key-revoke")]

@@ -8,9 +8,15 @@ from django.template.loader import render_to_string
 
 from memconsole.core import limits
 
+MEM0_PATHS = ("/v1/", "/v2/", "/v3/", "/api/v1/orgs/", "/api/v1/webhooks/")
+
+
+def wants_json(request: HttpRequest) -> bool:
+    return request.path.startswith(("/api/", *MEM0_PATHS))
+
 
 def error_page(request: HttpRequest, message: str, status: int) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if wants_json(request):
         return JsonResponse({"detail": message}, status=status)
     if request.headers.get("HX-Request"):
         return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)
@@ -29,6 +35,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith(MEM0_PATHS):
+        return error_page(request, f"memconsole does not support Mem0's {request.method} {request.path[:200]}", 404)
     return error_page(request, "There is nothing at this address.", 404)
 
 

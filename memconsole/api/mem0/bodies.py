@@ -1,0 +1,113 @@
+"""What Mem0's client sends. An option that is not listed here is refused by its name."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time
+from typing import Annotated, Any, Literal
+
+from django.db.models import Q
+from pydantic import Field, StringConstraints
+
+from memconsole.actions.events import RawEvent
+from memconsole.api.common import Body
+from memconsole.api.mem0 import filters, rows
+from memconsole.core import limits
+from memconsole.core.errors import InvalidInput
+from memconsole.core.notes import Note, check_time
+from memconsole.core.vocabulary import Role
+from memconsole.store.models import Space
+
+Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_CHARS)]
+
+
+@dataclass
+class Message(RawEvent):
+    expires_at: datetime | None = None
+
+    def episode(self, text: str) -> Note:
+        return replace(super().episode(text), expires_at=self.expires_at)
+
+    def as_written(self) -> Note:
+        return Note(
+            self.text, self.scope, [self.citation], self.observed_at,
+            metadata=dict(self.metadata), expires_at=self.expires_at,
+        )  # fmt: skip
+
+
+class MessageIn(Body):
+    role: Literal["user", "assistant", "tool", "system"] = "user"
+    content: str = Field(max_length=limits.TEXT_CHARS)
+    name: Name | None = None
+
+
+class Identity(Body):
+    user_id: Name | None = None
+    agent_id: Name | None = None
+    app_id: Name | None = None
+    run_id: Name | None = None
+
+    def identity(self) -> dict[str, str]:
+        return {name: value for name in rows.IDENTITIES if (value := getattr(self, name))}
+
+
+class AddIn(Identity):
+    messages: list[MessageIn] = Field(min_length=1, max_length=limits.EVENTS_PER_WRITE)
+    filters: Identity = Identity()
+    metadata: dict[str, Any] = {}
+    infer: bool = True
+    timestamp: float | str | None = None
+    expiration_date: date | None = None
+
+    def read(self, ref: str) -> list[Message]:
+        """A system prompt is no memory, here as in Mem0."""
+        identity = self.filters.identity() | self.identity()
+        for name, value in identity.items():
+            if value == filters.ANY or self.filters.identity().get(name, value) != value:
+                raise InvalidInput(f"{name} must be one name, and the same inside filters and outside.")
+        day = self.expiration_date
+        shared: dict[str, Any] = {
+            "ref": ref,
+            "scope": rows.scope_of(identity),
+            "metadata": rows.metadata_of(self.metadata, identity),
+            "observed_at": None if self.timestamp is None else filters.moment(self.timestamp, "timestamp"),
+            "expires_at": day and check_time(datetime.combine(day, time.max, UTC), "expiration_date"),
+        }
+        said = [message for message in self.messages if message.role != "system" and message.content.strip()]
+        return [Message(m.content, role=Role(m.role), author=m.name or "", **shared) for m in said]
+
+
+class Selection(Body):
+    filters: dict[str, Any] = {}
+    categories: list[str] | None = None
+    show_expired: bool = False
+    latest_only: Literal[True] = True
+
+    def condition(self, space: Space, **more: Any) -> Q:
+        beside = {name: value for name, value in {"categories": self.categories, **more}.items() if value}
+        return filters.condition(space, self.filters) & filters.condition(space, beside)
+
+
+class SearchIn(Selection):
+    query: str
+    top_k: int = Field(10, ge=1, le=limits.RECALL_RESULTS)
+    threshold: float = Field(0, ge=0, le=1)
+    rerank: bool | None = None
+    metadata: dict[str, Any] = {}
+    fields: list[str] | None = None
+    keyword_search: Literal[True] = True
+
+
+class ListIn(Selection):
+    start_date: str | None = None
+    end_date: str | None = None
+
+    def period(self) -> dict[str, str]:
+        """Both days count whole."""
+        end = f"{self.end_date}T{time.max}" if len(self.end_date or "") == len("2026-01-31") else self.end_date
+        ends = (("gte", self.start_date, "start_date"), ("lte", end, "end_date"))
+        return {order: filters.moment(value, name).isoformat() for order, value, name in ends if value is not None}
+
+
+class UpdateIn(Body):
+    text: str | None = None
+    metadata: dict[str, Any] | None = None
+    timestamp: float | str | None = None

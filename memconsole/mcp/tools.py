@@ -1,0 +1,225 @@
+"""The tools. Each is a model of its arguments, and its docstring is what the agent reads."""
+
+from typing import Any, ClassVar, Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field
+
+from consolidation import submit
+from consolidation.models import Run
+from memconsole.access.models import KeyRole
+from memconsole.actions import changes, jobs, probing
+from memconsole.actions.inputs import Body, OwnProbeIn, ProbeIn, ScopeIn, SourceIn
+from memconsole.actions.recall import described, recall
+from memconsole.actions.remember import remember
+from memconsole.core import limits
+from memconsole.core.errors import Conflict, InvalidInput, NotFound
+from memconsole.core.notes import Note, OwnProbe
+from memconsole.core.operations import Op, Operation
+from memconsole.core.vocabulary import Actor, MemoryType, Protection, State
+from memconsole.store.models import Space
+
+CORE_SHOWN = 200
+
+Json = dict[str, Any]
+
+
+class Tool(Body):
+    role: ClassVar[KeyRole] = KeyRole.AGENT
+    replaces_memories: ClassVar[bool] = False
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        raise NotImplementedError
+
+
+class Remember(Tool):
+    """Store one fact, preference or rule for later, worded so that it makes sense alone. A repeat folds into the memory
+    that is there, and a text with a secret is quarantined. If a stored fact has changed, use update instead."""
+
+    text: str
+    type: MemoryType = MemoryType.FACT
+    scope: ScopeIn = ScopeIn()
+    sources: list[SourceIn] = []
+    observed_at: AwareDatetime | None = None
+    """When it was true. By default, now."""
+    expires_at: AwareDatetime | None = None
+    tags: list[str] = []
+    probes: list[OwnProbeIn] = []
+    """Up to three questions that this memory must always answer."""
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        parsed = {
+            "scope": self.scope.key(),
+            "sources": [source.citation() for source in self.sources],
+            "probes": [OwnProbe(probe.question, probe.answer) for probe in self.probes],
+        }
+        return vars(remember(space, [Note(**{**dict(self), **parsed})], actor)[0])
+
+
+class Recall(Tool):
+    """Find the memories that answer a question, best first. The list is empty if none is relevant."""
+
+    role = KeyRole.READ
+
+    query: str
+    k: int = Field(5, ge=1, le=limits.RECALL_RESULTS)
+    """At most so many results."""
+    budget: int | None = Field(None, ge=1)
+    """At most so many tokens."""
+    scope: ScopeIn = ScopeIn()
+    as_of: AwareDatetime | None = None
+    """Asks what was true at that time."""
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        options = {**dict(self), "scope": self.scope.key()}
+        return {"results": described(recall(space, **options, reinforce=True, actor=actor))}
+
+
+class Update(Tool):
+    """Replace a memory because the fact has changed. The old one stays as history. If the memory is protected, the
+    outcome is `held`: nothing changes until a person approves."""
+
+    replaces_memories = True
+
+    id: UUID
+    text: str
+    """The whole new text. Sentences that have not changed must stay in it."""
+    sources: list[SourceIn] = []
+    """What says that the fact has changed."""
+    observed_at: AwareDatetime | None = None
+    """When it changed. By default, now."""
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        sources = [source.citation() for source in self.sources]
+        operation = changes.update(changes.current(space, self.id), self.text, sources, self.observed_at)
+        return _gated(submit.changeset(space, [operation], actor))
+
+
+class Forget(Tool):
+    """Retire memories that are wrong or unwanted. A person can restore them. If one is protected, or you have forgotten
+    many in the last hour, the outcome is `held`: nothing changes until a person approves."""
+
+    replaces_memories = True
+
+    ids: list[UUID] = Field(min_length=1, max_length=limits.MEMORIES_PER_OPERATION)
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        return _gated(submit.changeset(space, changes.forget(self.ids), actor))
+
+
+class ReadCoreMemory(Tool):
+    """List core memory: the pinned memories, which always matter and never fade. Read it when a task starts."""
+
+    role = KeyRole.READ
+
+    scope: ScopeIn = ScopeIn()
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        within = {f"scope__{part}": value for part, value in self.scope.key().named().items()}
+        core = space.memories.filter(state=State.CURRENT, protection=Protection.PINNED, **within).order_by("id")
+        shown = core.select_related("scope")[:CORE_SHOWN]
+        return {
+            "results": [{"id": memory.id, "text": memory.text, "scope": memory.scope.key.named()} for memory in shown],
+            "total": core.count(),
+        }
+
+
+class EditCoreMemory(Tool):
+    """Change core memory, which is the pinned memories. `add` takes text and lands at once; a text that is already
+    stored becomes pinned. `replace` takes id and text, and `remove` takes id. The gate holds those two for a person:
+    core memory stays as it is until they approve, so do not tell the user that it has changed."""
+
+    replaces_memories = True
+
+    action: Literal["add", "replace", "remove"]
+    id: UUID | None = None
+    text: str | None = None
+    scope: ScopeIn | None = None
+    """For add."""
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        match self.action, self.id, self.text, self.scope:
+            case "add", None, str(text), scope:
+                return vars(remember(space, [Note(text, (scope or ScopeIn()).key(), pinned=True)], actor)[0])
+            case "replace", UUID() as memory_id, str(text), None:
+                tool: Tool = Update(id=memory_id, text=text)
+            case "remove", UUID() as memory_id, None, None:
+                tool = Forget(ids=[memory_id])
+            case _:
+                raise InvalidInput("add takes text and scope, replace takes id and text, and remove takes id.")
+        if changes.current(space, memory_id).protection != Protection.PINNED:
+            raise Conflict(f"Memory {memory_id} is not in core memory. Use update or forget.")
+        return tool.run(space, actor)
+
+
+class AddProbe(ProbeIn, Tool):
+    """Add a test: a question, and what recall must return for it. From then on the gate refuses any change that would
+    break it. Give memory_id and answer, or claims, or fails_if. Only a person can edit or retire it."""
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        return probing.result(probing.add(space, self, actor))
+
+
+class ProposeRewrite(Tool):
+    """Merge, split or reword memories without changing what they say. It lands only if nothing is lost or invented and
+    every probe still passes. If it is refused, failed_probes, lost_claims and ungrounded_claims say why: mend the texts
+    and propose it again."""
+
+    replaces_memories = True
+
+    ids: list[UUID]
+    """The memories to replace."""
+    texts: list[str]
+    """What takes their place. An empty list claims that they are redundant."""
+    dry_run: bool = False
+    """Asks the gate, and changes nothing."""
+    repair: bool = False
+    """Lets the gate put back what the texts lose."""
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        operation = Operation(Op.REWRITE, self.ids, self.texts)
+        return _gated(submit.changeset(space, [operation], actor, dry_run=self.dry_run, repair=self.repair))
+
+
+class RunProbes(Tool):
+    """Test the memory as it is now. Returns the counts, and each probe that fails with its reason. If the status
+    is `running`, call it again."""
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        return probing.run(space)
+
+
+class GetJob(Tool):
+    """Look again at a change that was still `pending`, or `held` for a person."""
+
+    role = KeyRole.READ
+
+    job_id: UUID
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        if not (run := space.runs.filter(pk=self.job_id).first()):
+            raise NotFound(f"There is no job {self.job_id} in {space}.")
+        approved = run.proposals.exclude(resubmitted_as=None).first() if run.proposals.count() == 1 else None
+        return _gated(approved.resubmitted_as or run if approved else run)
+
+
+def _gated(run: Run) -> Json:
+    """A tool's change is one proposal, so its outcome goes at the top, where an agent cannot miss it."""
+    job = jobs.job(changes.wait(run))
+    shown = {"job_id": job["id"], **{name: job[name] for name in ("status", "summary", "ledger_id")}}
+    only = job["proposals"][0] if len(job["proposals"]) == 1 else {} if run.is_finished else {"outcome": "pending"}
+    return shown | only
+
+
+TOOLS: dict[str, type[Tool]] = {
+    "remember": Remember,
+    "recall": Recall,
+    "update": Update,
+    "forget": Forget,
+    "read_core_memory": ReadCoreMemory,
+    "edit_core_memory": EditCoreMemory,
+    "add_probe": AddProbe,
+    "propose_rewrite": ProposeRewrite,
+    "run_probes": RunProbes,
+    "get_job": GetJob,
+}
