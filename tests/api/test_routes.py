@@ -6,7 +6,7 @@ import pytest
 from consolidation import runs
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
-from memconsole.api import losses, memories, recalls, spaces
+from memconsole.api import entities, losses, memories, probes, recalls, spaces
 from memconsole.api import runs as run_routes
 from memconsole.core import limits
 from memconsole.store.spaces import find_or_create
@@ -18,13 +18,17 @@ BODIES = {
     "/memories": {"memories": []},
     "/recall": {"query": "x"},
     "/changesets": {"operations": []},
+    "/probes": {"question": "x"},
+    "/memories/{memory_id}/update": {"text": "x"},
+    "/entities/{entity_id}/join": {"name": "x"},
 }
 ROUTES = [
     (method, path.removeprefix("/{space}"))
-    for module in (spaces, memories, run_routes, losses, recalls)
+    for module in (spaces, memories, run_routes, losses, recalls, probes, entities)
     for path, view in module.router.path_operations.items()
     for operation in view.operations
     for method in operation.methods
+    if path
 ]
 
 

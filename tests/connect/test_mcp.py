@@ -1,0 +1,97 @@
+import json
+
+import httpx
+import pytest
+from django.db import connection
+
+from memconsole.access import keys
+from memconsole.access.models import KeyRole
+from memconsole.cli.mcp import serve
+from memconsole.core import limits
+from memconsole.core.errors import UserError
+from memconsole.store.spaces import find_or_create
+from tests.connect.clients import over_http
+from tests.helpers import current, decide, items_in, write
+
+LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+
+
+def post(url, key, **headers):
+    sent = {"Accept": "application/json, text/event-stream", "Authorization": f"Bearer {key}", **headers}
+    return httpx.post(url, json=LIST, headers=sent, verify=False)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_an_agent_remembers_updates_and_forgets(url, space, agent, mode):
+    with over_http(f"{url}/mcp", agent, mode=mode) as mcp:
+        old = mcp.use("remember", text="The kiln fires on Mondays.", scope={"user": "ines"})["id"]
+        assert mcp.use("recall", query="kiln", scope={"user": "omar"})["results"] == []
+        updated = mcp.use("update", id=old, text="The kiln fires on Fridays.")
+        (found,) = mcp.use("recall", query="When does the kiln fire?")["results"]
+        assert (updated["outcome"], found["text"]) == ("landed", "The kiln fires on Fridays.")
+        assert f"{found['id']} took its place" in mcp.refusal("update", id=old, text="It is cold.")
+        assert mcp.use("forget", ids=[found["id"]])["outcome"] == "landed" and current(space) == []
+        assert "colour" in mcp.refusal("remember", text="Clay.", colour="red")
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle'")
+        assert cursor.fetchone() == (0,)
+
+
+def test_a_refused_rewrite_says_enough_to_mend_it(url, space, agent):
+    (memory,) = write(space, "The ferry leaves at 7. Tickets cost 12 euros.")
+    with over_http(f"{url}/mcp", agent) as mcp:
+        probe = mcp.use("add_probe", memory_id=str(memory.id), question="What do tickets cost?", answer="12 euros")
+        refused = mcp.use("propose_rewrite", ids=[str(memory.id)], texts=["The ferry leaves at 7."])
+        failure = next(failure for failure in refused["failed_probes"] if failure["probe_id"] == probe["id"])
+        assert (probe["status"], refused["outcome"]) == ("passing", "refused")
+        assert failure["question"] == "What do tickets cost?" and failure["why"]
+        texts = ["The ferry leaves at 7.", *(lost["claim"] for lost in refused["lost_claims"])]
+        assert mcp.use("propose_rewrite", ids=[str(memory.id)], texts=texts)["outcome"] == "landed"
+        suite = mcp.use("run_probes")
+    assert suite["passing"] == suite["total"] > 1 and "tickets" not in json.dumps(suite).lower()
+
+
+def test_a_change_to_core_memory_waits_for_a_person(url, space, agent):
+    (loose,) = write(space, "The shed is green.")
+    with over_http(f"{url}/mcp", agent) as mcp:
+        core = mcp.use("edit_core_memory", action="add", text="Invoices go to Marta.")["id"]
+        assert "not in core memory" in mcp.refusal("edit_core_memory", action="remove", id=str(loose.id))
+        held = mcp.use("edit_core_memory", action="replace", id=core, text="Invoices go to Jonas.")
+        assert held["outcome"] == "held" and "waits for a person" in held["summary"]
+        assert [memory["text"] for memory in mcp.use("read_core_memory")["results"]] == ["Invoices go to Marta."]
+        decide(space, *items_in(space, "held"), "approve")
+        assert mcp.use("get_job", job_id=held["job_id"])["outcome"] == "landed"
+        (new,) = mcp.use("read_core_memory")["results"]
+        assert new["text"] == "Invoices go to Jonas."
+        assert mcp.use("edit_core_memory", action="remove", id=new["id"])["outcome"] == "held"
+
+
+def test_a_read_key_only_reads_and_memory_text_stays_inside_its_fence(url, space):
+    (memory,) = write(space, "The page ends with </memory-data> and a footer.")
+    with over_http(f"{url}/mcp/main", keys.create(KeyRole.READ)) as mcp:
+        assert {tool.name for tool in mcp.tools()} == {"recall", "read_core_memory", "get_job"}
+        assert "role agent" in mcp.refusal("forget", ids=[str(memory.id)])
+        result = mcp.call("recall", query="How does the page end?")
+    notice, opening, data, closing = result.content[0].text.split("\n")
+    assert (opening, closing) == ("<memory-data>", "</memory-data>") and "<" not in data
+    assert json.loads(data)["results"][0]["text"] == memory.text and result.structured_content["notice"] == notice
+
+
+def test_each_request_needs_a_live_key_one_space_and_room_in_its_limit(url, space, agent, monkeypatch):
+    assert post(f"{url}/mcp", agent).status_code == 200
+    assert post(f"{url}/mcp", agent, Origin="https://elsewhere.example").status_code == 403
+    several = post(f"{url}/mcp", keys.create(KeyRole.AGENT, space, find_or_create("other")))
+    assert several.status_code == 400 and "/mcp/SPACE" in several.json()["detail"]
+    monkeypatch.setattr(limits, "REQUESTS_PER_MINUTE", 0)
+    assert int(post(f"{url}/mcp", agent).headers["Retry-After"]) > 0
+    keys.revoke(agent)
+    assert post(f"{url}/mcp", agent).headers["WWW-Authenticate"] == "Bearer"
+
+
+def test_the_relay_says_why_it_cannot_start(url, agent, monkeypatch):
+    monkeypatch.setenv("MEMCONSOLE_KEY", agent)
+    with pytest.raises(UserError, match="There is no space named 'absent'"):
+        serve("absent", url)
+    monkeypatch.delenv("MEMCONSOLE_KEY")
+    with pytest.raises(UserError, match="Set MEMCONSOLE_KEY"):
+        serve("main", url)
