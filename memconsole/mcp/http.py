@@ -1,24 +1,28 @@
 """MCP at /mcp and /mcp/SPACE, beside Django. None of Django's middleware sees it, so it checks keys itself."""
 
+import json
+import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from django.conf import settings
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from mcp.server.transport_security import TransportSecuritySettings
+from mcp.server.transport_security import RequestBodyLimitMiddleware, TransportSecuritySettings
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.routing import Router
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
+from memconsole.actions.inputs import faults
 from memconsole.core import limits
 from memconsole.core.errors import UserError
 from memconsole.mcp import server
 
 PATH = "/mcp"
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def with_mcp(django: ASGIApp) -> ASGIApp:
@@ -40,19 +44,53 @@ def with_mcp(django: ASGIApp) -> ASGIApp:
 
     lifespan = Router(lifespan=running).lifespan
 
+    handle = RequestBodyLimitMiddleware(_naming_surrogates(manager.handle_request), limits.REQUEST_BYTES)
+
     async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
         authorization, space = Headers(scope=scope).get("authorization", ""), scope["path"][len(PATH) :].strip("/")
         try:
             caller = await server.in_thread(lambda: _admit(authorization, space))
         except UserError as error:
             return await JSONResponse({"detail": str(error)}, error.status, keys.challenge(error))(scope, receive, send)
-        return await manager.handle_request({**scope, server.CALLER: caller}, receive, send)
+        return await handle({**scope, server.CALLER: caller}, receive, send)
 
     async def application(scope: Scope, receive: Receive, send: Send) -> None:
         is_mcp = scope["type"] == "http" and f"{scope['path']}/".startswith(f"{PATH}/")
         await (lifespan if scope["type"] == "lifespan" else mcp if is_mcp else django)(scope, receive, send)
 
     return application
+
+
+def _naming_surrogates(handle: ASGIApp) -> ASGIApp:
+    """The SDK's parser refuses a lone surrogate with "Parse error" alone. The body arrives here as one message."""
+
+    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
+        unread = [await receive()]
+        if path := _surrogate_in(unread[0].get("body", b"")):
+            detail = faults([(path, "It contains a lone surrogate, which cannot be stored")])
+            return await JSONResponse({"detail": detail}, 400)(scope, receive, send)
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await handle(scope, replay, send)
+
+    return checked
+
+
+def _surrogate_in(body: bytes) -> list[str | int]:
+    """The path to a field that has one."""
+    pending: list[tuple[list[str | int], Any]] = []
+    with suppress(ValueError, RecursionError):
+        pending = [([], json.loads(body))] if b"\\ud" in body.lower() else []
+    while pending:
+        path, value = pending.pop()
+        if any(isinstance(text, str) and _SURROGATE.search(text) for text in (*path[-1:], value)):
+            return path
+        if isinstance(value, dict | list):
+            parts = value.items() if isinstance(value, dict) else enumerate(value)
+            pending += [([*path, name], part) for name, part in parts if isinstance(part, str | dict | list)]
+    return []
 
 
 def _admit(authorization: str, space: str) -> server.Caller:

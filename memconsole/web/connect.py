@@ -52,25 +52,14 @@ def connect(request: PageRequest) -> HttpResponse:
     others = Space.objects.exclude(pk=request.space.pk).order_by("name")
     if not request.user.is_superuser:
         others = others.filter(memberships__user=request.user, memberships__role=Role.ADMIN)
-    form, secret, opens_several = KeyForm(request.POST or None, others), "", False
+    form, secret, snippets = KeyForm(request.POST or None, others), "", _snippets(request, PLACEHOLDER)
     if form.is_valid():
         given = form.cleaned_data
         secret = keys.create(KeyRole(given["role"]), request.space, *given["also"], name=given["name"])
-        form, opens_several = KeyForm(None, others), bool(given["also"])
-    in_use = _keys(request.space).order_by("-id")
-    return render(
-        request,
-        "connect/page.html",
-        {
-            "form": form,
-            "secret": secret,
-            "keys": in_use,
-            "has_others": others.exists(),
-            # Mem0's client names no space, so a key for several would not work there.
-            "snippets": _snippets(request, secret or PLACEHOLDER)
-            | ({"mem0": _snippets(request, PLACEHOLDER)["mem0"]} if opens_several else {}),
-        },
-    )
+        # Mem0's client names no space, so a key for several would not work there.
+        snippets = _snippets(request, secret) | ({"mem0": snippets["mem0"]} if given["also"] else {})
+    shown = {"form": form, "secret": secret, "snippets": snippets, "has_others": others.exists()}
+    return render(request, "connect/page.html", shown | {"keys": _keys(request.space).order_by("-id")})
 
 
 @require_POST

@@ -116,4 +116,8 @@ def test_a_nul_or_a_lone_surrogate_in_any_field_is_refused_by_name(url, client, 
         for tool in mcp.tools():
             for field, arguments in spoiled(tool.input_schema, tool.input_schema, "a\x00b", str(memory.id)):
                 assert field in mcp.refusal(tool.name, **arguments), (tool.name, arguments)
+    # The SDK's client cannot send a lone surrogate, but JavaScript's JSON can hold one.
+    asked = {"method": "tools/call", "params": {"name": "remember", "arguments": {"text": "🙂", "tags": ["\ud800"]}}}
+    answer = httpx.post(f"{url}/mcp", content=json.dumps(asked), headers=headers)
+    assert answer.status_code == 400 and "arguments.tags.0" in answer.json()["detail"]
     assert tried > 150 and current(space) == [memory.text]

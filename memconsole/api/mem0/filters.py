@@ -138,6 +138,6 @@ def _version_of(memory_id: str, path: str) -> Q:
 def _filled(value: Any, kind: type, path: str) -> Any:
     """An empty condition would match everything."""
     if not isinstance(value, kind) or not value:
-        wanted = {dict: "an object", list: "a list", str: "a string"}[kind]
+        wanted = "an object" if kind is dict else "a list" if kind is list else "a string"
         raise InvalidInput(f"{path} takes {wanted} that is not empty.")
     return value
