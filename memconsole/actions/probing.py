@@ -26,7 +26,9 @@ from memconsole.store.models import Memory, Space
 UNREVIEWED_PER_MEMORY = 10
 UNREVIEWED_WITHOUT_MEMORY = 1_000
 FAILURES_SHOWN = 50
-POLL_SECONDS = 0.1
+# Up to so many probes run in the request. A worker may be busy, and rests between two suites of one space.
+SMALL_SUITE = 200
+POLL_SECONDS = 0.2
 
 
 def add(space: Space, given: ProbeIn, author: Actor) -> Probe:
@@ -76,16 +78,18 @@ def run(space: Space) -> dict[str, Any]:
     deadline = time.monotonic() + changes.WAIT_SECONDS
     untested = space.probes.filter(active=True, status=Status.UNTESTED, created_at__lte=clock.now())
     behind = Space.objects.filter(pk=space.pk, tested_revision__lt=space.revision)
-    if _has_worker():
-        tasks.run_probes.delay(space.pk)
-        while (behind.exists() or untested.exists()) and time.monotonic() < deadline:
-            connection.close()
-            time.sleep(POLL_SECONDS)
-    else:
+
+    def is_behind() -> bool:
+        return behind.exists() or untested.exists()
+
+    if is_behind() and (suite.tally(space).total <= SMALL_SUITE or not _has_worker()):
         suite.run_all(space)
+    while is_behind() and time.monotonic() < deadline:  # a worker looks for such spaces every few seconds
+        connection.close()
+        time.sleep(POLL_SECONDS)
     failing = space.probes.filter(active=True, status=Status.FAILING).order_by("-status_since", "id")
     return {
-        "status": "running" if behind.exists() or untested.exists() else "done",
+        "status": "running" if is_behind() else "done",
         **asdict(suite.tally(space)),
         "failures": list(map(result, failing[:FAILURES_SHOWN])),
     }

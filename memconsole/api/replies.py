@@ -9,7 +9,6 @@ from pydantic import BaseModel, ConfigDict
 from consolidation.models import GateVerdict, Outcome, RunKind, RunStatus
 from memconsole.core.vocabulary import ConflictPolicy, MemoryType, Mode, State
 from memconsole.probes.models import ProbeKind, Status
-from memconsole.store import writes
 
 Item = TypeVar("Item")
 
@@ -51,7 +50,7 @@ class Space(Reply):
 class Written(Reply):
     id: UUID
     """Of the memory that stands for the text, which for a repeat is the one that was there."""
-    outcome: writes.Outcome
+    outcome: Literal["stored", "folded", "quarantined"]
 
 
 class Recorded(Reply):
