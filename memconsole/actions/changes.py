@@ -67,12 +67,13 @@ def vouched(space: Space, operations: list[Operation], key: Key) -> Run:
 
 def wait(run: Run, seconds: float = WAIT_SECONDS) -> Run:
     """The run when it has finished, or as it stands when the time is up."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
 
     def each_poll(run: Run) -> None:
-        if time.monotonic() >= deadline:
+        if (waited := time.monotonic() - started) >= seconds:
             raise TimeoutError
         connection.close()  # back to the pool, which a few waiting callers would otherwise drain
+        time.sleep(min(waited / 10, 1))  # behind a long run, every poll is a claim that PostgreSQL refuses and logs
 
     with suppress(TimeoutError):
         runs.see_through(run, patience=items.WORKER_SECONDS, each_poll=each_poll)

@@ -6,7 +6,7 @@ from uuid import UUID
 from pydantic import AwareDatetime, Field
 
 from consolidation import submit
-from consolidation.models import Run
+from consolidation.models import Run, RunKind
 from memconsole.access.models import KeyRole
 from memconsole.actions import changes, jobs, probing
 from memconsole.actions.inputs import Body, OwnProbeIn, ProbeIn, ScopeIn, SourceIn
@@ -199,8 +199,9 @@ class GetJob(Tool):
     def run(self, space: Space, actor: Actor) -> Json:
         if not (run := space.runs.filter(pk=self.job_id).first()):
             raise NotFound(f"There is no job {self.job_id} in {space}.")
-        approved = run.proposals.exclude(resubmitted_as=None).first() if run.proposals.count() == 1 else None
-        return _gated(approved.resubmitted_as or run if approved else run)
+        # A change that a person approved went through the gate again, and that run has its outcome.
+        again = space.runs.filter(approval_of__run=run, approval_of__run__kind=RunKind.CHANGESET).first()
+        return _gated(again or run)
 
 
 def _gated(run: Run) -> Json:

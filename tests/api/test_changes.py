@@ -1,7 +1,9 @@
 import json
 
 import pytest
+from django.core.cache import cache
 
+from consolidation import tasks
 from memconsole.access import keys, receipts
 from memconsole.access.models import KeyRole
 from memconsole.actions import changes, probing
@@ -57,6 +59,17 @@ def test_an_agents_probe_gates_and_only_failures_are_shown_to_it(call, space, mo
     assert "secret" in call("POST", "/probes", leaking, key=agent).json()["detail"]
     monkeypatch.setattr(probing, "UNREVIEWED_WITHOUT_MEMORY", 2)
     assert call("POST", "/probes", {"question": "Any cats?", "kind": "abstention"}, key=agent).status_code == 409
+
+
+def test_a_large_suite_is_left_to_a_live_worker(call, space, monkeypatch):
+    write(space, "The van is blue.")
+    monkeypatch.setattr(probing, "SMALL_SUITE", 0)
+    monkeypatch.setattr(changes, "WAIT_SECONDS", 0)
+    cache.set(tasks.HEARTBEAT, True)
+    assert call("POST", "/probes/run").json()["status"] == "running"
+    tasks.run_probes(space.pk)
+    suite = call("POST", "/probes/run").json()
+    assert (suite["status"], suite["passing"]) == ("done", 1)
 
 
 def test_waiting_ends_even_if_the_gate_is_busy(call, space):

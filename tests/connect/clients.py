@@ -46,9 +46,9 @@ def over_stdio(arguments, environment):
 
 def _plain(schema, root):
     """Without its reference, and as the first of its alternatives."""
-    while "$ref" in schema or "anyOf" in schema:
-        if "anyOf" in schema:
-            schema = schema["anyOf"][0]
+    while schema.keys() & {"$ref", "anyOf", "allOf"}:
+        if "$ref" not in schema:
+            schema = (schema.get("anyOf") or schema["allOf"])[0]
         else:
             reference, schema = schema["$ref"], root
             for step in reference.split("/")[1:]:

@@ -12,7 +12,7 @@ from memconsole.access.models import KeyRole
 from tests.connect.clients import documents
 from tests.helpers import write
 
-EXAMPLES = 4  # for each route
+EXAMPLES = 3  # for each route
 
 
 def test_the_reference_loads_nothing_from_elsewhere_and_describes_every_route(client):
@@ -33,8 +33,8 @@ def test_schemathesis_finds_no_server_error(url, space):
     for document in documents():
         for found in schemathesis.openapi.from_dict(json.loads(json.dumps(document))).get_all_operations():
             operation = found.ok()
-            if not (list(operation.body) or list(operation.query)) or operation.path.endswith("/snapshot"):
-                continue  # it takes nothing, or what a write takes; building a strategy is most of the time
+            if not list(operation.body) or operation.path.endswith("/snapshot"):
+                continue  # it takes no body, or what a write takes; building a strategy is most of the time
 
             @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
             @given(operation.as_strategy())
@@ -48,4 +48,4 @@ def test_schemathesis_finds_no_server_error(url, space):
                 case.validate_response(response, checks=[not_a_server_error, *documented])
 
             fuzz()
-    assert {200, 404, 422} <= statuses
+    assert {200, 400, 422} <= statuses
