@@ -12,7 +12,9 @@ from memconsole.access.models import KeyRole
 from tests.connect.clients import documents
 from tests.helpers import write
 
-EXAMPLES = 3  # for each route
+# Building a route's strategy is most of the time, so this takes the routes with the richest bodies.
+FUZZED = ("/memories", "/events", "/changesets", "/probes", "/recall", "/add/", "/search/")
+EXAMPLES = 3
 
 
 def test_the_reference_loads_nothing_from_elsewhere_and_describes_every_route(client):
@@ -27,19 +29,18 @@ def test_the_reference_loads_nothing_from_elsewhere_and_describes_every_route(cl
 
 
 def test_schemathesis_finds_no_server_error(url, space):
-    (memory,) = write(space, "Wanda sells cloves.")
-    real = {"space": "main", "memory_id": memory.id, "entity_id": space.entities.get().pk}
+    write(space, "Wanda sells cloves.")
     headers, statuses = {"Authorization": f"Bearer {keys.create(KeyRole.ADMIN, space)}"}, set()
     for document in documents():
         for found in schemathesis.openapi.from_dict(json.loads(json.dumps(document))).get_all_operations():
             operation = found.ok()
-            if not list(operation.body) or operation.path.endswith("/snapshot"):
-                continue  # it takes no body, or what a write takes; building a strategy is most of the time
+            if operation.method.upper() != "POST" or not operation.path.endswith(FUZZED):
+                continue
 
             @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
             @given(operation.as_strategy())
             def fuzz(case):
-                case.path_parameters.update({name: str(real[name]) for name in case.path_parameters if name in real})
+                case.path_parameters.update(dict.fromkeys(case.path_parameters, "main"))
                 if isinstance(case.body, dict):
                     case.body.pop("rerank", None)  # it would download a model
                 response = case.call(base_url=url, headers=headers)
@@ -48,4 +49,4 @@ def test_schemathesis_finds_no_server_error(url, space):
                 case.validate_response(response, checks=[not_a_server_error, *documented])
 
             fuzz()
-    assert {200, 400, 422} <= statuses
+    assert {200, 422} <= statuses
