@@ -6,8 +6,8 @@ from functools import cached_property
 from uuid import UUID
 
 from consolidation.plans import Plan, Regression, Shown
+from memconsole.claims.grading import Result
 from memconsole.probes import suite
-from memconsole.probes.grading import Result
 from memconsole.probes.models import Probe
 from memconsole.probes.running import Runner, Search, with_decay
 from memconsole.store import embedding, strength

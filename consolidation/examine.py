@@ -9,6 +9,7 @@ from consolidation.models import Proposal
 from consolidation.plans import Plan, Shown, Step
 from memconsole.claims import classes, updates
 from memconsole.claims.compare import compare
+from memconsole.claims.grading import Finding
 from memconsole.claims.keywords import keywords
 from memconsole.claims.rules import drawn_from
 from memconsole.claims.split import Claim, split
@@ -18,7 +19,6 @@ from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Query
 from memconsole.core.text import text_digest
 from memconsole.core.vocabulary import Authority, MemoryType, Reason, State, Tier
-from memconsole.probes.grading import Finding
 from memconsole.probes.moves import Move
 from memconsole.store import clock
 from memconsole.store.change import Addition, Amendment, Exit, absorb, traits

@@ -10,6 +10,7 @@ from consolidation.audit import Audit
 from consolidation.models import Proposal, Run, Snapshot
 from consolidation.plans import Plan, Shown, Step
 from memconsole.claims.compare import Support, Verdict, compare
+from memconsole.claims.grading import Finding
 from memconsole.claims.keywords import keywords
 from memconsole.claims.split import Claim, split
 from memconsole.core import ranking
@@ -17,7 +18,6 @@ from memconsole.core import snapshot as snapshots
 from memconsole.core.notes import Note
 from memconsole.core.text import text_digest
 from memconsole.core.vocabulary import Reason, State
-from memconsole.probes.grading import Finding
 from memconsole.probes.models import Probe, Status
 from memconsole.probes.moves import Move
 from memconsole.store import screening, search

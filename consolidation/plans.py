@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from consolidation.models import GateVerdict, Proposal
-from memconsole.probes.grading import Finding
+from memconsole.claims.grading import Finding
 from memconsole.probes.moves import Move
 from memconsole.store.change import Change
 

@@ -9,6 +9,7 @@ from datetime import timedelta
 from celery import shared_task
 from django.core.cache import cache
 from django.db.models import F, Q
+from redis.exceptions import RedisError
 
 from consolidation import leases, runs, submit, triggers
 from consolidation.models import UNFINISHED, Run, RunStatus
@@ -36,6 +37,13 @@ SCHEDULE_SECONDS = 60
 RETEST_AFTER = timedelta(days=1)
 # Present while beat and a worker are both alive.
 HEARTBEAT = "heartbeat"
+
+
+def are_running() -> bool:
+    try:
+        return bool(cache.get(HEARTBEAT))
+    except RedisError:
+        return False
 
 
 @shared_task(name="consolidation.work")

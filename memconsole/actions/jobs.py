@@ -15,7 +15,8 @@ def brief(run: Run) -> dict[str, Any]:
 def job(run: Run) -> dict[str, Any]:
     proposals = run.proposals.order_by("id") if run.is_finished else []
     erased = {"erased": run.erasure.counts} if run.kind == RunKind.ERASURE else {}
-    return {**brief(run), "summary": explain.summary(run), "proposals": list(map(_proposal, proposals)), **erased}
+    told = {"summary": explain.summary(run), "proposals": list(map(_proposal, proposals)), "llm": run.llm}
+    return brief(run) | told | erased
 
 
 def _proposal(proposal: Proposal) -> dict[str, Any]:

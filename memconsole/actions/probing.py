@@ -4,9 +4,7 @@ import time
 from dataclasses import asdict
 from typing import Any
 
-from django.core.cache import cache
 from django.db import connection
-from redis.exceptions import RedisError
 
 from consolidation import tasks
 from memconsole.actions import changes
@@ -82,7 +80,7 @@ def run(space: Space) -> dict[str, Any]:
     def is_behind() -> bool:
         return behind.exists() or untested.exists()
 
-    if is_behind() and (suite.tally(space).total <= SMALL_SUITE or not _has_worker()):
+    if is_behind() and (suite.tally(space).total <= SMALL_SUITE or not tasks.are_running()):
         suite.run_all(space)
     while is_behind() and time.monotonic() < deadline:  # a worker looks for such spaces every few seconds
         connection.close()
@@ -93,10 +91,3 @@ def run(space: Space) -> dict[str, Any]:
         **asdict(suite.tally(space)),
         "failures": list(map(result, failing[:FAILURES_SHOWN])),
     }
-
-
-def _has_worker() -> bool:
-    try:
-        return bool(cache.get(tasks.HEARTBEAT))
-    except RedisError:
-        return False

@@ -11,6 +11,7 @@ from memconsole.access.models import KeyRole
 from memconsole.actions.context import context
 from memconsole.actions.filters import Filters
 from memconsole.actions.recall import described, recall
+from memconsole.api import replies
 from memconsole.api.common import Body, Json, ScopeIn, key_of, open_space
 from memconsole.core import limits
 
@@ -43,14 +44,14 @@ class ContextIn(AskIn):
     budget: int = Field(1_000, ge=1, description="Tokens, for the whole block.")
 
 
-@router.post("/{space}/recall")
-def post_recall(request: HttpRequest, space: str, body: RecallIn) -> Json:
+@router.post("/{space}/recall", response=replies.Results[replies.Recalled])
+def recall_memories(request: HttpRequest, space: str, body: RecallIn) -> Json:
     """The memories that answer a query, best first. The list is empty if none is relevant."""
     return {"results": described(recall(open_space(request, space, KeyRole.READ), **body.options(request)))}
 
 
-@router.post("/{space}/context")
-def post_context(request: HttpRequest, space: str, body: ContextIn) -> Json:
+@router.post("/{space}/context", response=replies.Context)
+def context_block(request: HttpRequest, space: str, body: ContextIn) -> Json:
     """A block for a prompt: the pinned memories, then those that the query recalls, marked as data."""
     block = context(open_space(request, space, KeyRole.READ), **body.options(request))
     return {"context": block.text, "tokens": block.tokens, "memory_ids": block.memory_ids, "left_out": block.left_out}

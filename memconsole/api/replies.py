@@ -136,6 +136,37 @@ class Text(Reply):
     text: str
 
 
+class Cited(Reply):
+    ref: str
+    line: int | None
+    author: str
+
+
+class Recalled(Text):
+    score: float
+    parts: dict[str, float]
+    """They add up to the score."""
+    strength: float
+    type: MemoryType | None
+    scope: dict[str, str]
+    sources: list[Cited]
+    """The latest three."""
+    observed_at: datetime
+    last_observed_at: datetime
+    valid_until: datetime | None
+    disputed_with: list[UUID]
+    exceptions: list[Text]
+    """If it is a rule."""
+
+
+class Context(Reply):
+    context: str
+    tokens: int
+    memory_ids: list[UUID]
+    left_out: int
+    """How many memories did not fit the budget."""
+
+
 class FailedProbe(Reply):
     """It passes now, and would fail after the change."""
 
@@ -194,11 +225,21 @@ class Run(Reply):
     """Of what landed, if anything did."""
 
 
+class LlmUse(Reply):
+    model: str
+    calls: int
+    tokens: int
+    budget: int
+    faults: dict[str, int]
+    """Why replies were set aside, and how many."""
+
+
 class Job(Run):
     """Ask for it again until its status is `done` or `failed`."""
 
     summary: str
     proposals: list[Proposal]
+    llm: LlmUse | None
     erased: dict[str, int] = {}
     """An erasure's counts."""
 

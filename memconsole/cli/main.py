@@ -3,7 +3,7 @@ import sys
 
 import typer
 
-from memconsole.cli import access, check, exporting, importing, memory, models, sync, up
+from memconsole.cli import access, check, exporting, importing, mcp, memory, models, sync, up
 from memconsole.cli.common import say
 from memconsole.core.errors import UserError
 
@@ -24,6 +24,7 @@ app.command("sync")(sync.sync)
 app.command("consolidate")(memory.consolidate)
 app.command("test")(memory.test)
 app.command("check")(check.check)
+app.command("mcp")(mcp.serve)
 app.command("reembed")(models.reembed)
 
 

@@ -3,9 +3,8 @@
 from typing import Annotated
 
 import typer
-from rich.progress import Progress
 
-from memconsole.cli.common import connect, progress_console, say
+from memconsole.cli.common import bar, connect, say
 
 
 def reembed(space: Annotated[str | None, typer.Option(help="Only this space.")] = None) -> None:
@@ -15,10 +14,9 @@ def reembed(space: Annotated[str | None, typer.Option(help="Only this space.")] 
 
     stale = embedding.stale() if space is None else embedding.stale().filter(pk=spaces.find(space).pk)
     for found in stale:
-        with Progress(console=progress_console, transient=True, disable=not progress_console.is_terminal) as progress:
-            task = progress.add_task(found.name, total=embedding.remaining(found).count())
+        with bar(found.name, embedding.remaining(found).count()) as advance:
             for done in embedding.reembed(found):
-                progress.advance(task, done)
+                advance(done)
         say(f"{found} is re-embedded.")
     if not stale:
         say("There is nothing to re-embed.")

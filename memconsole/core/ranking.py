@@ -150,11 +150,14 @@ def rank(query: Query, shortlist: Iterable[Document], corpus: Corpus) -> list[Hi
     floor = STRANGER_FLOOR if strangers and len(strangers) == len(query.names) and not query.as_of else RELEVANCE_FLOOR
     hits = []
     for document in shortlist:
-        matched = math.fsum(weights[term] for term in query.terms & document.terms)
+        named = [name for name in query.names if name.spellings.search(document.text)]
+        terms = document.terms.union(*(name.terms for name in named))  # one spelling stands for all
+        matched = math.fsum(weights[term] for term in query.terms & terms)
         is_then = bool(query.period and query.period.told[0] <= document.last_observed_at < query.period.told[1])
         parts = relevance(
             query, float(vector @ document.vector), matched, len(document.terms), corpus.mean_length, is_then
         )
+        parts["entities"] = ENTITY_WEIGHT * len(named) / max(len(query.names), 1)
         if parts["meaning"] + parts["keywords"] + parts["date"] / 2 >= floor:  # the date alone makes nothing relevant
             hits.append(_hit(query, document, parts))
     hits.sort(key=lambda hit: (hit.score, hit.document.last_observed_at, hit.document.id), reverse=True)
@@ -162,8 +165,6 @@ def rank(query: Query, shortlist: Iterable[Document], corpus: Corpus) -> list[Hi
 
 
 def _hit(query: Query, document: Document, parts: dict[str, float]) -> Hit:
-    named = sum(name.spellings.search(document.text) is not None for name in query.names)
-    parts["entities"] = ENTITY_WEIGHT * named / max(len(query.names), 1)
     relevant, life = sum(parts.values()), document.life
     strength = query.fading.strength(life) if query.fading and life else 1.0
     parts["recency"] = relevant * query.weights.recency * (strength - 1)

@@ -5,16 +5,13 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.core.cache import cache
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Coalesce
-from redis.exceptions import RedisError
 
-from consolidation import triggers
+from consolidation import tasks, triggers
 from consolidation.models import Run, RunKind, RunStatus
 from consolidation.proposers.combined import last_consolidation
-from consolidation.tasks import HEARTBEAT
 from memconsole.core.text import plural
 from memconsole.core.vocabulary import Actor, Reason, State
 from memconsole.health import losses
@@ -142,12 +139,5 @@ def _stalled(space: Space) -> Iterator[tuple[str, Changeset | Run]]:
         yield f"A run has waited over {STALLED_AFTER.seconds // 60} minutes, and no worker is at it.", waiting
     overdue = clock.now() - timedelta(hours=2 * space.run_every_hours)
     oldest = space.changesets.filter(revision=(last.revision if last else 0) + 1, at__lt=overdue).first()
-    if oldest and not _scheduler_is_alive() and triggers.due(space):
+    if oldest and not tasks.are_running() and triggers.due(space):
         yield f"No run has started in {2 * space.run_every_hours} hours. Beat or the workers have stopped.", oldest
-
-
-def _scheduler_is_alive() -> bool:
-    try:
-        return bool(cache.get(HEARTBEAT))
-    except RedisError:
-        return False

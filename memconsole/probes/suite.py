@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
+from memconsole.claims.grading import Result
 from memconsole.core.snapshot import Snapshot
 from memconsole.core.vocabulary import State, Tier
-from memconsole.probes.grading import Result
 from memconsole.probes.models import Probe, Status, StatusChange
 from memconsole.probes.running import Runner, Search, live, with_decay
 from memconsole.store import clock, search, spaces, strength

@@ -89,6 +89,7 @@ WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 TIME_ZONE, USE_I18N = "UTC", False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+FILE_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES  # unscreened text must not reach a temporary file
 DATA_UPLOAD_MAX_NUMBER_FILES = limits.UPLOAD_FILES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 2 * limits.UPLOAD_FILES
 

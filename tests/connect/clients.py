@@ -9,11 +9,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.oauth import BearerAuth
 
-COMMAND = [
-    sys.executable,
-    "-c",
-    "from memconsole.cli import main, mcp; main.app.command('mcp')(mcp.serve); main.main()",
-]
+COMMAND = [sys.executable, "-m", "memconsole"]
 
 
 @contextmanager

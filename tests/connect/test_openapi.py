@@ -25,7 +25,7 @@ def test_the_reference_loads_nothing_from_elsewhere_and_describes_every_route(cl
     for path, operations in client.get("/api/v1/openapi.json").json()["paths"].items():
         for operation in operations.values():
             assert operation["description"] and "content" in operation["responses"]["422"], path
-            assert "content" in operation["responses"]["200"] or path.endswith("/recall"), path
+            assert "content" in operation["responses"]["200"], path
 
 
 def test_schemathesis_finds_no_server_error(url, space):

@@ -195,3 +195,10 @@ def test_joined_aliases_are_one_entity_for_recall_and_conflicts_until_they_are_s
     assert "Bobbie" in owner.get("/spaces/main/entities/?q=bob").text
     owner.post(f"/spaces/main/entities/{roberta.pk}/", {"split": "bobbie"})
     assert [memory.text for memory in entities.memories_of(roberta)] == ["Roberta Quist lives in Leeds."]
+
+
+def test_an_alias_that_no_memory_uses_still_finds_its_entity(space, owner):
+    write(space, "Katarzyna keeps bees.")
+    assert recalled(space, "Bunny") == []
+    owner.post(f"/spaces/main/entities/{space.entities.get().pk}/", {"name": "Bunny"})
+    assert recalled(space, "Bunny") == ["Katarzyna keeps bees."]
