@@ -52,7 +52,7 @@ QUERIES = QueryCache(4_096)
 
 
 def _embed_one(text: str) -> Vector:
-    """As `embed`, without the bookkeeping for batches, which takes a third of the time for one short text."""
+    """As `embed`, without the bookkeeping for batches, which is felt on one short text."""
     with EMBEDDER.use() as model:
         import torch
 

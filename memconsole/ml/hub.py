@@ -25,7 +25,7 @@ def keep_caches_at_home() -> None:
     os.environ.setdefault("HF_HOME", str(home / "models"))
     os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(home / "models" / "torch"))
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    # Threads that spin while they wait make a recall twenty times slower when a run has the other cores.
+    # Threads that spin while they wait stall a recall when a run has the other cores.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
