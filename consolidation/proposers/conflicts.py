@@ -21,6 +21,7 @@ CONTRADICTS = 0.9
 MAY_CONTRADICT = 0.5
 # Undated notes that arrive together are in the order of their file, which says nothing about which is newer.
 TOGETHER = timedelta(seconds=1)
+PLACE, NOT_PLACES = "a city, region or country", ("a company or organisation", "software or a product")
 
 
 @dataclass
@@ -60,9 +61,16 @@ def find(pairs: list[Pair], memories: dict[UUID, Memory], models: Models) -> lis
     for (older, newer, old, new, conflict), score in zip(found, scores, strict=True):
         if conflict.is_announced or score >= (MAY_CONTRADICT if conflict.grade > Grade.RIVAL else CONTRADICTS):
             grade = max(conflict.grade, Grade.LIKELY) if score >= CONTRADICTS else Grade.LIKELY
+            if not all(_is_a_place(name, models) for name in conflict.places):
+                grade = Grade.LIKELY
             clash = by_pair.setdefault((older.id, newer.id), Clash(older, newer, grade, conflict.how, [], score))
             clash.grade, clash.claims = min(clash.grade, grade), [*clash.claims, (old, new)]
     return sorted(by_pair.values(), key=lambda clash: (clash.newer.last_observed_at, clash.newer.id))
+
+
+def _is_a_place(name: str, models: Models) -> bool:
+    vector, place, *others = models.embed([name, PLACE, *NOT_PLACES])
+    return all(vector @ place > vector @ other for other in others)
 
 
 def confirm(found: list[Clash], opinions: Opinions) -> None:

@@ -36,6 +36,7 @@ class Conflict:
     grade: Grade
     how: str = ""
     is_announced: bool = False  # the newer says that it corrects this very thing
+    places: tuple[str, ...] = ()  # it is certain only if these name places: one also moves to a firm, or to Linux
 
 
 NO_CONFLICT = Conflict(Grade.NONE)
@@ -142,7 +143,10 @@ def _moved(old: Statement, new: Statement) -> Conflict:
         return NO_CONFLICT
     is_bare = all(token.kind in EXACT | {Kind.FUNCTION} for token in (*was, *now))
     is_plain = is_bare and old.verb.key not in ("run", "host")
-    return Conflict(Grade.CERTAIN if is_plain else Grade.LIKELY, "the newer says that it has moved")
+    is_of_home = _sort(now) == "name" and (old_move or old.verb.key in _RESIDING)
+    moves = [value for value, is_move in ((was, old_move), (now, new_move)) if is_move and is_of_home]
+    places = tuple(" ".join(token.text for token in value if token.kind in _NAMES) for value in moves)
+    return Conflict(Grade.CERTAIN if is_plain else Grade.LIKELY, "the newer says that it has moved", places=places)
 
 
 def _other_value(old: Statement, new: Statement) -> Conflict:

@@ -18,7 +18,7 @@ from tests.connect.clients import body_of, documents, over_http, smallest, spoil
 from tests.helpers import current, forget, propose, recalled, write
 
 SECRET = "Zanzibar"
-WORDS = {"tab": "recalls", "name": "new", "token": "x", "revision": "1"}
+WORDS = {"tab": "recalls", "name": "new", "token": "x", "revision": "1", "kind": "space"}
 
 
 def addresses(patterns, prefix="/"):
@@ -50,6 +50,7 @@ def test_another_spaces_key_or_person_gets_nothing(url, client, space, mem0):
     event = mem0().add(f"The {SECRET} office is shut.", user_id="wanda")["event_id"]
     alerts.catch_up(space)
     space.channels.create()
+    space.imports.create(actor=f"user:{SECRET}", files=1, notes=1)
     space.memberships.create(user=User.objects.create_user(SECRET), role="admin")
     own_key = keys.create(KeyRole.ADMIN, space, name=SECRET)
     walked = sorted(set(addresses(get_resolver().url_patterns)) - {"/logout/"})

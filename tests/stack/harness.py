@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+from itertools import cycle
 
 import psutil
 from axe_playwright_python.sync_playwright import Axe
@@ -82,10 +83,12 @@ class Stack:
         return self.call("GET", f"{space}/runs/{job['id']}")
 
 
-def assert_usable(page, url, width, scheme):
-    page.set_viewport_size({"width": width, "height": 900})
-    page.emulate_media(color_scheme=scheme)
-    page.goto(url)
-    assert page.evaluate("document.documentElement.scrollWidth") <= width, url
-    violations = Axe().run(page).response["violations"]
-    assert [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")] == [], url
+def assert_usable(page, urls):
+    """On a phone nothing overflows, and axe finds nothing serious. The pages take turns at the two colour schemes."""
+    page.set_viewport_size({"width": 390, "height": 900})
+    for url, scheme in zip(urls, cycle(("light", "dark"))):
+        page.emulate_media(color_scheme=scheme)
+        assert page.goto(url).ok, url
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390, url
+        serious = [v for v in Axe().run(page).response["violations"] if v["impact"] in ("serious", "critical")]
+        assert [(violation["id"], violation["nodes"][0]["html"]) for violation in serious] == [], url

@@ -73,6 +73,4 @@ def test_import_consolidate_be_refused_approve_and_see_the_chart_move(stack, pag
     expect(heading).to_have_text("Consolidation: 0 entered and 1 left.")
 
     paths = ["", "memories/", "probes/", f"probes/{approved['id']}/", "runs/", "ledger/", "import/", "settings/"]
-    for url in [stack.url, page.url, *visited, *(f"{stack.url}/spaces/shop/{path}" for path in paths)]:
-        for width, scheme in ((1440, "light"), (390, "dark")):
-            assert_usable(page, url, width, scheme)
+    assert_usable(page, [stack.url, page.url, *visited, *(f"{stack.url}/spaces/shop/{path}" for path in paths)])

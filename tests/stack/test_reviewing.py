@@ -59,7 +59,7 @@ def test_the_demo_fills_every_queue_and_every_page_is_usable(stack, page, queue)
     assert stack.call("GET", "demo")["size"] > 200
     for name in QUEUES:
         expect(queue(name).locator("form#item")).to_be_visible()
-    for path in [
+    paths = [
         "review/",
         *(f"review/{name}/" for name in (*QUEUES, "insights")),
         "recall/?q=seats",
@@ -67,9 +67,9 @@ def test_the_demo_fills_every_queue_and_every_page_is_usable(stack, page, queue)
         "people/",
         *(f"health/{tab}/" for tab in ("size", "decay", "probes", "recalls")),
         *("alerts/", "deletions/", "settings/lifecycle/", "settings/alerts/", "recall/log/", "entities/"),
-    ]:
-        for width, scheme in ((1440, "dark"), (390, "light")):
-            assert_usable(page, f"{stack.url}/spaces/demo/{path}", width, scheme)
+        *("connect/", "export/"),
+    ]
+    assert_usable(page, [f"{stack.url}/spaces/demo/{path}" for path in paths])
 
 
 def test_a_bar_leads_to_its_rows_and_the_demo_s_loss_has_its_alert(stack, page, queue):

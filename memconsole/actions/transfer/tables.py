@@ -21,7 +21,7 @@ EXPORTED = """
 """.split()
 
 LEFT_OUT = {
-    "access.key": "grants access",
+    "access.key_spaces": "grants access",
     "access.membership": "grants access",
     "health.channel": "holds credentials",
     "health.delivery": "belongs to a channel",
