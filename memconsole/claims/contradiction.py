@@ -178,12 +178,16 @@ def _other_value(old: Statement, new: Statement) -> Conflict:
 
 def _other_figure(old: Statement, new: Statement) -> Conflict:
     """Loosely the same words about the same names, with another figure."""
-    figures, names, words = (
-        [{token.key for token in s.tokens if token.kind in kinds} for s in (old, new)]
-        for kinds in ({Kind.NUMBER}, _NAMES, {Kind.WORD, Kind.UNIT, *_NAMES})
-    )
-    if not (figures[0] - figures[1] and figures[1] - figures[0]) or (names[0] - names[1] and names[1] - names[0]):
+
+    def keys(*kinds: Kind) -> list[set[str]]:
+        return [{token.key for token in said.tokens if token.kind in kinds} for said in (old, new)]
+
+    def differ(ours: set[str], theirs: set[str]) -> bool:
+        return bool(ours - theirs and theirs - ours)
+
+    if not differ(*keys(Kind.NUMBER)) or differ(*keys(*_NAMES)):
         return NO_CONFLICT
+    words = keys(Kind.WORD, Kind.UNIT, *_NAMES)
     shared = len(words[0] & words[1])
     is_alike = shared > 2 and shared >= SAME_WORDING * min(map(len, words))
     return Conflict(Grade.RIVAL, "they give different figures") if is_alike else NO_CONFLICT

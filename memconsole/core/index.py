@@ -57,7 +57,10 @@ class Index:
         self._mean_length = int(self._rows["length"][self._rows["current"]].sum(dtype=np.float64)) / max(self._size, 1)
 
     def similarities(self, vectors: Sequence[Vector]) -> NDArray[np.float32]:
-        return np.array(vectors, dtype=np.float32) @ self._vectors[: len(self.ids)].T
+        asked, held = np.array(vectors, dtype=np.float32), self._vectors[: len(self.ids)]
+        if len(asked) == 1:  # a matrix product wakes BLAS's threads, which then spin through the next embedding
+            return np.vecdot(held, asked)[np.newaxis]
+        return asked @ held.T
 
     def corpus(self, terms: frozenset[str]) -> Corpus:
         counts = {term: int(self.current[self._holding(term)].sum()) for term in terms if term in self._postings}

@@ -14,6 +14,18 @@ from memconsole.core.vocabulary import Actor
 from memconsole.store import clock
 from memconsole.store.models import Space
 
+# A row that a changeset holds is skipped: a recall never waits, and its count is only a count.
+_REINFORCE = """
+    UPDATE store_memory SET recalls = recalls + 1, last_recalled_at = %s
+    WHERE id IN (SELECT id FROM store_memory WHERE id = ANY(%s::uuid[]) FOR NO KEY UPDATE SKIP LOCKED)
+"""
+# One statement, so that a recall pays for one commit.
+_LOG = f"""
+    WITH reinforced AS ({_REINFORCE})
+    INSERT INTO store_recall (id, space_id, at, actor, query, memory_ids, tokens, cache_hit)
+    VALUES (%s, %s, %s, %s, %s, %s::uuid[], %s, %s)
+"""
+
 
 def count_intake(space: Space, outcomes: Mapping[str, int]) -> None:
     """Call it inside `spaces.locked`."""
@@ -23,22 +35,16 @@ def count_intake(space: Space, outcomes: Mapping[str, int]) -> None:
 
 
 def log_recall(space: Space, query: str, returned: Sequence[Document], actor: Actor, *, cache_hit: bool) -> None:
-    ids = [document.id for document in returned]
-    reinforce(ids)
+    ids, now = [document.id for document in returned], clock.now()
     tokens = sum(tokens_in(document.text) for document in returned)
-    space.recall_log.create(
-        actor=str(actor), query=secrets.mask(query), memory_ids=ids, tokens=tokens, cache_hit=cache_hit
-    )
+    row = [clock.new_id(), space.pk, now, str(actor), secrets.mask(query), ids, tokens, cache_hit]
+    with connection.cursor() as cursor:
+        cursor.execute(_LOG, [now, ids, *row])
 
 
 def reinforce(ids: Iterable[UUID]) -> None:
-    """A row that a changeset holds is skipped: a recall never waits, and its count is only a count."""
     with connection.cursor() as cursor:
-        cursor.execute(
-            "UPDATE store_memory SET recalls = recalls + 1, last_recalled_at = %s WHERE id IN "
-            "(SELECT id FROM store_memory WHERE id = ANY(%s::uuid[]) FOR NO KEY UPDATE SKIP LOCKED)",
-            [clock.now(), list(ids)],
-        )
+        cursor.execute(_REINFORCE, [clock.now(), list(ids)])
 
 
 def trim_recall_log(space: Space) -> None:
