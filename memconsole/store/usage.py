@@ -37,7 +37,7 @@ def count_intake(space: Space, outcomes: Mapping[str, int]) -> None:
 def log_recall(space: Space, query: str, returned: Sequence[Document], actor: Actor, *, cache_hit: bool) -> None:
     ids, now = [document.id for document in returned], clock.now()
     tokens = sum(tokens_in(document.text) for document in returned)
-    row = [clock.new_id(), space.pk, now, str(actor), secrets.mask(query), ids, tokens, cache_hit]
+    row = (clock.new_id(), space.pk, now, str(actor), secrets.mask(query), ids, tokens, cache_hit)
     with connection.cursor() as cursor:
         cursor.execute(_LOG, [now, ids, *row])
 
