@@ -46,6 +46,13 @@ def period(query: str, now: datetime) -> Period | None:
     return None
 
 
+def without_dates(query: str) -> str:
+    """For finding its names: the May of "in May" is nobody."""
+    for pattern in _DATES:
+        query = pattern.sub("then", query)
+    return query
+
+
 def _named(parts: dict[str, str], now: datetime) -> Period:
     month = parts.get("month", "1").lower()
     number = int(month) if month.isdigit() else [name[:3] for name in _MONTHS].index(month[:3]) + 1

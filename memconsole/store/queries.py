@@ -8,7 +8,7 @@ from typing import Any
 from memconsole.claims import entities
 from memconsole.claims.contradiction import outdates
 from memconsole.claims.keywords import keywords
-from memconsole.claims.periods import period
+from memconsole.claims.periods import period, without_dates
 from memconsole.core.ranking import (
     RIVAL_MARGIN,
     Document,
@@ -50,7 +50,8 @@ class Asker:
 
     def query(self, text: str, vector: Vector, **options: Any) -> Query:
         terms = keywords(" ".join([text, *self.aliases.others(text)]))
-        asked = {"names": self._names(text), "period": period(text, clock.now()), "weights": self.weights}
+        names = self._names(without_dates(text))
+        asked = {"names": names, "period": period(text, clock.now()), "weights": self.weights}
         return Query(terms, vector, text=text, outdates=self._outdates, **asked, **options)  # type: ignore[arg-type]
 
     def search(self, find: Search, queries: Sequence[Query]) -> list[list[Hit]]:

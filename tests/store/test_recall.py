@@ -207,3 +207,8 @@ def test_filters_and_what_a_result_carries(space):
         (result,) = described(recall(space, "the van", where=Filters(**filters).condition()))
         assert word in result["text"]
     assert (result["sources"][0]["ref"], result["observed_at"], result["disputed_with"]) == ("chat", day(1), [])
+
+
+def test_a_month_in_a_query_is_not_an_unknown_name(space):
+    write(space, "Melisande painted a sunrise over the lake.", "The van is blue.")
+    assert recalled(space, "what did she paint in May 2023") == ["Melisande painted a sunrise over the lake."]
