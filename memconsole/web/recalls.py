@@ -61,7 +61,7 @@ class WeightsForm(forms.ModelForm):
             "keyword_weight": "From 0 to 1. Meaning has the rest.",
             "recency_weight": "The share of its score that a memory loses as it fades.",
             "importance_weight": "The share that a pinned or high-priority memory gains, and a low-priority one loses.",
-            "rerank": "Better results, at about ten times the cost of a recall and of each probe.",
+            "rerank": "Better results, but every recall and every probe takes much longer.",
         }
 
 
