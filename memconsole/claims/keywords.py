@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from memconsole.claims import lexicon
 from memconsole.claims.tokens import UNSPACED, stem
@@ -10,6 +11,7 @@ _STOP_WORDS = (
     lexicon.DETERMINERS | lexicon.PRONOUNS | lexicon.PREPOSITIONS | lexicon.AUXILIARIES | lexicon.CONNECTIVES
 ) | {"when", "would", "or", "t"}
 _LONGEST_TERM = 100
+_UNSPACED_RUN, _WORD = re.compile(f"[{UNSPACED}]+"), re.compile(rf"[^\W_{UNSPACED}]+")
 
 
 def index_terms(text: str) -> frozenset[str]:
@@ -17,13 +19,15 @@ def index_terms(text: str) -> frozenset[str]:
     return keywords(text) | frozenset(re.findall("[\u4e00-\u9fff]", text))
 
 
+@lru_cache(maxsize=5_000)
 def keywords(text: str) -> frozenset[str]:
     text = unicodedata.normalize("NFKC", text)
-    terms: set[str] = set()
-    for run in re.findall(f"[{UNSPACED}]+", text):  # no spaces to split on, so each pair of characters is a term
-        terms.update(run[i : i + 2] for i in range(max(len(run) - 1, 1)))
-    for word in re.findall(rf"[^\W_{UNSPACED}]+", text):
-        for part in {word, *re.split(r"(?<=[a-z])(?=[A-Z])", word)}:
-            if part.lower() not in _STOP_WORDS:
-                terms.add(stem(part.lower()[:_LONGEST_TERM]))
-    return frozenset(terms)
+    # With no spaces to split on, each pair of characters is a term.
+    pairs = (run[i : i + 2] for run in _UNSPACED_RUN.findall(text) for i in range(max(len(run) - 1, 1)))
+    return frozenset(pairs).union(*map(_terms, _WORD.findall(text)))
+
+
+@lru_cache(maxsize=50_000)
+def _terms(word: str) -> tuple[str, ...]:
+    parts = {part.lower() for part in (word, *re.split(r"(?<=[a-z])(?=[A-Z])", word))}
+    return tuple(stem(part[:_LONGEST_TERM]) for part in parts - _STOP_WORDS)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -18,7 +17,7 @@ from memconsole.probes import cloze, wording
 from memconsole.probes.editing import Content
 from memconsole.probes.models import AwaitingQuestion, Probe, ProbeKind
 from memconsole.probes.running import Runner, live
-from memconsole.store import screening, spaces
+from memconsole.store import bulk, screening, spaces
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory
 
@@ -50,7 +49,7 @@ def write_cheap(memories: Sequence[Memory]) -> list[Probe]:
         probes += [_probe(memory, draft, CLOZE_WRITER) for draft in drafts[:room]]
     waiting = [AwaitingQuestion(memory=memory, importance=importance(memory)) for memory in memories]
     AwaitingQuestion.objects.bulk_create(waiting, ignore_conflicts=True)
-    return Probe.objects.bulk_create(probes)
+    return bulk.insert(probes)
 
 
 def own_contents(note: Note) -> list[Content]:
@@ -121,7 +120,7 @@ def _probe(memory: Memory, draft: cloze.Draft, author: Actor) -> Probe:
         memory=memory,
         kind=ProbeKind.EXCEPTION if has_exception else _KINDS.get(memory.type, ProbeKind.FACT),
         questions=[draft.question],
-        claims=[asdict(draft.claim)],
+        claims=[dict(vars(draft.claim))],
         answer=draft.answer,
         author=str(author),
     )

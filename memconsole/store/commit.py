@@ -12,7 +12,7 @@ from django.db.models import Q
 
 from memconsole.core.notes import Citation
 from memconsole.core.vocabulary import Actor, Reason, State
-from memconsole.store import clock, embedding, entities
+from memconsole.store import bulk, clock, embedding, entities
 from memconsole.store.change import Addition, Amendment, Change
 from memconsole.store.models import (
     Changeset,
@@ -91,7 +91,7 @@ def commit(space: Space, change: Change, *, actor: Actor, reason: Reason, **deta
     _destroy(change)
     for entry in entries:
         entry.changeset = changeset
-    Entry.objects.bulk_create(entries)
+    bulk.insert(entries)
 
     space.revision, space.size, space.chars = changeset.revision, changeset.size, changeset.chars
     space.epoch += reason not in PLAIN
@@ -171,8 +171,8 @@ def _add(changeset: Changeset, additions: list[Addition]) -> None:
             index.append(
                 IndexEntry(memory=memory, space=changeset.space, length=len(terms), terms=terms, vector=vector)
             )
-    Memory.objects.bulk_create(addition.memory for addition in additions)
-    IndexEntry.objects.bulk_create(index)
+    bulk.insert(addition.memory for addition in additions)
+    bulk.insert(index)
     if index:
         embedding.require_current(changeset.space)
         entities.record(changeset.space, [entry.memory for entry in index])
@@ -195,7 +195,7 @@ def _link(changeset: Changeset, change: Change, evidence: list[Evidence]) -> Non
     for amendment in change.amendments:
         if amendment.withdraws:
             Evidence.objects.filter(memory=amendment.memory_id, source__in=amendment.withdraws).delete()
-    Evidence.objects.bulk_create(evidence)
+    bulk.insert(evidence)
     Succession.objects.filter(predecessor__in=[document.id for document in change.restorations]).delete()
     Succession.objects.bulk_create(
         Succession(predecessor_id=leaving.memory_id, successor_id=successor, reason=leaving.reason, changeset=changeset)

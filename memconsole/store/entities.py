@@ -12,7 +12,7 @@ from memconsole.core import limits
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.text import clean
 from memconsole.core.vocabulary import State
-from memconsole.store import clock, spaces
+from memconsole.store import bulk, clock, spaces
 from memconsole.store.models import Entity, Memory, Mention, Space
 
 _JOINED = """
@@ -59,7 +59,7 @@ def record(space: Space, memories: Sequence[Memory]) -> None:
         Entity(space=space, key=k, name=name) for k, name in wanted.items() if k not in ids
     )
     ids |= {entity.key: entity.pk for entity in new}
-    Mention.objects.bulk_create(Mention(entity_id=ids[key], memory_id=i) for i, names in named.items() for key in names)
+    bulk.insert(Mention(entity_id=ids[key], memory_id=i) for i, names in named.items() for key in names)
 
 
 def names_of(entity: Entity) -> QuerySet[Entity]:
