@@ -6,13 +6,16 @@ PIP := $(BIN)/python -m pip install --no-cache-dir --no-compile --disable-pip-ve
 # Only the modules that are imported get compiled, and only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: up test lint
+.PHONY: up test lint bench
 
 up: .venv/installed
 	@exec $(BIN)/memconsole up --port $(PORT) --stop-with-parent
 
 test: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+
+bench: .venv/installed-dev
+	$(BIN)/python benchmarks/run.py $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

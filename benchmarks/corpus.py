@@ -74,7 +74,7 @@ class Corpus:
         from memconsole.actions import load
         from memconsole.formats import files
 
-        texts = dict.fromkeys(note.text for note in load.read(files.under(path)).notes)
+        texts = dict.fromkeys(note.text for note in load.read(files.collect(path)).notes)
         return cls(tuple(Fact(text, " ".join(text.split()[:10])) for text in texts))
 
     def facts(self, size: int) -> list[Fact]:

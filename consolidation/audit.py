@@ -7,9 +7,12 @@ from uuid import UUID
 
 from consolidation.plans import Plan, Regression, Shown
 from memconsole.claims.grading import Result
+from memconsole.core.decay import Fading
+from memconsole.core.reach import Reach
+from memconsole.core.snapshot import Snapshot
 from memconsole.probes import suite
-from memconsole.probes.models import Probe
-from memconsole.probes.running import Runner, Search, with_decay
+from memconsole.probes.models import Probe, Status
+from memconsole.probes.running import Runner, with_decay
 from memconsole.store import embedding, strength
 from memconsole.store.cache import Models
 from memconsole.store.change import Change
@@ -27,20 +30,24 @@ class Audit:
         self.audited = Audited(self.space.revision, self.space.epoch)
         self.runner = Runner(models)
         self.fading = strength.fading(self.space)
-        self.results_so_far: dict[UUID, Result] = {}
+        self._results: dict[Fading | None, dict[UUID, Result]] = defaultdict(dict)
+        self._reaches: dict[Fading | None, Reach] = {}
 
     @property
     def before(self) -> dict[UUID, Result]:
-        """Run on first use, so that a run with nothing to propose calls no model."""
-        self.results_so_far = self.results_so_far or self.runner.run(self.probes, self.snapshot.search)
-        return self.results_so_far
+        return self._results_of(self.probes, None)
 
-    @cached_property
+    @property
     def surfaced(self) -> dict[UUID, Result]:
         """The results with decay on. `before` has them with decay off, or a faded memory could go unnoticed."""
-        if self.fading and self.snapshot.has_aged(self.fading):
-            return self.runner.run(self.probes, with_decay(self.snapshot.search, self.fading))
-        return self.before
+        return self._results_of(self.probes, self.fading)
+
+    @property
+    def passing(self) -> int:
+        """If it had cause to run any. A probe out of every change's reach counts as it stood after the last suite."""
+        ran = self._results[None]
+        counted = self.probes if ran or self._reaches else []
+        return sum(ran[p.id].passed if p.id in ran else p.status == Status.PASSING for p in counted)
 
     def current(self, ids: Iterable[UUID]) -> dict[UUID, Memory]:
         """Those of the memories that are current. If one leaves later, publishing notices."""
@@ -49,27 +56,26 @@ class Audit:
 
     def own_probes(self, memory_id: UUID) -> list[Probe]:
         """Its probes, and any that belong to no memory and now pass because of it."""
-        return [probe for probe in self._concerning[memory_id] if probe.memory_id in (memory_id, None)]
+        return [probe for probe in self._concerning(memory_id) if probe.memory_id in (memory_id, None)]
 
     def is_covered(self, memory_id: UUID) -> bool:
         """Whether a probe that is not weak would notice its loss."""
-        return any(
-            not self.runner.weak([probe], self.before, self.snapshot.search)
-            for probe in self._concerning[memory_id]
-            if self.before[probe.id].passed and probe.claims
-        )
+        probes = self._concerning(memory_id)
+        before = self._results_of(probes, None)
+        passing = (probe for probe in probes if before[probe.id].passed and probe.claims)
+        return any(not self.runner.weak([probe], before, self.snapshot.search) for probe in passing)
 
     def regressions(self, plans: Sequence[Plan]) -> list[Regression]:
-        """The probes that pass now and would fail if these plans landed together. Every probe is retrieved."""
+        """The probes that pass now and would fail if these plans landed together."""
         after = Change.union(plan.change for plan in plans).preview(self.snapshot)
         ended = {move.probe.id for plan in plans for move in plan.moves if move.ends_the_question}
-        readings: list[tuple[dict[UUID, Result], Search]] = [(self.before, after.search)]
-        if self.fading and (self.surfaced is not self.before or after.has_aged(self.fading)):
-            readings.insert(0, (self.surfaced, with_decay(after.search, self.fading)))
+        has_aged = self.fading and (self.snapshot.has_aged(self.fading) or after.has_aged(self.fading))
         failures: dict[UUID, Result] = {}
-        for before, find in readings:
-            guarding = [probe for probe in self.probes if before[probe.id].passed and probe.id not in ended]
-            failures |= {i: result for i, result in self.runner.run(guarding, find).items() if not result.passed}
+        for fading in (self.fading, None) if has_aged else (None,):
+            reached = [probe for probe in self._reached(after, fading) if probe.id not in ended]
+            before = self._results_of(reached, fading)
+            results = self.runner.run([p for p in reached if before[p.id].passed], with_decay(after.search, fading))
+            failures |= {probe_id: result for probe_id, result in results.items() if not result.passed}
         return [
             Regression(
                 str(probe_id),
@@ -80,11 +86,40 @@ class Audit:
             for probe_id, result in failures.items()
         ]
 
+    def _results_of(self, probes: Sequence[Probe], fading: Fading | None) -> dict[UUID, Result]:
+        """Each is run on first use, so that a run with nothing to propose calls no model."""
+        fading = fading if fading and self.snapshot.has_aged(fading) else None
+        known = self._results[fading]
+        if new := [probe for probe in probes if probe.id not in known]:
+            known |= self.runner.run(new, with_decay(self.snapshot.search, fading))
+        return known
+
+    def _reached(self, after: Snapshot, fading: Fading | None) -> list[Probe]:
+        """A new memory can crowd out an unrelated answer, so every probe is weighed against every changed memory."""
+        return self._named(self._reach(fading).changed_in(after))
+
+    def _concerning(self, memory_id: UUID) -> list[Probe]:
+        near = self._named(self._reach(None).returning(memory_id))
+        before = self._results_of(near, None)
+        citing = [probe for probe in near if memory_id in before[probe.id].evidence]
+        probes = {probe.id: probe for probe in (*self._of_memory[memory_id], *citing) if not probe.as_of}
+        return [probes[probe_id] for probe_id in sorted(probes)]
+
+    def _reach(self, fading: Fading | None) -> Reach:
+        if fading not in self._reaches:
+            self._reaches[fading] = self.runner.reach(self._asked, self.snapshot, fading)
+        return self._reaches[fading]
+
+    def _named(self, positions: set[int]) -> list[Probe]:
+        return list(dict.fromkeys(self._asked[position][0] for position in sorted(positions)))
+
     @cached_property
-    def _concerning(self) -> dict[UUID, list[Probe]]:
-        concerning = defaultdict(list)
+    def _asked(self) -> list[tuple[Probe, str]]:
+        return [(probe, question) for probe in self.probes for question in probe.questions]
+
+    @cached_property
+    def _of_memory(self) -> dict[UUID | None, list[Probe]]:
+        found = defaultdict(list)
         for probe in self.probes:
-            for memory_id in {probe.memory_id, *self.before[probe.id].evidence}:
-                if memory_id and not probe.as_of:
-                    concerning[memory_id].append(probe)
-        return concerning
+            found[probe.memory_id].append(probe)
+        return found

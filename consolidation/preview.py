@@ -13,7 +13,6 @@ from consolidation.proposers.settled import Settled
 from consolidation.tasks import SCHEDULER
 from memconsole.core.operations import Op
 from memconsole.probes.models import Probe
-from memconsole.probes.running import with_decay
 from memconsole.store import clock, strength
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
@@ -40,8 +39,7 @@ def of_policy(stored: Space, proposed: Space) -> Preview:
     forgetting = [operation for operation in operations if operation.op == Op.FORGET]
     audit = Audit(Models(stored))
     surfacing, audit.fading = audit.surfaced, strength.fading(proposed)
-    after = audit.runner.run(audit.probes, with_decay(audit.snapshot.search, audit.fading))
-    audit.surfaced = after
+    after = audit.surfaced
     run = Run(space=stored, kind=RunKind.CONSOLIDATION, actor=str(SCHEDULER), dry_run=True)
     plans = gate.judge(audit, run, [Proposal.of(run, [operation]) for operation in forgetting[:JUDGED]])
     shortening = sum(bool(operation.texts) for operation in forgetting)

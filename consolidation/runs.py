@@ -169,7 +169,7 @@ def _report(run: Run, audit: Audit, plans: Sequence[Plan], **findings: object) -
         changeset=run.changeset,
         revision=audit.space.revision + bool(follows_on),
         probes_run=len(audit.probes) if plans else 0,
-        probes_passing=sum(result.passed for result in audit.results_so_far.values()),
+        probes_passing=audit.passing,
         model_calls=audit.models.calls,
         llm=audit.llm.report() if audit.llm and run.kind != RunKind.SNAPSHOT else None,
         **findings,

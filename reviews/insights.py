@@ -27,6 +27,10 @@ def verdicts_by_author(space: Space) -> list[Any]:
 
 def queue_ages(space: Space) -> list[dict[str, Any]]:
     return [
-        {"queue": queue, **queue.causes(space).aggregate(total=Count("*"), oldest=Min("since"))}
+        {
+            "name": queue.name,
+            "label": queue.label,
+            **queue.causes(space).aggregate(total=Count("*"), oldest=Min("since")),
+        }
         for queue in queues.BY_RISK
     ]

@@ -16,8 +16,8 @@ from consolidation import explain
 from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput, UserError
-from memconsole.core.vocabulary import Tier
 from memconsole.probes import suite
+from memconsole.store import figures
 from memconsole.store.models import Space
 from reviews import decisions, insights, queues, today
 from reviews.decisions import Seen
@@ -145,10 +145,9 @@ def trail(request: PageRequest) -> HttpResponse:
 def show_insights(request: PageRequest) -> HttpResponse:
     space = request.space
     context = {
-        "kinds": insights.failures_by_kind(space),
+        "kinds": figures.of(space, insights.failures_by_kind),
         "authors": insights.verdicts_by_author(space),
-        "ages": insights.queue_ages(space),
-        "unprobed": suite.unprobed(space).count(),
-        "durable": space.memories.filter(state="current", tier=Tier.DURABLE).count(),
+        "ages": figures.of(space, insights.queue_ages),
+        **figures.of(space, suite.coverage),
     }
     return render(request, "reviews/insights.html", context)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any
 
 from django import forms
@@ -21,6 +21,7 @@ from memconsole.store import spaces
 from memconsole.store.models import Space
 
 PER_PAGE = 50
+COUNTED_AHEAD = 1_000
 
 View = Callable[..., HttpResponse]
 
@@ -58,8 +59,28 @@ def space_page(read: Role = Role.VIEWER, write: Role = Role.REVIEWER) -> Callabl
     return decorate
 
 
+class Pages(Paginator):
+    """Counts only a little past the page that is wanted, so that a long list opens as quickly as a short one."""
+
+    def __init__(self, rows: QuerySet[Any] | list[Any], per_page: int, wanted: int) -> None:
+        super().__init__(rows, per_page)
+        self._rows, self._limit = rows, (wanted - 1) * per_page + COUNTED_AHEAD
+
+    @cached_property
+    def count(self) -> int:
+        rows = self._rows
+        return len(rows) if isinstance(rows, list) else rows.order_by().values("pk")[: self._limit + 1].count()
+
+    @property
+    def total(self) -> str:
+        is_cut = self.count > self._limit and not isinstance(self._rows, list)
+        return f"over {self._limit:,}" if is_cut else f"{self.count:,}"
+
+
 def page_of(request: HttpRequest, rows: QuerySet[Any] | list[Any], per_page: int = PER_PAGE) -> Page[Any]:
-    return Paginator(rows, per_page).get_page(request.GET.get("page"))
+    number = request.GET.get("page", "")
+    wanted = max(int(number), 1) if number.isdecimal() and len(number) < 10 else 1
+    return Pages(rows, per_page, wanted).get_page(wanted)
 
 
 class DayFilter(forms.Form):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from memconsole.claims import lexicon
@@ -15,6 +15,8 @@ NAMES_PER_TEXT = 50
 _TITLES = re.compile(r"^(?:mr|mrs|ms|dr|prof)\.? |,? (?:inc|ltd|llc|gmbh|corp|plc)\.?$")
 # An identifier that stands for a thing, such as a ticket, a file or a product, and not a snippet of code.
 _THING = re.compile(r"[A-Za-z][\w./-]*\w")
+_EDGE = rf"(?-i:[^\W_{UNSPACED}])"  # ignoring case would make these ranges slow to compile
+_STARTS, _ENDS = re.compile(f"(?<!{_EDGE})"), re.compile(f"(?!{_EDGE})")
 _NOBODY = lexicon.words("user users customer client agent assistant correction note update why todo")
 
 
@@ -36,8 +38,23 @@ def names(text: str) -> dict[str, str]:
 
 def pattern(name: str) -> str:
     """Matches the name as whole words."""
-    edge = rf"[^\W_{UNSPACED}]"
-    return rf"(?<!{edge}){re.escape(name)}(?!{edge})"
+    return rf"(?<!{_EDGE}){re.escape(name)}(?!{_EDGE})"
+
+
+def finder(spellings: Sequence[str]) -> Callable[[str], bool]:
+    """Finds any of them as whole words, in any letter case. Compiling a `pattern` would take as long as a recall."""
+    wanted = [spelling.casefold() for spelling in spellings]
+
+    def is_in(text: str) -> bool:
+        text = text.casefold()
+        for name in wanted:
+            start = -1
+            while (start := text.find(name, start + 1)) >= 0:
+                if _STARTS.match(text, start) and _ENDS.match(text, start + len(name)):
+                    return True
+        return False
+
+    return is_in
 
 
 def _names(sentence: str) -> Iterator[str]:

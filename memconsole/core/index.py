@@ -63,8 +63,9 @@ class Index:
         return asked @ held.T
 
     def corpus(self, terms: frozenset[str]) -> Corpus:
-        counts = {term: int(self.current[self._holding(term)].sum()) for term in terms if term in self._postings}
-        return Corpus(self._size, self._mean_length, counts)
+        known = (term for term in terms if term in self._postings)
+        counts = {term: int(np.count_nonzero(self.current[self._holding(term)])) for term in known}
+        return Corpus.of(self._size, self._mean_length, counts)
 
     def best(self, query: Query, similarity: Vector, corpus: Corpus, visible: Mask, count: int) -> list[UUID]:
         """Best first, and of equals the newest."""

@@ -1,10 +1,10 @@
 """The one ranking: agents' recall and the gate's previews both end here."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -33,6 +33,8 @@ SHORTLIST_MARGIN = 20
 # A newer fact is looked for this far below the results asked for.
 RIVAL_MARGIN = 5
 SCORE_DIGITS = 6
+# From this size on, word statistics keep two digits, so that one change reweighs few queries. See `reach`.
+LARGE = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +50,6 @@ class Document:
     last_observed_at: datetime
     valid_until: datetime | None = None
     life: Life | None = None  # without one it never fades
-
-    def true_at(self, moment: datetime | None) -> bool:
-        if moment is None:
-            return self.valid_until is None
-        return self.observed_at <= moment and (self.valid_until is None or moment < self.valid_until)
 
 
 @dataclass(frozen=True)
@@ -78,7 +75,7 @@ class Weights:
 class Name:
     """An entity in a query."""
 
-    spellings: re.Pattern[str]
+    is_in: Callable[[str], bool]  # whether a text has it, in any of its spellings
     terms: frozenset[str]
 
 
@@ -100,6 +97,9 @@ class Query:
     period: Period | None = None
     weights: Weights = Weights()
 
+    def is_then(self, document: Document) -> bool:
+        return bool(self.period and self.period.told[0] <= document.last_observed_at < self.period.told[1])
+
     def hides(self, document: Document) -> bool:
         return bool(self.fading and not self.include_faded and document.life and self.fading.has_faded(document.life))
 
@@ -112,11 +112,22 @@ class Corpus:
     mean_length: float
     frequency: Mapping[str, int]
 
+    @classmethod
+    def of(cls, size: int, mean_length: float, frequency: Mapping[str, int]) -> "Corpus":
+        if size < LARGE:
+            return cls(size, mean_length, frequency)
+        rounded = {term: int(_two_digits(count)) for term, count in frequency.items()}
+        return cls(int(_two_digits(size)), _two_digits(mean_length), rounded)
+
     def weights(self, terms: Iterable[str]) -> dict[str, float]:
         """Each term's share of the query, by BM25's inverse document frequency."""
         rarity = {term: math.log((self.size + 1) / (self.frequency.get(term, 0) + 0.5)) for term in sorted(terms)}
         total = math.fsum(rarity.values())
         return {term: value / total for term, value in rarity.items()}
+
+
+def _two_digits(number: float) -> float:
+    return float(f"{number:.2g}")
 
 
 @dataclass(frozen=True)
@@ -128,6 +139,7 @@ class Hit:
     outdates: tuple[Document, ...] = ()
     exceptions: tuple[Document, ...] = ()
     parts: Mapping[str, float] = field(default_factory=dict)  # they add up to the score
+    is_direct: bool = False  # true of all the results of a query, or of none
 
     def scored(self, score: float, part: str) -> "Hit":
         """With another score, and the difference accounted for."""
@@ -144,32 +156,36 @@ def relevance(
     return {"meaning": (1 - share) * similarity, "keywords": share * matched / damping, "date": DATE_WEIGHT * is_then}
 
 
+def is_direct(query: Query, shortlist: Iterable[Document]) -> bool:
+    """Whether one memory has every word of the query, which is then no question of two steps."""
+    return any(query.terms <= document.terms for document in shortlist)
+
+
 def rank(query: Query, shortlist: Iterable[Document], corpus: Corpus) -> list[Hit]:
-    weights, vector = corpus.weights(query.terms), query.vector.astype(np.float64)
+    shortlist = list(shortlist)
+    weights, vector, direct = corpus.weights(query.terms), query.vector.astype(np.float64), is_direct(query, shortlist)
     strangers = [name for name in query.names if not any(corpus.frequency.get(term) for term in name.terms)]
     floor = STRANGER_FLOOR if strangers and len(strangers) == len(query.names) and not query.as_of else RELEVANCE_FLOOR
     hits = []
     for document in shortlist:
-        named = [name for name in query.names if name.spellings.search(document.text)]
+        named = [name for name in query.names if name.is_in(document.text)]
         terms = document.terms.union(*(name.terms for name in named))  # one spelling stands for all
         matched = math.fsum(weights[term] for term in query.terms & terms)
-        is_then = bool(query.period and query.period.told[0] <= document.last_observed_at < query.period.told[1])
-        parts = relevance(
-            query, float(vector @ document.vector), matched, len(document.terms), corpus.mean_length, is_then
-        )
+        similarity = float(vector @ document.vector)
+        parts = relevance(query, similarity, matched, len(document.terms), corpus.mean_length, query.is_then(document))
         parts["entities"] = ENTITY_WEIGHT * len(named) / max(len(query.names), 1)
         if parts["meaning"] + parts["keywords"] + parts["date"] / 2 >= floor:  # the date alone makes nothing relevant
-            hits.append(_hit(query, document, parts))
+            hits.append(_hit(query, document, parts, direct))
     hits.sort(key=lambda hit: (hit.score, hit.document.last_observed_at, hit.document.id), reverse=True)
     return within_budget(newer_first(hits, query)[: query.k], query.budget)
 
 
-def _hit(query: Query, document: Document, parts: dict[str, float]) -> Hit:
+def _hit(query: Query, document: Document, parts: dict[str, float], direct: bool) -> Hit:
     relevant, life = sum(parts.values()), document.life
     strength = query.fading.strength(life) if query.fading and life else 1.0
     parts["recency"] = relevant * query.weights.recency * (strength - 1)
     parts["importance"] = relevant * query.weights.importance * (life.importance if life else 0)
-    return Hit(document, round(sum(parts.values()), SCORE_DIGITS), strength=strength, parts=parts)
+    return Hit(document, round(sum(parts.values()), SCORE_DIGITS), strength=strength, parts=parts, is_direct=direct)
 
 
 def newer_first(hits: list[Hit], query: Query) -> list[Hit]:
@@ -181,6 +197,7 @@ def newer_first(hits: list[Hit], query: Query) -> list[Hit]:
         is_later = query.as_of and document.last_observed_at > query.as_of
         return document.observed_at if is_later else document.last_observed_at
 
+    @cache
     def outdates(newer: Document, older: Document) -> bool:
         is_newer = said_at(newer) > said_at(older) and newer.scope == older.scope
         return is_newer and is_outdated(older.text, newer.text, query.terms)

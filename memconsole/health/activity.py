@@ -12,7 +12,7 @@ from django.db.models.functions import Greatest, TruncDate
 from consolidation.models import Outcome, Proposal, RunKind
 from memconsole.core.vocabulary import LOSSLESS, Reason
 from memconsole.health.losses import LEFT
-from memconsole.store import clock
+from memconsole.store import clock, figures
 from memconsole.store.models import Dispute, Entry, Space, Succession
 
 ByDay = dict[str, Counter[date]]  # a count for each day, under each of some names
@@ -29,12 +29,23 @@ def _by_day(rows: QuerySet[Any], moment: str, name: str) -> ByDay:
     return dict(counted)
 
 
-def _entries(space: Space, since: datetime) -> QuerySet[Entry]:
-    return Entry.objects.filter(changeset__space=space, changeset__at__gte=since)
-
-
 def changes(space: Space, since: datetime, split: str) -> ByDay:
-    return _by_day(_entries(space, since), "changeset__at", SPLITS[split])
+    return _from_the_ledger(space, since, split)
+
+
+def ledger_by_day(space: Space) -> list[Any]:
+    """How many entries there are for each day and each value of the splits, and whether their memories left."""
+    entries = Entry.objects.filter(changeset__space=space)
+    splits = {f"by_{name}": F(path) for name, path in SPLITS.items()}
+    return list(entries.values(day=TruncDate("changeset__at"), left=LEFT, **splits).annotate(n=Count("*")))
+
+
+def _from_the_ledger(space: Space, since: datetime, split: str, *, only_leaving: bool = False) -> ByDay:
+    counted: ByDay = defaultdict(Counter)
+    for row in figures.of(space, ledger_by_day):
+        if row["day"] >= since.date() and (row["left"] or not only_leaving):
+            counted[row[f"by_{split}"]][row["day"]] += row["n"]
+    return dict(sorted(counted.items()))
 
 
 def intake(space: Space, since: datetime) -> ByDay:
@@ -45,13 +56,13 @@ def intake(space: Space, since: datetime) -> ByDay:
 
 def departures(space: Space, since: datetime) -> ByDay:
     """Memories merged into another, and memories invalidated by a newer fact."""
-    by_reason = _by_day(_entries(space, since).filter(LEFT), "changeset__at", "reason")
+    by_reason = _from_the_ledger(space, since, "reason", only_leaving=True)
     groups = {"fold": [Reason.FOLD], "merged": LOSSLESS, "invalidated": [Reason.UPDATE]}
     return {name: sum((by_reason.get(r, Counter()) for r in reasons), Counter()) for name, reasons in groups.items()}
 
 
 def closing_sizes(space: Space, since: datetime) -> dict[date, int]:
-    days = space.changesets.filter(at__gte=since).annotate(day=TruncDate("at")).order_by("day", "-revision")
+    days = space.changesets.annotate(day=TruncDate("at")).filter(day__gte=since.date()).order_by("day", "-revision")
     return dict(days.distinct("day").values_list("day", "size"))
 
 

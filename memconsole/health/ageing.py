@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import TruncDate
@@ -12,6 +13,7 @@ from memconsole.store.models import Memory, Space
 
 MUCH_USED = 10  # recalls
 FORECAST_DAYS = 730
+LEADERS = 6
 # A memory younger than this has not had its chance to be recalled.
 UNUSED_AFTER = timedelta(days=7)
 
@@ -36,6 +38,15 @@ def worth_pinning(space: Space) -> QuerySet[Memory]:
     """Decisions are seldom recalled until they matter, and what is much used would be missed most."""
     worth = Q(text__iregex=classes.DECISION) | Q(recalls__gte=MUCH_USED)
     return strength.current(space).filter(worth, protection="").order_by("-recalls", "-id")
+
+
+def leaders(space: Space) -> dict[str, tuple[list[UUID], int]]:
+    """The first few of each list, and its length."""
+    lists = {"fading": fading_next, "used": most_used, "unused": never_used, "suggested": worth_pinning}
+    return {
+        name: (list(found(space).values_list("id", flat=True)[:LEADERS]), found(space).count())
+        for name, found in lists.items()
+    }
 
 
 def forecast(space: Space) -> list[tuple[date, int]]:

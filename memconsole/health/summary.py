@@ -6,6 +6,7 @@ from consolidation.models import Run
 from memconsole.core.text import plural
 from memconsole.health import alerts
 from memconsole.probes import suite
+from memconsole.store import figures
 from memconsole.store.models import Space
 from reviews import queues
 from reviews.items import Queue
@@ -22,8 +23,8 @@ class Summary:
     @classmethod
     def of(cls, space: Space) -> "Summary":
         alerts.catch_up(space)
-        last_run = space.runs.order_by("id").last()
-        return cls(space, suite.tally(space), queues.counts(space), last_run, alerts.open_in(space).count())
+        probes, last_run = figures.of(space, suite.tally), space.runs.order_by("id").last()
+        return cls(space, probes, queues.counts(space), last_run, alerts.open_in(space).count())
 
     @property
     def open_reviews(self) -> int:

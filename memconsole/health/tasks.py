@@ -1,9 +1,25 @@
 from celery import shared_task
+from django.core.cache import cache
 
 from consolidation.tasks import alone
-from memconsole.health import alerts, delivery
-from memconsole.store import usage
+from memconsole.health import activity, ageing, alerts, delivery
+from memconsole.probes import suite
+from memconsole.store import figures, usage
 from memconsole.store.models import Space
+from reviews import insights, queues
+
+FIGURES = (
+    suite.tally,
+    suite.coverage,
+    queues.long_counts,
+    insights.failures_by_kind,
+    insights.queue_ages,
+    activity.ledger_by_day,
+    ageing.leaders,
+    ageing.forecast,
+)
+# After counting, a worker rests this many times as long.
+COUNTING_REST = 10
 
 
 @shared_task(name="health.watch")
@@ -15,6 +31,18 @@ def watch() -> None:
     with alone("delivering") as is_ours:
         if is_ours:
             delivery.send_due()
+
+
+@shared_task(name="health.count")
+def count() -> None:
+    """A space is counted again when it has changed, and before its figures expire, since time changes some of them."""
+    with alone("counting", rest=COUNTING_REST) as is_ours:
+        for space in Space.objects.filter(size__gte=figures.LARGE) if is_ours else ():
+            state = (
+                f"counted:{space.pk}:{space.revision}:{space.epoch}:{space.tested_at and space.tested_at.timestamp()}"
+            )
+            if cache.add(state, True, figures.KEPT_SECONDS // 2):
+                figures.recount(space, FIGURES)
 
 
 @shared_task(name="health.trim_recall_logs")

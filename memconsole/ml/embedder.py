@@ -4,6 +4,7 @@ import os
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,9 @@ def _load(path: str) -> Any:
 
 EMBEDDER = Model(os.environ.get("MEMCONSOLE_EMBEDDER") or "sentence-transformers/all-MiniLM-L6-v2", _load)
 
+# Each request has a new thread, for which torch would start threads and set up buffers all over again.
+_QUERY_THREAD = ThreadPoolExecutor(1)
+
 
 class QueryCache:
     """The vectors of recent queries. It is keyed by a hash, so it holds no text."""
@@ -35,7 +39,7 @@ class QueryCache:
         """The vector, and whether it was known."""
         key = digest(EMBEDDER.name, query)
         known = self._vectors.get(key)
-        vector = _embed_one(query) if known is None else known
+        vector = _QUERY_THREAD.submit(_embed_one, query).result() if known is None else known
         with self._lock:
             self._vectors[key] = vector
             self._vectors.move_to_end(key)

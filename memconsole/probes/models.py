@@ -29,6 +29,9 @@ class Status(StrEnum):
     FAILING = "failing"
 
 
+FAILING_FIRST = (models.Case(models.When(status=Status.FAILING.value, then=0), default=1), models.F("id").desc())
+
+
 class ProbeContent(models.Model):
     """What a probe asks and expects."""
 
@@ -77,7 +80,10 @@ class Probe(ProbeContent):
     llm_result = models.JSONField(default=dict)  # {"judge", "answer", "passed", "context"}
 
     class Meta:
-        indexes = [models.Index(name="probe_listing", fields=["space", "active", "status", "id"])]
+        indexes = [
+            models.Index(name="probe_listing", fields=["space", "active", "status", "id"]),
+            models.Index("space", *FAILING_FIRST, name="probe_failing_first", condition=models.Q(active=True)),
+        ]
         constraints = [
             one_of("probe_kind", "kind", ProbeKind),
             one_of("probe_status", "status", Status),

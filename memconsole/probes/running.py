@@ -1,6 +1,6 @@
 """Running probes through the agents' ranking, against a space as it is or as it would be."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from uuid import UUID
 
@@ -10,6 +10,8 @@ from memconsole.claims.guards import difference
 from memconsole.claims.split import Claim
 from memconsole.core.decay import Fading
 from memconsole.core.ranking import Query, within_budget
+from memconsole.core.reach import Reach
+from memconsole.core.snapshot import Snapshot
 from memconsole.probes.models import Probe
 from memconsole.store import search
 from memconsole.store.cache import Models
@@ -25,7 +27,11 @@ def live(models: Models) -> Search:
 
 def with_decay(find: Search, fading: Fading | None) -> Search:
     """The reading that agents get. Nothing has faded from a question about the past."""
-    return lambda queries: find([query if query.as_of else replace(query, fading=fading) for query in queries])
+    return lambda queries: find(_decaying(queries, fading))
+
+
+def _decaying(queries: Sequence[Query], fading: Fading | None) -> list[Query]:
+    return [replace(query, fading=fading) if fading and not query.as_of else query for query in queries]
 
 
 class Runner:
@@ -88,14 +94,16 @@ class Runner:
 
     def queries(self, asked: list[tuple[Probe, str]]) -> list[Query]:
         new = [(probe, question) for probe, question in asked if (probe.id, question) not in self._queries]
-        texts, space = [as_query(question) for _, question in new], self.models.space
-        for (probe, question), text, vector in zip(new, texts, self.models.embed(texts), strict=True):
-            self._queries[probe.id, question] = self.asker.query(
-                text,
-                vector,
-                k=space.probe_k,
-                budget=space.probe_budget,
-                scope=probe.scope.key,
-                as_of=probe.as_of,
-            )
+        for (probe, question), query in zip(new, self._built(new, self.asker.query), strict=True):
+            self._queries[probe.id, question] = query
         return [self._queries[probe.id, question] for probe, question in asked]
+
+    def reach(self, asked: list[tuple[Probe, str]], snapshot: Snapshot, fading: Fading | None) -> Reach:
+        return Reach(snapshot, _decaying(self._built(asked, self.asker.shortlisting), fading), hop=self.asker.hop)
+
+    def _built(self, asked: list[tuple[Probe, str]], build: Callable[..., Query]) -> list[Query]:
+        texts, space = [as_query(question) for _, question in asked], self.models.space
+        return [
+            build(text, vector, k=space.probe_k, budget=space.probe_budget, scope=probe.scope.key, as_of=probe.as_of)
+            for (probe, _), text, vector in zip(asked, texts, self.models.embed(texts), strict=True)
+        ]

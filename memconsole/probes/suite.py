@@ -42,6 +42,11 @@ def unprobed(space: Space) -> QuerySet[Memory]:
     return space.memories.filter(~Exists(guarding), state=State.CURRENT, tier=Tier.DURABLE)
 
 
+def coverage(space: Space) -> dict[str, int]:
+    durable = space.memories.filter(state=State.CURRENT, tier=Tier.DURABLE)
+    return {"durable": durable.count(), "unprobed": unprobed(space).count()}
+
+
 def load(space: Space) -> tuple[Space, Snapshot, list[Probe]]:
     """The space, its memories and its active probes, all at one instant."""
     with search.consistent_read():
@@ -64,9 +69,7 @@ def run_all(space: Space) -> list[Probe]:
 def _record_day(space: Space) -> None:
     counts = tally(space)
     figures = {name: getattr(counts, name) for name in ("total", "passing", "faded")}
-    figures["durable"] = space.memories.filter(state=State.CURRENT, tier=Tier.DURABLE).count()
-    figures["unprobed"] = unprobed(space).count()
-    space.suite_days.update_or_create(day=clock.now().date(), defaults=figures)
+    space.suite_days.update_or_create(day=clock.now().date(), defaults=figures | coverage(space))
 
 
 def run_some(space: Space, probes: Sequence[Probe]) -> None:

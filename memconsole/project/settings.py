@@ -126,6 +126,7 @@ CELERY_BEAT_SCHEDULE = {
         "consolidation.word_questions": 5,
         "reviews.assess_evidence": 5,
         "health.watch": 5,
+        "health.count": 5,
         "health.trim_recall_logs": 600,
     }.items()
 }

@@ -15,7 +15,7 @@ def insert(rows: Iterable[Row]) -> list[Row]:
     if not (rows := list(rows)):
         return rows
     table = rows[0]._meta
-    fields = [field for field in table.concrete_fields if not field.db_returning]  # type: ignore[attr-defined]
+    fields = [field for field in table.concrete_fields if not field.db_returning]
     types = [str(field.db_type(connection)) for field in fields]
     columns = ", ".join(f'"{field.column}"' for field in fields)
     statement = f"COPY {table.db_table} ({columns}) FROM STDIN (FORMAT BINARY)"

@@ -1,6 +1,5 @@
 """From a text to its results. Agents' recall and the probes both ask through here, so they get the same."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -49,10 +48,11 @@ class Asker:
         self.weights = Weights(space.keyword_weight, space.recency_weight, space.importance_weight)
 
     def query(self, text: str, vector: Vector, **options: Any) -> Query:
-        terms = keywords(" ".join([text, *self.aliases.others(text)]))
-        names = self._names(without_dates(text))
-        asked = {"names": names, "period": period(text, clock.now()), "weights": self.weights}
-        return Query(terms, vector, text=text, outdates=self._outdates, **asked, **options)  # type: ignore[arg-type]
+        return self._query(text, vector, names=self._names(without_dates(text)), **options)
+
+    def shortlisting(self, text: str, vector: Vector, *, k: int, **options: Any) -> Query:
+        """As much of the query as picks its shortlist, which is far quicker to work out."""
+        return self._query(text, vector, k=_pool(k) if self.reranker else k, **options)
 
     def search(self, find: Search, queries: Sequence[Query]) -> list[list[Hit]]:
         results = self._reranked(find, queries) if self.reranker else find([replace(q, budget=None) for q in queries])
@@ -60,20 +60,21 @@ class Asker:
             results = self._with_hops(find, queries, results)
         return [within_budget(hits, query.budget) for query, hits in zip(queries, results, strict=True)]
 
+    def _query(self, text: str, vector: Vector, **options: Any) -> Query:
+        terms, when = keywords(" ".join([text, *self.aliases.others(text)])), period(text, clock.now())
+        return Query(terms, vector, text=text, outdates=self._outdates, period=when, weights=self.weights, **options)
+
     def _outdates(self, older: str, newer: str, terms: frozenset[str]) -> bool:
         return outdates(self.aliases.unified(older), self.aliases.unified(newer), terms)
 
     def _names(self, text: str) -> tuple[Name, ...]:
         found = {entities.key(key): key for key in self.aliases.keys_in(text)} | entities.names(text)
         groups = (self.aliases.others(key) or [key] for key in found)
-        return tuple(
-            Name(re.compile("|".join(map(entities.pattern, group)), re.I), keywords(" ".join(group)))
-            for group in groups
-        )
+        return tuple(Name(entities.finder(group), keywords(" ".join(group))) for group in groups)
 
     def _reranked(self, find: Search, queries: Sequence[Query]) -> list[list[Hit]]:
         assert self.reranker
-        pools = find([replace(q, k=max(q.k + RIVAL_MARGIN, RERANKED), budget=None, outdates=None) for q in queries])
+        pools = find([replace(q, k=_pool(q.k), budget=None, outdates=None) for q in queries])
         pairs = [(q.text, _as_read(hit.document, q)) for q, hits in zip(queries, pools, strict=True) for hit in hits]
         logits = iter(self.reranker(pairs))
         results = []
@@ -100,7 +101,7 @@ class Asker:
     def _step(self, query: Query, hits: list[Hit]) -> tuple[Hit, Query] | None:
         for link in hits[: min(LINKS_TRIED, query.k - 1)]:
             unanswered = query.terms - link.document.terms
-            if len(unanswered) < max(UNANSWERED * len(query.terms), 1):
+            if link.is_direct or len(unanswered) < max(UNANSWERED * len(query.terms), 1):
                 return None
             if len(link.document.terms) > LINK_TERMS or not link.parts["keywords"]:
                 continue
@@ -110,6 +111,10 @@ class Asker:
         return None
 
 
+def _pool(k: int) -> int:
+    return max(k + RIVAL_MARGIN, RERANKED)
+
+
 def _as_read(document: Document, query: Query) -> str:
     """A question about a time can only be judged against a text that has its date."""
     said = document.last_observed_at
@@ -117,4 +122,4 @@ def _as_read(document: Document, query: Query) -> str:
 
 
 def _names_any(hit: Hit, names: Sequence[Name]) -> bool:
-    return any(name.spellings.search(hit.document.text) for name in names)
+    return any(name.is_in(hit.document.text) for name in names)

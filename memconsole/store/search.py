@@ -80,7 +80,7 @@ def _corpus(current: QuerySet[IndexEntry], terms: frozenset[str]) -> Corpus:
             f"SELECT term, count(*) FROM ({words}) AS words WHERE term = ANY(%s) GROUP BY term",
             [*parameters, list(terms)],
         )
-        return Corpus(totals["size"], totals["mean_length"] or 0.0, dict(cursor.fetchall()))
+        return Corpus.of(totals["size"], totals["mean_length"] or 0.0, dict(cursor.fetchall()))
 
 
 def documents(space: Space) -> list[Document]:

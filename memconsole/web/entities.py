@@ -32,13 +32,13 @@ class JoinForm(forms.Form):
 
 @space_page()
 def listing(request: PageRequest) -> HttpResponse:
-    form, named = Filters(request.GET), request.space.entities.all()
-    named = named.filter(name__icontains=filters_of(form).get("q", ""))
-    main = request.space.entities.filter(pk__in=named.values(main=Coalesce("alias_of", "id", output_field=_ID)))
+    form, main = Filters(request.GET), request.space.entities.filter(alias_of=None)
+    if words := filters_of(form).get("q"):
+        named = request.space.entities.filter(name__icontains=words)
+        main = main.filter(pk__in=named.values(main=Coalesce("alias_of", "id", output_field=_ID)))
     page = page_of(request, main.prefetch_related("aliases").order_by("key"))
-    current = Mention.objects.filter(
-        Q(entity__in=list(page)) | Q(entity__alias_of__in=list(page)), memory__state=State.CURRENT
-    )
+    names = [name for entity in page for name in (entity, *entity.aliases.all())]
+    current = Mention.objects.filter(entity__in=names, memory__state=State.CURRENT)
     whose = Coalesce("entity__alias_of", "entity", output_field=_ID)
     counts = dict(current.values_list(whose).annotate(n=Count("memory", distinct=True)))
     rows = [(entity, counts.get(entity.pk, 0)) for entity in page]

@@ -10,14 +10,14 @@ from django.shortcuts import render
 
 from memconsole.access.pages import PageRequest, filters_of, space_page
 from memconsole.health import activity, ageing, alerts
-from memconsole.store import clock, strength
+from memconsole.store import clock, figures, strength
 from memconsole.store.models import Space
 from memconsole.web.charts import changes, decay, recalls, size
 from memconsole.web.charts.common import Chart
 
 PERIODS = {"30": "30 days", "90": "90 days", "365": "A year", "36500": "All time"}
 DEFAULT_PERIOD = "90"
-LISTED = 6
+LISTS = {"fading": "Ages out next", "used": "Hit constantly", "unused": "Never used", "suggested": "Worth pinning"}
 
 
 class Options(forms.Form):
@@ -62,13 +62,9 @@ def dashboard(request: PageRequest, tab: str = "size") -> HttpResponse:
     context: dict[str, Any] = {"tab": tab, "tabs": TABS, "period": period, "periods": PERIODS}
     context["charts"] = TABS[tab][1](space, since)
     if tab == "decay":
+        leaders = figures.of(space, ageing.leaders)
+        shown = strength.current(space).in_bulk([i for ids, _ in leaders.values() for i in ids])
         context["lists"] = [
-            (title, only, found[:LISTED], found.count())
-            for title, only, found in (
-                ("Ages out next", "fading", ageing.fading_next(space)),
-                ("Hit constantly", "used", ageing.most_used(space)),
-                ("Never used", "unused", ageing.never_used(space)),
-                ("Worth pinning", "suggested", ageing.worth_pinning(space)),
-            )
+            (LISTS[only], only, [shown[i] for i in ids if i in shown], count) for only, (ids, count) in leaders.items()
         ]
     return render(request, "health/dashboard.html", context)

@@ -33,7 +33,7 @@ def entries(request: PageRequest) -> HttpResponse:
     form = Filters(request.GET)
     wanted = {SPLITS[name]: value for name, value in filters_of(form).items() if name in SPLITS}
     found = Entry.objects.filter(form.on_the_day("changeset__at"), changeset__space=request.space, **wanted)
-    page = page_of(request, found.select_related("memory", "changeset").order_by("-id"))
+    page = page_of(request, found.select_related("memory", "changeset").order_by("-changeset__revision", "-id"))
     return render(request, "ledger/entries.html", {"form": form, "page": page})
 
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -22,7 +22,8 @@ from memconsole.core.notes import ScopeKey
 from memconsole.core.vocabulary import State
 from memconsole.probes import suite
 from memconsole.probes.forms import ProbeForm
-from memconsole.probes.models import Probe, ProbeKind, Status, StatusChange
+from memconsole.probes.models import FAILING_FIRST, Probe, ProbeKind, Status, StatusChange
+from memconsole.store import figures
 from memconsole.store.models.choices import choices
 from memconsole.store.spaces import scope_of
 from reviews import decisions, queues
@@ -59,9 +60,9 @@ def listing(request: PageRequest) -> HttpResponse:
         probes = probes.filter(Q(questions__icontains=filters["q"]) | Q(answer__icontains=filters["q"]))
     context = {
         "form": form,
-        "page": page_of(request, probes.order_by(Case(When(status=Status.FAILING, then=0), default=1), "-id")),
-        "tally": suite.tally(request.space),
-        "unprobed": suite.unprobed(request.space).count(),
+        "page": page_of(request, probes.order_by(*FAILING_FIRST)),
+        "tally": figures.of(request.space, suite.tally),
+        **figures.of(request.space, suite.coverage),
     }
     return render(request, "probes/list.html", context)
 

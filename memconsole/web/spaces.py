@@ -14,7 +14,7 @@ from memconsole.health import alerts, series
 from memconsole.health.summary import Summary
 from memconsole.ml.llm import Endpoint
 from memconsole.probes import suite
-from memconsole.store import spaces
+from memconsole.store import figures, spaces
 from memconsole.store.models import Space
 from memconsole.web.charts import size
 
@@ -40,7 +40,7 @@ def overview(request: PageRequest) -> HttpResponse:
     space = request.space
     context = {
         "health": Summary.of(space),
-        "unprobed": suite.unprobed(space).count(),
+        **figures.of(space, suite.coverage),
         "chart": size.sizes(space)[0],
         "alerts": alerts.open_in(space).select_related("changeset__run").order_by("-at")[:OPEN_ALERTS],
         "changesets": space.changesets.order_by("-revision")[:RECENT],

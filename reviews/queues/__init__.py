@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from memconsole.core.errors import NotFound
+from memconsole.store import figures
 from memconsole.store.models import Space
 from reviews.items import Item, Queue
 from reviews.queues.changes import Automatic, Held, Repaired
@@ -26,7 +27,13 @@ def named(name: str) -> Queue:
 
 
 def counts(space: Space) -> dict[Queue, int]:
-    return {queue: queue.causes(space).count() for queue in IN_TABS}
+    """Only the queues of probes grow with the store. The others are always counted afresh."""
+    long = figures.of(space, long_counts)
+    return {queue: long[queue.name] if queue.name in long else queue.causes(space).count() for queue in IN_TABS}
+
+
+def long_counts(space: Space) -> dict[str, int]:
+    return {queue.name: queue.causes(space).count() for queue in (NEW, PRIORITY)}
 
 
 def open_items(space: Space, *, after: UUID | None, limit: int) -> list[Item]:

@@ -3,7 +3,7 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import F, Q, QuerySet
 
 from consolidation import submit
 from consolidation.models import Run
@@ -14,7 +14,7 @@ from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Actor
 from memconsole.probes import editing, suite
 from memconsole.probes.forms import ProbeForm
-from memconsole.probes.models import Probe, Status
+from memconsole.probes.models import FAILING_FIRST, Probe, Status
 from memconsole.store import clock, spaces
 from memconsole.store.models import Memory, Space
 from reviews.items import EDIT, Choice, Effect, Item, Queue, landed
@@ -41,8 +41,7 @@ class Probes(Queue):
 
     def causes(self, space: Space) -> QuerySet[Probe]:
         probes = space.probes.filter(self.condition, active=True).select_related("memory", "scope", "changed_from")
-        failing_first = Case(When(status=Status.FAILING, then=0), default=1)
-        return probes.annotate(since=F("created_at")).order_by(failing_first, "-id")
+        return probes.annotate(since=F("created_at")).order_by(*FAILING_FIRST)
 
     def matching(self, words: str) -> Q:
         return Q(questions__icontains=words) | Q(answer__icontains=words) | Q(memory__text__icontains=words)

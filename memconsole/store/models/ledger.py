@@ -62,5 +62,8 @@ class Entry(models.Model):
     amended = models.JSONField(default=dict)
 
     class Meta:
+        indexes = [
+            models.Index(name="entry_departures", fields=["changeset", "id"], condition=~models.Q(state="current"))
+        ]
         constraints = [one_of("entry_kind", "kind", EntryKind), one_of("entry_state", "state", State)]
         triggers = [append_only()]

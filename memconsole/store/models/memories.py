@@ -118,6 +118,11 @@ class Memory(models.Model):
             models.Index(name="memory_twins", fields=["scope", "digest"]),
             models.Index(name="memory_recent", fields=["space", "revision"]),
             models.Index(name="memory_keyed", fields=["space", "key"], condition=~Q(key="")),
+            models.Index(
+                name="memory_protected",
+                fields=["space"],
+                condition=Q(protection__gt="") | Q(priority=Priority.HIGH.value),
+            ),
         ]
         constraints = [
             models.UniqueConstraint(name="one_current_twin", fields=["scope", "digest"], condition=Q(state="current")),

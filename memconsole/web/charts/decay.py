@@ -9,6 +9,7 @@ from plotly import graph_objects as go
 from memconsole.core.decay import Fading
 from memconsole.core.text import plural
 from memconsole.health import ageing
+from memconsole.store import figures
 from memconsole.store.models import Memory, Space
 from memconsole.web.charts.common import Chart, chart, line, link
 
@@ -49,10 +50,10 @@ def curves(space: Space, fading: Fading) -> Chart:
 
 
 def forecast(space: Space) -> Chart:
-    points = ageing.forecast(space)
+    points = figures.of(space, ageing.forecast)
     (today, now), in_a_year = points[0], points[0][0] + timedelta(days=365)
     then = min(count for day, count in points if day <= in_a_year)
-    faded = plural(space.size - now, "memory has", "memories have")
+    faded = plural(max(space.size - now, 0), "memory has", "memories have")
     finding = f"{faded} faded. If none were used, {now - then:,} more would in a year."
     trace = line(
         "Recallable",

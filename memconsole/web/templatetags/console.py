@@ -17,13 +17,14 @@ from memconsole.core.text import split_heading
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.probes.cloze import BLANK
 from memconsole.probes.models import Probe, StatusChange
-from memconsole.store import strength
+from memconsole.store import figures, strength
 from memconsole.store.models import Memory, Source
 from reviews import queues
 
 register = template.Library()
 register.filter("coverage", explain.coverage)
 register.filter("grounding", explain.grounding)
+register.filter("may_lag", figures.may_lag)
 
 # Comparing words takes quadratic time, so longer texts are shown whole.
 DIFFED_WORDS = 3_000

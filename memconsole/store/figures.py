@@ -1,0 +1,38 @@
+"""Totals that take a scan of the space. For a large one a worker keeps them ready, so that no page has to wait.
+
+They are kept in Redis, and hold numbers and ids, never text. Without a worker they expire, and pages count again.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from django.core.cache import cache
+from redis.exceptions import RedisError
+
+from memconsole.store.models import Space
+
+LARGE = 5_000  # memories
+KEPT_SECONDS = 600
+
+Figure = TypeVar("Figure")
+
+
+def may_lag(space: Space) -> bool:
+    return space.size >= LARGE
+
+
+def of(space: Space, count: Callable[[Space], Figure]) -> Figure:
+    """For pages alone. Whatever decides something must count for itself."""
+    with suppress(RedisError):
+        if may_lag(space) and (kept := cache.get(_key(space, count))) is not None:
+            return kept
+    return count(space)
+
+
+def recount(space: Space, counts: Iterable[Callable[[Space], Any]]) -> None:
+    cache.set_many({_key(space, count): count(space) for count in counts}, KEPT_SECONDS)
+
+
+def _key(space: Space, count: Callable[[Space], Any]) -> str:
+    return f"figures:{space.pk}:{count.__module__}.{count.__name__}"

@@ -1,0 +1,89 @@
+"""In a large space the gate ranks only the probes that a change can reach. None of the others may differ."""
+
+import random
+from dataclasses import replace
+from datetime import timedelta
+from uuid import UUID
+
+import numpy as np
+import pytest
+
+from consolidation.audit import Audit
+from memconsole.claims.keywords import index_terms
+from memconsole.core import ranking
+from memconsole.core.notes import ScopeKey
+from memconsole.core.ranking import Document
+from memconsole.core.reach import Reach
+from memconsole.core.snapshot import Snapshot
+from memconsole.probes import suite
+from memconsole.store.cache import Models
+from memconsole.store.queries import Asker
+from tests.helpers import configure, day, objections, propose, rewrite, write
+
+NAMES = [f"{start}{end}" for start in ("Bel", "Cor", "Dan", "Fen", "Gar", "Hal") for end in "ar ek im ov us".split()]
+WORDS = "kiln clay glaze wheel ladder paint harbour ferry orchard cider violin tent loom canoe".split()
+SHAPES = ("{0} owns the {2} {3}.", "The manager of {0} is {1}.", "{0} repaired the {2} with {1} near the {3}.")
+
+
+def vector_of(text):
+    """A bag of words, which stands in for the model."""
+    total = sum(np.random.default_rng(list(term.encode())).normal(size=32) for term in index_terms(text))
+    return (total / np.linalg.norm(total)).astype(np.float32)
+
+
+@pytest.mark.parametrize("reranks", [False, True])
+def test_a_query_out_of_reach_gets_the_same_results(space, reranks):
+    draw = random.Random(reranks)
+
+    def document():
+        text = draw.choice(SHAPES).format(*draw.sample(NAMES, 2), *draw.sample(WORDS, 2))
+        said, scope = day(draw.randint(1, 28)), ScopeKey(user=draw.choice(["", "", "other"]))
+        return Document(UUID(int=draw.getrandbits(128)), text, scope, index_terms(text), vector_of(text), said, said)
+
+    before = Snapshot(document() for _ in range(ranking.LARGE + 30))
+    documents = list(before.documents.values())
+    texts = [" ".join(known.text.split()[1:]) for known in documents[:30]]
+    texts += [f"Which {word} does the manager of {name} own?" for word, name in zip(WORDS[:6], NAMES, strict=False)]
+    texts += [f"What did {name} own on 9 March 2026?" for name in NAMES[:4]]
+    asker = Asker(space, lambda pairs: [len(text) % 7 for _, text in pairs], rerank=reranks)
+    asked = [(text, vector_of(text), {"k": 2, "as_of": draw.choice([None, None, day(20)])}) for text in texts]
+    queries = [asker.query(text, vector, **options) for text, vector, options in asked]
+    reach = Reach(before, [asker.shortlisting(text, vector, **options) for text, vector, options in asked], hop=True)
+
+    def results(snapshot):
+        return [[(hit.document.id, hit.score) for hit in hits] for hits in asker.search(snapshot.search, queries)]
+
+    was, spared, differing = results(before), 0, 0
+    assert all(n in reach.returning(memory_id) for n, hits in enumerate(was) for memory_id, _ in hits)
+    for turn in range(12):
+        changed, target = dict(before.documents), draw.choice(documents[:30])
+        if turn % 4 == 0:
+            del changed[target.id]
+        elif turn % 4 == 1:
+            changed[UUID(int=turn)] = replace(target, id=UUID(int=turn), last_observed_at=day(29))
+        elif turn % 4 == 2:
+            changed[target.id] = replace(target, valid_until=target.observed_at + timedelta(days=1))
+        else:
+            changed |= {new.id: new for new in (document() for _ in range(40 if turn == 11 else 1))}
+        after = Snapshot(changed.values())
+        reached, now = reach.changed_in(after), results(after)
+        different = {n for n in range(len(queries)) if was[n] != now[n]}
+        assert different <= reached
+        spared, differing = spared + len(queries) - len(reached), differing + len(different)
+    assert spared > 50 and differing > 12
+
+
+def test_the_gate_of_a_large_space_still_refuses_a_loss(space, monkeypatch):
+    monkeypatch.setattr(ranking, "LARGE", 10)
+    configure(space, probe_k=1)
+    write(
+        space,
+        *(f"{name} keeps the {word} in shed {n}." for n, name in enumerate(NAMES * 4) for word in [WORDS[n % 14]]),
+    )
+    kept, dropped = write(space, "The launch is on Tuesday.", "The budget is 40 euros.")
+    passing = sum(probe.status == "passing" for probe in suite.run_all(space))
+
+    refused = propose(space, rewrite([kept, dropped], "The launch is on Tuesday."))
+    assert refused.gate == "failed" and "40 euros" in objections(refused)
+    assert refused.proposals.get().report["regressions"] and refused.probes_passing == passing
+    assert Audit(Models(space)).passing == 0
