@@ -84,4 +84,4 @@ def connect(*, migrated: bool = True) -> None:
         raise UserError(f"memconsole is not running on {Home.find().path}. Start it with `memconsole up`.") from error
     executor = MigrationExecutor(connection)
     if migrated and executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        raise UserError("The database is behind this version of memconsole. Starting `memconsole up` migrates it.")
+        raise UserError("The database is behind this version of memconsole. Run `memconsole migrate`.")

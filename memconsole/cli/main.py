@@ -3,7 +3,7 @@ import sys
 
 import typer
 
-from memconsole.cli import access, check, exporting, importing, mcp, memory, models, sync, up
+from memconsole.cli import access, check, exporting, importing, mcp, memory, models, serve, sync, up
 from memconsole.cli.common import say
 from memconsole.core.errors import UserError
 
@@ -14,6 +14,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command("up")(up.up)
+app.command("migrate")(serve.migrate)
+app.command("serve")(serve.serve)
+app.command("ping")(serve.ping)
 app.command("login-link")(access.login_link)
 app.add_typer(access.key_app, name="key")
 app.command("demo")(memory.demo)

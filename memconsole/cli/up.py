@@ -51,19 +51,24 @@ def _start(home: Home, supervisor: Supervisor, port: int) -> None:
     (home.path / "url").write_text(f"http://{processes.HOST}:{port}")
     embedded = {"DATABASE_URL": servers.postgres, "REDIS_URL": servers.redis_server}
     supervisor.start(*(server(home) for variable, server in embedded.items() if not os.environ.get(variable)))
-    connect(migrated=False)
-    _check_redis()
-    _migrate()
-    _download(EMBEDDER, JUDGE)
-    _warn_of_another_embedder()
+    prepare()
     say("Starting the workers and the console...", error=True)
     supervisor.start(*processes.workers(), processes.web(port))
     say(f"\nmemconsole is running. Sign in with this link, which works once:\n\n    {sign_in_link()}\n")
     say(f"Data and logs are in {home.path}. Ctrl-C stops everything.")
-    threading.Thread(target=_download_question_models, daemon=True).start()
+    threading.Thread(target=download_question_models, daemon=True).start()
 
 
-def _check_redis() -> None:
+def prepare() -> None:
+    """What has to be done before any process starts."""
+    connect(migrated=False)
+    check_redis()
+    _migrate()
+    _download(EMBEDDER, JUDGE)
+    _warn_of_another_embedder()
+
+
+def check_redis() -> None:
     from django.conf import settings
 
     try:
@@ -101,7 +106,7 @@ def _download(*models: Model) -> None:
             model.fetch()
 
 
-def _download_question_models() -> None:
+def download_question_models() -> None:
     """The console is already usable: without these, probes only keep their plainer wording."""
     try:
         _download(ASKER, READER)

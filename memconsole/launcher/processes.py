@@ -13,6 +13,8 @@ RUNS_QUEUE = "memconsole"
 WORDING_QUEUE = "memconsole-wording"
 # Threads, so that they share one copy of the models: a run, a suite and the tick can go on side by side.
 WORKER_THREADS = 4
+# What each worker is called in Celery, before the @ and its host's name.
+NODES = {"worker": "runs", "wording": "wording"}
 
 _CELERY = [sys.executable, "-m", "celery", "--quiet", "--app=memconsole.project"]
 _WORKER = [*_CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
@@ -26,23 +28,23 @@ def check_port(port: int) -> None:
         raise UserError(f"Cannot use port {port}: {cause}. Pick another with --port, or PORT=8123 make up.") from error
 
 
-def web(port: int) -> Service:
+def web(port: int, host: str = HOST) -> Service:
     # No access log, because a query string can hold memory text or a sign-in token.
-    options = [f"--host={HOST}", f"--port={port}", "--no-access-log", "--lifespan=on"]
+    options = [f"--host={host}", f"--port={port}", "--no-access-log", "--lifespan=on"]
     return Service("web", [sys.executable, "-m", "uvicorn", "memconsole.project.asgi:application", *options],
-                   lambda: _is_healthy(port))  # fmt: skip
+                   lambda: is_healthy(port))  # fmt: skip
 
 
 def workers() -> list[Service]:
     runs = [
         *_WORKER,
         f"--queues={RUNS_QUEUE}",
-        "--hostname=runs@%h",
+        f"--hostname={NODES['worker']}@%h",
         "--pool=threads",
         f"--concurrency={WORKER_THREADS}",
     ]
     # Wording questions can take hours and is never urgent, so it has a worker of its own.
-    wording = [*_WORKER, f"--queues={WORDING_QUEUE}", "--hostname=wording@%h", "--pool=solo"]
+    wording = [*_WORKER, f"--queues={WORDING_QUEUE}", f"--hostname={NODES['wording']}@%h", "--pool=solo"]
     return [
         Service("worker", runs, grace=1),
         Service("wording", wording, environment={"OMP_NUM_THREADS": "1"}, grace=1, background=True),
@@ -50,7 +52,7 @@ def workers() -> list[Service]:
     ]
 
 
-def _is_healthy(port: int) -> bool:
+def is_healthy(port: int) -> bool:
     try:
         with closing(http.client.HTTPConnection(HOST, port, timeout=10)) as connection:
             connection.request("GET", "/healthz")

@@ -1,4 +1,4 @@
-"""Everything that differs between installations comes from the environment. docs/running.md lists it."""
+"""Everything that differs between installations comes from the environment. docs/configuration.md lists it."""
 
 import os
 from importlib.util import find_spec
@@ -23,9 +23,15 @@ SECRET_KEY = os.environ.get("MEMCONSOLE_SECRET_KEY") or _HOME.secret_key()
 DEBUG = os.environ.get("MEMCONSOLE_DEBUG") == "1"
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *([_PUBLIC.hostname] if _PUBLIC.hostname else [])]
 CSRF_TRUSTED_ORIGINS = [f"{_PUBLIC.scheme}://{_PUBLIC.netloc}"] if _PUBLIC.netloc else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _PUBLIC.scheme == "https"
 # Cookies ignore the port, and other Django projects on 127.0.0.1 use the default names.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "memconsole_session", "memconsole_csrf"
+if _PUBLIC.scheme == "https":  # a proxy in front ends TLS
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = _PUBLIC.netloc, [r"^healthz$"]
+    # Browsers' preload lists ask for a year, so a month leaves the lasting step to the domain's owner.
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -47,6 +53,8 @@ INSTALLED_APPS = [
     "memconsole.web",
 ]
 MIDDLEWARE = [
+    "memconsole.web.middleware.ContentPolicyMiddleware",
+    *(["memconsole.web.middleware.ProxyMiddleware"] if _PUBLIC.scheme == "https" else []),
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
 from django_htmx.http import HttpResponseClientRefresh
@@ -10,16 +11,46 @@ from memconsole.web.errors import error_page, wants_json
 
 # Plotly needs inline styles. Nothing needs an inline script, so memory text cannot become one.
 CONTENT_POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    "default-src 'self'; script-src 'self'; object-src 'none'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+FORWARDED = "HTTP_X_FORWARDED_PROTO"
+ASSUMED = "memconsole.assumed_https"
 
 
-class ConsoleMiddleware:
-    """Sets the headers of every page, and shows a UserError as one."""
-
+class _Middleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
+
+
+class ContentPolicyMiddleware(_Middleware):
+    """Stands first, so that it also covers static files and what other middleware answers by itself."""
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        response.headers.setdefault("Content-Security-Policy", CONTENT_POLICY)
+        return response
+
+
+class ProxyMiddleware(_Middleware):
+    """With an https address, a request is redirected only if the proxy says that it came by plain HTTP.
+
+    Django would also redirect a caller on this host, and for ever behind a proxy that does not say.
+    """
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if FORWARDED not in request.META:
+            request.META |= {FORWARDED: "https", ASSUMED: True}
+        return self.get_response(request)
+
+    def process_view(self, request: HttpRequest, *view: Any) -> None:
+        """Past the redirect, a caller on this host gets its own scheme back, which links and the CSRF check need."""
+        if ASSUMED in request.META and request.get_host() != settings.SECURE_SSL_HOST:
+            del request.META[FORWARDED]
+
+
+class ConsoleMiddleware(_Middleware):
+    """Keeps pages out of caches, and shows a UserError as one."""
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
@@ -27,7 +58,6 @@ class ConsoleMiddleware:
             allowed = response["Allow"]
             response = error_page(request, f"This address takes {allowed}, and not {request.method}.", 405)
             response["Allow"] = allowed
-        response.headers.setdefault("Content-Security-Policy", CONTENT_POLICY)
         response.headers.setdefault("Cache-Control", "no-store")
         return response
 
