@@ -15,8 +15,8 @@ x-memconsole: &memconsole
   profiles: [console]
   build: .
   environment:
-    DATABASE_URL: postgresql://memconsole:${POSTGRES_PASSWORD}@postgres:5432/memconsole
-    REDIS_URL: redis://:${REDIS_PASSWORD}@redis:6379/0
+    DATABASE_URL: postgresql://memconsole:${POSTGRES_PASSWORD:?}@postgres:5432/memconsole
+    REDIS_URL: redis://:${REDIS_PASSWORD:?}@redis:6379/0
     MEMCONSOLE_PUBLIC_URL: ${MEMCONSOLE_PUBLIC_URL:-http://127.0.0.1:${PORT:-8000}}
     # Passed on if they are set. Without a secret key, a random one is made in the volume.
     MEMCONSOLE_SECRET_KEY:
@@ -66,7 +66,7 @@ services:
     image: redis:8
     command: ["redis-server", "--save", "", "--requirepass", "${REDIS_PASSWORD:?Choose a password for Redis}"]
     environment:
-      REDISCLI_AUTH: ${REDIS_PASSWORD}
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?}
     ports: ["127.0.0.1:6379:6379"]
     restart: unless-stopped
     healthcheck:

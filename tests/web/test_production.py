@@ -99,7 +99,7 @@ def test_every_page_allows_only_its_own_script_files_and_needs_no_other(space, m
 def test_compose_still_starts_only_the_two_servers_unless_asked_and_sets_up_postgres_as_the_launcher_does():
     assert [name for name, service in COMPOSE.items() if "profiles" not in service] == ["postgres", "redis"]
     required = re.findall(r"\$\{(\w+):\?", (ROOT / "docker-compose.yml").read_text())
-    assert required == ["POSTGRES_PASSWORD", "REDIS_PASSWORD"]
+    assert set(required) == {"POSTGRES_PASSWORD", "REDIS_PASSWORD"}
     assert all(port.startswith("127.0.0.1:") for service in COMPOSE.values() for port in service.get("ports", []))
     tuned = {name: value for name, value in servers.POSTGRES_SETTINGS.items() if not re.match("listen|unix", name)}
     assert COMPOSE["postgres"]["command"][1:] == [f"--{name}={value}" for name, value in tuned.items()]
