@@ -20,6 +20,7 @@ from memconsole.store.models import Space
 from reviews import queues
 from reviews.items import EDIT, Item, Queue, landed
 from reviews.models import Decision
+from reviews.queues.probes import withdraw_approvals
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ def undo(space: Space, batch: UUID, person: Actor) -> list[Decision]:
             with _one_at_a_time(decision.item_id):
                 if revision := decision.undo.get("revision"):
                     landed(submit.revert(space.changesets.get(revision=revision), person))
+                withdraw_approvals(space, decision.undo)
                 queues.named(decision.queue).undo(space, decision.item_id, decision.undo)
                 space.decisions.filter(pk=decision.pk).update(undone_at=clock.now())
     return made

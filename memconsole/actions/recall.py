@@ -56,11 +56,12 @@ def recall(
     reinforce: bool = False,
     include_faded: bool = False,
     where: Q | None = None,
+    threshold: float = 0,
     actor: Actor = UNNAMED,
 ) -> list[Hit]:
     """`as_of` asks what was true at a time, and `revision` what the store held at a revision.
 
-    `where` is a condition on the memories.
+    `where` is a condition on the memories, and `threshold` the least score.
     """
     query = clean(query, "query", limits.QUERY_CHARS)
     if as_of and revision is not None:
@@ -83,6 +84,7 @@ def recall(
         partial(resident.find, space) if is_ordinary else partial(search.search, space, revision=revision, where=where)
     )
     (hits,) = asker.search(lambda queries: list(map(find, queries)), [asked])
+    hits = [hit for hit in hits if not threshold or hit.score >= threshold]
     if not about_the_past and hits:
         if reinforce and space.mode == Mode.MANAGED:
             _report_contradictions(space, hits, asker.aliases.unified)

@@ -61,7 +61,7 @@ class Thin(Queue):
         if verdict == "reject":
             return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [memory.id])], person)))
         if verdict == EDIT:
-            return Effect(run=corrected(space, correction([memory], form.cleaned_data["text"], person), person))
+            return corrected(space, correction([memory], form.cleaned_data["text"], person), person)
         vouching = Amendment(memory.id, Reason.REVIEW, citations=[Citation.by_reviewer(person, memory.text)])
         with spaces.locked(space) as locked:
             changeset = commit(locked, Change(amendments=[vouching]), actor=person, reason=Reason.REVIEW)
@@ -118,8 +118,8 @@ class Conflicts(Queue):
             return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [newer.id], newer_rest)], person)))
         if verdict == EDIT:
             truth = correction([older, newer], form.cleaned_data["text"], person)
-            return Effect(run=corrected(space, replace(truth, texts=[*truth.texts, *older_rest]), person))
-        return Effect(run=corrected(space, Operation(Op.UPDATE, [older.id], older_rest, into=newer.id), person))
+            return corrected(space, replace(truth, texts=[*truth.texts, *older_rest]), person)
+        return corrected(space, Operation(Op.UPDATE, [older.id], older_rest, into=newer.id), person)
 
     def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:
         space.disputes.filter(pk=item_id).update(both_kept=False)
@@ -161,8 +161,7 @@ class Quarantine(Queue):
 
     def decide(self, space: Space, cause: Withheld, verdict: str, person: Actor, form: TextForm) -> Effect:
         if verdict == "erase":
-            with spaces.locked(space) as locked:
-                commit(locked, Change(exits=[Exit(cause.pk, Reason.ERASE)]), actor=person, reason=Reason.ERASE)
+            erase_quarantined(space, [cause.pk], person)
             return Effect(undo=None)
         note = screening.original(cause)
         if verdict == EDIT:
@@ -178,3 +177,10 @@ class Quarantine(Queue):
             commit(locked, write.change, actor=person, reason=Reason.RELEASE)
             writing.write_cheap([addition.memory for addition in write.change.additions])
         return Effect(undo=None)
+
+
+def erase_quarantined(space: Space, ids: list[UUID], actor: Actor) -> None:
+    """They were never indexed or recalled, so nothing else holds their text."""
+    with spaces.locked(space) as locked:
+        waiting = locked.memories.filter(pk__in=ids, state=State.QUARANTINED).values_list("id", flat=True)
+        commit(locked, Change(exits=[Exit(i, Reason.ERASE) for i in waiting]), actor=actor, reason=Reason.ERASE)

@@ -1,12 +1,12 @@
 """The queues of probes: new, changed and priority."""
 
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
 
 from consolidation import submit
-from consolidation.models import Run
 from memconsole.core import vocabulary
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Citation
@@ -106,7 +106,7 @@ class Changed(Probes):
         was, now = cause.changed_from.expected[0].text, cause.expected[0].text
         earlier = cause.changed_from.memory.text if cause.changed_from.memory else was
         text = cause.memory.text.replace(now, was) if now in cause.memory.text else earlier
-        return Effect(run=corrected(space, correction([cause.memory], text, person), person), probe=cause)
+        return replace(corrected(space, correction([cause.memory], text, person), person), probe=cause)
 
 
 def correction(memories: list[Memory], text: str, person: Actor) -> Operation:
@@ -115,11 +115,21 @@ def correction(memories: list[Memory], text: str, person: Actor) -> Operation:
     return Operation(Op.UPDATE, ids, [text], sources=[Citation.by_reviewer(person, text)])
 
 
-def corrected(space: Space, operation: Operation, person: Actor) -> Run:
+def corrected(space: Space, operation: Operation, person: Actor) -> Effect:
     """Lands a person's own update. They need not then be asked about the answer that they changed."""
     run = landed(submit.changeset(space, [operation], person))
     with spaces.locked(space):
         changed = space.probes.filter(_CHANGED, changed_from__moves__changeset=run.changeset)
-        changed.update(approved_by=str(person), approved_at=clock.now())
+        ids, now = sorted({str(probe_id) for probe_id in changed.values_list("id", flat=True)}), clock.now()
+        changed.update(approved_by=str(person), approved_at=now)
         spaces.void_audits(space)
-    return run
+    return Effect({"approved": ids, "approved_at": now.isoformat()}, run)
+
+
+def withdraw_approvals(space: Space, undo: dict[str, Any]) -> None:
+    """Those that `corrected` gave, unless someone has approved the probe again since."""
+    if undo.get("approved"):
+        with spaces.locked(space):
+            given = space.probes.filter(pk__in=undo["approved"], approved_at=undo["approved_at"])
+            given.update(approved_by="", approved_at=None)
+            spaces.void_audits(space)

@@ -1,9 +1,13 @@
+from unittest import mock
+
 import pytest
 
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
+from memconsole.actions.recall import recall
 from memconsole.core.notes import ScopeKey
-from tests.helpers import current, decide, items_in, propose, rewrite, write
+from memconsole.store import resident
+from tests.helpers import current, decide, fresh, items_in, propose, rewrite, tables_holding, write
 
 
 def add(client, text, **options):
@@ -128,3 +132,43 @@ def test_a_pin_holds_even_an_admin_keys_delete_until_a_person_approves(mem0, spa
     assert "Nothing has changed yet" in refusal(mem0(KeyRole.ADMIN).delete_all, user_id="ines") and current(space)
     decide(space, *items_in(space, "held"), "approve")
     assert current(space) == []
+
+
+def test_what_a_threshold_drops_is_neither_reinforced_nor_logged(mem0, space):
+    near, far = write(space, "The studio is in Ghent.", "The studio has a kettle.")
+    best, second = recall(space, "Is the studio in Ghent?")
+    (found,) = mem0().search("Is the studio in Ghent?", threshold=(best.score + second.score) / 2)["results"]
+    assert found["id"] == str(near.id) and space.recall_log.get().memory_ids == [near.id]
+    assert fresh(near).last_recalled_at and not fresh(far).last_recalled_at
+
+
+def test_a_search_by_user_and_agent_alone_uses_the_resident_index(mem0, space):
+    for letter, scope in zip("ABC", (ScopeKey("ines"), ScopeKey("ines", "bot"), ScopeKey("omar", "bot")), strict=True):
+        write(space, f"{letter} is red.", scope=scope)
+    client = mem0()
+    for filters, wanted, is_resident in [
+        ({"user_id": "ines"}, "AB", True),
+        ({"AND": [{"user_id": {"eq": "ines"}}, {"agent_id": "bot"}]}, "B", True),
+        ({"AND": [{"user_id": "ines"}, {"user_id": "omar"}]}, "", False),
+        ({"user_id": "ines", "agent_id": "*"}, "B", False),
+        ({"user_id": "ines", "keywords": "a is"}, "A", False),
+        ({"user_id": "x" * 201}, "", False),
+    ]:
+        with mock.patch.object(resident, "find", wraps=resident.find) as find:
+            found = "".join(sorted(row["memory"][0] for row in client.search("red", filters=filters)["results"]))
+        assert (found, find.called) == (wanted, is_resident), filters
+    assert client.search("red", filters={"user_id": "ines"}, metadata={"size": 1})["results"] == []
+
+
+def test_delete_all_erases_the_users_quarantined_writes_or_says_that_the_key_cannot(mem0, space):
+    agent = mem0()
+    add(agent, "The van is blue.", user_id="ines")
+    add(agent, "The password is tulip4tulip", user_id="ines")
+    agent.add("My password is aster5aster", user_id="ines")
+    add(agent, "The password is daisy6daisy", user_id="omar")
+    refused = refusal(agent.delete_all, user_id="ines")
+    assert refused.startswith("409 Deleted 1 memory, but not 2 in quarantine") and current(space) == []
+    assert len(items_in(space, "quarantine")) == 3
+    assert mem0(KeyRole.ADMIN).delete_all(user_id="ines")["deleted"] == 2
+    assert [item.cause.memory.scope.user for item in items_in(space, "quarantine")] == ["omar"]
+    assert tables_holding("tulip4tulip") == tables_holding("aster5aster") == []

@@ -116,6 +116,7 @@ def test_each_way_of_settling_a_conflict_and_its_undo(space, conflict, verdict, 
     assert items_in(space, "conflict") == items_in(space, "changed") == []
     undo(space, decision)
     assert (len(current(space)), len(items_in(space, "conflict"))) == (2, 1)
+    assert not space.probes.filter(active=True).exclude(approved_by="").exists()
 
 
 def tables_with(text):

@@ -22,9 +22,11 @@ from memconsole.api.mem0.bodies import AddIn, ListIn, SearchIn, UpdateIn
 from memconsole.claims.split import split
 from memconsole.core.errors import Conflict, InvalidInput, NotFound, UserError
 from memconsole.core.operations import Op, Operation
+from memconsole.core.text import plural
 from memconsole.core.vocabulary import State
 from memconsole.store import clock, spaces, writes
 from memconsole.store.models import Memory, Space
+from reviews.queues.memories import erase_quarantined
 
 WAIT_SECONDS = 240  # the client gives up after 300
 MOST_PER_PAGE = 1_000
@@ -94,17 +96,21 @@ def search(request: HttpRequest, body: SearchIn) -> Json:
     space = _open(request, KeyRole.READ)
     if unknown := set(body.fields or ()) - {*rows.FIELDS, "score"}:
         raise InvalidInput(f"fields has {min(unknown)[:80]}, which memconsole does not support.")
+    where = body.condition(space, metadata=body.metadata)
+    # The resident index knows scopes. Any other condition takes a search in PostgreSQL.
+    scope = None if body.categories or body.metadata else filters.as_scope(body.filters)
     hits = recall(
         space,
         body.query,
         k=body.top_k,
-        where=body.condition(space, metadata=body.metadata),
+        scope=scope,
+        where=None if scope else where,
+        threshold=body.threshold,
         include_faded=body.show_expired,
         reinforce=True,
         actor=key_of(request).actor,
         **body.model_dump(include={"rerank"}, exclude_none=True),
     )
-    hits = [hit for hit in hits if not body.threshold or hit.score >= body.threshold]
     found = rows.rows([hit.document.id for hit in hits])
     scored = [row | {"score": hit.score} for row, hit in zip(found, hits, strict=True)]
     return {"results": [{name: row[name] for name in ("id", *(body.fields or row))} for row in scored]}
@@ -188,10 +194,17 @@ def delete_all(request: HttpRequest) -> Json:
         given["AND"] = [given.pop("filters")]
     if not given:
         raise InvalidInput("delete_all needs a filter, such as user_id. Nothing was deleted.")
-    found = space.memories.filter(filters.condition(space, given), state=State.CURRENT).order_by("id")
-    if ids := list(found.values_list("id", flat=True)[: changes.MOST_FORGOTTEN + 1]):
+    found = space.memories.filter(filters.condition(space, given)).order_by("id").values_list("id", flat=True)
+    if ids := list(found.filter(state=State.CURRENT)[: changes.MOST_FORGOTTEN + 1]):
         _land(request, space, changes.forget(ids))
-    return {"message": "Memories deleted successfully!", "deleted": len(ids)}
+    if withheld := list(found.filter(state=State.QUARANTINED)):
+        if not key_of(request).can(KeyRole.ADMIN):
+            raise Conflict(
+                f"Deleted {plural(len(ids), 'memory', 'memories')}, but not {len(withheld):,} in quarantine. "
+                "Only erasing removes those: call again with an admin key, or decide under Review."
+            )
+        erase_quarantined(space, withheld, key_of(request).actor)
+    return {"message": "Memories deleted successfully!", "deleted": len(ids) + len(withheld)}
 
 
 def _land(request: HttpRequest, space: Space, operations: list[Operation]) -> None:

@@ -2,7 +2,7 @@
 
 import ast
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import reduce
@@ -16,13 +16,14 @@ from memconsole.actions import versions
 from memconsole.api.mem0.rows import IDENTITIES, IN_PROJECT
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
-from memconsole.core.notes import Note, check_time
+from memconsole.core.notes import Note, ScopeKey, check_time
 from memconsole.core.text import check_storable
 from memconsole.core.vocabulary import State
 from memconsole.store.models import Space
 
 ANY = "*"
 _ORDERS = ("gt", "gte", "lt", "lte")
+_SCOPE_PARTS = {"user_id": "user", "agent_id": "agent"}
 
 
 def from_text(text: str, name: str) -> Any:
@@ -40,6 +41,22 @@ def condition(space: Space, filters: dict[str, Any]) -> Q:
     except InvalidInput as error:
         raise InvalidInput(str(error).replace("metadata", "filters", 1)) from None
     return _all(space, filters, "filters") if filters else Q()
+
+
+def as_scope(filters: dict[str, Any]) -> ScopeKey | None:
+    """Filters that `condition` has accepted, as a scope, if all they do is name one user, one agent or both."""
+    parts: dict[str, str] = {}
+    for name, value in _conjoined(filters):
+        named = value["eq"] if isinstance(value, dict) and list(value) == ["eq"] else value
+        is_a_name = isinstance(named, str) and named != ANY and len(named) <= limits.NAME_CHARS
+        if name not in _SCOPE_PARTS or not is_a_name or parts.setdefault(_SCOPE_PARTS[name], named) != named:
+            return None
+    return ScopeKey(**parts)
+
+
+def _conjoined(filters: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in filters.items():
+        yield from (entry for part in value for entry in _conjoined(part)) if name == "AND" else [(name, value)]
 
 
 def moment(value: Any, name: str) -> datetime:
