@@ -19,8 +19,9 @@ def decided_today(space: Space) -> list[str]:
     return list(made.values_list("queue", flat=True))
 
 
-def items(space: Space, counts: dict[Queue, int]) -> list[Item]:
-    decided = decided_today(space)
+def items(space: Space, counts: dict[Queue, int], decided: list[str] | None = None) -> list[Item]:
+    """`decided` saves a caller who has `decided_today` the query."""
+    decided = decided_today(space) if decided is None else decided
     left = max(space.daily_reviews - len(decided), 0)
     wanted = min(SPOT_CHECKS, round(SPOT_CHECK_SHARE * space.daily_reviews)) - decided.count(queues.AUTOMATIC.name)
     shuffled = MD5(Concat(Cast("pk", CharField()), Value(str(clock.now().date()))))  # the same order all day

@@ -42,8 +42,8 @@ class _Reply:
 def review(request: PageRequest, name: str = "") -> HttpResponse:
     queue, form = queues.named(name) if name else None, Filters(request.GET)
     reply = _act(request) if request.method == "POST" else _Reply(request.GET.get("item", ""))
-    counts = queues.counts(request.space)
-    sample, words = today.items(request.space, counts), filters_of(form).get("q")
+    counts, decided = queues.counts(request.space), today.decided_today(request.space)
+    sample, words = today.items(request.space, counts, decided), filters_of(form).get("q")
     page: Page[Any] | None = None
     if queue:
         causes = queue.causes(request.space)
@@ -60,7 +60,7 @@ def review(request: PageRequest, name: str = "") -> HttpResponse:
         "counts": counts.items(),
         "open_in_all": sum(counts.values()),
         "today": len(sample),
-        "decided_today": len(today.decided_today(request.space)),
+        "decided_today": len(decided),
         "form": form,
         "page": page,
         "items": items,

@@ -1,6 +1,9 @@
 from collections import Counter
 from datetime import timedelta
 
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
 from memconsole.store import clock
 from memconsole.store.models import Space
 from reviews import queues, thin, today
@@ -44,3 +47,11 @@ def test_the_budget_is_spent_by_deciding_and_comes_back_tomorrow(space):
     assert sample(space) == []
     with clock.simulated(clock.now() + timedelta(days=1)):
         assert len(sample(space)) == 2
+
+
+def test_the_page_asks_once_for_the_days_decisions(owner, space):
+    write(space, "The van is blue.", "The oven is new.")
+    decide(space, sample(space)[0], "approve")
+    with CaptureQueriesContext(connection) as queries:
+        assert owner.get("/spaces/main/review/").context["decided_today"] == 1
+    assert sum('"reviews_decision"."at" >=' in query["sql"] for query in queries) == 1
