@@ -58,7 +58,7 @@ def connect(request: PageRequest) -> HttpResponse:
         secret = keys.create(KeyRole(given["role"]), request.space, *given["also"], name=given["name"])
         # Mem0's client names no space, so a key for several would not work there.
         snippets = _snippets(request, secret) | ({"mem0": snippets["mem0"]} if given["also"] else {})
-    shown = {"form": form, "secret": secret, "snippets": snippets, "has_others": others.exists()}
+    shown = {"form": form, "secret": secret, "snippets": snippets, "others": others.count()}
     return render(request, "connect/page.html", shown | {"keys": _keys(request.space).order_by("-id")})
 
 

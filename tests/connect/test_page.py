@@ -81,3 +81,13 @@ def test_a_spaces_admin_reaches_no_further_through_keys(client, space):
         client.post(f"/spaces/{name}/connect/keys/{made.pk}/revoke/")
     assert Key.objects.get(pk=made.pk).revoked_at and not keys.spaces_of(made)
     assert f"<code>{shared[: keys.LABEL_CHARS]}" not in client.get("/spaces/foreign/connect/").text
+
+
+def test_many_other_spaces_fold_away_and_can_still_be_chosen(owner, space):
+    others = [find_or_create("first")]
+    assert "<details" not in owner.get(PAGE).text
+    others += [find_or_create(f"team-{number}") for number in range(9)]
+    assert "<details><summary>Choose among 10 other spaces" in owner.get(PAGE).text
+    assert "<details open>" in owner.post(PAGE, {"also": others[-1].pk}).text
+    made = keys.find(blocks(owner.post(PAGE, {"role": "read", "also": others[-1].pk}))["secret"])
+    assert set(keys.spaces_of(made)) == {space, others[-1]}
