@@ -62,6 +62,17 @@ class Authority(IntEnum):
     REVIEWER = 40
 
 
+class ProbeKind(StrEnum):
+    FACT = "fact"
+    PREFERENCE = "preference"
+    PATTERN = "pattern"
+    EXCEPTION = "exception"
+    UPDATE = "update"
+    MULTI_HOP = "multi-hop"
+    ABSTENTION = "abstention"
+    BEHAVIOUR = "behaviour"
+
+
 class ConflictPolicy(StrEnum):
     """Which side of a certain conflict wins. A tie goes to the newer."""
 

@@ -8,13 +8,14 @@ from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import ScopeKey, check_count, check_time
 from memconsole.core.text import check_storable, clean
+from memconsole.core.vocabulary import ProbeKind
 from memconsole.formats import handwritten
 from memconsole.formats.dates import read_time
 from memconsole.formats.handwritten import Node
 from memconsole.formats.records import SCOPE_PARTS, TRUTH
 
 VERSION = 1
-KINDS = ("fact", "preference", "pattern", "exception", "update", "multi-hop", "abstention", "behaviour")
+KINDS = tuple(kind.value for kind in ProbeKind)
 MOST_PROBES = 50_000
 # How many memories and tokens a probe may retrieve: the defaults and the bounds of a space's own settings.
 DEFAULT_K, K_RANGE = 5, range(1, 51)

@@ -6,21 +6,10 @@ from django.db import models
 
 from memconsole.claims.split import Claim
 from memconsole.core.text import digest
-from memconsole.core.vocabulary import ActorKind
+from memconsole.core.vocabulary import ActorKind, ProbeKind
 from memconsole.store import clock
 from memconsole.store.models import Changeset, Memory, Scope, Space
 from memconsole.store.models.choices import choices, one_of
-
-
-class ProbeKind(StrEnum):
-    FACT = "fact"
-    PREFERENCE = "preference"
-    PATTERN = "pattern"
-    EXCEPTION = "exception"
-    UPDATE = "update"
-    MULTI_HOP = "multi-hop"
-    ABSTENTION = "abstention"
-    BEHAVIOUR = "behaviour"
 
 
 class Status(StrEnum):
