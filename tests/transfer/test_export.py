@@ -255,3 +255,11 @@ def test_pg_dump_restores_as_the_manual_says(run, tmp_path):
     subprocess.run([*restore, "all.dump"], check=True)
     connection.close()
     assert rows_in(run("export", "--space", "main").out) == rows_in(before)
+
+
+def test_an_import_indexes_single_chinese_characters_as_a_write_does(run, space):
+    write(space, "我的猫很胖。")
+    run("export", "--space", "main", "-o", "main.jsonl")
+    run("import", "main.jsonl", "--space", "copy")
+    written, imported = IndexEntry.objects.order_by("space").values_list("terms", flat=True)
+    assert "猫" in imported and imported == written

@@ -13,7 +13,7 @@ from consolidation.models import UNFINISHED, Outcome, Proposal, RunStatus
 from memconsole.actions.erasure.erase import ERASED
 from memconsole.actions.transfer import tables
 from memconsole.actions.transfer.survey import Survey, with_ids
-from memconsole.claims.keywords import keywords
+from memconsole.claims.keywords import index_terms
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.ranking import Vector
 from memconsole.core.vocabulary import State
@@ -79,7 +79,7 @@ def _insert(survey: Survey, space: Space, vectors: dict[UUID, Vector]) -> None:
 
 
 def _indexed(space: Space, memory_id: UUID, text: str, vector: Vector) -> IndexEntry:
-    terms = sorted(keywords(text))
+    terms = sorted(index_terms(text))
     return IndexEntry(memory_id=memory_id, space=space, length=len(terms), terms=terms, vector=vector)
 
 
