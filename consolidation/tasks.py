@@ -89,7 +89,7 @@ def word_questions() -> None:
     """Works through the waiting memories for a while. It stands back for runs, whose audits a new probe would void."""
     deadline = time.monotonic() + WORDING_SECONDS
     with alone("wording") as is_ours:
-        while is_ours and time.monotonic() < deadline and not cache.get("wording paused"):
+        while is_ours and time.monotonic() < deadline and not cache.get("wording-paused"):
             busy = Run.objects.filter(status__in=UNFINISHED).values("space")
             if waiting := writing.awaiting_questions().exclude(memory__space__in=busy).first():
                 _word(waiting)
@@ -105,7 +105,7 @@ def _word(waiting: AwaitingQuestion) -> None:
         writing.write_question(waiting)
     except ModelUnavailable as error:
         logger.warning("%s Wording questions pauses for %d minutes.", error, CHORE_SECONDS // 60)
-        cache.set("wording paused", True, CHORE_SECONDS)
+        cache.set("wording-paused", True, CHORE_SECONDS)
 
 
 def _needs_testing() -> Q:
