@@ -36,7 +36,7 @@ x-memconsole: &memconsole
     migrate: {condition: service_completed_successfully}
 
 x-health: &health
-  interval: 30s
+  interval: 1m # each check starts Python
   timeout: 90s
   start_period: 3m
 
