@@ -16,6 +16,7 @@ from consolidation import explain
 from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput, UserError
+from memconsole.core.text import plural
 from memconsole.probes import suite
 from memconsole.store import figures
 from memconsole.store.models import Space
@@ -92,7 +93,7 @@ def _act(request: PageRequest) -> _Reply:
         selected = [parse_seen(token) for token in sent.getlist("selected")]
         decided = decisions.decide_many(space, selected, sent["bulk"], person, sent.get("note", ""))
         left = f" {len(selected) - decided} had changed or are protected, and were left." * (decided < len(selected))
-        return _Reply(done=f"Decided {decided} item{'s' * (decided != 1)}: {sent['bulk']}.{left}")
+        return _Reply(done=f"Decided {plural(decided, 'item')}: {sent['bulk']}.{left}")
     seen = parse_seen(sent.get("seen", ""))
     try:
         decision = decisions.decide(space, seen, sent.get("verdict", ""), person, data=sent, note=sent.get("note", ""))

@@ -4,18 +4,10 @@ from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
-from memconsole.core.vocabulary import Actor, ActorKind
+from memconsole.core.vocabulary import Actor, ActorKind, KeyRole
 from memconsole.store import clock
 from memconsole.store.models import Space
 from memconsole.store.models.choices import choices, one_of
-
-
-class KeyRole(StrEnum):
-    """Each role can do all that the one before it can."""
-
-    READ = "read"
-    AGENT = "agent"
-    ADMIN = "admin"
 
 
 class Key(models.Model):

@@ -9,7 +9,7 @@ from pathlib import Path
 from memconsole.checking.report import Finding, Report
 from memconsole.checking.statements import spelling
 from memconsole.claims.split import plain
-from memconsole.core.errors import InvalidInput
+from memconsole.core.errors import InvalidInput, naming_file
 from memconsole.core.text import HEADING_SEPARATOR
 from memconsole.formats import handwritten
 
@@ -70,10 +70,8 @@ def add(path: Path, report: Report, wanted: Sequence[str]) -> int:
         handwritten.load(str(path), content)
     except InvalidInput:
         raise InvalidInput(f"Cannot add to {path}: each of its entries must start a line with a dash.") from None
-    try:
+    with naming_file("write", path):
         path.write_bytes(content)
-    except OSError as error:
-        raise InvalidInput(f"Cannot write {path}: {error.strerror}.") from error
     return len(entries)
 
 

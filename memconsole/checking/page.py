@@ -6,8 +6,9 @@ from typing import Any
 import jinja2
 
 from memconsole.checking import edits
-from memconsole.checking.report import Report, counted, grouped
+from memconsole.checking.report import Report, grouped
 from memconsole.checking.shown import detail, harmless
+from memconsole.core.text import plural
 
 # Up to this many findings, their sections are open when the page is.
 OPEN_FINDINGS = 30
@@ -34,7 +35,7 @@ def as_html(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(marked=edits.marked, detail=detail, counted=counted)
+    environment.globals.update(marked=edits.marked, detail=detail, plural=plural)
     environment.filters["number"] = "{:,}".format
     return environment.get_template("page.html").render(
         report=report,

@@ -7,7 +7,7 @@ from enum import StrEnum
 from memconsole.checking.topics import Topic
 from memconsole.claims.compare import Verdict
 from memconsole.core.notes import ScopeKey
-from memconsole.core.text import HEADING_SEPARATOR
+from memconsole.core.text import HEADING_SEPARATOR, plural
 
 NEW = "new"  # in a verdict's place, for a claim of the new version that the old one does not support
 # So many findings lead the report, and no more than a few from one heading, so that one section cannot fill it.
@@ -86,10 +86,6 @@ def tally(findings: list[Finding]) -> str:
     return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Failure if counts[verdict])
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 @dataclass
 class Report:
     before: str
@@ -133,10 +129,10 @@ class Report:
     def summary(self) -> str:
         counts, damage = self.counts, self.damage
         accepted = counts["claims"] - counts["kept"] - len(damage)
-        parts = [f"{counts['kept']:,} of {counted(counts['claims'], 'claim')} kept"]
+        parts = [f"{counts['kept']:,} of {plural(counts['claims'], 'claim')} kept"]
         if damage:
             topics = Counter(finding.topics[0] for finding in damage if finding.topics)
-            named = ", ".join(counted(topics[topic], str(topic)) for topic in SUMMARISED if topics[topic])
+            named = ", ".join(plural(topics[topic], str(topic)) for topic in SUMMARISED if topics[topic])
             parts.append(tally(damage) + (f" ({named})" if named else ""))
         if accepted:
             parts.append(f"{accepted:,} accepted")
@@ -144,7 +140,7 @@ class Report:
             parts.append(f"{len(self.unsupported):,} new without support")
         if self.probes:
             parts.append(
-                f"{len(self.probes) - counts['failing_probes']:,} of {counted(len(self.probes), 'probe')} passed"
+                f"{len(self.probes) - counts['failing_probes']:,} of {plural(len(self.probes), 'probe')} passed"
             )
         return "; ".join(parts) + "."
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from memconsole.checking import findings, probing, versions
 from memconsole.checking.findings import Progress
-from memconsole.checking.report import Report, counted
+from memconsole.checking.report import Report
 from memconsole.checking.versions import Source
+from memconsole.core.text import plural
 from memconsole.formats.probes import ProbeFile
 from memconsole.ml import cross_encoders, embedder
 
@@ -55,7 +56,7 @@ def check(
             report.probes = probing.run(suite.file, old.notes, new.notes, embedder.embed, judge, progress)
             if past := len(suite.file.probes) - len(report.probes):
                 report.remarks.append(
-                    f"Not run, since files hold only the present: {counted(past, 'probe')} with as_of."
+                    f"Not run, since files hold only the present: {plural(past, 'probe')} with as_of."
                 )
         else:
             report.remarks.append(f"No note changed, so {suite.name} was not run. Name it with --probes to run it.")

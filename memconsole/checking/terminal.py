@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from memconsole.checking import edits
-from memconsole.checking.report import Finding, Group, Report, counted, grouped, tally
+from memconsole.checking.report import Finding, Group, Report, grouped, tally
 from memconsole.checking.shown import detail, one_line
-from memconsole.core.text import HEADING_SEPARATOR
+from memconsole.core.text import HEADING_SEPARATOR, plural
 
 # Without --all, the rest is listed claim by claim up to this many, and past that as one line for each large heading.
 LISTED = 20
@@ -49,7 +49,7 @@ def lines(report: Report, *, everything: bool = False) -> Iterator[Text]:
     if everything and report.moves:
         yield from _title("Kept under another heading")
         for (old, now), count in report.moves.items():
-            yield Text(f"{counted(count, 'claim')}: {one_line(old)} → {one_line(now)}")
+            yield Text(f"{plural(count, 'claim')}: {one_line(old)} → {one_line(now)}")
     is_whole = everything or (is_short and len(new) <= NEW_CLAIMS and len(failing) <= FAILING_PROBES)
     closing = [f"Note: {one_line(remark)}" for remark in report.remarks]
     closing += [] if is_whole else ["To see every finding, add --all or --html FILE."]
@@ -85,7 +85,7 @@ def _tallied(groups: list[Group]) -> Iterator[Text]:
         yield Text.assemble(f"{group.tally:<{width}}  {_short(group.section)}", (place, "dim"))
     if others:
         remaining = [finding for group in others for finding in group.findings]
-        yield Text(f"{tally(remaining)} under {counted(len(others), 'more heading')}")
+        yield Text(f"{tally(remaining)} under {plural(len(others), 'more heading')}")
 
 
 def _finding(finding: Finding, most: int | None, *, with_section: bool) -> Iterator[Text]:

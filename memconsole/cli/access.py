@@ -1,28 +1,19 @@
 """Commands for sign-in links and keys."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from memconsole.cli.common import connect, say
-from memconsole.launcher.home import Home
+from memconsole.cli.common import connect, link, say
+from memconsole.core.vocabulary import KeyRole
 
 key_app = typer.Typer(help="Keys for agents and scripts.", no_args_is_help=True)
 
 
-class Role(StrEnum):
-    ADMIN = "admin"
-    AGENT = "agent"
-    READ = "read"
-
-
 def sign_in_link(user: str = "owner") -> str:
-    from django.urls import reverse
-
     from memconsole.access import people
 
-    return Home.find().console_url() + reverse("login-link", args=[people.create_login_token(user)])
+    return link("login-link", people.create_login_token(user))
 
 
 def login_link(user: Annotated[str, typer.Option(help="Whom the link signs in.")] = "owner") -> None:
@@ -33,7 +24,9 @@ def login_link(user: Annotated[str, typer.Option(help="Whom the link signs in.")
 
 @key_app.command()
 def create(
-    role: Annotated[Role, typer.Option(help="read recalls; agent also writes and proposes; admin also sets policy.")],
+    role: Annotated[
+        KeyRole, typer.Option(help="read recalls; agent also writes and proposes; admin also sets policy.")
+    ],
     space: Annotated[
         list[str] | None, typer.Option(help="Limit the key to this space, which is created if new. Repeat for several.")
     ] = None,
@@ -42,11 +35,10 @@ def create(
     """Print a new key. It is shown only this once."""
     connect()
     from memconsole.access import keys
-    from memconsole.access.models import KeyRole
     from memconsole.store import spaces
 
     names = [spaces.check_name(given) for given in space or []]
-    say(keys.create(KeyRole(role), *map(spaces.find_or_create, names), name=name))
+    say(keys.create(role, *map(spaces.find_or_create, names), name=name))
 
 
 @key_app.command("list")

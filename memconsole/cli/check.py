@@ -12,7 +12,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from memconsole.cli import fields
 from memconsole.cli.common import progress_console, say
-from memconsole.core.errors import InvalidInput
+from memconsole.core.errors import naming_file
 from memconsole.core.text import plural
 
 # Agents add memories all day, so a claim without support fails the check only on request.
@@ -90,11 +90,9 @@ def check(
 
 
 def _write(path: Path, text: str) -> None:
-    try:
+    with naming_file("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InvalidInput(f"Cannot write {path}: {error.strerror}.") from error
 
 
 @contextmanager

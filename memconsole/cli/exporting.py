@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from memconsole.cli.common import SpaceOption, connect, printable
-from memconsole.core.errors import InvalidInput
+from memconsole.core.errors import InvalidInput, naming_file
 from memconsole.formats.writers import Export
 
 
@@ -43,7 +43,7 @@ def export(
 
 def _save(chunks: Iterable[str], path: Path) -> None:
     """Only a finished file takes the place of yesterday's, and only its owner can read it."""
-    try:
+    with naming_file("write", path):
         if path.exists() and not path.is_file():
             raise InvalidInput(f"{path} is not a regular file. Leave --output out, and redirect standard output.")
         place = path.resolve()
@@ -54,5 +54,3 @@ def _save(chunks: Iterable[str], path: Path) -> None:
             Path(stream.name).replace(place)
         finally:
             Path(stream.name).unlink(missing_ok=True)
-    except OSError as error:
-        raise InvalidInput(f"Cannot write {path}: {error.strerror}.") from error

@@ -9,7 +9,7 @@ import typer
 
 from memconsole.cli import fields
 from memconsole.cli.common import OPERATOR, SpaceOption, bar, connect, follow, link, progress_console, say
-from memconsole.core.errors import Conflict, InvalidInput, NotFound
+from memconsole.core.errors import Conflict, NotFound, naming_file
 from memconsole.core.text import plural
 
 if TYPE_CHECKING:
@@ -69,13 +69,11 @@ def import_(
 def _is_archive(path: Path) -> bool:
     from memconsole.formats import archive
 
-    try:
+    with naming_file("read", path):
         if not path.is_file():  # a pipe can be read only once
             return False
         with path.open("rb") as stream:
             return archive.is_archive(stream.read(archive.HEAD_BYTES))
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def _restore(path: Path, space: str, dry_run: bool) -> None:

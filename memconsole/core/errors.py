@@ -1,5 +1,8 @@
 """Errors whose message is written for the user. Every way in shows it as it is."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class UserError(Exception):
     """The call cannot be carried out, and the message says why."""
@@ -43,3 +46,12 @@ class RateLimited(UserError):
     def __init__(self, message: str, retry_after: int) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+@contextmanager
+def naming_file(verb: str, path: object) -> Iterator[None]:
+    """Turns a failure to read or write the file into an error for its user."""
+    try:
+        yield
+    except OSError as error:
+        raise InvalidInput(f"Cannot {verb} {path}: {error.strerror}.") from error

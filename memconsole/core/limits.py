@@ -1,4 +1,4 @@
-"""Limits on what comes in. docs/reference.md lists them."""
+"""Limits on what comes in. docs/limits.md lists them."""
 
 TEXT_CHARS = 20_000
 QUERY_CHARS = 2_000

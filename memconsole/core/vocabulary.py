@@ -134,6 +134,14 @@ FORGETTING = (Reason.FORGET, Reason.OVERRULE, *BY_POLICY)
 LOSSLESS = (Reason.FOLD, Reason.REWRITE, Reason.GENERALISE)
 
 
+class KeyRole(StrEnum):
+    """Each role can do all that the one before it can."""
+
+    READ = "read"
+    AGENT = "agent"
+    ADMIN = "admin"
+
+
 class ActorKind(StrEnum):
     PERSON = "person"
     KEY = "key"

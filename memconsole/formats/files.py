@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
+from memconsole.core.text import plural
 from memconsole.formats import archive, documents, markdown, pasted, table
 from memconsole.formats.mapping import FieldMap
 from memconsole.formats.rows import Parsed, Row
@@ -73,7 +74,7 @@ def is_hidden(name: str) -> bool:
 def check_size(label: object, sizes: Sequence[int], most_bytes: int = limits.IMPORT_BYTES) -> None:
     if len(sizes) > limits.IMPORT_FILES or sum(sizes) > most_bytes:
         raise InvalidInput(
-            f"{label} has {len(sizes):,} file{'s' * (len(sizes) != 1)} and {sum(sizes) / 2**20:,.1f} MB. "
+            f"{label} has {plural(len(sizes), 'file')} and {sum(sizes) / 2**20:,.1f} MB. "
             f"The limit is {limits.IMPORT_FILES:,} files and {most_bytes // 2**20} MB."
         )
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from memconsole.core.errors import InvalidInput
+from memconsole.core.errors import InvalidInput, naming_file
 
 MOST_BYTES = 20 * 2**20
 
@@ -82,11 +82,8 @@ def load(name: str, content: bytes) -> Node:
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            return stream.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from error
+    with naming_file("read", path), path.open("rb") as stream:
+        return stream.read(MOST_BYTES + 1)
 
 
 class _Dumper(yaml.SafeDumper):

@@ -63,7 +63,7 @@ def _block(parsed: Parsed, block: Record, value: str, agent: str) -> None:
                 metadata=dict(metadata),
             )
         except InvalidInput as error:
-            parsed.refuse(block.line, str(error).replace("sources.quote", "The note"))
+            parsed.refuse_note(block.line, error)
         else:
             on_its_line = tuple(Passage(inner.text, (block.line,)) for part in parts for inner in part.parts)
             parsed.rows.append(Row(parsed.file, block.line, note, passages=on_its_line))

@@ -80,7 +80,7 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
                 metadata=metadata,
             )
         except InvalidInput as error:
-            parsed.refuse(piece.lines[0], str(error).replace("sources.quote", "The note"))
+            parsed.refuse_note(piece.lines[0], error)
         else:
             located = tuple(Passage(inner.text, tuple(inner.lines)) for part in parts for inner in part.parts)
             parsed.rows.append(Row(name, piece.lines[0], note, passages=located))

@@ -88,7 +88,7 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
                 observed_at=read_time(date, "The date", order) if date else None,
             )
         except InvalidInput as error:
-            parsed.refuse(entry.line, str(error).replace("sources.quote", "The note"))
+            parsed.refuse_note(entry.line, error)
         else:
             parsed.rows.append(Row(name, entry.line, note))
     return parsed

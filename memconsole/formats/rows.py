@@ -66,5 +66,9 @@ class Parsed:
         self.rows.append(Row(self.file, line, refusal=reason))
         return self
 
+    def refuse_note(self, line: int, error: Exception) -> None:
+        """A note quotes itself as its source, so a fault of the quote is one of the note."""
+        self.refuse(line, str(error).replace("sources.quote", "The note"))
+
     def remark(self, line: int, text: str) -> None:
         self.remarks.append(Remark(self.file, line, text))
