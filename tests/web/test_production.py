@@ -2,13 +2,13 @@ import os
 import re
 import runpy
 import subprocess
-import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
 import yaml
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 from django.urls import reverse
@@ -23,7 +23,6 @@ from tests.web.test_access import SPACE_PAGES
 
 ROOT = Path(__file__).parents[2]
 HOST = "memory.example.org"
-PRODUCT = {"DJANGO_SETTINGS_MODULE": "memconsole.project.settings"}
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
 
@@ -31,15 +30,13 @@ COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 def behind_a_proxy(settings, monkeypatch):
     monkeypatch.setenv("MEMCONSOLE_PUBLIC_URL", f"https://{HOST}")
     for name, value in runpy.run_path(ROOT / "memconsole/project/settings.py").items():
-        if re.match("SECURE_|SESSION_|CSRF_|MIDDLEWARE|ALLOWED_HOSTS|PUBLIC_URL", name):
+        if re.match("SEC|SESSION_|CSRF_|X_FRAME|DEBUG|SILENCED|MIDDLEWARE|ALLOWED_HOSTS|PUBLIC_URL", name):
             setattr(settings, name, value)
 
 
-def test_djangos_deployment_check_is_clean():
-    command = [sys.executable, ROOT / "manage.py", "check", "--deploy", "--fail-level=WARNING"]
-    environment = {**os.environ, **PRODUCT, "MEMCONSOLE_PUBLIC_URL": f"https://{HOST}"}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert "no issues (0 silenced)" in done.stdout, done.stderr
+def test_djangos_deployment_check_is_clean(behind_a_proxy, capsys):
+    call_command("check", "--deploy", "--fail-level=WARNING")
+    assert "no issues (0 silenced)" in capsys.readouterr().out
 
 
 def test_only_what_the_proxy_got_by_plain_http_is_redirected(behind_a_proxy, client, space):
@@ -114,7 +111,7 @@ def test_a_worker_started_as_in_compose_answers_its_health_check(space):
     assert status(checks["web"], "--port", str(free_port())) == status(checks["beat"]) == 1
     assert status(checks["worker"], "--timeout", "0.1") == 1
     database = f"{Home.find().database_url.rpartition('/')[0]}/{connection.settings_dict['NAME']}"
-    environment = {**os.environ, **PRODUCT, "DATABASE_URL": database}
+    environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "memconsole.project.settings", "DATABASE_URL": database}
     worker = subprocess.Popen([*COMMAND, *COMPOSE["worker"]["command"][1:]], env=environment)
     try:
         eventually(lambda: worker.poll() is not None or status(checks["worker"], "--timeout", "0.2") == 0)
