@@ -1,7 +1,8 @@
-"""Half a year of facts that are restated and change, with a run each night and no person to review."""
+"""Half a year of facts that are restated and change, with a run each night."""
 
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
 from statistics import mean
 from uuid import uuid4
@@ -11,10 +12,15 @@ from common import BENCHMARK, Figure, space_named
 from consolidation import runs, submit
 from memconsole.actions.recall import recall
 from memconsole.actions.remember import remember
+from memconsole.core.errors import Conflict
 from memconsole.core.notes import Note
 from memconsole.core.text import tokens_in
+from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.store import clock
+from memconsole.store.models import Space
+from reviews import decisions, queues
 
+REVIEWER = Actor(ActorKind.PERSON, "benchmark")
 MONTHS, DAYS = 6, 30
 RESTATED, CHANGED, ASKED = 5, 1, 5  # each day
 PEOPLE = "Ana Bruno Chiara Dmitri Elif Farid Greta Hiro Ines Jonas".split()
@@ -49,10 +55,26 @@ ATTRIBUTES = (
 
 
 def measure() -> Iterator[Figure]:
+    yield from _live_through(is_reviewed=True)
+    yield from _live_through(is_reviewed=False)
+
+
+def _review(space: Space) -> int:
+    """Stands in for a person who keeps the newer of each pair in the conflict queue. Returns how many there were."""
+    queue, decided = queues.CONFLICTS, 0
+    for cause in list(queue.causes(space)):
+        with suppress(Conflict):  # an earlier decision has settled this one too
+            item = queue.item(cause)
+            decisions.decide(space, decisions.Seen(queue, item.id, item.version), "newer", REVIEWER)
+            decided += 1
+    return decided
+
+
+def _live_through(*, is_reviewed: bool) -> Iterator[Figure]:
     draw, space, start = random.Random(0), space_named(f"half-year-{uuid4().hex}"), clock.now()
     facts = [(subject, *rest) for subjects, *rest in ATTRIBUTES for subject in subjects]
     value = [draw.choice(values) for _, values, _, _ in facts]
-    sizes, tokens, newest, written = [], [], [], 0
+    sizes, tokens, newest, written, decided = [], [], [], 0, 0
     for day in range(MONTHS * DAYS):
         with clock.simulated(start + timedelta(days=day - MONTHS * DAYS)):
             told = draw.sample(range(len(facts)), RESTATED + CHANGED if day else len(facts))
@@ -61,6 +83,7 @@ def measure() -> Iterator[Figure]:
             notes = [Note(draw.choice(facts[n][3]).format(facts[n][0], value[n])) for n in told]
             written += len(remember(space, notes, BENCHMARK))
             runs.see_through(submit.consolidation(space, BENCHMARK), patience=0)
+            decided += _review(space) if is_reviewed and day % 7 == 6 else 0
             space.refresh_from_db()
             sizes.append(space.size)
             for n in draw.sample(range(len(facts)), ASKED):
@@ -70,7 +93,8 @@ def measure() -> Iterator[Figure]:
 
     monthly = [mean(tokens[month * DAYS * ASKED : (month + 1) * DAYS * ASKED]) for month in range(MONTHS)]
     result = f"{', '.join(f'{each:.0f}' for each in monthly)}; the newest value is first in {mean(newest):.0%}"
-    yield Figure("Tokens a recall, month by month", result, "last ≤ 1.1× first", monthly[-1] <= 1.1 * monthly[0])
+    how = f"with {decided} conflicts decided weekly" if is_reviewed else "unattended"
+    yield Figure(f"Tokens a recall by month, {how}", result, "last ≤ 1.1× first", monthly[-1] <= 1.1 * monthly[0])
     closing = sizes[DAYS - 1 :: DAYS]
     result = f"{', '.join(map(str, closing))}, from {written:,} notes on {len(facts)} facts"
-    yield Figure("Current memories, month by month", result, "last ≤ 1.1× third", closing[-1] <= 1.1 * closing[2])
+    yield Figure(f"Current memories by month, {how}", result, "last ≤ 1.1× third", closing[-1] <= 1.1 * closing[2])

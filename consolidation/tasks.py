@@ -94,9 +94,8 @@ def word_questions() -> None:
             if waiting := writing.awaiting_questions().exclude(memory__space__in=busy).first():
                 _word(waiting)
                 continue
-            if not writing.awaiting_questions().exists():
-                questions.ASKER.unload()
-                questions.READER.unload()
+            questions.ASKER.unload()  # also while it stands back, since a large run needs the memory
+            questions.READER.unload()
             return
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from memconsole.claims.grading import Result
+from memconsole.core.decay import Fading
 from memconsole.core.snapshot import Snapshot
 from memconsole.core.vocabulary import State, Tier
 from memconsole.probes.models import Probe, Status, StatusChange
@@ -15,6 +16,8 @@ from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
 
 FADED = Q(status=Status.PASSING, surfaced=False)
+# Results are kept this many at a time, so that a long suite shows its progress and holds little in memory.
+BATCH = 2_000
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,10 @@ def load(space: Space) -> tuple[Space, Snapshot, list[Probe]]:
 def run_all(space: Space) -> list[Probe]:
     """Returns the probes that ran, with their results."""
     space, snapshot, probes = load(space)
-    if _run(space, probes, Runner(Models(space)), snapshot.search):
+    fading = strength.fading(space)
+    fading = fading if fading and snapshot.has_aged(fading) else None
+    batches = (probes[start : start + BATCH] for start in range(0, len(probes) or 1, BATCH))
+    if all(_run(space, batch, Runner(Models(space)), snapshot.search, fading) for batch in batches):
         tested = Space.objects.filter(pk=space.pk, tested_revision__lte=space.revision)
         tested.update(tested_revision=space.revision, tested_at=clock.now())
         _record_day(space)
@@ -75,7 +81,7 @@ def _record_day(space: Space) -> None:
 def run_some(space: Space, probes: Sequence[Probe]) -> None:
     """For a few probes, where loading the whole space would cost more than asking it."""
     models = Models(Space.objects.get(pk=space.pk))
-    _run(models.space, probes, Runner(models), live(models))
+    _run(models.space, probes, Runner(models), live(models), strength.fading(models.space))
 
 
 def try_out(probe: Probe) -> tuple[Result, bool]:
@@ -86,9 +92,8 @@ def try_out(probe: Probe) -> tuple[Result, bool]:
     return results[probe.id], bool(runner.weak([probe], results, live(models)))
 
 
-def _run(space: Space, probes: Sequence[Probe], runner: Runner, find: Search) -> bool:
+def _run(space: Space, probes: Sequence[Probe], runner: Runner, find: Search, fading: Fading | None) -> bool:
     results = runner.run(probes, find)
-    fading = strength.fading(space)
     surfaced = runner.run(probes, with_decay(find, fading)) if fading else results
     changed = [p for p in probes if (results[p.id].to_json(), surfaced[p.id].passed) != (p.result, p.surfaced)]
     for probe in changed:

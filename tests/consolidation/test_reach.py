@@ -76,10 +76,7 @@ def test_a_query_out_of_reach_gets_the_same_results(space, reranks):
 def test_the_gate_of_a_large_space_still_refuses_a_loss(space, monkeypatch):
     monkeypatch.setattr(ranking, "LARGE", 10)
     configure(space, probe_k=1)
-    write(
-        space,
-        *(f"{name} keeps the {word} in shed {n}." for n, name in enumerate(NAMES * 4) for word in [WORDS[n % 14]]),
-    )
+    write(space, *(f"{name} keeps the {WORDS[n % len(WORDS)]}." for n, name in enumerate(NAMES)))
     kept, dropped = write(space, "The launch is on Tuesday.", "The budget is 40 euros.")
     passing = sum(probe.status == "passing" for probe in suite.run_all(space))
 
