@@ -65,7 +65,7 @@ def _review(space: Space) -> int:
     for cause in list(queue.causes(space)):
         with suppress(Conflict):  # an earlier decision has settled this one too
             item = queue.item(cause)
-            decisions.decide(space, decisions.Seen(queue, item.id, item.version), "newer", REVIEWER)
+            decisions.decide(space, decisions.Seen(queue, item.id, item.version), "keep newer", REVIEWER)
             decided += 1
     return decided
 

@@ -9,12 +9,13 @@ from common import BENCHMARK, Figure, filled, seconds
 from corpus import Corpus
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import connection
+from django.db import connection, reset_queries
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from consolidation import runs, submit
+from memconsole.actions.erasure.reach import Reach, Target
 from memconsole.core.operations import Op, Operation
 from memconsole.health import tasks
 from memconsole.store import figures
@@ -59,6 +60,8 @@ def measure(corpus: Corpus, small: int, large: int) -> Iterator[Figure]:
         result += f"; all within {slowest:.0f} ms"
         yield Figure(f"{len(ratios)} {label}, {large:,} memories against {small:,}", result, "≤ 2×", ratios[worst] <= 2)
     yield Figure("Pages with more queries at that size", ", ".join(more_queries) or "none", "none", not more_queries)
+    erasure = seconds(Reach, pair[1], Target(pair[1].memories.earliest("id").id))
+    yield Figure(f"Searching {large:,} memories for what an erasure would reach", f"{erasure:.0f} s")
     yield Figure("A worker's count of its totals, for those pages", f"{counting:.1f} s")
 
 
@@ -91,6 +94,8 @@ def _addresses(space: Space, query: str) -> dict[str, str]:
 
 
 def _queries(client: Client, address: str) -> int:
+    client.get(address)  # the first recall of a process loads the space's index
+    reset_queries()
     with CaptureQueriesContext(connection) as captured:
         client.get(address)
     return len(captured)

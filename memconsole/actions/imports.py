@@ -11,7 +11,7 @@ from consolidation.plans import Plan
 from memconsole.claims.classes import is_chatter
 from memconsole.core.errors import Conflict
 from memconsole.core.text import plural
-from memconsole.core.vocabulary import Actor, Reason, State
+from memconsole.core.vocabulary import Actor, Reason, State, Tier
 from memconsole.probes import moves, writing
 from memconsole.store import spaces
 from memconsole.store.cache import Models
@@ -53,7 +53,7 @@ def report(record: Import) -> Report:
         duplicates=proposed.count(Reason.REWRITE),
         conflicts=proposed.count(Reason.UPDATE) + (record.run.disputes if record.run else 0),
         secrets=brought.filter(state=State.QUARANTINED).count(),
-        noise=[m for m in brought.filter(state=State.CURRENT).only("text").iterator() if is_chatter(m.text)],
+        noise=[m for m in brought.filter(state=State.CURRENT, tier=Tier.WORKING) if is_chatter(m.text)],
     )
 
 

@@ -19,7 +19,7 @@ from memconsole.core import limits
 from memconsole.core.text import digest
 from memconsole.core.vocabulary import BY_POLICY, LOSSLESS, Reason
 from memconsole.health import deletions, series
-from memconsole.store import clock
+from memconsole.store import clock, figures
 from memconsole.store.models.choices import choices
 
 WHY = {
@@ -81,7 +81,10 @@ def erasure(request: PageRequest, memory_id: UUID | None = None) -> HttpResponse
     """Every step is a POST, so that the name to erase is in no address, history or proxy log."""
     space, subject = request.space, Subject(request.POST or None)
     if memory_id:
-        target = Target(get_object_or_404(space.memories, pk=memory_id).id)
+        memory = get_object_or_404(space.memories, pk=memory_id)
+        if request.method != "POST" and space.size >= figures.LARGE:
+            return render(request, "deletions/searching.html", {"memory": memory})
+        target = Target(memory.id)
     elif "everything" in request.POST:
         target = Target()
     elif subject.is_valid() and subject.cleaned_data["entity"]:

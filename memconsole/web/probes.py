@@ -60,7 +60,7 @@ def listing(request: PageRequest) -> HttpResponse:
         probes = probes.filter(Q(questions__icontains=filters["q"]) | Q(answer__icontains=filters["q"]))
     context = {
         "form": form,
-        "page": page_of(request, probes.order_by(*FAILING_FIRST)),
+        "page": page_of(request, probes.select_related("memory").order_by(*FAILING_FIRST)),
         "tally": figures.of(request.space, suite.tally),
         **figures.of(request.space, suite.coverage),
     }

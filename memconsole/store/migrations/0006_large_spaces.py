@@ -18,4 +18,8 @@ class Migration(migrations.Migration):
             model_name='memory',
             index=models.Index(condition=models.Q(('protection__gt', ''), ('priority', 30), _connector='OR'), fields=['space'], name='memory_protected'),
         ),
+        migrations.AddIndex(
+            model_name='memory',
+            index=models.Index(condition=models.Q(('tier', 10)), fields=['space', 'revision'], name='memory_working'),
+        ),
     ]
