@@ -166,8 +166,9 @@ def test_delete_all_erases_the_users_quarantined_writes_or_says_that_the_key_can
     add(agent, "The password is tulip4tulip", user_id="ines")
     agent.add("My password is aster5aster", user_id="ines")
     add(agent, "The password is daisy6daisy", user_id="omar")
-    refused = refusal(agent.delete_all, user_id="ines")
-    assert refused.startswith("409 Deleted 1 memory, but not 2 in quarantine") and current(space) == []
+    reply = agent.delete_all(user_id="ines")
+    assert reply["message"].startswith("Deleted 1 memory, but not 2 in quarantine") and reply["quarantined"] == 2
+    assert current(space) == []
     assert len(items_in(space, "quarantine")) == 3
     assert mem0(KeyRole.ADMIN).delete_all(user_id="ines")["deleted"] == 2
     assert [item.cause.memory.scope.user for item in items_in(space, "quarantine")] == ["omar"]

@@ -197,12 +197,14 @@ def delete_all(request: HttpRequest) -> Json:
     found = space.memories.filter(filters.condition(space, given)).order_by("id").values_list("id", flat=True)
     if ids := list(found.filter(state=State.CURRENT)[: changes.MOST_FORGOTTEN + 1]):
         _land(request, space, changes.forget(ids))
-    if withheld := list(found.filter(state=State.QUARANTINED)):
-        if not key_of(request).can(KeyRole.ADMIN):
-            raise Conflict(
-                f"Deleted {plural(len(ids), 'memory', 'memories')}, but not {len(withheld):,} in quarantine. "
-                "Only erasing removes those: call again with an admin key, or decide under Review."
-            )
+    withheld = list(found.filter(state=State.QUARANTINED))
+    if withheld and not key_of(request).can(KeyRole.ADMIN):
+        message = (
+            f"Deleted {plural(len(ids), 'memory', 'memories')}, but not {len(withheld):,} in quarantine. "
+            "Only erasing removes those: call again with an admin key, or decide under Review."
+        )
+        return {"message": message, "deleted": len(ids), "quarantined": len(withheld)}
+    if withheld:
         erase_quarantined(space, withheld, key_of(request).actor)
     return {"message": "Memories deleted successfully!", "deleted": len(ids) + len(withheld)}
 
