@@ -83,7 +83,7 @@ def commit(space: Space, change: Change, *, actor: Actor, reason: Reason, **deta
     if not entries:
         return None
 
-    _count(changeset, entries)
+    _count(changeset, entries, before)
     changeset.save(force_insert=True)
     _save(stored, before)
     _add(changeset, change.additions)
@@ -153,9 +153,9 @@ def _amend(memory: Memory, amendment: Amendment) -> dict[str, list[Any]]:
     return amended
 
 
-def _count(changeset: Changeset, entries: list[Entry]) -> None:
+def _count(changeset: Changeset, entries: list[Entry], before: dict[UUID, Memory]) -> None:
     entered = [e.memory for e in entries if e.state == State.CURRENT != e.previous_state]
-    left = [e.memory for e in entries if e.previous_state == State.CURRENT != e.state]
+    left = [before[e.memory_id] for e in entries if e.previous_state == State.CURRENT != e.state]  # not yet erased
     changeset.entered, changeset.left = len(entered), len(left)
     changeset.size = changeset.space.size + len(entered) - len(left)
     changeset.chars = changeset.space.chars + sum(len(m.text) for m in entered) - sum(len(m.text) for m in left)
