@@ -10,10 +10,12 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from consolidation.models import Run, RunStatus, Snapshot
-from memconsole.store import clock
+from memconsole.store import clock, locks
 
 LEASE = timedelta(seconds=30)
 HEARTBEAT_SECONDS = 5
+# Only a worker that hangs is waited for that long. One that dies loses its lock, which it takes within this of a claim.
+LOCK_TAKEN_WITHIN = timedelta(seconds=3)
 # A run that takes its worker down with it this often is not tried again.
 MAX_ATTEMPTS = 3
 
@@ -56,13 +58,15 @@ def heartbeat(run: Run) -> Iterator[None]:
 
     threading.Thread(target=beat, daemon=True).start()
     try:
-        yield
+        with locks.shared(f"lease:{run.pk}"):
+            yield
     finally:
         finished.set()
 
 
 def release_expired() -> None:
     expired = Run.objects.filter(status=RunStatus.RUNNING, lease_until__lt=Now())
+    expired |= _without_a_worker(expired.model.objects.filter(status=RunStatus.RUNNING))
     expired.filter(attempts__gte=MAX_ATTEMPTS).update(
         status=RunStatus.FAILED,
         finished_at=clock.now(),
@@ -70,3 +74,9 @@ def release_expired() -> None:
     )
     Snapshot.objects.filter(run__status=RunStatus.FAILED).delete()
     expired.update(status=RunStatus.QUEUED, stage="Its worker stopped; waiting to start again")
+
+
+def _without_a_worker(running: QuerySet[Run]) -> QuerySet[Run]:
+    settled = running.filter(lease_until__lt=Now() + LEASE - LOCK_TAKEN_WITHIN).values_list("pk", "lease_until")
+    dead = {pk: lease for pk, lease in settled if not locks.is_held(f"lease:{pk}")}
+    return running.filter(pk__in=dead, lease_until__in=dead.values())  # unless it has been claimed anew meanwhile

@@ -19,13 +19,13 @@ from memconsole.ml import questions
 from memconsole.ml.embedder import EMBEDDER
 from memconsole.probes import suite, writing
 from memconsole.probes.models import AwaitingQuestion, Probe, Status
-from memconsole.store import clock
+from memconsole.store import clock, locks
 from memconsole.store.models import Dispute, Space
 
 logger = logging.getLogger(__name__)
 
 SCHEDULER = Actor(ActorKind.SYSTEM, "scheduler")
-# How long a killed worker can keep others from the same chore.
+# How long a chore may wait for a worker, and how long one that lacks its model pauses.
 CHORE_SECONDS = 300
 # After a suite has run, its space rests this many times as long, so a busy space cannot take all of a worker.
 SUITE_REST = 3
@@ -116,9 +116,10 @@ def _needs_testing() -> Q:
 @contextmanager
 def alone(chore: str, rest: float = 0) -> Iterator[bool]:
     """Only saves work: two workers at the same chore would reach the same result."""
-    is_ours, started = cache.add(chore, True, CHORE_SECONDS), time.monotonic()
-    try:
-        yield is_ours
-    finally:
-        if is_ours:
-            cache.set(chore, True, int(rest * (time.monotonic() - started)))
+    with locks.tried(chore) as is_free:
+        is_ours, started = is_free and not cache.get(chore), time.monotonic()
+        try:
+            yield is_ours
+        finally:
+            if is_ours and rest:
+                cache.set(chore, True, int(rest * (time.monotonic() - started)))

@@ -7,31 +7,30 @@ from typing import Any
 from django.utils.crypto import salted_hmac
 
 from memconsole.access.models import Key, Receipt
-from memconsole.core.errors import Conflict, InvalidInput
-from memconsole.store import clock
+from memconsole.core.errors import Conflict, InvalidInput, UserError
+from memconsole.store import clock, locks
 
 LIFETIME = timedelta(hours=24)
-# A request that has not ended by then went down with its process, and may be tried again.
-ABANDONED_AFTER = timedelta(minutes=10)
 
 
 def once(key: Key, name: str, request: bytes, act: Callable[[], Any]) -> Any:
     """What `act` returned the first time that the key used this name. That must be ids, and never text."""
     Receipt.objects.filter(created_at__lt=clock.now() - LIFETIME).delete()
     name, asked = _sealed(name), _sealed(request)
-    key.receipts.filter(name=name, ids__isnull=True, created_at__lt=clock.now() - ABANDONED_AFTER).delete()
-    receipt, is_new = key.receipts.get_or_create(name=name, defaults={"request": asked})
-    if receipt.request != asked:
-        raise InvalidInput("This Idempotency-Key has been used for a different request.")
-    if not is_new and receipt.ids is None:
-        raise Conflict("The first request with this Idempotency-Key is still under way. Try again in a moment.")
-    if is_new:
-        try:
-            receipt.ids = act()
-        except BaseException:
-            receipt.delete()
-            raise
-        receipt.save()
+    # A request that went down with its process or the database leaves a receipt without ids, and no lock.
+    with locks.tried(f"receipt:{key.pk}:{name}") as is_ours:
+        receipt, _ = key.receipts.get_or_create(name=name, defaults={"request": asked})
+        if receipt.request != asked:
+            raise InvalidInput("This Idempotency-Key has been used for a different request.")
+        if receipt.ids is None:
+            if not is_ours:
+                raise Conflict("The first request with this Idempotency-Key is still under way. Try again in a moment.")
+            try:
+                receipt.ids = act()
+            except UserError:
+                receipt.delete()
+                raise
+            receipt.save()
     return receipt.ids
 
 

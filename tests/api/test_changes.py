@@ -1,7 +1,9 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.cache import cache
+from django.db import connections
 
 from consolidation import tasks
 from memconsole.access import keys, receipts
@@ -117,5 +119,8 @@ def test_an_idempotency_key_replays_from_ids_alone(call, client, space):
 
 def test_a_repeat_is_refused_while_the_first_is_under_way(space):
     key = keys.find(keys.create(KeyRole.AGENT))
-    with pytest.raises(Conflict, match="under way"):
-        receipts.once(key, "a", b"", lambda: receipts.once(key, "a", b"", list))
+    with ThreadPoolExecutor(1) as other, pytest.raises(Conflict, match="under way"):
+        try:
+            receipts.once(key, "a", b"", lambda: other.submit(receipts.once, key, "a", b"", list).result())
+        finally:
+            other.submit(connections.close_all)
