@@ -14,7 +14,7 @@ from consolidation.publish import publish, save_findings
 from memconsole.core.errors import ModelUnavailable, UserError
 from memconsole.probes import llm as llm_probes
 from memconsole.probes import suite
-from memconsole.store import clock, spaces
+from memconsole.store import clock, outages, spaces
 from memconsole.store.cache import Models
 from memconsole.store.commit import Stale
 from memconsole.store.llm import Llm
@@ -50,7 +50,7 @@ def see_through(run: Run, *, patience: float, each_poll: Callable[[Run], None] =
 
 
 def carry_out(run: Run) -> bool:
-    """Takes a claimed run to its end. False if it was handed to another worker on the way."""
+    """Takes a claimed run to its end. False if it was handed to another worker on the way, or is left for one."""
     with leases.heartbeat(run):
         try:
             _until_fresh(run, _record_snapshot if run.kind == RunKind.SNAPSHOT else _propose_gate_repair_publish)
@@ -59,6 +59,9 @@ def carry_out(run: Run) -> bool:
         except UserError as error:
             _fail(run, str(error), GateVerdict.ERROR)
         except Exception as error:
+            if outages.is_outage(error):
+                logger.warning("Run %s lost the database, and will start again.", run.id)
+                return False
             logger.exception("Run %s failed", run.id)
             _fail(run, f"Unexpected {type(error).__name__}; the worker's log has the trace.")
     return True

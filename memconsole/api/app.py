@@ -36,7 +36,7 @@ ERRORS = {
     413: "The request is too large.",
     422: "A field is malformed, unknown or past a limit.",
     429: "Too many requests. Retry-After says how many seconds to wait.",
-    503: "A model is unavailable.",
+    503: "A model or the database is unavailable.",
 }
 
 

@@ -44,7 +44,8 @@ def postgres(home: Home) -> Service:
     settings = {**POSTGRES_SETTINGS, "unix_socket_directories": str(sockets)}
     command = [str(programs / "postgres"), "-D", str(data), *(f"--{name}={value}" for name, value in settings.items())]
     command, account = _run_as(account, command, home)
-    return Service("postgres", command, lambda: _has_database(sockets), {"PGPORT": "5432"}, signal.SIGINT, 20, account)
+    environment = {"PGPORT": "5432", **_past_a_stale_lock(data)}
+    return Service("postgres", command, lambda: _has_database(sockets), environment, signal.SIGINT, 20, account)
 
 
 def redis_server(home: Home) -> Service:
@@ -53,6 +54,15 @@ def redis_server(home: Home) -> Service:
     options = ["--port", "0", "--unixsocket", str(home.redis_socket), "--unixsocketperm", "700", "--save", ""]
     command = [str(binaries.ensure(home) / "redis-server"), *options, "--dir", str(folder)]
     return Service("redis", command, lambda: _answers(home.redis_socket), {"LC_ALL": "C"})
+
+
+def _past_a_stale_lock(data: Path) -> dict[str, str]:
+    """After a crash the lock file names a process id that may still exist, unreaped or given out again.
+
+    This is how pg_ctl says that an id is no server's. PostgreSQL still refuses if the old shared memory is in use.
+    """
+    lock = data / "postmaster.pid"
+    return {"PG_GRANDPARENT_PID": lock.read_text().partition("\n")[0]} if lock.exists() else {}
 
 
 def _socket_folder(home: Home, name: str) -> Path:

@@ -20,8 +20,10 @@ from memconsole.launcher.home import Home
 START_SECONDS = 180
 # After kill -9 of a supervisor, its guards need this long at most to stop their processes.
 LEFTOVER_SECONDS = 30
-# A process that dies this often within a minute will not be mended by another try.
-MAX_RESTARTS = 3
+# The pause before each restart of a process that keeps dying. After the last, another try will not mend it.
+# A killed PostgreSQL cannot start until its busy sessions have ended, which takes as long as their statements do.
+RESTART_PAUSES = (0, 0.5, 1, 2, 4, 8, 16)
+DEATHS_COUNT_SECONDS = 300
 LOG_BYTES = 10 * 2**20
 
 
@@ -67,12 +69,15 @@ class Supervisor:
             self._await(service, process)
 
     def watch(self, until: Callable[[], bool]) -> None:
+        due: dict[int, float] = {}
         while not until():
             time.sleep(0.3)
             for position, (service, process) in enumerate(self._running):
-                if process.poll() is not None:
+                if position not in due and process.poll() is not None:
                     process.communicate()
-                    self._note_death(service)
+                    due[position] = time.monotonic() + self._note_death(service)
+                if position in due and due[position] <= time.monotonic():
+                    del due[position]
                     self._running[position] = self._spawn(service)
 
     def log_of(self, name: str) -> Path:
@@ -85,12 +90,15 @@ class Supervisor:
         ):
             raise UserError(f"The {service.name} process did not start. Its log is {self.log_of(service.name)}.")
 
-    def _note_death(self, service: Service) -> None:
-        self._deaths = [death for death in self._deaths if death[1] > time.monotonic() - 60]
+    def _note_death(self, service: Service) -> float:
+        """Returns the pause before its restart."""
+        self._deaths = [death for death in self._deaths if death[1] > time.monotonic() - DEATHS_COUNT_SECONDS]
+        earlier = sum(name == service.name for name, _ in self._deaths)
         self._deaths.append((service.name, time.monotonic()))
-        if sum(name == service.name for name, _ in self._deaths) > MAX_RESTARTS:
+        if earlier >= len(RESTART_PAUSES):
             raise UserError(f"The {service.name} process keeps stopping. Its log is {self.log_of(service.name)}.")
         print(f"The {service.name} process stopped, and is starting again.", file=sys.stderr)
+        return RESTART_PAUSES[earlier]
 
     def _spawn(self, service: Service) -> tuple[Service, subprocess.Popen[bytes]]:
         path = self.log_of(service.name)

@@ -2,8 +2,10 @@ import os
 import warnings
 
 from django.core.asgi import get_asgi_application
+from django.db.backends.signals import connection_created
 
 from memconsole.ml import embedder
+from memconsole.store import outages
 from memconsole.web.bodies import limit_bodies
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memconsole.project.settings")
@@ -11,6 +13,7 @@ os.environ["MEMCONSOLE_PROCESS"] = "web"
 # WhiteNoise reads static files synchronously, which at their size is fine.
 warnings.filterwarnings("ignore", message="StreamingHttpResponse must consume synchronous iterators")
 
+connection_created.connect(outages.replace_dead_connections)
 _django = limit_bodies(get_asgi_application())
 
 from memconsole.mcp.http import with_mcp  # noqa: E402 (its models need Django to be set up)

@@ -106,7 +106,6 @@ DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 if os.environ.get("MEMCONSOLE_PROCESS") == "web":
     # Under ASGI every request has a thread of its own, and would otherwise open a connection of its own.
     DATABASES["default"]["OPTIONS"]["pool"] = {"min_size": 2, "max_size": 20, "timeout": 60}
-    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 
 REDIS_URL = os.environ.get("REDIS_URL") or f"unix://{_HOME.redis_socket}"
 CACHES = {

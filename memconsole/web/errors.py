@@ -1,5 +1,6 @@
 """Errors, in the form that the caller can show: a page, a line for htmx, or JSON."""
 
+import sys
 from http import HTTPStatus
 
 from django.core.exceptions import TooManyFieldsSent, TooManyFilesSent
@@ -7,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 from memconsole.core import limits
+from memconsole.store import outages
 
 MEM0_PATHS = ("/v1/", "/v2/", "/v3/", "/api/v1/orgs/", "/api/v1/webhooks/")
 
@@ -41,4 +43,6 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if outages.is_outage(sys.exception()):
+        return error_page(request, "The database cannot be reached. Send the request again in a moment.", 503)
     return error_page(request, "Something went wrong in memconsole. The web process's log has the trace.", 500)
