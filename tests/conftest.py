@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 from django.contrib.auth.models import User
 from django.core.cache import cache
-from django.db import connection, transaction
 from django.test import TransactionTestCase
 from hypothesis import settings
 
@@ -16,7 +15,9 @@ from memconsole.launcher.supervisor import Supervisor
 from memconsole.store import spaces
 from reviews import items
 from reviews.queues import changes
+from tests.helpers import empty_the_tables
 
+pytest.register_assert_rewrite("tests.ledger", "tests.stack.faults", "tests.stack.harness")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -48,14 +49,7 @@ def django_db_modify_db_settings():
         yield
 
 
-def _empty_the_tables(test_case):
-    """In place of Django's flush, whose TRUNCATE and signals take longer than most of the tests themselves."""
-    deletes = "; ".join(f'DELETE FROM "{table}"' for table in connection.introspection.django_table_names())
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute(f"SET LOCAL session_replication_role = replica; {deletes}")
-
-
-TransactionTestCase._fixture_teardown = _empty_the_tables
+TransactionTestCase._fixture_teardown = lambda test_case: empty_the_tables()
 
 
 @pytest.fixture

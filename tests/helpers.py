@@ -1,6 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
-from django.db import connection
+from django.db import connection, transaction
 
 from consolidation import explain, runs, submit
 from memconsole.actions.recall import recall
@@ -83,6 +83,13 @@ def tables_holding(word, database=connection):
             cursor.execute(f"SELECT 1 FROM {table} AS row WHERE row::text ILIKE %s", [f"%{word}%"])
             found += [table] * bool(cursor.fetchone())
     return found
+
+
+def empty_the_tables():
+    """In place of Django's flush, whose TRUNCATE and signals take longer than most of the tests themselves."""
+    deletes = "; ".join(f'DELETE FROM "{table}"' for table in connection.introspection.django_table_names())
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(f"SET LOCAL session_replication_role = replica; {deletes}")
 
 
 def objections(run):

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -13,7 +14,7 @@ def stack(tmp_path_factory):
     try:
         yield started.start()
     finally:
-        started.stop()
+        started.stop(signal.SIGINT)  # Ctrl-C
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import time
 import urllib.request
 from itertools import cycle
 
+import httpx
 import psutil
 from axe_playwright_python.sync_playwright import Axe
 
@@ -36,6 +38,12 @@ def alive(process):
         return False
 
 
+def one_line(done):
+    assert (done.returncode, done.stdout) == (2, "")
+    (line,) = [line for line in done.stderr.splitlines() if not line.startswith("Downloading")]
+    return line
+
+
 class Stack:
     def __init__(self, folder, command=COMMAND, **environment):
         self.home, self.log, self.command, self.port = folder / "home", folder / "up.log", command, free_port()
@@ -54,10 +62,16 @@ class Stack:
         self.link = re.search(r"http://\S+/login/\S+", self.log.read_text())[0]
         return self
 
-    def stop(self):
-        if self.process:
-            self.process.terminate()
-            self.process.wait(60)
+    def stop(self, how=signal.SIGTERM):
+        """It must end cleanly, and leave no process behind."""
+        if self.is_running:
+            started = self.descendants()
+            self.process.send_signal(how)
+            assert self.process.wait(60) == 0 and not any(map(alive, started))
+
+    @property
+    def is_running(self):
+        return self.process and self.process.poll() is None
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
@@ -72,6 +86,11 @@ class Stack:
         self.key = self.key or self.run("key", "create", "--role", "admin").stdout.strip()
         data, headers = None if body is None else json.dumps(body).encode(), {"Authorization": f"Bearer {self.key}"}
         return json.loads(self.get(f"/api/v1/spaces/{path}", data=data, headers=headers, method=method))
+
+    def client(self):
+        """For replies that are refusals. It has the key of an earlier `call`."""
+        headers = {"Authorization": f"Bearer {self.key}"}
+        return httpx.Client(base_url=self.url, headers=headers, trust_env=False, timeout=120)
 
     def get(self, path, **options):
         request = urllib.request.Request(self.url + path, **options)

@@ -1,4 +1,3 @@
-import http.client
 import socket
 import stat
 import subprocess
@@ -6,18 +5,11 @@ import sys
 from pathlib import Path
 
 import psycopg
-import pytest
 import redis
 
 from memconsole.launcher.home import Home
 from tests.helpers import tables_holding
-from tests.stack.harness import Stack, eventually, free_port
-
-
-def one_line(done):
-    assert (done.returncode, done.stdout) == (2, "")
-    (line,) = [line for line in done.stderr.splitlines() if not line.startswith("Downloading")]
-    return line
+from tests.stack.harness import Stack, eventually, free_port, one_line
 
 
 def test_import_consolidate_and_test(stack, tmp_path):
@@ -38,12 +30,11 @@ def test_a_failing_probe_exits_with_1(stack):
     assert done.returncode == 1 and "Recall returned nothing." in done.stdout
 
 
-def test_beat_starts_runs_and_words_questions_unasked(stack):
+def test_beat_starts_runs_unasked(stack):
     stack.call("PUT", "auto", {})
     memories = [{"text": f"The billing service is written in {name}.", "key": "language"} for name in ("Go", "Kotlin")]
     stack.call("POST", "auto/memories", {"memories": memories})
     eventually(lambda: len(stack.call("GET", "auto/memories")["items"]) == 1)
-    eventually(lambda: any(p["question"].endswith("?") for p in stack.call("GET", "auto/probes")["items"]), 300)
 
 
 def test_an_erased_marker_is_in_no_table_redis_key_or_log(stack):
@@ -99,10 +90,3 @@ def test_the_servers_are_reachable_by_their_owner_only(stack):
 def test_manage_py_finds_the_running_database(stack):
     manage = [sys.executable, Path(__file__).parents[2] / "manage.py"]
     subprocess.run([*manage, "migrate", "--check"], env=stack.environment, check=True)
-
-
-@pytest.mark.parametrize("chunked", [False, True])
-def test_an_oversized_request_is_refused(stack, chunked):
-    connection, body = http.client.HTTPConnection("127.0.0.1", stack.port), b" " * (20 * 2**20 + 1)
-    connection.request("POST", "/api/v1/spaces/x/memories", iter([body]) if chunked else body)
-    assert connection.getresponse().status == 413

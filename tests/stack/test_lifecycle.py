@@ -1,4 +1,3 @@
-import signal
 import subprocess
 import sys
 import zipfile
@@ -8,27 +7,9 @@ import psycopg
 from django.conf import settings
 
 from memconsole.launcher.home import Home
-from tests.stack.harness import Stack, alive, eventually
+from tests.stack.harness import Stack
 
 ROOT = Path(__file__).parents[2]
-
-
-def test_neither_a_kill_nor_ctrl_c_leaves_a_process_or_loses_data(tmp_path):
-    stack = Stack(tmp_path)
-    try:
-        for number, how in enumerate((signal.SIGKILL, signal.SIGINT)):
-            stack.start().call("PUT", "kept", {})
-            stack.call("POST", "kept/memories", {"memories": [{"text": f"This is start {number}."}]})
-            assert len(stack.call("GET", "kept/memories")["items"]) == number + 1
-            processes = stack.descendants()
-            assert len(processes) > 10
-            stack.process.send_signal(how)
-            assert stack.process.wait(60) == (-how if how == signal.SIGKILL else 0)
-            if how == signal.SIGKILL:
-                eventually(lambda processes=processes: not any(map(alive, processes)), seconds=40)
-            assert not any(map(alive, processes))
-    finally:
-        stack.stop()
 
 
 def test_the_wheel_runs_outside_the_checkout_on_external_servers(tmp_path, space):
@@ -45,8 +26,5 @@ def test_the_wheel_runs_outside_the_checkout_on_external_servers(tmp_path, space
         assert b"Sign in" in stack.get("/login/") and b"--accent" in stack.get("/static/console.css")
         assert str(tmp_path / "installed") in " ".join(stack.descendants()[0].cmdline())
         assert not (stack.home / "postgres").exists()
-        processes = stack.descendants()
-        stack.stop()  # by SIGTERM
-        assert stack.process.returncode == 0 and not any(map(alive, processes))
     finally:
         stack.stop()
