@@ -76,6 +76,10 @@ def test_a_marker_is_gone_from_every_table_and_what_was_merged_with_it_comes_bac
     pages = ["deletions/", "review/", "review/trail/", "recall/log/", f"memories/{marked.id}/", "runs/", "health/"]
     for path in [*pages, *(f"runs/{run.id}/" for run in space.runs.all())]:
         assert owner.get(f"/spaces/main/{path}").status_code == 200, path
+    for kind in ("markdown", "csv", "probes", "space"):
+        exported = owner.get(f"/spaces/main/export/{kind}/").getvalue().lower()
+        assert b"shelves" in exported and b"quillhaven" not in exported, kind
+    assert "Quillhaven" not in str(recalled(space, "Where is the vault?"))
     assert "Erased by reviewer" in owner.get(f"/spaces/main/memories/{marked.id}/").text
     assert not finish(submit.revert(run.changeset, PERSON)).changeset
     assert write(space, MARKED)[0].is_current

@@ -127,6 +127,8 @@ def test_correcting_one_claim_of_a_note_keeps_the_others(space, policy):
     for item in items_in(space, "conflict"):
         decide(space, item, "keep newer")
     assert current(space) == ["Parking is free. Dogs are welcome.", "The shop opens at 8am."]
+    for query in ("What does parking cost?", "Can I bring a dog?"):
+        assert recalled(space, query, k=1) == ["Parking is free. Dogs are welcome."]
 
 
 def test_a_reverted_supersession_is_not_proposed_or_disputed_again(space):

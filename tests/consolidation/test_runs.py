@@ -1,7 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 import time_machine
+from django.db import connections
 from django.utils import timezone
 
 from consolidation import gate, leases, runs, submit, tasks, triggers
@@ -11,6 +13,7 @@ from memconsole.claims.split import Claim
 from memconsole.probes import editing, suite
 from memconsole.store.models import Space
 from tests.helpers import AGENT, PERSON, consolidate, current, day, finish, forget, fresh, propose, rewrite, write
+from tests.stack.harness import eventually
 
 TWINS = ["Odile signs the leases.", "The leases are signed by Odile."]
 
@@ -160,6 +163,39 @@ def test_a_worker_that_lost_its_lease_lands_nothing_and_the_run_resumes(space, m
     run = consolidate(space)
     assert (run.status, fresh(space).revision) == ("queued", 1)
     assert (finish(run).attempts, current(space)) == (2, [TWINS[0]])
+
+
+def test_a_dead_workers_run_is_released_before_its_lease_ends_and_fails_visibly_the_third_time(space):
+    run = submit.consolidation(space, AGENT)
+    for status in ("queued", "queued", "failed"):
+        with leases.heartbeat(leases.claim(space.pk)):
+            Run.objects.update(lease_until=timezone.now() + leases.LEASE - leases.LOCK_TAKEN_WITHIN)
+            leases.release_expired()
+            assert fresh(run).status == "running"
+        leases.release_expired()
+        assert fresh(run).status == status
+    assert "Its worker stopped 3 times" in fresh(run).error
+
+
+def test_a_failed_run_is_tried_again_after_a_pause(space):
+    write(space, "The shell is zsh.", "The shell is fish.", key="shell")
+    Run.objects.create(space=space, kind="consolidation", status="failed", finished_at=timezone.now())
+    assert triggers.due(configured(space, automatic_runs=True)) is None
+    with time_machine.travel(timezone.now() + triggers.PAUSE_AFTER_FAILURE):
+        assert triggers.due(fresh(space)) == "supersession"
+
+
+def test_a_chore_is_one_workers_and_is_free_as_soon_as_that_one_dies(space):
+    def is_free():
+        with tasks.alone("sweeping") as is_ours:
+            return is_ours
+
+    with ThreadPoolExecutor(1) as worker:
+        chore = tasks.alone("sweeping")
+        assert worker.submit(chore.__enter__).result() and not is_free()
+        worker.submit(connections.close_all).result()
+        eventually(is_free)
+        worker.submit(chore.__exit__, None, None, None).result()
 
 
 def test_one_run_at_a_time_and_a_second_delivery_does_nothing(space):

@@ -42,7 +42,8 @@ def llm(space, monkeypatch):
             wanted = body["response_format"]["json_schema"]["schema"]["properties"]
             reply = server.replies.get(next(iter(wanted)), {})
             reply = reply(json.loads(body["messages"][1]["content"])) if callable(reply) else reply
-            choice = {"message": {"content": json.dumps(reply)}, "finish_reason": server.finish}
+            content = reply if isinstance(reply, str) else json.dumps(reply)
+            choice = {"message": {"content": content}, "finish_reason": server.finish}
             time.sleep(server.delay)
             self.send_response(server.status)
             self.send_header("Content-Type", "application/json")
@@ -178,6 +179,7 @@ def test_a_repair_is_gated_and_a_bad_one_gives_way_to_the_plain_one(space, llm, 
         ({"status": 429}, "HTTP 429"),
         ({"delay": 1}, "did not answer within 0.3 s"),
         ({"finish": "length"}, "cut off"),
+        ({"replies": {"facts": '{"facts": [{"quote": "I do'}}, "did not fit the schema"),
         ({"replies": {"facts": {"facts": "none"}}}, "did not fit the schema"),
         ({"replies": {"facts": {"facts": [fact("I", "A \0 byte.")]}}}, "did not fit the schema"),
     ],

@@ -10,6 +10,7 @@ from memconsole.actions.erasure.reach import Target
 from memconsole.actions.filters import Filters
 from memconsole.actions.recall import described, recall
 from memconsole.claims.periods import period
+from memconsole.core import ranking
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Citation, ScopeKey
 from memconsole.core.vocabulary import Priority, Tier
@@ -47,6 +48,17 @@ def test_recall_stays_in_its_space_and_scope(space):
     write(space, "Bea drinks coffee.", scope=ScopeKey(user="bea"))
     assert recalled(space, "who drinks what", scope=ScopeKey(user="ana")) == ["Ana drinks tea."]
     assert sorted(recalled(space, "who drinks what")) == ["Ana drinks tea.", "Bea drinks coffee."]
+
+
+def test_a_small_space_keeps_full_recall_beside_a_large_one_whose_memories_all_match_better(space):
+    crowd = spaces.find_or_create("crowd")
+    for half in ("A", "B"):
+        write(crowd, *(f"Shelf {half}{n} holds what?" for n in range(ranking.LARGE // 2 + 50)), durable=False)
+    kept = [f"A shelf holds {what}." for what in "nails glue rope paint tape wax wire chalk soap salt".split()]
+    write(space, *kept)
+    assert len(recalled(crowd, "Which shelf holds what?", k=10)) == 10
+    for where in (None, Q(recalls=0)):  # answered from the resident index, and by PostgreSQL
+        assert sorted(recalled(space, "Which shelf holds what?", k=10, where=where)) == sorted(kept)
 
 
 def test_both_time_axes(space):
