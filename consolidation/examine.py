@@ -7,6 +7,7 @@ from uuid import UUID
 from consolidation.audit import Audit
 from consolidation.models import Proposal
 from consolidation.plans import Plan, Shown, Step
+from consolidation.proposers.retention import highest_tier
 from memconsole.claims import classes, updates
 from memconsole.claims.compare import compare
 from memconsole.claims.grading import Finding
@@ -128,6 +129,9 @@ class _Examination:
             heirs = replace(operation, old, results, step)
             shown.update({heir.id: _shown(heir) for heir in heirs})
         step.after = list(shown.values())
+        if operation.judge and operation.op in (Op.GENERALISE, Op.EXTRACT):  # these replace nothing
+            for new in (memory for memory in results if memory._state.adding):
+                new.tier = min(new.tier, highest_tier(self.audit.space, new))
 
     def _rewrite(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
         heirs = {memory.id: memory for memory in results}

@@ -4,12 +4,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from typing import Any
 
 from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from consolidation.models import Run, RunStatus, Snapshot
+from consolidation.models import Leased, Run, RunStatus, Snapshot
 from memconsole.store import clock, locks
 
 LEASE = timedelta(seconds=30)
@@ -36,18 +37,18 @@ def claim(space_id: int, only: Run | None = None) -> Run | None:
     return None
 
 
-def held(run: Run) -> QuerySet[Run]:
+def held(run: Leased) -> QuerySet[Any]:
     """The run's row, as long as this attempt still has it."""
-    return Run.objects.filter(pk=run.pk, status=RunStatus.RUNNING, attempts=run.attempts)
+    return type(run)._default_manager.filter(pk=run.pk, status=RunStatus.RUNNING, attempts=run.attempts)
 
 
-def update(run: Run, **values: object) -> None:
+def update(run: Leased, **values: object) -> None:
     if not held(run).update(**values):
         raise LeaseLost
 
 
 @contextmanager
-def heartbeat(run: Run) -> Iterator[None]:
+def heartbeat(run: Leased) -> Iterator[None]:
     finished = threading.Event()
 
     def beat() -> None:
@@ -64,9 +65,9 @@ def heartbeat(run: Run) -> Iterator[None]:
         finished.set()
 
 
-def release_expired() -> None:
-    expired = Run.objects.filter(status=RunStatus.RUNNING, lease_until__lt=Now())
-    expired |= _without_a_worker(expired.model.objects.filter(status=RunStatus.RUNNING))
+def release_expired(work: type[Leased] = Run) -> None:
+    running = work._default_manager.filter(status=RunStatus.RUNNING)
+    expired = running.filter(lease_until__lt=Now()) | _without_a_worker(running)
     expired.filter(attempts__gte=MAX_ATTEMPTS).update(
         status=RunStatus.FAILED,
         finished_at=clock.now(),
@@ -76,7 +77,7 @@ def release_expired() -> None:
     expired.update(status=RunStatus.QUEUED, stage="Its worker stopped; waiting to start again")
 
 
-def _without_a_worker(running: QuerySet[Run]) -> QuerySet[Run]:
+def _without_a_worker(running: QuerySet[Any]) -> QuerySet[Any]:
     settled = running.filter(lease_until__lt=Now() + LEASE - LOCK_TAKEN_WITHIN).values_list("pk", "lease_until")
     dead = {pk: lease for pk, lease in settled if not locks.is_held(f"lease:{pk}")}
     return running.filter(pk__in=dead, lease_until__in=dead.values())  # unless it has been claimed anew meanwhile

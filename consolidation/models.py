@@ -59,15 +59,8 @@ class Outcome(StrEnum):
 UNFINISHED = (RunStatus.QUEUED, RunStatus.RUNNING)
 
 
-class Run(models.Model):
-    id = models.UUIDField(primary_key=True, default=clock.new_id)
-    space = models.ForeignKey(Space, models.PROTECT, related_name="runs", db_index=False)
-    kind = models.TextField(choices=choices(RunKind))
-    trigger = models.TextField(choices=choices(Trigger), default=Trigger.MANUAL.value)
-    actor = models.TextField()
-    approved_by = models.TextField(blank=True)
-    dry_run = models.BooleanField(default=False)
-    repair = models.BooleanField(default=False)  # a changeset that fails may be mended
+class Leased(models.Model):
+    """Work that one worker holds at a time. `leases` says how."""
 
     status = models.TextField(choices=choices(RunStatus), default=RunStatus.QUEUED.value)
     stage = models.TextField(blank=True)
@@ -76,6 +69,24 @@ class Run(models.Model):
     lease_until = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=clock.now)
     finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status not in UNFINISHED
+
+
+class Run(Leased):
+    id = models.UUIDField(primary_key=True, default=clock.new_id)
+    space = models.ForeignKey(Space, models.PROTECT, related_name="runs", db_index=False)
+    kind = models.TextField(choices=choices(RunKind))
+    trigger = models.TextField(choices=choices(Trigger), default=Trigger.MANUAL.value)
+    actor = models.TextField()
+    approved_by = models.TextField(blank=True)
+    dry_run = models.BooleanField(default=False)
+    repair = models.BooleanField(default=False)  # a changeset that fails may be mended
 
     gate = models.TextField(choices=choices(GateVerdict), blank=True)
     revision = models.PositiveBigIntegerField(default=0)  # the space's, as far as the run has seen it
@@ -96,10 +107,6 @@ class Run(models.Model):
             models.UniqueConstraint(name="one_run_at_a_time", fields=["space"], condition=Q(status="running")),
             models.CheckConstraint(name="dry_runs_land_nothing", condition=Q(dry_run=False) | Q(changeset=None)),
         ]
-
-    @property
-    def is_finished(self) -> bool:
-        return self.status not in UNFINISHED
 
 
 class Proposal(models.Model):

@@ -12,13 +12,16 @@ from memconsole.claims import classes
 from memconsole.claims.condense import condense
 from memconsole.core import limits
 from memconsole.core.operations import Op, Operation
-from memconsole.core.vocabulary import Authority, Priority, Reason, State, Tier
+from memconsole.core.vocabulary import Authority, MemoryType, Priority, Reason, State, Tier
 from memconsole.store import clock, strength
 from memconsole.store.models import Evidence, Memory, Space
 
 # The uses that earn each tier. They count double for what a user said, as against a document or the agent.
 USES_FOR = {Tier.DURABLE: 6, Tier.CANDIDATE: 3, Tier.EPISODIC: 1}
 SUMMARY_SENTENCES, GIST_SENTENCES = 3, 1
+# What the admission policy puts on trial.
+RULES = (MemoryType.RULE, MemoryType.PROCEDURE)
+MATTERS = Q(priority=Priority.HIGH) | Q(authority=Authority.REVIEWER) | ~Q(protection="")
 
 
 def propose(space: Space, *, untouchable: set[UUID], leaving: int = 0) -> list[Operation]:
@@ -58,15 +61,23 @@ def _expired_by_date(space: Space) -> Iterator[Operation]:
 
 
 def _promotions(space: Space) -> Iterator[Operation]:
-    matters = Q(priority=Priority.HIGH) | Q(authority=Authority.REVIEWER) | ~Q(protection="")
     used = Q(recalls__gt=0) | Q(restatements__gt=0)
-    for memory in _current(space).filter(matters | used, tier__lt=Tier.DURABLE):
-        if (earned := _earned(memory)) > memory.tier:
+    for memory in _current(space).filter(MATTERS | used, tier__lt=Tier.DURABLE):
+        if (earned := min(_earned(memory), highest_tier(space, memory))) > memory.tier:
             yield Operation(Op.PROMOTE, [memory.id], tier=earned)
 
 
+def highest_tier(space: Space, memory: Memory) -> Tier:
+    """That a run may give it. A safety rule must get its probes even if the model obeys it unasked, so it is exempt."""
+    return Tier.CANDIDATE if space.admission and memory.type in RULES and not _matters(memory) else Tier.DURABLE
+
+
+def _matters(memory: Memory) -> bool:
+    return bool(memory.protection) or memory.priority == Priority.HIGH or memory.authority == Authority.REVIEWER
+
+
 def _earned(memory: Memory) -> Tier:
-    if memory.protection or memory.priority == Priority.HIGH or memory.authority == Authority.REVIEWER:
+    if _matters(memory):
         return Tier.DURABLE
     uses = 0 if classes.is_chatter(memory.text) else memory.life.uses * (2 if memory.authority >= Authority.USER else 1)
     return next((tier for tier, needed in USES_FOR.items() if uses >= needed), Tier.WORKING)

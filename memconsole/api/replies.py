@@ -41,6 +41,7 @@ class Space(Reply):
     automatic_runs: bool
     conflict_policy: ConflictPolicy
     use_llm: bool
+    admission: bool
     revision: int
     """How many changesets have landed."""
     size: int

@@ -9,6 +9,7 @@ from memconsole.api import replies
 from memconsole.api.common import PAGE, Body, Json, key_of, open_space, page, parse_cursor
 from memconsole.core.errors import Conflict
 from memconsole.core.vocabulary import ConflictPolicy, Mode
+from memconsole.evaluation import admission
 from memconsole.store import spaces
 from memconsole.store.models import Changeset, Space
 from reviews import queues
@@ -21,6 +22,7 @@ class SpaceIn(Body):
     automatic_runs: bool | None = None
     conflict_policy: ConflictPolicy | None = None
     use_llm: bool | None = None
+    admission: bool | None = None
 
 
 @router.get("", response=replies.Page[replies.Space])
@@ -43,6 +45,8 @@ def put_space(request: HttpRequest, space: str, body: SpaceIn) -> Json:
         if "mode" in changes and found.revision:
             raise Conflict(f"{found} already holds memories, so it stays {found.mode}.")
         Space.objects.filter(pk=found.pk).update(**changes)
+        if "admission" in changes:
+            admission.set_policy(found, changes["admission"])
     return get_space(request, space)
 
 

@@ -3,7 +3,7 @@ import sys
 
 import typer
 
-from memconsole.cli import access, check, exporting, importing, mcp, memory, models, serve, sync, up
+from memconsole.cli import access, check, evaluation, exporting, importing, mcp, memory, models, serve, sync, up
 from memconsole.cli.common import say
 from memconsole.core.errors import UserError
 
@@ -26,6 +26,7 @@ app.command("export")(exporting.export)
 app.command("sync")(sync.sync)
 app.command("consolidate")(memory.consolidate)
 app.command("test")(memory.test)
+app.add_typer(evaluation.app, name="evaluate")
 app.command("check")(check.check)
 app.command("mcp")(mcp.serve)
 app.command("reembed")(models.reembed)

@@ -48,6 +48,7 @@ def consolidate(
 def test(space: SpaceOption) -> None:
     """Run the probes. Exits with 1 if any fails."""
     connect()
+    from memconsole.evaluation import reports
     from memconsole.probes import suite
     from memconsole.probes.models import Status
     from memconsole.store import spaces
@@ -60,5 +61,6 @@ def test(space: SpaceOption) -> None:
         say(f"FAIL {probe.result['question']}\n     {probe.result['why']}")
     passing, weak = len(probes) - len(failing), sum(probe.weak for probe in probes)
     faded = f" {n:,} pass only with decay off." if (n := sum(probe.has_faded for probe in probes)) else ""
-    say(f"{plural(len(probes), 'probe')}: {passing:,} pass, {len(failing):,} fail, {weak:,} weak.{faded}")
+    floor = f" The floor is {share}." if (share := reports.floor(found)) else ""
+    say(f"{plural(len(probes), 'probe')}: {passing:,} pass, {len(failing):,} fail, {weak:,} weak.{faded}{floor}")
     raise typer.Exit(1 if failing else 0)

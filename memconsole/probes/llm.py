@@ -128,8 +128,9 @@ def _answered(probe: Probe, result: Result, llm: Llm) -> dict[str, object] | Non
     reply = llm.ask(ANSWER, question=probe.question, recalled=[texts.get(UUID(i), "") for i in result.retrieved])
     if not reply:
         return None
+    return {"judge": llm.name, "answer": reply.answer or "", "passed": is_right(reply, probe)}
+
+
+def is_right(reply: Answer, probe: Probe) -> bool:
     said, wanted = keywords(reply.answer or ""), keywords(probe.answer)
-    passed = (
-        bool(said) and wanted <= said and len(said - wanted) <= SPARE_WORDS and ("not" in said) == ("not" in wanted)
-    )
-    return {"judge": llm.name, "answer": reply.answer or "", "passed": passed}
+    return bool(said) and wanted <= said and len(said - wanted) <= SPARE_WORDS and ("not" in said) == ("not" in wanted)

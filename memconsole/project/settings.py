@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "memconsole.probes",
     "consolidation",
     "reviews",
+    "memconsole.evaluation",
     "memconsole.health",
     "memconsole.web",
 ]
@@ -132,6 +133,7 @@ CELERY_BEAT_SCHEDULE = {
         "consolidation.tick": 3,
         "consolidation.word_questions": 5,
         "reviews.assess_evidence": 5,
+        "evaluation.tick": 5,
         "health.watch": 5,
         "health.count": 5,
         "health.trim_recall_logs": 600,

@@ -44,6 +44,7 @@ class Llm:
         self.limit = space.llm_tokens
         self.tokens = self.calls = 0
         self.is_down = self.is_spent = False
+        self.outage = ""  # why it is down
         self._faults: dict[object, str] = {}
 
     @classmethod
@@ -97,7 +98,7 @@ class Llm:
         try:
             reply = self.endpoint.ask(f"{instructions}\n\nSchema: {json.dumps(schema)}", asked, schema, task.max_tokens)
         except Unreachable as error:
-            self.is_down = True
+            self.is_down, self.outage = True, str(error)
             self.fault(task, f"{error}, so the run went on without it", None)
             return None
         self.tokens += reply.tokens or most

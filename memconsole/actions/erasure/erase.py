@@ -19,6 +19,7 @@ from consolidation.models import (
 from memconsole.actions.erasure.reach import Reach, Target
 from memconsole.claims.grading import as_query
 from memconsole.core.vocabulary import Actor, Reason, State
+from memconsole.evaluation.models import Trial
 from memconsole.ml import embedder
 from memconsole.probes import writing
 from memconsole.probes.models import AwaitingQuestion, Probe
@@ -119,6 +120,7 @@ def _the_rest(reach: Reach) -> None:
     space.sources.filter(pk__in=reach.sources).delete()
     entities.drop(space, reach.entities)
     ThinMark.objects.filter(memory__in=reach.ids).delete()
+    Trial.objects.filter(memory__in=reach.ids).delete()
     space.recall_log.filter(pk__in=reach.recalls).update(query="")
     space.decisions.filter(pk__in=reach.notes).update(note="")
     space.decisions.filter(memory__in=reach.ids).update(undo=None)

@@ -18,6 +18,7 @@ EXPORTED = """
     consolidation.run consolidation.proposal consolidation.erasure consolidation.veto
     reviews.decision reviews.thinmark reviews.assessed reviews.import reviews.replayedcommit
     health.alert health.watched
+    evaluation.trial evaluation.label
 """.split()
 
 LEFT_OUT = {
@@ -27,6 +28,9 @@ LEFT_OUT = {
     "health.delivery": "belongs to a channel",
     "consolidation.snapshot": "has not been screened for secrets yet",
     "store.indexentry": "is built again, with the models of the installation that imports it",
+    "evaluation.measurement": "is measured again",
+    "evaluation.mutant": "belongs to a measurement",
+    "evaluation.shaped": "belongs to a measurement",
     "store.cachedvector": "is a cache",
     "store.cachedreply": "is a cache",
     "store.cachedjudgement": "is a cache",

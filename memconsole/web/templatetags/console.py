@@ -15,6 +15,7 @@ from django.utils.safestring import SafeString, mark_safe
 from consolidation import explain
 from memconsole.core.text import split_heading
 from memconsole.core.vocabulary import Actor, ActorKind
+from memconsole.evaluation import reports
 from memconsole.probes.cloze import BLANK
 from memconsole.probes.models import Probe, StatusChange
 from memconsole.store import figures, strength
@@ -25,15 +26,16 @@ register = template.Library()
 register.filter("coverage", explain.coverage)
 register.filter("grounding", explain.grounding)
 register.filter("may_lag", figures.may_lag)
+register.filter("floor", reports.floor)
 
 # Comparing words takes quadratic time, so longer texts are shown whole.
 DIFFED_WORDS = 3_000
 HISTORY_SHOWN = 8
 SOURCES_SHOWN = 3
 TONES = {
-    "good": ("passing", "passed", "landed", "would land", "approved"),
+    "good": ("passing", "passed", "landed", "would land", "approved", "admitted"),
     "bad": ("failing", "failed", "refused", "error"),
-    "warn": ("held", "would be held", "unverified", "weak", "faded", "quarantined"),
+    "warn": ("held", "would be held", "unverified", "weak", "faded", "quarantined", "inconclusive"),
 }
 _MARKUP = re.compile(r"```[^\n`]*\n(.*?)\n?```\n?|`([^`\n]+)`|\*\*([^*`\n]+)\*\*", re.S)
 
