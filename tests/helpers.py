@@ -8,6 +8,7 @@ from memconsole.actions.remember import remember
 from memconsole.core.notes import Citation, Note
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Actor, ActorKind
+from memconsole.evaluation import measuring, reports
 from memconsole.store import clock
 from memconsole.store.models import Memory
 from reviews import decisions, queues
@@ -111,3 +112,10 @@ def decide(space, item, verdict, person=PERSON, **data):
 
 def undo(space, decision):
     decisions.undo(space, decision.batch, PERSON)
+
+
+def measure(space, kind, **options):
+    """The measurement's whole report, once it has been carried out as a worker would."""
+    measurement = measuring.start(space, kind, PERSON, **options)
+    measuring.carry_out(measurement)
+    return reports.in_full(fresh(measurement))

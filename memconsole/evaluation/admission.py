@@ -71,7 +71,7 @@ WRITE_CASES = Task(
 )
 ACT = Task(
     "Trying a rule",
-    "Write the `reply` that an agent would give to the `task`, in at most three sentences. The agent remembers its "
+    "Write the `reply` that an agent would give to the `request`, in at most three sentences. The agent remembers its "
     "`notes`, and acts on any that applies.",
     Reply,
     200,
@@ -187,7 +187,7 @@ def _cases(llm: Llm, rule: str) -> list[Case]:
 
 
 def _reply(llm: Llm, task: str, note: str) -> str:
-    found = llm.ask(ACT, notes=[note] if note else [], task=task)
+    found = llm.ask(ACT, notes=[note] if note else [], request=task)
     return found.reply.strip() if found else ""
 
 

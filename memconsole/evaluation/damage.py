@@ -87,7 +87,8 @@ def _names(sentence: str, chance: Random) -> Iterator[str]:
     other = chance.choice([name for name in NAMES if name not in sentence] or NAMES)
     for token in tokenize(sentence):
         # A capital on a dictionary word is often only Title Case or emphasis.
-        if token.kind == Kind.NAME and token.text.istitle() and not parts_of_speech(token.text.lower()):
+        is_capitalised = token.text.istitle() and len(token.text) > 1
+        if token.kind == Kind.NAME and is_capitalised and not parts_of_speech(token.text.lower()):
             yield _with(sentence, token, other)
 
 
@@ -101,7 +102,7 @@ def _exceptions(sentence: str, chance: Random) -> Iterator[str]:
 
 def _negations(sentence: str, chance: Random) -> Iterator[str]:
     """A negative sentence loses its negation, and any other gains one."""
-    if not is_english(sentence) or sentence.endswith(("?", ":")):
+    if " " not in sentence or not is_english(sentence) or sentence.endswith(("?", ":")):
         return
     tokens = tokenize(sentence)
     negations = [token for token in tokens if token.key == "negation"]
@@ -122,7 +123,8 @@ def _negations(sentence: str, chance: Random) -> Iterator[str]:
         # Of two in a row, as in "Build times doubled", the first is a noun.
         first = said.verbs[0]
         finite = said.tokens[first + (first + 1 in said.verbs and said.tokens[first].kind == Kind.WORD)]
-        if found := next((token for token in tokens if token.text == finite.text), None):
+        whole_words = (token for token in tokens if sentence[token.start - 1] == " ")  # and not "table-driven"
+        if found := next((token for token in whole_words if token.text == finite.text), None):
             yield _with(sentence, found, _negated(found, helps=said.verb is not finite))
 
 

@@ -26,7 +26,7 @@ from reviews import decisions
 
 # The sample of each kind is drawn from this many memories, themselves drawn by the seed.
 SEARCHED = 5_000
-QUESTIONS_TRIED = 3
+CLAIMS_TRIED = 10  # of a deleted memory, for its missing probe
 
 _NOBODY = Actor(ActorKind.SYSTEM, "mutation")
 
@@ -157,7 +157,7 @@ def _contents(memory: Memory, harm: Damaged) -> Iterator[Content]:
 
 def _drafts(text: str, claim: Claim | None) -> list[cloze.Draft]:
     if not claim:
-        return cloze.write(text, QUESTIONS_TRIED)
+        return cloze.write(text, CLAIMS_TRIED)
     (draft,) = cloze.write(claim.text, 1)
     questions = dict.fromkeys((cloze.with_context(claim, draft.question, draft.answer), draft.question))
     return [cloze.Draft(question, draft.answer, claim) for question in questions]

@@ -43,7 +43,8 @@ def tab(request: PageRequest, kind: Kind) -> HttpResponse:
         measuring.start(request.space, kind, request.actor, **given)
         return redirect(kind.value, request.space.name)
     measured, attempt = measuring.latest(request.space, kind)
-    context = {"measured": measured, "attempt": attempt, "progress": attempt and reports.report(attempt)}
+    context: dict[str, Any] = {"measured": measured, "attempt": attempt}
+    context["progress"] = attempt and reports.report(attempt)
     context["busy"] = bool(attempt and not attempt.is_finished)
     if request.htmx and request.htmx.target == "progress":
         return render(request, "evaluation/_progress.html", context) if context["busy"] else HttpResponseClientRefresh()

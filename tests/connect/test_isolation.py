@@ -50,6 +50,8 @@ def test_another_spaces_key_or_person_gets_nothing(url, client, space, mem0):
     event = mem0().add(f"The {SECRET} office is shut.", user_id="wanda")["event_id"]
     alerts.catch_up(space)
     space.channels.create()
+    measured = space.measurements.create(kind="strength", status="done", sample=1, seed=0)
+    measured.mutants.create(memory=kept, damage="delete", caught=False)
     space.imports.create(actor=f"user:{SECRET}", files=1, notes=1)
     space.memberships.create(user=User.objects.create_user(SECRET), role="admin")
     own_key = keys.create(KeyRole.ADMIN, space, name=SECRET)

@@ -72,5 +72,17 @@ def test_import_consolidate_be_refused_approve_and_see_the_chart_move(stack, pag
     page.locator(".chart .scatterlayer .trace").last.locator(".point").click(force=True)
     expect(heading).to_have_text("Consolidation: 0 entered and 1 left.")
 
+    page.get_by_role("link", name="Evaluation").click()
+    page.get_by_role("button", name="Measure").click()
+    expect(heading).to_have_text(re.compile(r"The probes caught \d+ of \d+ mutants"))
+    visited.append(page.url)
+    page.get_by_role("link", name="Note shape").click()
+    page.get_by_role("button", name="Measure").click()
+    page.get_by_role("link", name="Label the blind sample (3 left)").click()
+    page.wait_for_load_state()
+    page.keyboard.press("2")
+    expect(page.get_by_text("1 of 3 labelled")).to_be_visible()
+    visited.append(f"{stack.url}/spaces/shop/evaluation/shape/")
+
     paths = ["", "memories/", "probes/", f"probes/{approved['id']}/", "runs/", "ledger/", "import/", "settings/"]
     assert_usable(page, [stack.url, page.url, *visited, *(f"{stack.url}/spaces/shop/{path}" for path in paths)])

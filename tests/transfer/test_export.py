@@ -52,6 +52,8 @@ def lived_in(space):
     decide(space, items_in(space, "conflict")[0], "keep both")
     entities.join(space.entities.get(name="Odile"), "Ms Marsh")
     recalled(space, "Who signs the leases?")
+    space.labels.create(memory=older, reviewer=str(helpers.PERSON), shape="semantic")
+    space.trials.create(memory=newer, model="any", verdict="admitted", run=space.runs.earliest("id"))
     suite.run_all(space)
     alerts.catch_up(space)
     return space

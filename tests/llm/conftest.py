@@ -1,0 +1,36 @@
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.helpers import configure
+
+
+@pytest.fixture
+def llm(space, monkeypatch):
+    """`replies` maps a field of the wanted reply to a reply, or to a function of the data that gives one."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            server.asked.append(body["messages"])
+            wanted = body["response_format"]["json_schema"]["schema"]["properties"]
+            reply = server.replies.get(next(iter(wanted)), {})
+            reply = reply(json.loads(body["messages"][1]["content"])) if callable(reply) else reply
+            choice = {"message": {"content": json.dumps(reply)}, "finish_reason": server.finish}
+            time.sleep(server.delay)
+            self.send_response(server.status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps({"choices": [choice], "usage": {"total_tokens": 300}}).encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked, server.replies, server.status, server.finish, server.delay = [], {}, 200, "stop", 0
+        threading.Thread(target=server.serve_forever, args=[0.01], args=[0.01], daemon=True).start()
+        monkeypatch.setenv("MEMCONSOLE_LLM_URL", f"http://127.0.0.1:{server.server_port}/v1")
+        monkeypatch.setenv("MEMCONSOLE_LLM_MODEL", "scripted")
+        configure(space, use_llm=True)
+        yield server
+        server.shutdown()
