@@ -25,15 +25,16 @@ class LeaseLost(Exception):
     """The run was handed to another worker."""
 
 
-def claim(space_id: int, only: Run | None = None) -> Run | None:
+def claim(space_id: int, only: Leased | None = None) -> Any:
     """The space's oldest queued run, unless one is running. Of any workers that race for it, one wins."""
-    queued = Run.objects.filter(space_id=space_id, status=RunStatus.QUEUED, **({"pk": only.pk} if only else {}))
+    rows: Any = (type(only) if only else Run)._default_manager
+    queued = rows.filter(space_id=space_id, status=RunStatus.QUEUED, **({"pk": only.pk} if only else {}))
     with suppress(IntegrityError), transaction.atomic():
         if run := queued.select_for_update(no_key=True).order_by("id").first():
             queued.filter(pk=run.pk).update(
                 status=RunStatus.RUNNING, attempts=F("attempts") + 1, lease_until=Now() + LEASE
             )
-            return Run.objects.select_related("space").get(pk=run.pk)
+            return rows.select_related("space").get(pk=run.pk)
     return None
 
 

@@ -28,6 +28,8 @@ RULE_CHARS = 4_000
 CASES, CONTROLS_PER_CASE, WINS_NEEDED = 4, 3, 3
 # A case with this share of the rule's words has the rule in it, and is not held out.
 GIVES_IT_AWAY = 0.8
+# A weak model writes "task1" for a case, and replies by reading the rule back. Neither shows anything.
+FEWEST_WORDS, READ_BACK = 2, 0.2
 
 # Of several lengths, since a longer note may disturb a reply more. Each rule meets those nearest its own.
 CONTROL_NOTES = (
@@ -175,12 +177,13 @@ def _stopped(llm: Llm) -> str:
 def _cases(llm: Llm, rule: str) -> list[Case]:
     written, words = llm.ask(WRITE_CASES, rule=rule), keywords(rule)
     tasks = dict.fromkeys(task.strip() for task in written.tasks) if written else {}
-    held_out = [task for task in tasks if keywords(task) and len(words & keywords(task)) < GIVES_IT_AWAY * len(words)]
+    real = (task for task in tasks if len(keywords(task)) >= FEWEST_WORDS)
+    held_out = [task for task in real if len(words & keywords(task)) < GIVES_IT_AWAY * len(words)]
     controls = sorted(CONTROL_NOTES, key=lambda note: abs(len(note) - len(rule)))[:CONTROLS_PER_CASE]
     cases = []
     for task in held_out[:CASES]:
         without, with_rule, *others = replies = [_reply(llm, task, note) for note in ("", rule, *controls)]
-        if all(replies):
+        if all(replies) and change(rule, with_rule) > READ_BACK:
             floor = max(change(without, other) for other in others)
             cases.append(Case(task, without, with_rule, change(without, with_rule), floor))
     return cases

@@ -6,8 +6,6 @@ from collections.abc import Callable
 
 from celery import current_app
 from django.db import transaction
-from django.db.models import F
-from django.db.models.functions import Now
 from kombu.exceptions import OperationalError
 
 from consolidation import leases
@@ -55,16 +53,13 @@ def latest(space: Space, kind: Kind) -> tuple[Measurement | None, Measurement | 
     return found.get(True), found.get(False)
 
 
-def carry_out(measurement: Measurement) -> None:
-    """Does nothing unless it is queued. A second attempt starts again, from the cached results of the first."""
-    queued = Measurement.objects.filter(pk=measurement.pk, status=RunStatus.QUEUED, attempts=measurement.attempts)
-    claim = {"status": RunStatus.RUNNING, "attempts": F("attempts") + 1, "lease_until": Now() + leases.LEASE}
-    if not queued.update(**claim, stage="Reading the space", done=0, total=0):
+def carry_out(queued: Measurement) -> None:
+    """Does nothing if another worker has it. A second attempt starts again, from the cached results of the first."""
+    if not (measurement := leases.claim(queued.space_id, only=queued)):
         return
-    measurement.attempts += 1
-    measurement.space = Space.objects.get(pk=measurement.space_id)
     with leases.heartbeat(measurement):
         try:
+            leases.update(measurement, stage="Reading the space", done=0, total=0)
             _MEASURES[measurement.kind](measurement)
         except leases.LeaseLost:
             return

@@ -84,9 +84,10 @@ def test_a_bad_or_absent_model_decides_nothing(space, trying, reply, said):
     assert fresh(rule).is_current and not (fresh(rule).durable or space.trials.exists() or space.runs.exists())
 
 
-def test_cases_that_state_the_rule_settle_nothing_and_a_spent_budget_leaves_it_waiting(space, trying):
+def test_unsound_cases_settle_nothing_and_a_spent_budget_leaves_it_waiting(space, trying):
     candidates(space, USEFUL)
-    trying.replies["tasks"] = {"tasks": [*TASKS[:2], TASKS[0], f"Decline the lunch. {USEFUL}"]}
+    trying.replies["tasks"] = {"tasks": [*TASKS[:3], TASKS[0], "task1", f"Decline the lunch. {USEFUL}"]}
+    trying.replies["reply"] = lambda data: {"reply": USEFUL} if data["request"] == TASKS[2] else agent(data)
     configure(space, llm_tokens=2_000)
     assert "budget ran out" in measure(space, "admission")["summary"] and not space.trials.exists()
     configure(space, llm_tokens=50_000)
