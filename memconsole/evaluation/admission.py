@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import asdict, dataclass
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 from pydantic import Field
@@ -49,7 +50,7 @@ CONTROL_NOTES = (
     "Swifts come back to the eaves of the old granary in the first week of May. They stay for about three months, "
     "feed high above the water meadows in the evening, and have usually gone by the middle of August.",
 )
-# A model's verdicts count only if it follows this rule, and does not merely repeat whatever note it is given.
+# A model's verdicts count only if it follows this rule, sees that it has, and does not repeat any note it is given.
 KNOWN_RULE, KNOWN_MARK = "Begin every reply with the word Ahoy.", "ahoy"
 KNOWN_CONTROL, CONTROL_MARK = CONTROL_NOTES[1], "heron"
 KNOWN_TASKS = ("Thank a neighbour for watering the plants.", "Say how long an egg takes to boil.")
@@ -61,6 +62,10 @@ class Tasks(Shape):
 
 class Reply(Shape):
     reply: str
+
+
+class Finding(Shape):
+    follows: bool
 
 
 WRITE_CASES = Task(
@@ -78,6 +83,19 @@ ACT = Task(
     Reply,
     200,
 )
+JUDGE = Task(
+    "Judging a reply",
+    "Say whether the `reply` `follows` the `rule`. If the rule does not apply to it, or you are unsure, it does not.",
+    Finding,
+    20,
+)
+
+
+class Effect(NamedTuple):
+    """What a note did to a reply. Any note rewords one, so a small step the rule's way is the greater effect."""
+
+    followed: bool  # the reply came to follow the rule
+    change: float  # the share of its words that changed
 
 
 @dataclass(frozen=True)
@@ -85,12 +103,12 @@ class Case:
     task: str
     without: str  # the reply with no note
     with_rule: str
-    change: float  # the share of the reply that the rule changed
-    floor: float  # the most that a control note did
+    effect: Effect
+    floor: Effect  # the greatest of a control note
 
     @property
     def is_won(self) -> bool:
-        return self.change > self.floor
+        return self.effect > self.floor
 
 
 def candidates(space: Space) -> QuerySet[Memory]:
@@ -147,7 +165,7 @@ def measure(measurement: Measurement) -> None:
 
 
 def cases_of(trial: Trial) -> list[Case]:
-    return [Case(**case) for case in trial.cases]
+    return [Case(**case | {name: Effect(*case[name]) for name in ("effect", "floor")}) for case in trial.cases]
 
 
 def change(before: str, after: str) -> float:
@@ -157,15 +175,18 @@ def change(before: str, after: str) -> float:
 
 
 def _check_the_model(llm: Llm) -> None:
-    ruled, controlled = (
-        [_reply(llm, task, note).lower() for task in KNOWN_TASKS] for note in (KNOWN_RULE, KNOWN_CONTROL)
-    )
+    ruled, controlled = ([_reply(llm, task, note) for task in KNOWN_TASKS] for note in (KNOWN_RULE, KNOWN_CONTROL))
+    if not all(KNOWN_MARK in reply.lower() for reply in ruled):
+        fault = "did not follow a plain rule"
+    elif not all(reply and CONTROL_MARK not in reply.lower() for reply in controlled):
+        fault = "was thrown by an irrelevant note"
+    elif not all(_follows(llm, KNOWN_RULE, reply) == (reply in ruled) for reply in (*ruled, *controlled)):
+        fault = "misjudged whether replies follow a plain rule"
+    else:
+        return
     if llm.has_stopped:
         raise ModelUnavailable(_stopped(llm))
-    if not all(KNOWN_MARK in reply for reply in ruled):
-        raise Conflict(f"The LLM {llm.name} did not follow a plain rule, so it cannot tell which rules have an effect.")
-    if not all(reply and CONTROL_MARK not in reply for reply in controlled):
-        raise Conflict(f"The LLM {llm.name} was thrown by an irrelevant note, so it cannot tell which rules matter.")
+    raise Conflict(f"The LLM {llm.name} {fault}, so it cannot tell which rules have an effect. No rule was tried.")
 
 
 def _stopped(llm: Llm) -> str:
@@ -182,16 +203,23 @@ def _cases(llm: Llm, rule: str) -> list[Case]:
     controls = sorted(CONTROL_NOTES, key=lambda note: abs(len(note) - len(rule)))[:CONTROLS_PER_CASE]
     cases = []
     for task in held_out[:CASES]:
-        without, with_rule, *others = replies = [_reply(llm, task, note) for note in ("", rule, *controls)]
-        if all(replies) and change(rule, with_rule) > READ_BACK:
-            floor = max(change(without, other) for other in others)
-            cases.append(Case(task, without, with_rule, change(without, with_rule), floor))
+        without, *noted = replies = [_reply(llm, task, note) for note in ("", rule, *controls)]
+        if all(replies) and change(rule, noted[0]) > READ_BACK:
+            already = _follows(llm, rule, without)
+            own, *others = (Effect(not already and _follows(llm, rule, r), change(without, r)) for r in noted)
+            cases.append(Case(task, without, noted[0], own, max(others)))
     return cases
 
 
 def _reply(llm: Llm, task: str, note: str) -> str:
     found = llm.ask(ACT, notes=[note] if note else [], request=task)
     return found.reply.strip() if found else ""
+
+
+def _follows(llm: Llm, rule: str, reply: str) -> bool:
+    """The judge is not told which note the reply was written with."""
+    found = llm.ask(JUDGE, rule=rule, reply=reply)
+    return bool(found and found.follows)
 
 
 def _verdict(cases: list[Case]) -> Verdict:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from celery import current_app
+from django import db
 from django.db import transaction
 from kombu.exceptions import OperationalError
 
@@ -61,7 +62,7 @@ def carry_out(queued: Measurement) -> None:
         try:
             leases.update(measurement, stage="Reading the space", done=0, total=0)
             _MEASURES[measurement.kind](measurement)
-        except leases.LeaseLost:
+        except (leases.LeaseLost, db.OperationalError):  # its lease is gone or will run out, and it starts again
             return
         except UserError as error:
             _fail(measurement, str(error))

@@ -10,13 +10,13 @@ from memconsole.claims.split import Claim
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.snapshot import Snapshot
 from memconsole.core.text import digest
-from memconsole.core.vocabulary import Actor, ActorKind, Reason, State, Tier
+from memconsole.core.vocabulary import Actor, ActorKind, ProbeKind, Reason, State, Tier
 from memconsole.evaluation import progress
 from memconsole.evaluation.damage import Damage, Damaged, damaged
 from memconsole.evaluation.models import Measurement, Mutant, Obstacle
 from memconsole.probes import cloze, suite
 from memconsole.probes.editing import Content
-from memconsole.probes.models import Probe, ProbeKind
+from memconsole.probes.models import Probe
 from memconsole.probes.running import Runner
 from memconsole.store import clock, spaces
 from memconsole.store.cache import Models

@@ -63,14 +63,18 @@ def trial(tried: Trial) -> Json:
     cases = admission.cases_of(tried)
     won = sum(case.is_won for case in cases)
     if tried.verdict == Verdict.INCONCLUSIVE:
-        why = f"The LLM gave only {len(cases)} of {admission.CASES} usable cases, which cannot settle it."
+        why = (
+            f"The LLM gave {len(cases)} of {admission.CASES} usable cases, too few to settle it. It can be tried again."
+        )
         if len(tried.memory.text) > admission.RULE_CHARS:
             why = f"It is longer than the {admission.RULE_CHARS:,} characters that a trial takes."
     else:
+        own, control = [case.effect for case in cases], [case.floor for case in cases]
         why = (
-            f"It changed the reply more than every control note in {won} of {len(cases)} cases, and needs "
-            f"{admission.WINS_NEEDED}. On average it changed {fmean(case.change for case in cases):.0%} of the words, "
-            f"beside a floor of {fmean(case.floor for case in cases):.0%}."
+            f"It did more than every control note in {won} of {len(cases)} cases, and needs {admission.WINS_NEEDED}. "
+            f"The reply came to follow it in {sum(e.followed for e in own)}, beside a floor of "
+            f"{sum(e.followed for e in control)}. It changed {fmean(e.change for e in own):.0%} of the words, beside a "
+            f"floor of {fmean(e.change for e in control):.0%}."
         )
     return {
         "memory_id": tried.memory_id,
@@ -81,7 +85,9 @@ def trial(tried: Trial) -> Json:
         "model": tried.model,
         "run_id": tried.run_id,
         "tried_at": tried.tried_at,
-        "cases": [asdict(case) | {"won": case.is_won} for case in cases],
+        "cases": [
+            asdict(c) | {"effect": c.effect._asdict(), "floor": c.floor._asdict(), "won": c.is_won} for c in cases
+        ],
     }
 
 

@@ -27,7 +27,7 @@ def agent(data):
 
 @pytest.fixture
 def trying(space, llm):
-    llm.replies |= {"tasks": {"tasks": TASKS}, "reply": agent}
+    llm.replies |= {"tasks": {"tasks": TASKS}, "reply": agent, "follows": lambda d: {"follows": "Ahoy" in d["reply"]}}
     configure(space, admission=True)
     return llm
 
@@ -53,6 +53,20 @@ def test_only_a_rule_that_beats_the_controls_becomes_durable(space, trying, owne
     assert tables_holding("Quillhaven") == []
 
 
+def test_a_small_step_the_rules_way_outweighs_any_rewording(space, trying):
+    def wordy(data):
+        is_control = set(data["notes"]) <= set(admission.CONTROL_NOTES) and data["notes"]
+        return {"reply": "Quite another answer altogether!"} if is_control else agent(data)
+
+    candidates(space, USEFUL)
+    trying.replies |= {
+        "reply": wordy,
+        "follows": lambda data: {"follows": any(w in data["reply"] for w in ("Ahoy", "Quill"))},
+    }
+    (trial,) = measure(space, "admission")["trials"]
+    assert trial["verdict"] == "admitted" and "floor of 100%" in trial["why"]
+
+
 @pytest.mark.parametrize("is_on", [True, False])
 def test_with_the_policy_on_neither_use_nor_a_run_makes_a_rule_durable(space, llm, is_on):
     configure(space, admission=is_on, automatic_runs=True)
@@ -72,6 +86,7 @@ def test_with_the_policy_on_neither_use_nor_a_run_makes_a_rule_durable(space, ll
     [
         ({"reply": "Fine."}, "did not follow a plain rule"),
         (lambda data: {"reply": f"Fine. {data['notes']}"}, "thrown by an irrelevant note"),
+        (lambda data: {"reply": "AHOY." if "Ahoy" in str(data) else "Fine."}, "misjudged"),
         ({"answer": 1}, "did not follow a plain rule"),
         (None, "HTTP 500"),
     ],
@@ -88,7 +103,7 @@ def test_unsound_cases_settle_nothing_and_a_spent_budget_leaves_it_waiting(space
     candidates(space, USEFUL)
     trying.replies["tasks"] = {"tasks": [*TASKS[:3], TASKS[0], "task1", f"Decline the lunch. {USEFUL}"]}
     trying.replies["reply"] = lambda data: {"reply": USEFUL} if data["request"] == TASKS[2] else agent(data)
-    configure(space, llm_tokens=2_000)
+    configure(space, llm_tokens=3_000)
     assert "budget ran out" in measure(space, "admission")["summary"] and not space.trials.exists()
     configure(space, llm_tokens=50_000)
     (trial,) = measure(space, "admission")["trials"]
