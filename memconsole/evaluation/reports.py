@@ -21,7 +21,7 @@ from memconsole.store.models import Space
 Json = dict[str, Any]
 
 OBSTACLES: dict[str, str] = {
-    Obstacle.SAID_ELSEWHERE: "No generated probe catches it: another memory says the same, so recall still answers.",
+    Obstacle.SAID_ELSEWHERE: "No generated probe catches it: the grader still finds the claim in other memories.",
     Obstacle.NOT_RECALLED: "No generated probe catches it: recall does not return this claim even when it is whole.",
     Obstacle.UNNOTICED: "No generated probe catches it: the grader takes the damaged text to say the same.",
 }

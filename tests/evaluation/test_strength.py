@@ -53,8 +53,8 @@ def test_with_a_twin_only_a_forbidding_probe_helps_and_none_catches_a_deletion(s
     write(space, "The kiln is fired at 1240 degrees.", "The kiln is fired at 1240 degrees. It is old.")
     survivors = {s["damage"]: s for s in measure(space, "strength")["survivors"] if "old" not in s["before"]}
     probes = space.probes.count()
-    assert "another memory says the same" in survivors["delete"]["obstacle"]
-    assert "another memory says the same" in add_probe(owner, survivors["delete"]).text
+    assert "in other memories" in survivors["delete"]["obstacle"]
+    assert "in other memories" in add_probe(owner, survivors["delete"]).text
     assert space.probes.count() == probes
 
     assert "now caught" in add_probe(owner, survivors["change a number"]).text
