@@ -19,7 +19,8 @@ def llm(space, monkeypatch):
             wanted = body["response_format"]["json_schema"]["schema"]["properties"]
             reply = server.replies.get(next(iter(wanted)), {})
             reply = reply(json.loads(body["messages"][1]["content"])) if callable(reply) else reply
-            choice = {"message": {"content": json.dumps(reply)}, "finish_reason": server.finish}
+            content = reply if isinstance(reply, str) else json.dumps(reply)
+            choice = {"message": {"content": content}, "finish_reason": server.finish}
             time.sleep(server.delay)
             self.send_response(server.status)
             self.send_header("Content-Type", "application/json")
