@@ -174,7 +174,8 @@ class History(RuleBasedStateMachine):
 def seen(space, monkeypatch):
     """How often each step has landed. The models are the real ones, asked each thing once for all the histories."""
     for module, name in ((embedder, "embed"), (cross_encoders, "entailment"), (cross_encoders, "contradiction")):
-        once = cache(lambda item, model=getattr(module, name): model([item])[0])
+        real = getattr(module, name)
+        once = cache(lambda item, model=real: model([item])[0])
         monkeypatch.setattr(module, name, lambda items, once=once: list(map(once, items)))
     return Counter()
 

@@ -29,7 +29,7 @@ def llm(space, monkeypatch):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.asked, server.replies, server.status, server.finish, server.delay = [], {}, 200, "stop", 0
-        threading.Thread(target=server.serve_forever, args=[0.01], args=[0.01], daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("MEMCONSOLE_LLM_URL", f"http://127.0.0.1:{server.server_port}/v1")
         monkeypatch.setenv("MEMCONSOLE_LLM_MODEL", "scripted")
         configure(space, use_llm=True)
