@@ -4,13 +4,14 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from memconsole.ml import kernels
 from memconsole.ml.hub import Model
 
 
 def _load(path: str) -> Any:
     from sentence_transformers import CrossEncoder
 
-    return CrossEncoder(path)
+    return kernels.with_onednn(CrossEncoder(path))
 
 
 JUDGE = Model(os.environ.get("MEMCONSOLE_JUDGE") or "cross-encoder/nli-deberta-v3-base", _load)

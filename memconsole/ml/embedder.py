@@ -1,5 +1,6 @@
 """Text to unit vectors."""
 
+import gc
 import os
 import threading
 from collections import OrderedDict
@@ -11,6 +12,7 @@ import numpy as np
 
 from memconsole.core.ranking import Vector
 from memconsole.core.text import digest
+from memconsole.ml import kernels
 from memconsole.ml.hub import Model
 
 BATCH = 64
@@ -19,7 +21,9 @@ BATCH = 64
 def _load(path: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer(path).eval()
+    model = kernels.with_onednn(SentenceTransformer(path).eval())
+    gc.freeze()  # it stays for good, and a full collection would stall on the model libraries' objects
+    return model
 
 
 EMBEDDER = Model(os.environ.get("MEMCONSOLE_EMBEDDER") or "sentence-transformers/all-MiniLM-L6-v2", _load)
@@ -60,6 +64,7 @@ def _embed_one(text: str) -> Vector:
     with EMBEDDER.use() as model:
         import torch
 
+        kernels.fit_thread_to_queries(model)
         with torch.inference_mode():
             features = {
                 name: v.to(model.device) if torch.is_tensor(v) else v for name, v in model.preprocess([text]).items()

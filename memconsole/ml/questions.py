@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from memconsole.ml import kernels
 from memconsole.ml.hub import Model
 
 MAX_INPUT_TOKENS = 192
@@ -13,13 +14,13 @@ MAX_ANSWER_TOKENS = 12
 def _load_asker(path: str) -> Any:
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-    return AutoTokenizer.from_pretrained(path), AutoModelForSeq2SeqLM.from_pretrained(path)
+    return AutoTokenizer.from_pretrained(path), kernels.with_onednn(AutoModelForSeq2SeqLM.from_pretrained(path))
 
 
 def _load_reader(path: str) -> Any:
     from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-    return AutoTokenizer.from_pretrained(path), AutoModelForQuestionAnswering.from_pretrained(path)
+    return AutoTokenizer.from_pretrained(path), kernels.with_onednn(AutoModelForQuestionAnswering.from_pretrained(path))
 
 
 ASKER = Model("google/flan-t5-small", _load_asker)

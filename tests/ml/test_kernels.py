@@ -1,0 +1,42 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from memconsole.ml import cross_encoders, embedder, kernels
+
+TEXTS = ["Odile signs the leases.", "Who signs?", "The lift at the north door has been slow since March. " * 30]
+
+
+def test_a_query_and_a_batch_get_the_vectors_of_the_unchanged_model():
+    path = str(embedder.EMBEDDER.fetch())
+    from sentence_transformers import SentenceTransformer
+
+    expected = SentenceTransformer(path).encode(TEXTS, normalize_embeddings=True)
+    assert np.allclose(embedder.embed(TEXTS), expected, atol=1e-5)
+    assert np.allclose([embedder.QUERIES.embed(text)[0] for text in TEXTS], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("small", [0, kernels.SMALL_MODEL])
+def test_a_cross_encoder_scores_as_the_unchanged_model(small, monkeypatch):
+    path, pairs = str(cross_encoders.RERANKER.fetch()), [(TEXTS[1], text) for text in TEXTS]
+    from sentence_transformers import CrossEncoder
+
+    monkeypatch.setattr(kernels, "SMALL_MODEL", small)
+    assert np.allclose(cross_encoders.RERANKER.load(path).predict(pairs), CrossEncoder(path).predict(pairs), atol=1e-4)
+
+
+def test_only_the_thread_for_queries_keeps_to_one_core():
+    import torch
+
+    def threads_of_a_new_thread(*models):
+        with ThreadPoolExecutor(1) as thread:
+            list(thread.map(kernels.fit_thread_to_queries, models))
+            return thread.submit(torch.get_num_threads).result()
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        assert (threads_of_a_new_thread(torch.nn.Linear(2, 2)), threads_of_a_new_thread()) == (1, 2)
+    finally:
+        torch.set_num_threads(before)
