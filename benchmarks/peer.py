@@ -1,5 +1,6 @@
 """Mem0 in this process: no LLM, the same embedder, its default local store, and no telemetry."""
 
+import atexit
 import os
 from functools import cache
 from tempfile import TemporaryDirectory
@@ -17,7 +18,7 @@ def _memory() -> Any:
     from mem0 import Memory
 
     store = {"path": f"{_FOLDER.name}/vectors", "embedding_model_dims": len(embed(["size"])[0])}
-    return Memory.from_config(
+    memory = Memory.from_config(
         {
             "embedder": {"provider": "huggingface", "config": {"model": str(EMBEDDER.fetch())}},
             "vector_store": {"provider": "qdrant", "config": store},
@@ -25,6 +26,8 @@ def _memory() -> Any:
             "history_db_path": f"{_FOLDER.name}/history.db",
         }
     )
+    atexit.register(memory.vector_store.client.close)
+    return memory
 
 
 def add(texts: list[str]) -> None:

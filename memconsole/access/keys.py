@@ -10,10 +10,11 @@ from memconsole.access.models import Key, KeyRole
 from memconsole.core import limits
 from memconsole.core.errors import Forbidden, NotFound, RateLimited, UserError
 from memconsole.core.text import check_storable, digest
-from memconsole.store import clock, spaces
+from memconsole.store import clock, prepared, spaces
 from memconsole.store.models import Space
 
 LABEL_CHARS = 11
+_OPENED = "name = %s AND (%s OR id IN (SELECT space_id FROM access_key_spaces WHERE key_id = %s))"
 
 
 class NoKey(UserError):
@@ -35,7 +36,9 @@ def create(role: KeyRole, *limited_to: Space, name: str = "") -> str:
 
 
 def find(secret: str) -> Key | None:
-    return Key.objects.filter(digest=digest(secret), revoked_at=None).first() if secret.isascii() else None
+    if not secret.isascii():
+        return None
+    return next(prepared.objects(Key, "digest = %s AND revoked_at IS NULL", digest(secret)), None)
 
 
 def admit(authorization: str) -> Key:
@@ -79,7 +82,7 @@ def spaces_of(key: Key) -> QuerySet[Space]:
 
 def space_for(key: Key, name: str, role: KeyRole) -> Space:
     """To a key for another space, the space does not exist."""
-    space = spaces.find(name, among=spaces_of(key))
+    space = spaces.looked_up(name, prepared.objects(Space, _OPENED, name, key.every_space, key.pk))
     require_role(key, role)
     return space
 

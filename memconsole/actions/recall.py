@@ -9,7 +9,6 @@ from itertools import combinations
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import Q
 
 from memconsole.claims.contradiction import contradiction
@@ -20,24 +19,23 @@ from memconsole.core.ranking import Hit, within_budget
 from memconsole.core.text import clean
 from memconsole.core.vocabulary import Actor, ActorKind, Mode
 from memconsole.ml import cross_encoders, embedder
-from memconsole.store import embedding, resident, search, strength, usage
+from memconsole.store import embedding, prepared, resident, search, strength, usage
 from memconsole.store.models import Dispute, Space
 from memconsole.store.queries import Asker
 
 SOURCES_SHOWN = 3
 UNNAMED = Actor(ActorKind.SYSTEM, "caller")
-# Every recall runs these, and the ORM would take longer to build them than PostgreSQL to answer.
-_LINKS = """
+_LINKS = f"""
     SELECT kind, ours, theirs FROM (
         SELECT 'dispute', older_id, newer_id FROM store_dispute WHERE NOT both_kept AND NOT cleared
         UNION ALL SELECT 'dispute', newer_id, older_id FROM store_dispute WHERE NOT both_kept AND NOT cleared
         UNION ALL SELECT 'exception', rule_id, exception_id FROM store_exceptionlink
     ) AS links (kind, ours, theirs) JOIN store_memory ON store_memory.id = theirs
-    WHERE ours = ANY(%(ids)s::uuid[]) AND state = 'current' ORDER BY theirs DESC
+    WHERE ours = ANY({prepared.IDS}) AND state = 'current' ORDER BY theirs DESC
 """
-_SOURCES = """
-    SELECT wanted, ref, line, author FROM unnest(%s::uuid[]) AS wanted, LATERAL (
-        SELECT source_id FROM store_evidence WHERE memory_id = wanted ORDER BY source_id DESC LIMIT %s
+_SOURCES = f"""
+    SELECT wanted, ref, line, author FROM unnest({prepared.IDS}) AS wanted, LATERAL (
+        SELECT source_id FROM store_evidence WHERE memory_id = wanted ORDER BY source_id DESC LIMIT {SOURCES_SHOWN}
     ) AS latest JOIN store_source ON store_source.id = source_id
 """
 
@@ -100,10 +98,8 @@ def recall(
 def described(hits: list[Hit]) -> list[dict[str, Any]]:
     """As every way in returns them."""
     sources = defaultdict(list)
-    with connection.cursor() as cursor:
-        cursor.execute(_SOURCES, [[hit.document.id for hit in hits], SOURCES_SHOWN])
-        for memory_id, ref, line, author in cursor.fetchall():
-            sources[memory_id].append({"ref": ref, "line": line, "author": author})
+    for memory_id, ref, line, author in prepared.run(_SOURCES, [hit.document.id for hit in hits]):
+        sources[memory_id].append({"ref": ref, "line": line, "author": author})
     return [
         {
             "id": str(hit.document.id),
@@ -150,10 +146,8 @@ def _report_contradictions(space: Space, hits: list[Hit], unified: Callable[[str
 def _links(ids: list[UUID]) -> dict[str, dict[UUID, list[UUID]]]:
     """For each kind of link, the current memories at the other end from each of these."""
     links: dict[str, dict[UUID, list[UUID]]] = {"dispute": defaultdict(list), "exception": defaultdict(list)}
-    with connection.cursor() as cursor:
-        cursor.execute(_LINKS, {"ids": ids})
-        for kind, ours, theirs in cursor.fetchall():
-            links[kind][ours].append(theirs)
+    for kind, ours, theirs in prepared.run(_LINKS, ids):
+        links[kind][ours].append(theirs)
     return links
 
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from memconsole.claims import lexicon, relations
 from memconsole.claims.split import Claim
@@ -36,7 +36,7 @@ class Statement:
     def subject(self) -> tuple[Token, ...]:
         return self.tokens[: self.verbs[0]] if self.verbs else ()
 
-    @property
+    @cached_property
     def verb(self) -> Token | None:
         """The main one: "pinned" in "is pinned to"."""
         after = self.tokens[self.verbs[0] :] if self.verbs else ()
@@ -48,7 +48,7 @@ class Statement:
     def is_negative(self) -> bool:
         return "negation" in self.keys
 
-    @property
+    @cached_property
     def is_about_the_present(self) -> bool:
         """A state that holds, as against something that happened, is planned or might be so."""
         if not self.verbs or {token.text.lower() for token in self.tokens} & lexicon.RELATIVE_TIMES - {"last", "next"}:

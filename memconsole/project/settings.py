@@ -104,6 +104,8 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 2 * limits.UPLOAD_FILES
 
 DATABASES = {"default": dj_database_url.parse(os.environ.get("DATABASE_URL") or _HOME.database_url)}
 DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+# Lets store.prepared keep its plans. Django's own cursors never prepare.
+DATABASES["default"]["OPTIONS"].setdefault("prepare_threshold", 5)
 if os.environ.get("MEMCONSOLE_PROCESS") == "web":
     # Under ASGI every request has a thread of its own, and would otherwise open a connection of its own.
     DATABASES["default"]["OPTIONS"]["pool"] = {"min_size": 2, "max_size": 20, "timeout": 60}

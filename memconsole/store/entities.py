@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db import connection
 from django.db.models import Q, QuerySet
 
 from memconsole.claims import entities
@@ -12,7 +11,7 @@ from memconsole.core import limits
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.text import clean
 from memconsole.core.vocabulary import State
-from memconsole.store import bulk, clock, spaces
+from memconsole.store import bulk, clock, prepared, spaces
 from memconsole.store.models import Entity, Memory, Mention, Space
 
 _JOINED = """
@@ -26,10 +25,7 @@ class Aliases:
 
     def __init__(self, space: Space) -> None:
         self._groups: dict[str, list[str]] = defaultdict(list)
-        with connection.cursor() as cursor:  # every recall asks, and the ORM would take ten times as long
-            cursor.execute(_JOINED, [space.pk])
-            joined = cursor.fetchall()
-        for name, main in joined:
+        for name, main in prepared.run(_JOINED, space.pk):
             self._groups[main] = [*(self._groups[main] or [main]), name]
         self._main = {name.casefold(): main for main, names in self._groups.items() for name in names}
         longest_first = sorted(self._main, key=len, reverse=True)

@@ -5,12 +5,10 @@ from collections import OrderedDict
 from dataclasses import dataclass, field
 from itertools import islice
 
-from django.db import connection
-
 from memconsole.core.index import Index
 from memconsole.core.ranking import SHORTLIST_MARGIN, Hit, Query, rank
 from memconsole.core.vocabulary import Reason
-from memconsole.store import search
+from memconsole.store import prepared, search
 from memconsole.store.models import Entry, Space
 
 # About 1.7 KB each with the default embedder. Past this, the spaces that were used longest ago are let go.
@@ -65,9 +63,7 @@ def _held() -> int:
 
 
 def _catch_up(space: Space, resident: _Resident) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT revision FROM store_space WHERE id = %s", [space.pk])
-        (revision,) = cursor.fetchone()
+    ((revision,),) = prepared.run("SELECT revision FROM store_space WHERE id = %s", space.pk)
     if revision == resident.revision:
         return
     entries = Entry.objects.filter(changeset__space=space, changeset__revision__gt=resident.revision)

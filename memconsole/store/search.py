@@ -20,7 +20,7 @@ from memconsole.core.decay import Life
 from memconsole.core.notes import ScopeKey
 from memconsole.core.ranking import Corpus, Document, Hit, Query
 from memconsole.core.vocabulary import State
-from memconsole.store import strength
+from memconsole.store import prepared, strength
 from memconsole.store.models import Entry, IndexEntry, Space
 from memconsole.store.models.memories import LIFE
 
@@ -29,6 +29,7 @@ _DOCUMENTS = f"""
         m.observed_at, m.last_observed_at, m.valid_until, {", ".join(f"m.{name}" for name in LIFE)}
     FROM store_indexentry i JOIN store_memory m ON m.id = i.memory_id JOIN store_scope s ON s.id = m.scope_id
 """
+_BY_ID = f"{_DOCUMENTS} WHERE m.id = ANY({prepared.IDS})"
 _CURRENT = Q(memory__state=State.CURRENT)
 _TRUE_AT_SOME_TIME = _CURRENT | Q(memory__valid_until__isnull=False)
 
@@ -85,15 +86,19 @@ def _corpus(current: QuerySet[IndexEntry], terms: frozenset[str]) -> Corpus:
 
 def documents(space: Space) -> list[Document]:
     """Everything that recall can return: the current memories, and past facts for questions about the past."""
-    return _documents("i.space_id = %s AND (m.state = 'current' OR m.valid_until IS NOT NULL)", space.pk)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"{_DOCUMENTS} WHERE i.space_id = %s AND (m.state = 'current' OR m.valid_until IS NOT NULL)", [space.pk]
+        )
+        return _documents(cursor.fetchall())
 
 
 def documents_by_id(ids: Iterable[UUID]) -> list[Document]:
-    return _documents("m.id = ANY(%s::uuid[])", list(ids))
+    return _documents(prepared.run(_BY_ID, list(ids)))
 
 
 def current_by_id(ids: Iterable[UUID]) -> list[Document]:
-    return _documents("m.id = ANY(%s::uuid[]) AND m.state = 'current'", list(ids))
+    return _documents(prepared.run(f"{_BY_ID} AND m.state = 'current'", list(ids)))
 
 
 @contextmanager
@@ -104,11 +109,7 @@ def consistent_read() -> Iterator[None]:
         yield
 
 
-def _documents(where: str, *parameters: Any) -> list[Document]:
-    """In plain SQL, since building this query would cost more than running it."""
-    with connection.cursor() as cursor:
-        cursor.execute(f"{_DOCUMENTS} WHERE {where}", parameters)
-        rows = cursor.fetchall()
+def _documents(rows: list[Any]) -> list[Document]:
     scopes = cache(ScopeKey)
     # pgvector's binary form is four bytes of header, then big-endian floats. Its text form is slow to parse.
     return [

@@ -1,7 +1,7 @@
 """Finding, creating and locking spaces."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
@@ -16,7 +16,12 @@ from memconsole.store.models.spaces import NAME_PATTERN
 
 def find(name: str, among: QuerySet[Space] | None = None) -> Space:
     among = Space.objects.all() if among is None else among
-    space = among.filter(name=name).first() if re.fullmatch(NAME_PATTERN, name) else None
+    return looked_up(name, among.filter(name=name))
+
+
+def looked_up(name: str, matches: Iterable[Space]) -> Space:
+    """`matches` is a lazy query, which is run only for a name that a space could have."""
+    space = next(iter(matches), None) if re.fullmatch(NAME_PATTERN, name) else None
     if not space:
         raise NotFound(f"There is no space named {name[:80]!r}.")
     return space

@@ -11,13 +11,13 @@ from memconsole.claims import secrets
 from memconsole.core.ranking import Document
 from memconsole.core.text import tokens_in
 from memconsole.core.vocabulary import Actor
-from memconsole.store import clock
+from memconsole.store import clock, prepared
 from memconsole.store.models import Space
 
 # A row that a changeset holds is skipped: a recall never waits, and its count is only a count.
-_REINFORCE = """
+_REINFORCE = f"""
     UPDATE store_memory SET recalls = recalls + 1, last_recalled_at = %s
-    WHERE id IN (SELECT id FROM store_memory WHERE id = ANY(%s::uuid[]) FOR NO KEY UPDATE SKIP LOCKED)
+    WHERE id IN (SELECT id FROM store_memory WHERE id = ANY({prepared.IDS}) FOR NO KEY UPDATE SKIP LOCKED)
 """
 # One statement, so that a recall pays for one commit.
 _LOG = f"""
@@ -25,6 +25,8 @@ _LOG = f"""
     INSERT INTO store_recall (id, space_id, at, actor, query, memory_ids, tokens, cache_hit)
     VALUES (%s, %s, %s, %s, %s, %s::uuid[], %s, %s)
 """
+# A recall does not wait for the disk. If PostgreSQL crashes, the log lacks its last second or less.
+_UNHURRIED = "RETURNING set_config('synchronous_commit', 'off', true)"
 
 
 def count_intake(space: Space, outcomes: Mapping[str, int]) -> None:
@@ -38,13 +40,11 @@ def log_recall(space: Space, query: str, returned: Sequence[Document], actor: Ac
     ids, now = [document.id for document in returned], clock.now()
     tokens = sum(tokens_in(document.text) for document in returned)
     row = (clock.new_id(), space.pk, now, str(actor), secrets.mask(query), ids, tokens, cache_hit)
-    with connection.cursor() as cursor:
-        cursor.execute(_LOG, [now, ids, *row])
+    prepared.run(_LOG if connection.in_atomic_block else _LOG + _UNHURRIED, now, ids, *row)
 
 
 def reinforce(ids: Iterable[UUID]) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(_REINFORCE, [clock.now(), list(ids)])
+    prepared.run(_REINFORCE, clock.now(), list(ids))
 
 
 def trim_recall_log(space: Space) -> None:
