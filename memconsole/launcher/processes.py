@@ -18,6 +18,8 @@ NODES = {"worker": "runs", "wording": "wording"}
 
 _CELERY = [sys.executable, "-m", "celery", "--quiet", "--app=memconsole.project"]
 _WORKER = [*_CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+# glibc would keep a heap for each thread, and Django's checks would import all of the console.
+_LEAN = {"MALLOC_ARENA_MAX": "1", "CELERY_SKIP_CHECKS": "1"}
 
 
 def check_port(port: int) -> None:
@@ -46,9 +48,9 @@ def workers() -> list[Service]:
     # Wording questions can take hours and is never urgent, so it has a worker of its own.
     wording = [*_WORKER, f"--queues={WORDING_QUEUE}", f"--hostname={NODES['wording']}@%h", "--pool=solo"]
     return [
-        Service("worker", runs, grace=1),
-        Service("wording", wording, environment={"OMP_NUM_THREADS": "1"}, grace=1, background=True),
-        Service("beat", [*_CELERY, "beat", "--scheduler=celery.beat.Scheduler"], grace=1),
+        Service("worker", runs, environment=_LEAN, grace=1),
+        Service("wording", wording, environment={**_LEAN, "OMP_NUM_THREADS": "1"}, grace=1, background=True),
+        Service("beat", [*_CELERY, "beat", "--scheduler=celery.beat.Scheduler"], environment=_LEAN, grace=1),
     ]
 
 

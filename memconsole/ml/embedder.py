@@ -64,7 +64,7 @@ def _embed_one(text: str) -> Vector:
     with EMBEDDER.use() as model:
         import torch
 
-        kernels.fit_thread_to_queries(model)
+        kernels.fit_to_queries(model)
         with torch.inference_mode():
             features = {
                 name: v.to(model.device) if torch.is_tensor(v) else v for name, v in model.preprocess([text]).items()

@@ -1,7 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pytest
 
 from memconsole.ml import cross_encoders, embedder, kernels
 
@@ -17,12 +16,10 @@ def test_a_query_and_a_batch_get_the_vectors_of_the_unchanged_model():
     assert np.allclose([embedder.QUERIES.embed(text)[0] for text in TEXTS], expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("small", [0, kernels.SMALL_MODEL])
-def test_a_cross_encoder_scores_as_the_unchanged_model(small, monkeypatch):
+def test_a_cross_encoder_scores_as_the_unchanged_model():
     path, pairs = str(cross_encoders.RERANKER.fetch()), [(TEXTS[1], text) for text in TEXTS]
     from sentence_transformers import CrossEncoder
 
-    monkeypatch.setattr(kernels, "SMALL_MODEL", small)
     assert np.allclose(cross_encoders.RERANKER.load(path).predict(pairs), CrossEncoder(path).predict(pairs), atol=1e-4)
 
 
@@ -31,7 +28,7 @@ def test_only_the_thread_for_queries_keeps_to_one_core():
 
     def threads_of_a_new_thread(*models):
         with ThreadPoolExecutor(1) as thread:
-            list(thread.map(kernels.fit_thread_to_queries, models))
+            list(thread.map(kernels.fit_to_queries, models))
             return thread.submit(torch.get_num_threads).result()
 
     before = torch.get_num_threads()
