@@ -72,19 +72,17 @@ def contradiction(older: str, newer: str) -> str:
 
 
 def outdates(older: str, newer: str, asked: frozenset[str]) -> bool:
-    """Whether recall should put the newer memory first. Not if they only look alike and the query names the older."""
+    """Whether recall should put the newer memory first.
+
+    Not if the query has a word of the older that the newer lacks, unless that is all they say and they do conflict:
+    a look-alike may be about another thing, and a longer note may be wanted for another of its claims.
+    """
     if max(len(split(older)), len(split(newer))) > RANKED_CLAIMS:
         return False
-    found = [conflict(old, new) for old in split(older) for new in split(newer)]
-    if any(one.grade > Grade.RIVAL for one in found):
-        return len(found) == 1 or not asked & keywords(older) - keywords(newer)  # or it may want another claim
-    return any(one.grade for one in found) and not asked & _values(older) - keywords(newer)
-
-
-@lru_cache(maxsize=20_000)
-def _values(text: str) -> frozenset[str]:
-    named = keywords(" ".join(token.text for token in content(text) if token.kind in EXACT))
-    return named | keywords(" ".join(token.text for token in content(text)[-VALUE_WORDS:]))
+    grades = [conflict(old, new).grade for old in split(older) for new in split(newer)]
+    if len(grades) == 1 and grades[0] > Grade.RIVAL:
+        return True
+    return any(grades) and not asked & keywords(older) - keywords(newer)
 
 
 def _denies(old: Statement, new: Statement) -> Conflict:

@@ -47,4 +47,5 @@ def trend(space: Space) -> str:
         verdict = "Shrinking"
     else:
         verdict = "Growing" if any(change > LEVEL * was for change, was in changes) else "Plateau"
-    return f"{verdict}: {changes[0][0]:+,} memories and {changes[1][0]:+,} characters in {TREND_DAYS} days."
+    (memories, _), (characters, _) = changes
+    return f"{verdict}: memories {memories:+,} and characters {characters:+,} in {TREND_DAYS} days."

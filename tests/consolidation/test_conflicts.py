@@ -119,6 +119,18 @@ def test_several_values_accumulate_and_a_query_for_the_older_gets_it(space):
     assert recalled(space, "Who designed the bridge?", k=1) == [texts[-1]]
 
 
+@pytest.mark.parametrize(
+    ("older", "newer", "query"),
+    [
+        ("The mail relay listens on port 2525.", "The print relay listens on port 9100.", "The mail relay's port"),
+        ("The tax number of Birch Dental is TX-4410.", "Birch Dental has moved to Ghent.", "Birch Dental's tax number"),
+    ],
+)
+def test_a_newer_note_on_another_thing_does_not_take_the_place_of_the_answer(space, older, newer, query):
+    in_turn(space, older, newer)
+    assert recalled(space, query, k=1) == [older]
+
+
 @pytest.mark.parametrize("policy", ["recency", "ask"])
 def test_correcting_one_claim_of_a_note_keeps_the_others(space, policy):
     configure(space, conflict_policy=policy)

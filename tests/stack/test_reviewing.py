@@ -57,6 +57,7 @@ def probes(stack):
 
 def test_the_demo_fills_every_queue_and_every_page_is_usable(stack, page, queue):
     assert stack.call("GET", "demo")["size"] > 200
+    assert not [question for question, probe in probes(stack).items() if probe["status"] == "failing"]
     for name in QUEUES:
         expect(queue(name).locator("form#item")).to_be_visible()
     paths = [

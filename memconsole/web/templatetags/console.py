@@ -18,6 +18,7 @@ from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.evaluation import reports
 from memconsole.probes.cloze import BLANK
 from memconsole.probes.models import Probe, StatusChange
+from memconsole.probes.writing import CLOZE_WRITER
 from memconsole.store import figures, strength
 from memconsole.store.models import Memory, Source
 from reviews import queues
@@ -93,6 +94,8 @@ def tone(status: str) -> str:
 @register.filter
 def who(actor: str) -> str:
     parsed = Actor.parse(actor)
+    if parsed == CLOZE_WRITER:
+        return "the fill-in-the-blank writer"
     return {ActorKind.PERSON: "{}", ActorKind.KEY: "key {}", ActorKind.SYSTEM: "the {}"}[parsed.kind].format(
         parsed.name
     )
