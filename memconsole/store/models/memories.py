@@ -119,6 +119,7 @@ class Memory(models.Model):
             models.Index(name="memory_recent", fields=["space", "revision"]),
             models.Index(name="memory_keyed", fields=["space", "key"], condition=~Q(key="")),
             models.Index(name="memory_working", fields=["space", "revision"], condition=Q(tier=Tier.WORKING.value)),
+            models.Index(name="memory_candidates", fields=["space", "type"], condition=Q(tier=Tier.CANDIDATE.value)),
             models.Index(
                 name="memory_protected",
                 fields=["space"],
