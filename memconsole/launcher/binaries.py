@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import sys
+import time
 from pathlib import Path
 
 from memconsole.core.errors import UserError
@@ -24,6 +25,7 @@ def ensure(home: Home) -> Path:
         try:
             asyncio.run(_install(prefix, downloads))
         except Exception as error:
+            time.sleep(0.5)  # rattler's thread crashes the interpreter if it still waits for the GIL when that exits
             raise UserError(
                 f"Cannot download PostgreSQL and Redis from conda-forge ({type(error).__name__}). Check the network, "
                 "or set DATABASE_URL and REDIS_URL to use your own servers."
