@@ -14,6 +14,7 @@ from memconsole.store import clock, prepared, spaces
 from memconsole.store.models import Space
 
 LABEL_CHARS = 11
+# The rule of `spaces_of`, as a statement that can be prepared. Change both together.
 _OPENED = "name = %s AND (%s OR id IN (SELECT space_id FROM access_key_spaces WHERE key_id = %s))"
 
 
