@@ -18,6 +18,7 @@ x-memconsole: &memconsole
     DATABASE_URL: postgresql://memconsole:${POSTGRES_PASSWORD:?}@postgres:5432/memconsole
     REDIS_URL: redis://:${REDIS_PASSWORD:?}@redis:6379/0
     MEMCONSOLE_PUBLIC_URL: ${MEMCONSOLE_PUBLIC_URL:-http://127.0.0.1:${PORT:-8000}}
+    MEMCONSOLE_SERVED_MODELS: "1" # by the models service, over a socket in the volume
     # Passed on if they are set. Without a secret key, a random one is made in the volume.
     MEMCONSOLE_SECRET_KEY:
     MEMCONSOLE_EMBEDDER:
@@ -27,6 +28,7 @@ x-memconsole: &memconsole
     MEMCONSOLE_LLM_MODEL:
     MEMCONSOLE_LLM_KEY:
     MEMCONSOLE_LLM_TIMEOUT:
+    MEMCONSOLE_LOCAL_LLM:
   volumes: ["data:/data"]
   init: true
   cap_drop: [ALL]
@@ -81,6 +83,10 @@ services:
     depends_on:
       postgres: {condition: service_healthy}
       redis: {condition: service_healthy}
+  models:
+    <<: *memconsole
+    command: ["memconsole", "serve", "models"]
+    healthcheck: {<<: *health, test: ["CMD", "memconsole", "ping", "models"]}
   web:
     <<: *memconsole
     command: ["memconsole", "serve", "web", "--host", "0.0.0.0"]

@@ -5,6 +5,9 @@ from typing import Annotated
 import typer
 
 from memconsole.cli.common import bar, connect, say
+from memconsole.core.errors import Conflict
+from memconsole.launcher.home import Home
+from memconsole.ml.embedder import EMBEDDER
 
 
 def reembed(space: Annotated[str | None, typer.Option(help="Only this space.")] = None) -> None:
@@ -18,5 +21,8 @@ def reembed(space: Annotated[str | None, typer.Option(help="Only this space.")] 
             for done in embedding.reembed(found):
                 advance(done)
         say(f"{found} is re-embedded.")
+    record = Home.find().embedder_record
+    if not stale and record.exists() and (in_use := record.read_text()) != EMBEDDER.name:
+        raise Conflict(f"The console was started with {in_use}. Set MEMCONSOLE_EMBEDDER to that for this command too.")
     if not stale:
         say("There is nothing to re-embed.")

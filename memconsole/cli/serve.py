@@ -19,6 +19,7 @@ Port = Annotated[int, typer.Option(min=1, max=65535, help="The web process's por
 
 
 class Process(StrEnum):
+    MODELS = "models"
     WEB = "web"
     WORKER = "worker"
     WORDING = "wording"
@@ -40,7 +41,8 @@ def serve(
     """Run one process in the foreground, after `memconsole migrate`."""
     connect()
     up.check_redis()
-    service = next(each for each in (processes.web(port, host), *processes.workers()) if each.name == process)
+    services = (processes.models(Home.find()), processes.web(port, host), *processes.workers())
+    service = next(each for each in services if each.name == process)
     if service.background:
         os.nice(guard.LOWEST_PRIORITY)
     environment = {**os.environ, "MEMCONSOLE_HOME": str(Home.find().path), **service.environment}
@@ -56,6 +58,8 @@ def ping(
     """Exit with 0 if this host's process is at work, and with 1 if not."""
     if process == Process.WEB:
         is_well = processes.is_healthy(port)
+    elif process == Process.MODELS:
+        is_well = processes.serves_models(Home.find())
     else:
         is_well = _beats() if process == Process.BEAT else _answers(processes.NODES[process], timeout)
     say("ok" if is_well else f"The {process} process does not answer.")

@@ -53,6 +53,8 @@ def _start(home: Home, supervisor: Supervisor, port: int) -> None:
     supervisor.start(*(server(home) for variable, server in embedded.items() if not os.environ.get(variable)))
     prepare()
     say("Starting the workers and the console...", error=True)
+    supervisor.start(processes.models(home))
+    os.environ[processes.SERVED_MODELS] = "1"
     supervisor.start(*processes.workers(), processes.web(port))
     say(f"\nmemconsole is running. Sign in with this link, which works once:\n\n    {sign_in_link()}\n")
     say(f"Data and logs are in {home.path}. Ctrl-C stops everything.")
@@ -65,6 +67,8 @@ def prepare() -> None:
     check_redis()
     _migrate()
     _download(EMBEDDER, JUDGE)
+    Home.find().create()
+    Home.find().embedder_record.write_text(EMBEDDER.name)
     _warn_of_another_embedder()
 
 

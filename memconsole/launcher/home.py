@@ -52,6 +52,27 @@ class Home:
             return inside
         return Path("/tmp") / f"memconsole-{hashlib.sha256(bytes(self.path)).hexdigest()[:16]}"
 
+    def socket_folder(self, name: str) -> Path:
+        """A folder for one server's socket, which only its owner can enter."""
+        self.create()
+        self.sockets.mkdir(mode=0o700, exist_ok=True)
+        if self.sockets.is_symlink() or self.sockets.stat().st_uid != os.geteuid():
+            raise UserError(
+                f"{self.sockets} belongs to another user. Run memconsole as that user, or remove the folder."
+            )
+        self.sockets.chmod(0o711 if is_root() else 0o700)
+        (self.sockets / name).mkdir(mode=0o700, exist_ok=True)
+        return self.sockets / name
+
+    @property
+    def embedder_record(self) -> Path:
+        """Names the embedder that the console was last started with."""
+        return self.path / "embedder"
+
+    @property
+    def models_socket(self) -> Path:
+        return self.sockets / "models" / "socket"
+
     @property
     def database_url(self) -> str:
         return f"postgresql://{DATABASE}@{quote(str(self.sockets / 'postgres'), safe='')}/{DATABASE}"

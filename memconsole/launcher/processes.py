@@ -1,4 +1,4 @@
-"""The product's own processes: the web server, the Celery workers and beat."""
+"""The product's own processes: the models, the web server, the Celery workers and beat."""
 
 import http.client
 import socket
@@ -6,15 +6,18 @@ import sys
 from contextlib import closing
 
 from memconsole.core.errors import UserError
+from memconsole.launcher.home import Home
 from memconsole.launcher.supervisor import Service
 
 HOST = "127.0.0.1"
 RUNS_QUEUE = "memconsole"
 WORDING_QUEUE = "memconsole-wording"
-# Threads, so that they share one copy of the models: a run, a suite and the tick can go on side by side.
+# A run, a suite and the tick can go on side by side.
 WORKER_THREADS = 4
 # What each worker is called in Celery, before the @ and its host's name.
 NODES = {"worker": "runs", "wording": "wording"}
+# Set for a process that is started beside the models process. It waits for that one, and never loads a model itself.
+SERVED_MODELS = "MEMCONSOLE_SERVED_MODELS"
 
 _CELERY = [sys.executable, "-m", "celery", "--quiet", "--app=memconsole.project"]
 _WORKER = [*_CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
@@ -28,6 +31,18 @@ def check_port(port: int) -> None:
     except OSError as error:
         cause = error.strerror.split(" (")[0].lower() if error.strerror else error
         raise UserError(f"Cannot use port {port}: {cause}. Pick another with --port, or PORT=8123 make up.") from error
+
+
+def models(home: Home) -> Service:
+    # glibc would keep the memory of a model that was unloaded.
+    environment = {**_LEAN, "MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+    command = [sys.executable, "-m", "memconsole.ml.server"]
+    return Service("models", command, lambda: serves_models(home), environment, grace=1)
+
+
+def serves_models(home: Home) -> bool:
+    with socket.socket(socket.AF_UNIX) as client:
+        return client.connect_ex(str(home.models_socket)) == 0
 
 
 def web(port: int, host: str = HOST) -> Service:

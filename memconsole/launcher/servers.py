@@ -34,7 +34,7 @@ POSTGRES_SETTINGS = {
 
 def postgres(home: Home) -> Service:
     programs, data = binaries.ensure(home), home.path / "postgres"
-    sockets = _socket_folder(home, "postgres")
+    sockets = home.socket_folder("postgres")
     account = _private_account(data) if is_root() else None
     if account:
         home.path.chmod(home.path.stat().st_mode | stat.S_IXOTH)
@@ -50,7 +50,7 @@ def postgres(home: Home) -> Service:
 
 def redis_server(home: Home) -> Service:
     """It keeps nothing on disk, because all that matters is in PostgreSQL."""
-    folder = _socket_folder(home, "redis")
+    folder = home.socket_folder("redis")
     options = ["--port", "0", "--unixsocket", str(home.redis_socket), "--unixsocketperm", "700", "--save", ""]
     command = [str(binaries.ensure(home) / "redis-server"), *options, "--dir", str(folder)]
     return Service("redis", command, lambda: _answers(home.redis_socket), {"LC_ALL": "C"})
@@ -63,15 +63,6 @@ def _past_a_stale_lock(data: Path) -> dict[str, str]:
     """
     lock = data / "postmaster.pid"
     return {"PG_GRANDPARENT_PID": lock.read_text().partition("\n")[0]} if lock.exists() else {}
-
-
-def _socket_folder(home: Home, name: str) -> Path:
-    home.sockets.mkdir(mode=0o700, exist_ok=True)
-    if home.sockets.is_symlink() or home.sockets.stat().st_uid != os.geteuid():
-        raise UserError(f"{home.sockets} belongs to another user. Run memconsole as that user, or remove the folder.")
-    home.sockets.chmod(0o711 if is_root() else 0o700)
-    (home.sockets / name).mkdir(mode=0o700, exist_ok=True)
-    return home.sockets / name
 
 
 def _private_account(data: Path) -> int:

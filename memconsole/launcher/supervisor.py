@@ -81,7 +81,7 @@ class Supervisor:
                     self._running[position] = self._spawn(service)
 
     def log_of(self, name: str) -> Path:
-        return self.home.folder("logs") / f"{name}.log"
+        return log_of(name, self.home)
 
     def _await(self, service: Service, process: subprocess.Popen[bytes]) -> None:
         if (
@@ -101,23 +101,30 @@ class Supervisor:
         return RESTART_PAUSES[earlier]
 
     def _spawn(self, service: Service) -> tuple[Service, subprocess.Popen[bytes]]:
-        path = self.log_of(service.name)
-        if path.exists() and path.stat().st_size > LOG_BYTES:
-            path.replace(path.with_suffix(".old"))
-        described = {
-            name: getattr(service, name) for name in ("command", "stop_signal", "grace", "account", "background")
-        }
-        with path.open("ab") as log:
-            return service, subprocess.Popen(
-                [sys.executable, "-I", guard.__file__, json.dumps(described)],
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                cwd="/",
-                env={**os.environ, "MEMCONSOLE_HOME": str(self.home.path), **service.environment},
-                pass_fds=[self._guards_lock.fileno()],
-                start_new_session=True,  # out of reach of Ctrl-C, so that the order of stopping is ours
-            )
+        return service, guarded(service, self.home, self._guards_lock)
+
+
+def log_of(name: str, home: Home) -> Path:
+    return home.folder("logs") / f"{name}.log"
+
+
+def guarded(service: Service, home: Home, lock: IO[str]) -> subprocess.Popen[bytes]:
+    """Starts the service under a guard, which holds the lock and stops the service when its pipe closes."""
+    path = log_of(service.name, home)
+    if path.exists() and path.stat().st_size > LOG_BYTES:
+        path.replace(path.with_suffix(".old"))
+    described = {name: getattr(service, name) for name in ("command", "stop_signal", "grace", "account", "background")}
+    with path.open("ab") as log:
+        return subprocess.Popen(
+            [sys.executable, "-I", guard.__file__, json.dumps(described)],
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            cwd="/",
+            env={**os.environ, "MEMCONSOLE_HOME": str(home.path), **service.environment},
+            pass_fds=[lock.fileno()],
+            start_new_session=True,  # out of reach of Ctrl-C, so that the order of stopping is ours
+        )
 
 
 def _try_lock(file: IO[str]) -> bool:

@@ -1,48 +1,89 @@
 """Models that read two texts together: the judge of entailment, and the reranker."""
 
-import os
-from collections.abc import Sequence
-from typing import Any
+import logging
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from memconsole.ml import kernels
-from memconsole.ml.hub import Model
+from memconsole.ml.hub import choose
+from memconsole.ml.serving import served
+
+Pair = tuple[str, str]
+
+# The judge is given up for each batch, so a person waits for this many tokens at most: about two seconds on two
+# cores. Larger batches were no quicker.
+BATCH_TOKENS = 320
 
 
-def _load(path: str) -> Any:
+class Reading(NamedTuple):
+    """The judge's probabilities for a premise and a claim. What they leave of 1 is "the premise does not say"."""
+
+    follows: float
+    contradicted: float
+
+
+def _load_judge(path: str) -> Any:
+    from sentence_transformers import CrossEncoder
+
+    # It warns that float16 is slow on a CPU, which `kernels` sees to.
+    logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
+    model = CrossEncoder(path, model_kwargs={"dtype": "auto"})
+    return kernels.with_near_positions(kernels.with_onednn(model))
+
+
+def _load_reranker(path: str) -> Any:
     from sentence_transformers import CrossEncoder
 
     return kernels.with_onednn(CrossEncoder(path))
 
 
-JUDGE = Model(os.environ.get("MEMCONSOLE_JUDGE") or "cross-encoder/nli-deberta-v3-base", _load)
-RERANKER = Model(os.environ.get("MEMCONSOLE_RERANKER") or "cross-encoder/ms-marco-MiniLM-L6-v2", _load)
+JUDGE = choose("judge", "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", _load_judge)
+RERANKER = choose("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", _load_reranker)
 
 
-def entailment(pairs: Sequence[tuple[str, str]]) -> list[float]:
-    """For each (premise, claim), the probability that the claim follows."""
-    return _probability("entailment", pairs)
+def read(pairs: Sequence[Pair]) -> list[Reading]:
+    """For each (premise, claim). A pair too long for the judge to read to its end gets two zeros."""
+    return [Reading(*row) for row in _read(list(pairs))] if pairs else []
 
 
-def contradiction(pairs: Sequence[tuple[str, str]]) -> list[float]:
-    return _probability("contradiction", pairs)
-
-
-def _probability(label: str, pairs: Sequence[tuple[str, str]]) -> list[float]:
-    if not pairs:
-        return []
+@served
+def _read(pairs: list[Pair]) -> list[list[float]]:
     with JUDGE.use() as model:
-        scores = model.predict(list(pairs), batch_size=16, apply_softmax=True, show_progress_bar=False)
-        return [
-            float(score) for score in scores[:, {name.lower(): n for name, n in model.config.label2id.items()}[label]]
-        ]
+        labels = {name.lower(): column for name, column in model.config.label2id.items()}
+        columns = [labels["entailment"], labels["contradiction"]]
+        lengths = [len(model.tokenizer(*pair)["input_ids"]) for pair in pairs]
+        readable = [position for position, length in enumerate(lengths) if length <= model.max_seq_length]
+    scores = np.zeros((len(pairs), 2))
+    for batch in _batches(readable, lengths):
+        with JUDGE.use() as model:
+            asked = [tuple(pairs[position]) for position in batch]
+            scores[batch] = model.predict(asked, apply_softmax=True, show_progress_bar=False)[:, columns]
+    return list(scores.tolist())
 
 
-def rerank(pairs: Sequence[tuple[str, str]]) -> list[float]:
+def _batches(positions: list[int], lengths: list[int]) -> Iterator[list[int]]:
+    """Pairs of like length together, since each is padded to the longest."""
+    batch: list[int] = []
+    for position in sorted(positions, key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[position] > BATCH_TOKENS:
+            yield batch
+            batch = []
+        batch.append(position)
+    if batch:
+        yield batch
+
+
+def rerank(pairs: Sequence[Pair]) -> list[float]:
     """For each (query, text), a logit."""
-    if not pairs:
-        return []
+    return _rerank(list(pairs)) if pairs else []
+
+
+@served
+def _rerank(pairs: list[Pair]) -> list[float]:
     with RERANKER.use() as model:
         import torch
 
-        scores = model.predict(list(pairs), activation_fn=torch.nn.Identity(), show_progress_bar=False)
+        scores = model.predict(list(map(tuple, pairs)), activation_fn=torch.nn.Identity(), show_progress_bar=False)
         return [float(score) for score in scores]

@@ -1,7 +1,6 @@
 """Text to unit vectors."""
 
 import gc
-import os
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -13,9 +12,12 @@ import numpy as np
 from memconsole.core.ranking import Vector
 from memconsole.core.text import digest
 from memconsole.ml import kernels
-from memconsole.ml.hub import Model
+from memconsole.ml.hub import choose
+from memconsole.ml.serving import served
 
-BATCH = 64
+# The embedder is given up after each batch, which lets a recall in during a long import.
+BATCH = 32
+REQUEST = 8 * BATCH
 
 
 def _load(path: str) -> Any:
@@ -26,7 +28,7 @@ def _load(path: str) -> Any:
     return model
 
 
-EMBEDDER = Model(os.environ.get("MEMCONSOLE_EMBEDDER") or "sentence-transformers/all-MiniLM-L6-v2", _load)
+EMBEDDER = choose("embedder", "sentence-transformers/all-MiniLM-L6-v2", _load)
 
 # Each request has a new thread, for which torch would start threads and set up buffers all over again.
 _QUERY_THREAD = ThreadPoolExecutor(1)
@@ -43,7 +45,7 @@ class QueryCache:
         """The vector, and whether it was known."""
         key = digest(EMBEDDER.name, query)
         known = self._vectors.get(key)
-        vector = _QUERY_THREAD.submit(_embed_one, query).result() if known is None else known
+        vector = _embed_query(query) if known is None else known
         with self._lock:
             self._vectors[key] = vector
             self._vectors.move_to_end(key)
@@ -57,6 +59,17 @@ class QueryCache:
 
 
 QUERIES = QueryCache(4_096)
+
+
+def load_now() -> None:
+    """So that the first request does not wait for it."""
+    with EMBEDDER.use():
+        pass
+
+
+@served
+def _embed_query(text: str) -> Vector:
+    return _QUERY_THREAD.submit(_embed_one, text).result()
 
 
 def _embed_one(text: str) -> Vector:
@@ -74,10 +87,16 @@ def _embed_one(text: str) -> Vector:
 
 
 def embed(texts: Sequence[str]) -> list[Vector]:
-    vectors: list[Vector] = []
-    for start in range(0, len(texts), 4 * BATCH):  # lets a recall in between the batches of a long import
+    requests = (list(texts[start : start + REQUEST]) for start in range(0, len(texts), REQUEST))
+    return [vector for request in requests for vector in _embed(request)]
+
+
+@served
+def _embed(texts: list[str]) -> Any:
+    by_length = np.argsort([len(text) for text in texts], kind="stable")  # a batch is padded to its longest text
+    batches = []
+    for start in range(0, len(texts), BATCH):
         with EMBEDDER.use() as model:
-            batch = list(texts[start : start + 4 * BATCH])
-            found = model.encode(batch, batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False)
-        vectors += list(found.astype(np.float32))
-    return vectors
+            batch = [texts[position] for position in by_length[start : start + BATCH]]
+            batches.append(model.encode(batch, batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False))
+    return np.concatenate(batches).astype(np.float32)[np.argsort(by_length)]

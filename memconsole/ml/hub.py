@@ -10,9 +10,11 @@ from typing import Any
 
 from memconsole.core.errors import ModelUnavailable
 from memconsole.launcher.home import Home
+from memconsole.ml.turns import Turns
 
 # One copy of the weights, and none of the exports for other runtimes.
-FILES = ["*.json", "*.txt", "*.model", "model.safetensors"]
+WEIGHTS = "model.safetensors"
+FILES = ["*.json", "*.txt", "*.model", WEIGHTS]
 OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 
 # Importing and building models is not thread-safe in transformers.
@@ -40,7 +42,7 @@ class Model:
     load: Callable[[str], Any]
     _path: Path | None = None
     _loaded: Any = None
-    _busy: threading.Lock = field(default_factory=threading.Lock)
+    _busy: Turns = field(default_factory=Turns)
 
     @property
     def version(self) -> str:
@@ -48,19 +50,13 @@ class Model:
         return f"{self.name}@{self.fetch().name}"
 
     def is_fetched(self) -> bool:
-        keep_caches_at_home()
-        from huggingface_hub.errors import LocalEntryNotFoundError
-
-        try:
-            self._path = self._path or self._snapshot(local_files_only=True)
-        except LocalEntryNotFoundError:
-            return False
-        return True
+        self._path = self._path or self._on_disk()
+        return self._path is not None
 
     def fetch(self) -> Path:
         """The model's folder. Once it is there, the network is never asked again."""
         try:
-            self._path = self._path or self._snapshot(local_files_only=self.is_fetched())
+            self._path = self._path or self._on_disk() or self._download()
         except Exception as error:
             raise ModelUnavailable(
                 f"Cannot download the model {self.name} from Hugging Face ({type(error).__name__}). "
@@ -89,14 +85,33 @@ class Model:
         with self._busy:
             self._loaded = None
 
-    def _snapshot(self, *, local_files_only: bool) -> Path:
-        from huggingface_hub import snapshot_download
+    def _on_disk(self) -> Path | None:
+        keep_caches_at_home()
+        if Path(self.name).is_absolute():
+            return Path(self.name) if Path(self.name).is_dir() else None
+        from huggingface_hub import try_to_load_from_cache
 
-        if Path(self.name).is_absolute() and Path(self.name).is_dir():
-            return Path(self.name)
+        weights = try_to_load_from_cache(self.name, WEIGHTS)
+        return Path(weights).parent if isinstance(weights, str) else None
 
-        return Path(
-            snapshot_download(
-                self.name, allow_patterns=FILES, ignore_patterns=OTHER_RUNTIMES, local_files_only=local_files_only
-            )
-        )
+    def _download(self) -> Path:
+        """File by file, which also works with mirrors that serve only a model's main branch.
+
+        The weights come last, so a folder that has them is whole.
+        """
+        from huggingface_hub import hf_hub_download, list_repo_files
+        from huggingface_hub.utils import filter_repo_objects
+
+        names = list_repo_files(self.name)
+        for name in filter_repo_objects(names, allow_patterns=FILES, ignore_patterns=[*OTHER_RUNTIMES, WEIGHTS]):
+            hf_hub_download(self.name, name)
+        return Path(hf_hub_download(self.name, WEIGHTS)).parent
+
+
+MODELS: dict[str, Model] = {}  # those that a variable can replace, by role
+
+
+def choose(role: str, default: str, load: Callable[[str], Any]) -> Model:
+    """The model that MEMCONSOLE_<ROLE> names, or else the default."""
+    MODELS[role] = Model(os.environ.get(f"MEMCONSOLE_{role.upper()}") or default, load)
+    return MODELS[role]

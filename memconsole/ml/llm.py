@@ -1,12 +1,23 @@
 """Any OpenAI-compatible endpoint, through the official client."""
 
 import os
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from typing import Any
 
 from memconsole.core.errors import UserError
 
 DEFAULT_TIMEOUT = 60.0
+# The client waits as long as a 429's Retry-After says, up to two minutes. It also repeats a time-out or a 5xx.
+RETRIES = 2
+# What OpenAI's and Anthropic's strict modes both accept. A reply is checked against the rest when it arrives.
+SCHEMA_KEYWORDS = frozenset(
+    {"type", "properties", "required", "additionalProperties", "items", "enum", "anyOf", "$ref", "$defs"}
+)
+
+_THOUGHT = re.compile(r"^\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
+
+Message = dict[str, str]
 
 
 class Unreachable(Exception):
@@ -18,14 +29,17 @@ class Reply:
     text: str
     is_whole: bool
     tokens: int | None  # None if the endpoint does not say
+    was_thinking: bool = False  # the model thought first, which counts against the reply's length
 
 
-@dataclass(frozen=True)
+@dataclass
 class Endpoint:
     url: str
     model: str
     key: str
     timeout: float
+    # Reasoning models refuse these two, and some servers ignore what takes their place, so a refusal decides.
+    _refused: set[str] = field(default_factory=set)
 
     @classmethod
     def configured(cls) -> "Endpoint | None":
@@ -40,27 +54,14 @@ class Endpoint:
             raise UserError("MEMCONSOLE_LLM_TIMEOUT is a number of seconds.")
         return cls(url, model, key, float(timeout or DEFAULT_TIMEOUT))
 
-    def ask(self, instructions: str, data: str, schema: dict[str, Any], max_tokens: int) -> Reply:
+    def ask(self, messages: list[Message], schema: dict[str, Any], max_tokens: int) -> Reply:
         import openai
 
         # Without a key of ours the client would send OPENAI_API_KEY, which may be meant for another host.
-        with openai.OpenAI(
-            base_url=self.url, api_key=self.key or "none", timeout=self.timeout, max_retries=0
-        ) as client:
+        options: dict[str, Any] = {"api_key": self.key or "none", "timeout": self.timeout, "max_retries": RETRIES}
+        with openai.OpenAI(**options | self._connection()) as client:
             try:
-                completion = client.chat.completions.create(
-                    model=self.model,
-                    messages=[{"role": "system", "content": instructions}, {"role": "user", "content": data}],
-                    response_format={
-                        "type": "json_schema",
-                        "json_schema": {"name": "reply", "strict": True, "schema": schema},
-                    },
-                    temperature=0,
-                    max_tokens=max_tokens,
-                )
-                choice = completion.choices[0]
-                tokens = completion.usage.total_tokens if completion.usage else None
-                return Reply(choice.message.content or "", choice.finish_reason != "length", tokens)
+                return _reply(self._complete(client, messages, schema, max_tokens))
             except openai.APITimeoutError:
                 raise Unreachable(f"it did not answer within {self.timeout:g} s") from None
             except openai.APIStatusError as error:
@@ -69,3 +70,51 @@ class Endpoint:
                 raise Unreachable("it could not be reached") from None
             except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError):
                 raise Unreachable("its answer was not a chat completion") from None
+
+    def close(self) -> None:
+        """Called when a run has no more to ask."""
+
+    def _connection(self) -> dict[str, Any]:
+        return {"base_url": self.url}
+
+    def _complete(self, client: Any, messages: list[Message], schema: dict[str, Any], max_tokens: int) -> Any:
+        import openai
+
+        wanted = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": portable(schema)}}
+        while True:
+            options = {"max_completion_tokens" if "max_tokens" in self._refused else "max_tokens": max_tokens}
+            options |= {} if "temperature" in self._refused else {"temperature": 0}
+            try:
+                return client.chat.completions.create(
+                    model=self.model, messages=messages, response_format=wanted, **options
+                )
+            except openai.BadRequestError as error:
+                named = {name for name in ("max_tokens", "temperature") if name in error.message} - self._refused
+                if not named:
+                    raise
+                self._refused |= named
+
+
+def portable(schema: Any) -> Any:
+    """The schema with only the keywords that every provider accepts."""
+    if isinstance(schema, list):
+        return list(map(portable, schema))
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        keyword: {name: portable(inner) for name, inner in value.items()}
+        if keyword in ("properties", "$defs")
+        else portable(value)
+        for keyword, value in schema.items()
+        if keyword in SCHEMA_KEYWORDS
+    }
+
+
+def _reply(completion: Any) -> Reply:
+    choice, usage = completion.choices[0], completion.usage
+    said = choice.message.content or ""
+    text = _THOUGHT.sub("", said)
+    counted = usage and usage.completion_tokens_details and usage.completion_tokens_details.reasoning_tokens
+    shown = any(getattr(choice.message, name, None) for name in ("reasoning", "reasoning_content"))
+    was_thinking = bool(counted or shown or text != said or not text)
+    return Reply(text, choice.finish_reason != "length", usage.total_tokens if usage else None, was_thinking)

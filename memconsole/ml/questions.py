@@ -1,10 +1,15 @@
 """Models that word a question about a sentence, and answer one from it."""
 
-from collections.abc import Sequence
+import os
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from memconsole.launcher.guard import LOWEST_PRIORITY
 from memconsole.ml import kernels
 from memconsole.ml.hub import Model
+from memconsole.ml.serving import served
 
 MAX_INPUT_TOKENS = 192
 MAX_QUESTION_TOKENS = 32
@@ -27,8 +32,35 @@ ASKER = Model("google/flan-t5-small", _load_asker)
 READER = Model("deepset/roberta-base-squad2", _load_reader)
 
 
-def ask(prompts: Sequence[str]) -> list[str]:
+def _stand_back() -> None:
+    if sys.platform == "linux":  # elsewhere a priority is the whole process's
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), LOWEST_PRIORITY)
+
+
+# Wording questions can take hours and is never urgent, so it gets only the processor time that is left.
+_SPARE_TIME = ThreadPoolExecutor(1, initializer=_stand_back)
+
+
+@served
+def ask(prompts: list[str]) -> list[str]:
+    return _SPARE_TIME.submit(_ask, prompts).result()
+
+
+@served
+def answer(question: str, passage: str) -> tuple[str, float]:
+    """The span of the passage that answers best, and its probability against all others and "no answer"."""
+    return _SPARE_TIME.submit(_answer, question, passage).result()
+
+
+@served
+def unload() -> None:
+    ASKER.unload()
+    READER.unload()
+
+
+def _ask(prompts: list[str]) -> list[str]:
     with ASKER.use() as (tokenizer, model):
+        kernels.keep_to_one_core()
         inputs = tokenizer(
             list(prompts), return_tensors="pt", padding=True, truncation=True, max_length=MAX_INPUT_TOKENS
         )
@@ -36,8 +68,7 @@ def ask(prompts: Sequence[str]) -> list[str]:
         return list(tokenizer.batch_decode(written, skip_special_tokens=True))
 
 
-def answer(question: str, passage: str) -> tuple[str, float]:
-    """The span of the passage that answers best, and its probability against all others and "no answer"."""
+def _answer(question: str, passage: str) -> tuple[str, float]:
     with READER.use() as (tokenizer, model):
         import torch
 

@@ -1,0 +1,35 @@
+"""The models process: one copy of each model for the web server, the workers and the commands of a machine."""
+
+import signal
+import sys
+import threading
+from contextlib import suppress
+from multiprocessing.connection import Connection, Listener
+
+from memconsole.launcher.home import Home
+from memconsole.ml import cross_encoders, embedder, questions, serving  # noqa: F401 (they register their functions)
+
+# A burst of requests opens this many connections at once.
+BACKLOG = 256
+
+
+def serve() -> None:
+    """Listens before any model is loaded, so that callers wait their turn and do not load their own."""
+    home = Home.find()
+    home.socket_folder("models")
+    home.models_socket.unlink(missing_ok=True)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with Listener(str(home.models_socket), backlog=BACKLOG) as listener:
+        threading.Thread(target=embedder.load_now, daemon=True).start()
+        while True:
+            threading.Thread(target=_converse, args=[listener.accept()], daemon=True).start()
+
+
+def _converse(connection: Connection) -> None:
+    with connection, suppress(EOFError, OSError):
+        while True:
+            connection.send_bytes(serving.answer(connection.recv_bytes()))
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,69 @@
+import os
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import pytest
+
+from memconsole.core.errors import ModelUnavailable
+from memconsole.launcher import processes
+from memconsole.launcher.home import Home
+from memconsole.launcher.supervisor import Supervisor
+from memconsole.ml import embedder, serving, turns
+
+EMBEDS = """
+import sys
+from memconsole.ml import embedder
+print(embedder.embed(["One.", "Two words."])[1][0])
+print("torch" in sys.modules)
+"""
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("served"))
+    with Supervisor(home) as supervisor:
+        supervisor.start(processes.models(home))
+        yield {**os.environ, "MEMCONSOLE_HOME": str(home.path)}
+
+
+def embedded_in(environment):
+    done = subprocess.run([sys.executable, "-c", EMBEDS], env=environment, capture_output=True, text=True, check=True)
+    value, has_torch = done.stdout.split()
+    return float(value), has_torch == "True"
+
+
+def test_a_command_gets_the_same_vectors_from_the_server_and_loads_no_model(served):
+    value, has_torch = embedded_in(served)
+    assert np.isclose(value, embedder.embed(["Two words."])[0][0], atol=1e-5) and not has_torch
+
+
+def test_a_command_that_is_set_to_another_model_loads_its_own(served):
+    assert embedded_in({**served, "MEMCONSOLE_EMBEDDER": str(embedder.EMBEDDER.fetch())})[1]
+
+
+def test_a_process_beside_a_server_that_stays_away_fails_and_does_not_load_its_own(monkeypatch):
+    monkeypatch.setenv(processes.SERVED_MODELS, "1")
+    monkeypatch.setattr(serving, "RESTART_SECONDS", 0)
+    with pytest.raises(ModelUnavailable, match="models process"):
+        embedder.embed(["One."])
+
+
+def test_whoever_waits_for_an_answer_goes_ahead_of_background_work():
+    model, order = turns.Turns(), []
+
+    def use(name):
+        with turns.background(name == "background"), model:
+            order.append(name)
+
+    threads = [threading.Thread(target=use, args=[name]) for name in ("background", "first", "second")]
+    with model:
+        for waiting, thread in enumerate(threads, 1):
+            thread.start()
+            while len(model.waiting) < waiting:
+                time.sleep(0.001)
+    for thread in threads:
+        thread.join()
+    assert order == ["first", "second", "background"]
