@@ -8,6 +8,7 @@ from django.core.cache import cache
 from django.test import TransactionTestCase
 from hypothesis import settings
 
+from memconsole.checking.run import LocalJudge
 from memconsole.core.vocabulary import Mode
 from memconsole.launcher import servers
 from memconsole.launcher.home import Home
@@ -74,3 +75,8 @@ def owner(client, space):
     """A signed-in browser, without the browser."""
     client.force_login(User.objects.create_superuser("owner"))
     return client
+
+
+@pytest.fixture(scope="session")
+def judge():
+    return LocalJudge()

@@ -5,64 +5,62 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from memconsole.checking.heirs import Outcome, settle
 from memconsole.checking.matching import match
 from memconsole.checking.nearby import first_copies
-from memconsole.checking.report import LEADING, NEW, Finding, Quote
+from memconsole.checking.report import NEW, Finding, Quote
 from memconsole.checking.statements import Statement, spelling
 from memconsole.checking.topics import topics
-from memconsole.checking.verdicts import Direction, Index
-from memconsole.checking.weights import Embed, discount_restated, weight_of
+from memconsole.checking.verdicts import UNSURE, Index, Outcome, outcome_of
+from memconsole.checking.weights import weight_of
 from memconsole.claims import secrets
-from memconsole.claims.compare import Judge, Verdict
-from memconsole.claims.guards import wording
+from memconsole.claims.compare import Judge, Verdict, one_edit_each
 from memconsole.claims.tokens import Token
+from memconsole.claims.words import wording
 from memconsole.core.text import HEADING_SEPARATOR, digest
 
 # What is being done, how many of its steps are over, and how many there are, or 0 if that is not known.
 Progress = Callable[[str, int, int], None]
 
-# Claims are judged this many at a time, which is a second or a few between two reports of progress.
-BATCH = 32
+# Claims are judged this many at a time, which is some seconds between two reports of progress.
+BATCH = 16
 ID_CHARS = 10
 
 
 def find(
-    before: Sequence[Statement], after: Sequence[Statement], judge: Judge, embed: Embed, progress: Progress
+    before: Sequence[Statement], after: Sequence[Statement], judge: Judge, progress: Progress
 ) -> tuple[list[Finding], list[Finding]]:
     """One for each old claim, and one for each new claim that has no support."""
     matching = match(before, after)
     outcomes = {old: Outcome(Verdict.KEPT, (new,)) for old, new in matching.twins.items()}
     outcomes |= {old: Outcome(Verdict.CHANGED, (new,), why=why) for old, (new, why) in matching.turned.items()}
-    old_version, new_version = Index(before, set(outcomes)), Index(after, matching.standing)
     open_ = [old for old in before if old not in outcomes]
-    outcomes |= settle(_decided("Comparing claims", open_, Direction(old_version, new_version, judge), progress))
+    old_version, new_version = Index(before, set(outcomes), judge), Index(after, matching.standing, judge)
+    outcomes |= _decided("Comparing claims", open_, new_version, progress)
 
     # A sentence that is shown as what a claim was changed to need not be shown again.
-    shown = {new for outcome in outcomes.values() if outcome.verdict == Verdict.CHANGED for new in outcome.heirs}
-    fresh = [new for new in after if new not in matching.standing and new not in shown]
-    backwards = Direction(new_version, old_version, judge)
-    old_side, new_side = _Side(before, after), _Side(after, before)
-    unsupported = [
-        _finding(new, Outcome(Verdict.LOST, dropped=words), new_side, verdict=NEW)
-        for new, outcome in _decided("Checking new claims", fresh, backwards, progress).items()
-        if (words := backwards.unsupported(new, outcome)) is not None
-    ]
-    claims = [_finding(old, outcomes[old], old_side, verdict=outcomes[old].verdict) for old in before]
-    # Only a rewrite that rewords restates anything, and only a long report has findings that do not lead.
-    reworded = sum(outcomes[old].verdict == Verdict.KEPT for old in open_)
-    if reworded and len(open_) - reworded > LEADING:
-        discount_restated([(one, old, outcomes[old]) for one, old in zip(claims, before, strict=True)], embed)
-    return claims, unsupported
+    shown = {new for found in outcomes.values() if found.verdict == Verdict.CHANGED for new in found.heirs}
+    fresh = [new for new in after if new not in matching.standing and new not in shown and not new.claim.is_title]
+    # Where no claim went, the new ones reword nothing, so no model is needed.
+    grounds = _decided("Checking new claims", fresh if open_ else [], old_version, progress)
+    old_side, new_side, unsupported = _Side(before, after), _Side(after, before), []
+    for new in fresh:
+        ground = grounds.get(new, Outcome(Verdict.LOST))
+        # With no word of its own, it is what is left of a claim, and that claim's finding shows it.
+        if ground.verdict != Verdict.KEPT and ground.why != UNSURE and (ground.dropped or not ground.heirs):
+            unsupported.append(_finding(new, Outcome(Verdict.LOST, dropped=ground.dropped), new_side, verdict=NEW))
+    return [_finding(old, outcomes[old], old_side, verdict=outcomes[old].verdict) for old in before], unsupported
 
 
-def _decided(stage: str, asked: list[Statement], direction: Direction, progress: Progress) -> dict[Statement, Outcome]:
-    copies, outcomes = first_copies(asked), dict[Statement, Outcome]()
-    distinct = list(dict.fromkeys(copies.values()))
+def _decided(stage: str, asked: list[Statement], version: Index, progress: Progress) -> dict[Statement, Outcome]:
+    copies = first_copies(asked)
+    distinct, found = list(dict.fromkeys(copies.values())), []
     for start in range(0, len(distinct), BATCH):
         progress(stage, start, len(distinct))
-        batch = distinct[start : start + BATCH]
-        outcomes.update(zip(batch, direction.decide(batch), strict=True))
+        found += version.supports(distinct[start : start + BATCH])
+    supports = one_edit_each([support for support, _ in found])
+    outcomes = {
+        one: outcome_of(one, support, near) for one, support, (_, near) in zip(distinct, supports, found, strict=True)
+    }
     return {one: outcomes[first] for one, first in copies.items()}
 
 

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from memconsole.checking.edits import is_turned, replacements, replaces
+from memconsole.checking.edits import is_turned
 from memconsole.checking.nearby import record_id
 from memconsole.checking.statements import Statement, spelling
 from memconsole.claims.keywords import keywords
+from memconsole.claims.split import SENTENCE_WORDS
+from memconsole.claims.words import content, replacements
 from memconsole.core.text import HEADING_SEPARATOR
 
 # Lines that became one paragraph, or the reverse, are recognised up to this many.
@@ -69,28 +71,29 @@ def _moves(before: Sequence[Statement], after: Sequence[Statement], found: Match
 
 
 def _key(one: Statement, labels: slice) -> Hashable:
-    return one.scope, one.spelling, one.labels[labels], record_id(one) if one.bound else ""
+    return one.scope, one.spelling, one.claim.labels[labels], record_id(one) if one.bound else ""
 
 
 def _turn(old: Statement, new: Statement, newcomers: list[Statement]) -> tuple[Statement, str] | None:
     """Why a move is more than a move, if it is."""
     if is_turned(old, new):
-        return new, f"It now stands under “{(new.labels or ('no heading',))[-1]}”, which turns it around."
+        return new, f"It now stands under “{(new.claim.labels or ('no heading',))[-1]}”, which turns it around."
     if old.subject and new.subject and _is_about_another(old, new):
         return new, f"It was about “{old.subject}”, and is now about “{new.subject}”."
-    if old.subject:
-        for other in newcomers[:NEWCOMERS]:
-            if replaces(other.claim.text, old.claim.text):
-                return other, "The old sentence now stands under another heading."
+    for other in newcomers[:NEWCOMERS] if old.subject else ():
+        if replacements(old.claim.text, other.claim.text):
+            return other, "The old sentence now stands under another heading."
     return None
 
 
 def _is_about_another(old: Statement, new: Statement) -> bool:
     """ "She" now follows another name, or "Verdict: GO" stands under another release's number."""
-    if _PERSON.match(old.said) and old.subject not in old.heading and new.subject not in new.heading:
+    if _PERSON.match(old.claim.text) and old.subject not in old.heading and new.subject not in new.heading:
         return old.subject.istitle() and new.subject.istitle() and not keywords(old.subject) & keywords(new.subject)
-    labels = (_NUMBERING.sub("", one.subject) for one in (old, new))
-    return old.is_fragment and any(re.search(r"\d", was) for was, _ in replacements(*labels))
+    was, now = (_NUMBERING.sub("", one.subject) for one in (old, new))
+    is_numbered_otherwise = re.findall(r"\d+", was) != re.findall(r"\d+", now)
+    is_fragment = len(content(old.claim.text)) < SENTENCE_WORDS
+    return is_fragment and is_numbered_otherwise and re.sub(r"\d+", "", was) == re.sub(r"\d+", "", now)
 
 
 def _runs(before: Sequence[Statement], after: Sequence[Statement], found: Matching) -> None:

@@ -20,7 +20,6 @@ SAME_PLACE_BONUS = 0.15
 
 class Nearby:
     def __init__(self, statements: Sequence[Statement]) -> None:
-        self._members = set(statements)
         self.statements = list(dict.fromkeys(first_copies(statements).values()))
 
     @cached_property
@@ -35,13 +34,6 @@ class Nearby:
                 postings[key].append(position)
         return dict(postings)
 
-    @cached_property
-    def frequency(self) -> Counter[str]:
-        return Counter(term for terms in self._terms for term in terms)
-
-    def __contains__(self, statement: Statement) -> bool:
-        return statement in self._members
-
     def _rarity(self, key: Hashable) -> float:
         return math.log(1 + len(self.statements) / (1 + len(self._postings.get(key, ()))))
 
@@ -49,7 +41,7 @@ class Nearby:
         """The nearest first."""
         if not self.statements:
             return []
-        terms, scores, left = keywords(statement.said), Counter[int](), ENTRIES_READ
+        terms, scores, left = keywords(statement.claim.text), Counter[int](), ENTRIES_READ
         for key in sorted(_keys(statement, terms), key=lambda key: len(self._postings.get(key, ()))):
             positions, rarity = self._postings.get(key, [])[:left], self._rarity(key)
             left -= len(positions)
@@ -86,4 +78,4 @@ def same_place(one: Statement, other: Statement) -> bool:
     """Under one heading, or in one record. A memory with neither has no places."""
     if record_id(one) and record_id(other):
         return record_id(one) == record_id(other)
-    return bool(one.labels) and one.labels[-1].casefold() == "".join(other.labels[-1:]).casefold()
+    return bool(one.claim.labels) and one.claim.labels[-1].casefold() == "".join(other.claim.labels[-1:]).casefold()

@@ -7,7 +7,6 @@ from uuid import UUID
 
 from memconsole.checking.findings import BATCH, Progress
 from memconsole.checking.report import ProbeOutcome
-from memconsole.checking.weights import Embed
 from memconsole.claims import secrets
 from memconsole.claims.compare import Judge
 from memconsole.claims.contradiction import outdates
@@ -15,7 +14,7 @@ from memconsole.claims.grading import Result, as_query, grade
 from memconsole.claims.keywords import index_terms, keywords
 from memconsole.claims.split import Claim, plain
 from memconsole.core.notes import Note
-from memconsole.core.ranking import Document, Query, Vector
+from memconsole.core.ranking import Document, Query
 from memconsole.core.snapshot import Snapshot
 from memconsole.core.text import text_digest
 from memconsole.formats.probes import ProbeFile, ProbeSpec
@@ -40,9 +39,8 @@ class _Expectation:
 
 
 class _Runner:
-    def __init__(self, suite: ProbeFile, embed: Embed, judge: Judge, progress: Progress) -> None:
-        self.suite, self.embed, self.judge, self.progress = suite, embed, judge, progress
-        self.vectors: dict[str, Vector] = {}  # so that a note that both versions have is embedded once
+    def __init__(self, suite: ProbeFile, judge: Judge, progress: Progress) -> None:
+        self.suite, self.judge, self.progress = suite, judge, progress
 
     def run(self, probes: Sequence[ProbeSpec], notes: Sequence[Note]) -> list[Result]:
         """A probe's result is its first failing wording's, or else its first's."""
@@ -65,28 +63,25 @@ class _Runner:
         return results
 
     def _embed(self, texts: list[str]) -> None:
-        new = [text for text in dict.fromkeys(texts) if text not in self.vectors]
-        for start in range(0, len(new), EMBEDDED):
-            self.progress("Embedding notes", start, len(new))
-            batch = new[start : start + EMBEDDED]
-            self.vectors.update(zip(batch, self.embed(batch), strict=True))
+        for start in range(0, len(texts), EMBEDDED):  # the judge keeps the vectors
+            self.progress("Embedding notes", start, len(texts))
+            self.judge.embed(texts[start : start + EMBEDDED])
 
     def _document(self, position: int, note: Note) -> Document:
-        terms, vector = index_terms(note.text), self.vectors[note.text]
+        terms, vector = index_terms(note.text), self.judge.embed([note.text])[0]
         return Document(UUID(int=position), note.text, note.scope, terms, vector, UNDATED, UNDATED)
 
     def _query(self, probe: ProbeSpec, question: str) -> Query:
-        text = as_query(question)
-        return Query(
-            keywords(text), self.vectors[text], self.suite.k, self.suite.budget, probe.scope, outdates=outdates
-        )
+        text, suite = as_query(question), self.suite
+        (vector,) = self.judge.embed([text])
+        return Query(keywords(text), vector, suite.k, suite.budget, probe.scope, outdates=outdates)
 
 
 def run(
-    suite: ProbeFile, before: Sequence[Note], after: Sequence[Note], embed: Embed, judge: Judge, progress: Progress
+    suite: ProbeFile, before: Sequence[Note], after: Sequence[Note], judge: Judge, progress: Progress
 ) -> list[ProbeOutcome]:
     """Files hold only the present, so a question about the past is left out."""
-    runner, probes = _Runner(suite, embed, judge, progress), [probe for probe in suite.probes if not probe.as_of]
+    runner, probes = _Runner(suite, judge, progress), [probe for probe in suite.probes if not probe.as_of]
     results = runner.run(probes, after) if probes else []
     failing = [probe for probe, result in zip(probes, results, strict=True) if not result.passed]
     earlier = iter(runner.run(failing, before) if failing else ())

@@ -7,9 +7,11 @@ from memconsole.checking import findings, probing, versions
 from memconsole.checking.findings import Progress
 from memconsole.checking.report import Report
 from memconsole.checking.versions import Source
+from memconsole.core.ranking import Vector
 from memconsole.core.text import plural
 from memconsole.formats.probes import ProbeFile
 from memconsole.ml import cross_encoders, embedder
+from memconsole.ml.cross_encoders import Pair, Reading
 
 
 @dataclass(frozen=True)
@@ -19,20 +21,29 @@ class Suite:
     always: bool = False  # run it even if no note changed, when no probe's result can have
 
 
-class _Judge:
-    """The model, asked about each pair once, and loaded only if there is one."""
+class LocalJudge:
+    """The models, asked about each text and pair once, and loaded only if there is one."""
 
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, progress: Progress = lambda stage, done, total: None) -> None:
         self.progress = progress
-        self.scores: dict[tuple[str, str], float] = {}
+        self.readings: dict[Pair, Reading] = {}
+        self.vectors: dict[str, Vector] = {}
 
-    def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        new = [pair for pair in dict.fromkeys(pairs) if pair not in self.scores]
-        if new and not self.scores:
+    def read(self, pairs: Sequence[Pair]) -> list[Reading]:
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in self.readings]
+        if new and not self.readings:
             is_here = cross_encoders.JUDGE.is_fetched()
             self.progress("Loading the judge" if is_here else "Downloading the judge, once", 0, 0)
-        self.scores.update(zip(new, cross_encoders.entailment(new), strict=True))
-        return [self.scores[pair] for pair in pairs]
+        self.readings.update(zip(new, cross_encoders.read(new), strict=True))
+        return [self.readings[pair] for pair in pairs]
+
+    def embed(self, texts: Sequence[str]) -> list[Vector]:
+        new = [text for text in dict.fromkeys(texts) if text not in self.vectors]
+        self.vectors.update(zip(new, embedder.embed(new), strict=True))
+        return [self.vectors[text] for text in texts]
+
+    def ruling(self, question: tuple[str, ...]) -> None:
+        return None
 
 
 def check(
@@ -45,20 +56,18 @@ def check(
 ) -> Report:
     """Nothing in the report fails or is accepted yet."""
     old, new, remarks = versions.read(before, after, text_field)
-    judge = _Judge(progress)
-    report = Report(
-        old.label, new.label, *findings.find(old.statements, new.statements, judge, embedder.embed, progress)
-    )
+    judge = LocalJudge(progress)
+    report = Report(old.label, new.label, *findings.find(old.statements, new.statements, judge, progress))
     report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
     if suite:
         report.probes_file = suite.name
         if suite.always or [(n.scope, n.text) for n in old.notes] != [(n.scope, n.text) for n in new.notes]:
-            report.probes = probing.run(suite.file, old.notes, new.notes, embedder.embed, judge, progress)
+            report.probes = probing.run(suite.file, old.notes, new.notes, judge, progress)
             if past := len(suite.file.probes) - len(report.probes):
                 report.remarks.append(
                     f"Not run, since files hold only the present: {plural(past, 'probe')} with as_of."
                 )
         else:
             report.remarks.append(f"No note changed, so {suite.name} was not run. Name it with --probes to run it.")
-    report.judged = len(judge.scores)
+    report.judged = len(judge.readings)
     return report

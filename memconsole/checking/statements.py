@@ -6,44 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from memconsole.claims import lexicon
-from memconsole.claims.guards import content, wording
 from memconsole.claims.split import Claim, located, plain
-from memconsole.claims.tokens import Kind, parts_of_speech, stem, tokenize
+from memconsole.claims.words import content
 from memconsole.core.notes import Note, ScopeKey
 from memconsole.core.text import HEADING_SEPARATOR, split_heading, with_heading
 from memconsole.formats.rows import Passage, Row
-
-# With this many content words a sentence names its own subject. "Port: 8080" is about whatever its heading says.
-SELF_CONTAINED_WORDS = 6
-# With fewer it is a fragment. Under a date, a sentence is a fact noted on that day, and "Done" is about the day.
-SENTENCE_WORDS = 3
-# Words of headings that sort notes, and do not say what they are about.
-FILING_WORDS = frozenset(
-    map(
-        stem,
-        lexicon.words(
-            "memory note fact learning lesson rule convention preference decision context general misc miscellaneous "
-            "summary overview log journal daily session recent current key core important archive index detail info "
-            "information background update reminder gotcha tip pattern old new long term project user"
-        ),
-    )
-)
-# Labels that give a sentence its part in a note, and say nothing themselves.
-ROLES = (
-    *lexicon.words("context lesson learning insight takeaway application note tip summary background why reason rule"),
-    "how to apply",
-)
-# A lead-in with no more content words than this is a title, as "Known issues:" is.
-TITLE_WORDS = 6
 
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "...", "\u200b": "", "\ufe0f": ""})
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _EMPHASIS = re.compile(r"(?<![\w*/.])(\*{1,3}|_{1,3})(?=[^\s*_./])(.{1,500}?)(?<=[^\s*_/])\1(?![\w*/])")
 _ESCAPE = re.compile(r"\\([_*#\[\]<>|.()+!-])|\\$|<(https?://[^\s<>]+)>")
 _PAUSE = re.compile(r"(?:^|[.;:!。]+(?: |$)| ?— ?| (?:--?|–) )([A-Z](?![A-Z\d_]))?")
-_ROLE = re.compile(rf"(?i)^(?:key )?(?:{'|'.join(ROLES)})(?: \w+ed)?: +(?=\S)")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d[\dTZ:-]*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,27 +37,9 @@ class Statement:
             return "\n".join(line.rstrip() for line in (first, *textwrap.dedent(rest).split("\n")) if line.strip())
         return spelling(self.claim.text)
 
-    @cached_property
-    def said(self) -> str:
-        return self.claim.text if self.claim.is_code else _ROLE.sub("", self.claim.text)
-
-    @property
-    def is_title(self) -> bool:
-        text = self.claim.text
-        return text.endswith(":") and len(content(text)) <= TITLE_WORDS and not wording(text).qualifiers
-
-    @property
-    def is_fragment(self) -> bool:
-        return len(content(self.said)) < SENTENCE_WORDS
-
     @property
     def position(self) -> tuple[int, int]:
         return self.line, self.passage.text.find(self.claim.text[:30])
-
-    @cached_property
-    def labels(self) -> tuple[str, ...]:
-        """The headings and list items above it, from the outermost."""
-        return tuple(filter(None, self.claim.context.split(HEADING_SEPARATOR)))
 
     @cached_property
     def place(self) -> tuple[ScopeKey, str]:
@@ -93,14 +48,7 @@ class Statement:
     @cached_property
     def subject(self) -> str:
         """The nearest label that says what the claim is about, if the claim does not say so itself."""
-        words = content(self.said)
-        if not self.bound and len(words) >= SELF_CONTAINED_WORDS and not _leans(self.said):
-            return ""
-        for label in reversed(self.labels):
-            telling = content(label if self.is_fragment else _DATE.sub("", label))
-            if any(token.key not in FILING_WORDS and not wording(self.claim.text).has(token) for token in telling):
-                return label
-        return ""
+        return self.claim.topic if self.bound or not self.claim.stands_alone else ""
 
 
 class Splitter:
@@ -109,6 +57,7 @@ class Splitter:
     def __init__(self, file_title: str) -> None:
         """`file_title` is the name of a file that is checked alone, which heads all its notes and says nothing."""
         self.file_title, self._located = file_title, cache(located)
+        self._headings: set[tuple[str, ScopeKey, str]] = set()
 
     def statements(self, row: Row, note: Note, file: str, scope: ScopeKey, *, bound: bool) -> Iterator[Statement]:
         for passage in row.passages or [Passage(note.text, (row.line,))]:
@@ -119,6 +68,10 @@ class Splitter:
             text, shift = (with_heading(heading, body), 0) if heading else (f"\n{body}", 1)
             for claim, offset in self._located(text):
                 line = passage.lines[min(max(offset - shift, 0), len(passage.lines) - 1)]
+                if claim.text in plain(heading).split(HEADING_SEPARATOR) and not claim.context:
+                    if (file, scope, claim.text) in self._headings:  # it heads many notes, and is one claim
+                        continue
+                    self._headings.add((file, scope, claim.text))
                 if any(map(str.isalnum, claim.text)) or content(claim.text):
                     yield Statement(claim, file, line, plain(heading), scope, note, passage, bound)
 
@@ -134,11 +87,3 @@ def spelling(text: str) -> str:
         text = "; ".join(sorted(cells, key=str.casefold))
     text = _PAUSE.sub(lambda pause: f" {(pause[1] or '').lower()}", text)
     return " ".join(re.sub("\0", lambda _: next(spans, ""), text).split())
-
-
-def _leans(text: str) -> bool:
-    """It opens with "It runs" or "Runs", so its subject is somewhere above it."""
-    first = next((token for token in tokenize(text) if token.kind != Kind.MARK), None)
-    word = first.text.lower() if first else ""
-    parts = parts_of_speech(word)
-    return word in lexicon.BACK_REFERENCES or (word.endswith("s") and word not in parts.get("VERB", (word,)))

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from enum import StrEnum
 
 from memconsole.checking.statements import Statement
-from memconsole.claims.guards import content
 from memconsole.claims.tokens import Kind, Token
+from memconsole.claims.words import content
 from memconsole.core.vocabulary import MemoryType, Priority
 
 
@@ -69,7 +69,7 @@ def topics(statement: Statement, dropped: Sequence[str] | None, is_gone: Callabl
     """The weightiest first. `dropped` is None if all of the claim is at stake, or else the words that are."""
     claim, note = statement.claim, statement.note
     found = {topic for topic, pattern in _PATTERNS.items() if not claim.is_code and pattern.search(claim.text)}
-    found |= {topic for topic, name in _HEADINGS.items() if any(map(name.fullmatch, statement.labels[-2:]))}
+    found |= {topic for topic, name in _HEADINGS.items() if any(map(name.fullmatch, statement.claim.labels[-2:]))}
     if note.type in _TYPES:
         found.add(_TYPES[note.type])
     if note.pinned or note.priority == Priority.HIGH:

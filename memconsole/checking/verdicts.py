@@ -1,110 +1,94 @@
-"""Verdicts on the claims that are not spelled alike in both versions.
+"""Finds, for the claims of one version, the sentences of the other that the comparator should weigh."""
 
-The comparator alone says whether a claim is kept. This picks the sentences that it is shown.
-"""
-
-import math
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cached_property
 
-from memconsole.checking import edits, heirs
-from memconsole.checking.heirs import Outcome
-from memconsole.checking.nearby import Nearby, same_place
+import numpy as np
+
+from memconsole.checking import edits
+from memconsole.checking.nearby import NEAREST, Nearby, record_id, same_place
 from memconsole.checking.statements import Statement
-from memconsole.claims.compare import Judge, Verdict, compare
-from memconsole.claims.guards import content
-from memconsole.claims.keywords import keywords
+from memconsole.claims import words
+from memconsole.claims.compare import Judge, Support, Verdict, compare
 from memconsole.claims.split import Claim
-from memconsole.claims.tokens import EXACT
 
-# A summary has words of its own. With more than this share of them, it says something new.
-OWN_WORDS = 0.34
-# A note that shares this many words with a summary may be one of its sources.
-SOURCE_WORDS = 2
+# In a whole file some sentence always has a few of a claim's words, so the judge is asked about fewer than in the gate.
+RELATED = 0.25
+# Searching by meaning costs the product of the two sides. Past this many new sentences, only keywords find them.
+SEARCHED_BY_MEANING = 5_000
+
+UNSURE = "The judge is unsure whether it still says the same."
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    heirs: tuple[Statement, ...] = ()  # what supports the claim, or is left of it
+    dropped: tuple[str, ...] = ()
+    replaced: tuple[tuple[str, str], ...] = ()
+    why: str = ""
+    likeness: float = 0.0  # to the closest sentence that is new
 
 
 class Index:
-    """One version, ready to be searched."""
+    """One version, ready to be searched. `standing` are its sentences that the other version has too."""
 
-    def __init__(self, statements: Sequence[Statement], standing: set[Statement]) -> None:
-        self.size, self.places = len(statements), {statement.place for statement in statements}
+    def __init__(self, statements: Sequence[Statement], standing: set[Statement], judge: Judge) -> None:
+        self.judge = judge
         self.fresh = Nearby([statement for statement in statements if statement not in standing])
         self.standing = Nearby([statement for statement in statements if statement in standing])
+        self.bystanders = {one.claim for one in standing} - {one.claim for one in self.fresh.statements}
 
-    def frequency(self, term: str) -> int:
-        return self.fresh.frequency[term] + self.standing.frequency[term]
+    @cached_property
+    def _vectors(self) -> np.ndarray:
+        return np.array(self.judge.embed([one.claim.text for one in self.fresh.statements]))
 
-
-class Direction:
-    """Looks for the claims of one version in the other."""
-
-    def __init__(self, own: Index, other: Index, judge: Judge) -> None:
-        self.own, self.other, self.judge = own, other, judge
-        self.rarity = cache(self._rarity)
-
-    def _rarity(self, term: str) -> float:
-        # A word that one version lacks is no rarer for that, or the dropped words would outweigh the others.
-        frequency = max(self.own.frequency(term), self.other.frequency(term), 1)
-        return math.log(1 + max(self.own.size, self.other.size) / frequency)
-
-    def decide(self, asked: Sequence[Statement]) -> list[Outcome]:
-        fresh = {one: self._fresh(one) for one in asked}
-        # A new sentence may have a new heading. One that was there before must also be about the same thing.
-        kept = self._kept({one: ("", near) for one, near in fresh.items()})
-        standing = {one: self.other.standing.to(one) for one in asked if one not in kept}
-        kept |= self._kept({one: (one.subject, near) for one, near in standing.items()})
-        return [kept.get(one) or heirs.damage(one, fresh[one], standing[one], self.rarity) for one in asked]
-
-    def _fresh(self, statement: Statement) -> list[Statement]:
-        """ "Port: 80" under Staging did not become "Port: 81" under Production."""
-        near = self.other.fresh.to(statement)
-        if not statement.subject:
-            return near
-        return [
-            one
-            for one in near
-            if same_place(statement, one)
-            or one.place not in self.own.places  # a heading that only the other version has may be this one, renamed
-            or not edits.absent(statement.subject, one.claim)
+    def supports(self, asked: Sequence[Statement]) -> list[tuple[Support, list[Statement]]]:
+        """How well this version supports each statement, and the sentences that were weighed."""
+        near = [
+            list(dict.fromkeys([*self.fresh.to(one), *by_meaning, *self.standing.to(one)]))
+            for one, by_meaning in zip(asked, self._by_meaning(asked), strict=True)
         ]
+        cases = [(one.claim, _by_passage(found)) for one, found in zip(asked, near, strict=True)]
+        return list(zip(compare(cases, self.judge, related=RELATED, bystanders=self.bystanders), near, strict=True))
 
-    def _kept(self, cases: dict[Statement, tuple[str, list[Statement]]]) -> dict[Statement, Outcome]:
-        """Each case is the context that a claim must be found in, and the sentences that may support it."""
-        passages = [_by_passage(near) for _, near in cases.values()]
-        claims = [Claim(one.said, context, one.claim.is_code) for one, (context, _) in cases.items()]
-        texts = [[tuple(one.claim for one in group) for group in groups] for groups in passages]
-        supports, kept = compare(list(zip(claims, texts, strict=True)), self.judge), {}
-        for statement, support, groups in zip(cases, supports, passages, strict=True):
-            found = tuple(one for at in support.where for one in groups[at] if one.claim.text in support.sentence)
-            if support.kept and not any(edits.is_turned(statement, one) for one in found):
-                kept[statement] = Outcome(Verdict.KEPT, found)
-        return kept
-
-    def unsupported(self, new: Statement, outcome: Outcome) -> tuple[str, ...] | None:
-        """What a new claim says that the old version did not, or None if that has all that matters of it.
-
-        A summary draws on more sentences than the comparator reads together, so whole notes vouch for its words.
-        """
-        if outcome.verdict == Verdict.KEPT or new.is_title:
-            return None
-        if outcome.verdict == Verdict.CHANGED:
-            return None if outcome.why == heirs.SAME_WORDS else outcome.dropped
-        near = [*self._fresh(new), *self.other.standing.to(new)]
-        sources = [one for one in near if heirs.likeness(new.said, one.said, self.rarity)[0] >= SOURCE_WORDS]
-        if outcome.verdict == Verdict.LOST and not any(one not in self.other.standing for one in sources):
-            return ()  # all of it is new, since no sentence that went could have become it
-        around = Claim(" ".join(dict.fromkeys(one.passage.text for one in (*outcome.heirs, *sources))))
-        known = keywords(around.text)  # by their parts, since a summary shortens code and joins names
-        unknown = [token for token in edits.absent(new.said, around) if not keywords(token.text) <= known]
-        is_new = len(unknown) > OWN_WORDS * len(content(new.said)) or any(token.kind in EXACT for token in unknown)
-        # Where no word went, the unknown ones reword nothing: "a dog" became "a rescue dog".
-        only_adds = outcome.heirs and not any(edits.absent(one.said, new.claim) for one in outcome.heirs)
-        return edits.spelled(unknown) if is_new or (unknown and only_adds) else None
+    def _by_meaning(self, asked: Sequence[Statement]) -> list[list[Statement]]:
+        fresh = self.fresh.statements
+        if not 0 < len(fresh) <= SEARCHED_BY_MEANING:
+            return [[] for _ in asked]
+        found = []
+        for one, vector in zip(asked, self.judge.embed([one.claim.text for one in asked]), strict=True):
+            closest = (fresh[position] for position in np.argsort(-self._vectors @ vector))
+            found.append([other for other in closest if other.scope == one.scope][: NEAREST // 2])
+        return found
 
 
-def _by_passage(candidates: list[Statement]) -> list[list[Statement]]:
+def outcome_of(statement: Statement, support: Support, near: list[Statement]) -> Outcome:
+    """The comparator's verdict, with the places of its sentences and what only a file's layout can tell."""
+    by_claim = {one.claim: one for one in reversed(near)}
+    heirs = tuple(sorted((by_claim[claim] for claim in support.sentences), key=lambda one: one.position))
+    if support.kept and any(edits.is_turned(statement, heir) for heir in heirs[:1]):
+        return Outcome(Verdict.CHANGED, heirs, why="It now stands under a heading that turns it around.")
+    if support.kept:
+        return Outcome(Verdict.KEPT, heirs)
+    is_another_entitys = statement.bound and any(heir.spelling == statement.spelling for heir in heirs)
+    if heirs and not is_another_entitys:
+        dropped = words.spelled(words.absent(statement.claim.text, " ".join(str(heir.claim) for heir in heirs)))
+        why = UNSURE if support.unsure else "" if dropped else "No word was dropped, but it says something else."
+        return Outcome(support.verdict, heirs, dropped, support.replaced, why, support.likeness)
+    for one in near:
+        if record_id(statement) and same_place(statement, one) and one.note.text == one.claim.text and not one.bound:
+            return Outcome(Verdict.CHANGED, (one,), why="The record with this id now says something else.")
+        if one.spelling == statement.spelling:
+            where = f"under “{one.claim.labels[-1]}”" if one.claim.labels else "with no heading"
+            return Outcome(Verdict.LOST, why=f"The same words remain only {where}.")
+    return Outcome(Verdict.LOST, likeness=support.likeness)
+
+
+def _by_passage(candidates: list[Statement]) -> list[tuple[Claim, ...]]:
     groups = defaultdict(list)
-    for one in candidates:
-        groups[id(one.passage)].append(one)
-    return [sorted(group, key=lambda one: one.position) for group in groups.values()]
+    for one in sorted(candidates, key=lambda one: (one.file, one.position)):
+        groups[id(one.passage)].append(one.claim)
+    return list(map(tuple, groups.values()))

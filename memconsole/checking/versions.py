@@ -46,7 +46,9 @@ def read(before: Source, after: Source, text_field: str | None = None) -> tuple[
     }
     unchanged = {file.content for file in old} & {file.content for file in new}
     has_notes = any(row.note for found in parsed.values() for row in found.rows)
-    remarks = []
+    remarks = [f"Not checked: {file.name} is {file.why_skipped}." for file in after.files if file.is_link]
+    skipped = (parsed[file].remarks for file in old if file.content not in unchanged)
+    remarks += [f"In {before.label}, {found[0]} ({len(found):,} in that file)" for found in skipped if found]
     for source, offered in ((before, old), (after, new)):
         for file in offered:
             refused = [row for row in parsed[file].rows if not row.note]

@@ -1,39 +1,46 @@
-"""The one comparator: does a claim follow from some texts?
+"""The one comparator: does a claim follow from some texts, and if not, what became of it?
 
-Probe grading, coverage, grounding and duplicate detection all ask it. The same sentence needs no model. Any other
-must pass the guards on wording, and then the judge.
+The gate, probes, mirrors, duplicate detection and `check` all ask it. The same sentence needs no model. For any other,
+code vetoes what is exact, and the judge reads the claim against the related sentences.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import lru_cache
-from heapq import nlargest
+from itertools import pairwise
+from typing import Protocol
 
-from memconsole.claims.guards import Difference, content, difference, names_others, wording
+from memconsole.claims import exact, premises, words
+from memconsole.claims.exact import Gap
+from memconsole.claims.premises import Ranked
+from memconsole.claims.provisos import Proviso, exceptions, provisos
+from memconsole.claims.quantities import with_dates_in_words
 from memconsole.claims.split import Claim, split
-from memconsole.claims.tokens import Kind, is_english, tokenize
+from memconsole.claims.tokens import is_english
+from memconsole.core.ranking import Vector
+from memconsole.core.text import digest, text_digest
+from memconsole.ml.cross_encoders import Pair, Reading
 
-Judge = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
 Text = str | tuple[Claim, ...]  # a memory, or those of its claims that may serve as support
 
-ENTAILED = 0.8
-# The judge is confidently wrong about unrelated sentences, so they must share this much of the claim's content.
-MIN_OVERLAP = 0.3
-# It is worst with long premises. A much longer sentence must share more, and several sentences together most.
-LONGER = 1.5
-MIN_OVERLAP_IF_LONGER = 0.6
-MIN_OVERLAP_IF_JOINED = 0.75
-# With less than this left, a claim is lost rather than weakened or changed.
-RECOGNISABLE = 0.4
-# The judge sees the closest few sentences, and then a few together, for a claim that was split among them.
-SINGLE_PREMISES = 3
-JOINED_PREMISES = 4
-# Of many sentences, only this many with the most words in common are weighed.
-CONSIDERED = 60
-# The judge reads 512 tokens, and would not see the end of a longer pair.
-JUDGED_CHARS = 1_500
+# Chosen on the tuning half of the cases in docs/benchmarks.md. Between the two, the answer is "unsure".
+FOLLOWS, MAY_FOLLOW = 0.7, 0.25
+# The judge is lenient when two sentences are nearly the same: 0.78 with "only" dropped, and over 0.95 when faithful.
+NEARLY_THE_SAME, FOLLOWS_IF_NEARLY_THE_SAME = 0.9, 0.9
+# It also credits one note's subject with another's deed, at up to 0.96. Of 54 faithful merges, 53 scored 0.99 or more.
+FOLLOWS_IF_MERGED = 0.97
+HOPELESS = 0.005  # a longer premise is not tried
+CONTRADICTED = 0.5
+# By `premises.Ranked.likeness`. The judge is not asked about texts that are less alike than the first.
+# A sentence that is less alike than the second is not what the claim became.
+RELATED, RECOGNISABLE = 0.15, 0.45
+
+
+class Judge(Protocol):
+    def read(self, pairs: Sequence[Pair]) -> list[Reading]: ...
+    def embed(self, texts: Sequence[str]) -> list[Vector]: ...
+    def ruling(self, question: tuple[str, ...]) -> bool | None: ...
 
 
 class Verdict(StrEnum):
@@ -47,171 +54,208 @@ class Verdict(StrEnum):
 class Support:
     claim: Claim
     verdict: Verdict
-    sentence: str = ""  # what supports the claim, or else comes closest
-    where: tuple[int, ...] = ()  # the positions of the texts that the sentence is from
+    sentences: tuple[Claim, ...] = ()  # what supports the claim or is left of it, the closest first
+    where: tuple[int, ...] = ()  # the positions of the texts that they are from
     missing: tuple[str, ...] = ()
-    overlap: float = 0.0
+    replaced: tuple[tuple[str, str], ...] = ()  # its values that have another in their place, each with that other
+    likeness: float = 0.0
+    unsure: bool = False  # it may well be kept. The verdict says what it is if not.
+    question: tuple[str, ...] = ()  # for a person, if unsure
+    premise: str = ""  # what the judge read
 
     @property
     def kept(self) -> bool:
         return self.verdict == Verdict.KEPT
 
+    @property
+    def sentence(self) -> str:
+        return " ".join(claim.text for claim in self.sentences)
 
-@dataclass(frozen=True)
-class _Premise:
+
+@dataclass
+class _Case:
     claim: Claim
-    where: tuple[int, ...]
-    difference: Difference
-    is_joined: bool
+    texts: Sequence[Text]
+    ranked: Ranked
+    ruling: bool | None
+    gaps: list[Gap] = field(default_factory=list)
+    reading: Reading = Reading(0.0, 0.0)  # noqa: RUF009 (a tuple)
+    premise: str = ""
+    lacks_subject: bool = False  # it follows, but not under its heading
+    lacks_proviso: bool = False  # it follows, but for an exception or a condition
+    says_less: bool = False  # the closest sentence follows from the claim
+
+    @property
+    def closest(self) -> Claim:
+        return self.ranked.sentences[0].claim
+
+    @property
+    def follows(self) -> bool:
+        if len({sentence.text_position for sentence in self.ranked.needed}) > 1:
+            return self.reading.follows >= FOLLOWS_IF_MERGED
+        is_nearly_the_same = self.ranked.likeness[self.ranked.sentences[0]] >= NEARLY_THE_SAME
+        return self.reading.follows >= (FOLLOWS_IF_NEARLY_THE_SAME if is_nearly_the_same else FOLLOWS)
 
 
-def compare(cases: Sequence[tuple[Claim, Sequence[Text]]], judge: Judge) -> list[Support]:
-    """How well each claim is supported by its texts. The judge is called once, for all that need it."""
-    verbatim = [_verbatim(claim, texts) for claim, texts in cases]
-    premises = [[] if found else _premises(*case) for found, case in zip(verbatim, cases, strict=True)]
-    pairs = list(
-        dict.fromkeys(
-            _pair(claim, premise.claim)
-            for (claim, _), candidates in zip(cases, premises, strict=True)
-            for premise in candidates
-            if _worth_judging(claim, premise)
-        )
-    )
-    entailed = {pair for pair, score in zip(pairs, judge(pairs) if pairs else [], strict=True) if score >= ENTAILED}
+def question(claim: Claim, texts: Sequence[Text], asked: str = "follows") -> tuple[str, ...]:
+    """What a person's ruling is filed under, with no text in it: a key for the claim, and the texts' digests."""
+    return digest(asked, claim.context, claim.text), *(text_digest(text) for text in texts if isinstance(text, str))
+
+
+def compare(
+    cases: Sequence[tuple[Claim, Sequence[Text]]],
+    judge: Judge,
+    *,
+    related: float = RELATED,
+    bystanders: Container[Claim] = (),
+) -> list[Support]:
+    """How well each claim is supported by its texts.
+
+    `bystanders` are sentences that were there all along. They can support a claim, but are not what it became.
+    """
+    settled = [_verbatim(claim, texts) for claim, texts in cases]
+    unsettled = [case for case, support in zip(cases, settled, strict=True) if not support]
+    if not unsettled:
+        return [support for support in settled if support]
+    opened = _open(unsettled, judge)
+    _judge([case for case in opened if _is_for_the_judge(case, related)], judge)
+    decided = iter([_decide(case, bystanders) for case in opened])
+    return [support or next(decided) for support in settled]
+
+
+def one_edit_each(supports: Sequence[Support]) -> list[Support]:
+    """A sentence is the edit of one claim. Another that it merely resembles, as a list's items do, was lost."""
+    best: dict[Claim, float] = {}
+    for support in supports:
+        for sentence in support.sentences[:1]:
+            best[sentence] = max(best.get(sentence, 0), support.likeness)
     return [
-        found or _decide(claim, candidates, entailed)
-        for found, (claim, _), candidates in zip(verbatim, cases, premises, strict=True)
+        Support(one.claim, Verdict.LOST) if one.replaced and one.likeness < best[one.sentences[0]] else one
+        for one in supports
     ]
-
-
-def equivalent(pairs: Sequence[tuple[str, str]], judge: Judge) -> list[bool]:
-    """Whether each text of a pair says all that the other does."""
-    alive = list(range(len(pairs)))
-    # A judge that agrees to everything leaves only the guards, which spares the real one most pairs.
-    for asked, side in ((_credulous, 0), (_credulous, 1), (judge, 0), (judge, 1)):
-        owners = [(index, claim) for index in alive for claim in split(pairs[index][side])]
-        found = compare([(claim, [pairs[index][1 - side]]) for index, claim in owners], asked)
-        failed = {index for (index, _), support in zip(owners, found, strict=True) if not support.kept}
-        alive = [index for index in alive if index not in failed]
-    same = set(alive)
-    return [index in same for index in range(len(pairs))]
-
-
-def _credulous(pairs: Sequence[tuple[str, str]]) -> list[float]:
-    return [1.0] * len(pairs)
 
 
 def _claims(text: Text) -> tuple[Claim, ...]:
     return split(text) if isinstance(text, str) else text
 
 
-def _spelling(claim: Claim) -> str:
-    if claim.is_code:
-        return claim.text
-    text = claim.text.replace("`", "").replace("’", "'").rstrip(".:。! ")
-    return text[:1].lower() + text[1:]
-
-
-@lru_cache(maxsize=20_000)
-def _by_spelling(text: Text) -> dict[str, list[Claim]]:
-    claims = defaultdict(list)
-    for claim in _claims(text):
-        claims[_spelling(claim)].append(claim)
-    return dict(claims)
-
-
 def _verbatim(claim: Claim, texts: Sequence[Text]) -> Support | None:
+    if not texts:
+        return Support(claim, Verdict.LOST)
     for position, text in enumerate(texts):
-        for other in _by_spelling(text).get(_spelling(claim), []):
-            if _within(claim, other):
-                return Support(claim, Verdict.KEPT, other.text, (position,), overlap=1.0)
+        for other in _claims(text):
+            if claim.is_repeated_by(other):
+                return Support(claim, Verdict.KEPT, (other,), (position,), likeness=1.0)
     return None
 
 
-def _within(claim: Claim, other: Claim) -> bool:
-    return claim.context == other.context or all(map(wording(str(other)).has, content(claim.context)))
+def _open(cases: list[tuple[Claim, Sequence[Text]]], judge: Judge) -> list[_Case]:
+    rankings = premises.rank([(claim, list(map(_claims, texts))) for claim, texts in cases], judge.embed)
+    opened = []
+    for (claim, texts), ranked in zip(cases, rankings, strict=True):
+        case = _Case(claim, texts, ranked, judge.ruling(question(claim, texts)))
+        everything = " ".join(str(sentence.claim) for sentence in ranked.sentences)
+        case.gaps = [] if claim.is_code else exact.gaps(claim.text, everything, case.closest.text)
+        opened.append(case)
+    return opened
 
 
-def _premises(claim: Claim, texts: Sequence[Text]) -> list[_Premise]:
-    wanted = content(claim.text)
-    sentences = [(other, position) for position, text in enumerate(texts) for other in _claims(text)]
-    keys = wording(claim.text).keys
-    if len(sentences) > CONSIDERED:
-        sentences = nlargest(CONSIDERED, sentences, key=lambda pair: len(keys & wording(pair[0].text).keys))
-    covers = [wording(other.text).shared(wanted) for other, _ in sentences]
-    closest = sorted(
-        (index for index, covered in enumerate(covers) if covered),
-        key=lambda index: (not _within(claim, sentences[index][0]), -len(covers[index])),
-    )
-    chosen = [(sentences[index][0], (sentences[index][1],)) for index in closest[:SINGLE_PREMISES]]
-
-    # Sentences of different texts are read together only if none is about something else. The judge would take
-    # "Ana is the contact at Birch" and "Bo signs at Cedar" to say that Ana signs at Birch.
-    one_text = [index for index in closest if sentences[index][1] == sentences[closest[0]][1]]
-    on_topic = [index for index in closest if not names_others(sentences[index][0], claim)]
-    groups = dict.fromkeys(_covering(pool, covers) for pool in (one_text, on_topic))
-    joined = [_join([sentences[index] for index in group]) for group in groups if len(group) > 1]
-    return [
-        _Premise(other, where, difference(claim, other), is_joined)
-        for group, is_joined in ((chosen, False), (joined, True))
-        for other, where in group
-    ]
+def _is_for_the_judge(case: _Case, related: float) -> bool:
+    """Code is kept only as it is spelled, and so is text in a language that the judge does not know."""
+    is_vetoed = case.ruling is not None or any(gap.is_certain for gap in case.gaps)
+    is_readable = not case.claim.is_code and is_english(f"{case.claim.text} {case.closest.text}")
+    return is_readable and not is_vetoed and max(case.ranked.likeness.values()) >= related
 
 
-def _covering(pool: list[int], covers: list[set[str]]) -> tuple[int, ...]:
-    """The few sentences of the pool that together have most of the claim's words."""
-    together, covered = pool[:1], set(covers[pool[0]] if pool else ())
-    while together and len(together) < JOINED_PREMISES:
-        best = max(pool, key=lambda index: len(covers[index] - covered))
-        if covers[best] <= covered:
-            break
-        together.append(best)
-        covered |= covers[best]
-    return tuple(sorted(together))
+def _judge(cases: list[_Case], judge: Judge) -> None:
+    """Gives each case its best reading. Each round asks only about what the earlier ones left open."""
+    for chars in (premises.SHORT_CHARS, premises.LONG_CHARS):
+        open_ = [case for case in cases if not case.premise or (case.reading.follows > HOPELESS and not case.follows)]
+        asked = [(case, case.ranked.premise(chars)) for case in open_]
+        asked = [(case, premise) for case, premise in asked if premise != case.premise]
+        readings = judge.read([pair(premise, case.claim.stated) for case, premise in asked])
+        for (case, premise), reading in zip(asked, readings, strict=True):
+            if not case.premise or reading.follows > case.reading.follows:
+                case.reading, case.premise = reading, premise
+
+    # The judge overlooks the order of steps in a list, and sees it when asked whether one comes before the next.
+    ordered = [(case, order) for case in cases if case.follows for order in _orders(case.claim.text)]
+    for (case, _), reading in zip(ordered, judge.read([pair(c.premise, order) for c, order in ordered]), strict=True):
+        case.reading = reading if reading.contradicted >= FOLLOWS else case.reading
+
+    limited = [(case, one) for case in cases if case.follows for one in provisos(case.claim.text, case.closest.text)]
+    overridden = [pair(case.premise, proviso.overridden) for case, proviso in limited]
+    for (case, proviso), reading in zip(limited, judge.read(overridden), strict=True):
+        holds = reading.contradicted
+        if holds < CONTRADICTED and (holds := max(holds, _in_other_words(case, proviso, judge))) < CONTRADICTED:
+            case.reading, case.gaps, case.lacks_proviso = Reading(holds, 0.0), [Gap(proviso.text)], True
+
+    headed = [case for case in cases if not case.follows and case.claim.subject]
+    for case, reading in zip(headed, judge.read([pair(c.premise, c.claim.text) for c in headed]), strict=True):
+        case.lacks_subject = reading.follows >= FOLLOWS
+
+    denied = [case for case in cases if case.reading.contradicted >= CONTRADICTED]
+    for case, reading in zip(denied, judge.read([pair(c.claim.text, c.closest.text) for c in denied]), strict=True):
+        case.says_less = reading.follows >= FOLLOWS
 
 
-def _join(sentences: list[tuple[Claim, int]]) -> tuple[Claim, tuple[int, ...]]:
-    text = " ".join(claim.text if claim.text[-1] in ".!?:" else f"{claim.text}." for claim, _ in sentences)
-    context = "; ".join(dict.fromkeys(claim.context for claim, _ in sentences if claim.context))
-    is_code = any(claim.is_code for claim, _ in sentences)
-    return Claim(text, context, is_code), tuple(dict.fromkeys(position for _, position in sentences))
+def _in_other_words(case: _Case, proviso: Proviso, judge: Judge) -> float:
+    """How surely an exception of the premise is this one: it says the same, and the claim upholds it for its rule.
+
+    The judge often misses that "never, except for repairs" contradicts "never, even if it is being repaired".
+    """
+    theirs = [one for sentence in case.ranked.needed for one in exceptions(sentence.claim.text)]
+    alike = judge.read([pair(one.alone, proviso.alone) for one in theirs])
+    same = [one for one, reading in zip(theirs, alike, strict=True) if reading.follows >= FOLLOWS]
+    upheld = judge.read([pair(case.claim.text, one.overridden) for one in same])
+    return max((max(reading.contradicted, MAY_FOLLOW) for reading in upheld), default=0.0)
 
 
-def _pair(claim: Claim, premise: Claim) -> tuple[str, str]:
-    """The guards have matched the claim's context, so the judge needs the premise's only if it supplies words."""
-    needs_context = any(not wording(premise.text).has(token) for token in content(claim.text))
-    text = str(premise) if needs_context and premise.context != claim.context else premise.text
-    return _with_numbers_of(claim.text, text), claim.text
+def _orders(text: str) -> list[str]:
+    """Each step and the next as two sentences. Joined by "before", a terse claim can seem to contradict itself."""
+    first, *rest = re.split(r",? (?:and )?then ", text.rstrip("."))
+    if "condition" in words.wording(first).qualifiers:
+        return []
+    return [f"First {earlier}. After that, {later}." for earlier, later in pairwise([first.split(": ")[-1], *rest])]
 
 
-def _with_numbers_of(model: str, text: str) -> str:
-    """Spells the text's numbers as the other does, since the judge cannot tell that 17:20 is 5:20 pm."""
-    spellings = {token.key: token.text for token in tokenize(model) if token.kind == Kind.NUMBER}
-    for token in reversed(tokenize(text)):
-        if token.kind == Kind.NUMBER and token.key in spellings:
-            text = text[: token.start] + spellings[token.key] + text[token.end :]
-    return text
+def pair(premise: str, claim: str) -> Pair:
+    claim = with_dates_in_words(claim)
+    return exact.respelled(premise, claim), claim
 
 
-def _worth_judging(claim: Claim, premise: _Premise) -> bool:
-    is_longer = len(content(premise.claim.text)) > LONGER * len(content(claim.text)) + 1
-    needed = MIN_OVERLAP_IF_JOINED if premise.is_joined else MIN_OVERLAP_IF_LONGER if is_longer else MIN_OVERLAP
-    return (
-        not premise.difference.blocks
-        and premise.difference.overlap >= needed
-        and not (claim.is_code or premise.claim.is_code)
-        and len(claim.text) + len(str(premise.claim)) <= JUDGED_CHARS
-        and is_english(claim.text)
-        and is_english(premise.claim.text)
-    )
+def _decide(case: _Case, bystanders: Container[Claim]) -> Support:
+    claim, ranked = case.claim, case.ranked
+    is_only_links = bool(exact.WIKI_LINK.search(claim.text)) and not words.content(exact.WIKI_LINK.sub("", claim.text))
+    if case.ruling or ((case.follows or is_only_links) and not case.gaps):
+        return _with_sentences(Support(claim, Verdict.KEPT), ranked.needed, ranked)
+
+    # A sentence that names its own subject may well do without its heading.
+    unsure = case.reading.follows >= MAY_FOLLOW or (case.lacks_subject and claim.stands_alone)
+    absent = words.spelled(words.absent(claim.text, " ".join(str(one.claim) for one in ranked.sentences)))
+    missing = tuple(gap.wanted for gap in case.gaps) or ((claim.subject,) if case.lacks_subject else absent)
+    support = Support(claim, Verdict.LOST, missing=missing, unsure=unsure, premise=case.premise)
+
+    heirs = [one for one in ranked.sentences if unsure or one.claim not in bystanders]
+    likeness = ranked.likeness[heirs[0]] if heirs else 0.0
+    if likeness < RECOGNISABLE and not unsure:
+        return replace(support, likeness=likeness)
+    heir = heirs[0].claim
+    replaced = [(gap.wanted, gap.instead) for gap in case.gaps if gap.instead and heir == case.closest]
+    replaced = [] if case.lacks_proviso else words.replacements(claim.text, heir.text) or replaced
+    if case.lacks_subject and heir.topic and heir.text == claim.text:
+        replaced = [(claim.subject, heir.topic)]
+    is_denied = case.reading.contradicted >= CONTRADICTED and not case.says_less
+    is_shorter_code = claim.is_code and set(heir.text.splitlines()) < set(claim.text.splitlines())
+    is_changed = bool(replaced) or is_denied or (claim.is_code and not is_shorter_code)
+    support = replace(support, verdict=Verdict.CHANGED if is_changed else Verdict.WEAKENED, replaced=tuple(replaced))
+    if not unsure:
+        return _with_sentences(support, heirs[:1], ranked)
+    support = _with_sentences(support, ranked.needed, ranked)
+    return replace(support, question=question(claim, [case.texts[position] for position in support.where]))
 
 
-def _decide(claim: Claim, premises: list[_Premise], entailed: set[tuple[str, str]]) -> Support:
-    for premise in premises:
-        if _worth_judging(claim, premise) and _pair(claim, premise.claim) in entailed:
-            return Support(claim, Verdict.KEPT, premise.claim.text, premise.where, overlap=premise.difference.overlap)
-    if not premises or premises[0].difference.overlap < RECOGNISABLE:
-        return Support(claim, Verdict.LOST, overlap=premises[0].difference.overlap if premises else 0.0)
-    closest, found = premises[0], premises[0].difference
-    verdict = Verdict.CHANGED if found.altered or not found.blocks else Verdict.WEAKENED
-    return Support(claim, verdict, closest.claim.text, closest.where, found.missing, found.overlap)
+def _with_sentences(support: Support, sentences: list[premises.Sentence], ranked: Ranked) -> Support:
+    where = tuple(dict.fromkeys(sentence.text_position for sentence in sentences))
+    claims = tuple(sentence.claim for sentence in sentences)
+    return replace(support, sentences=claims, where=where, likeness=ranked.likeness[sentences[0]])

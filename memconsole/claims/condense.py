@@ -1,9 +1,9 @@
 """A shorter text made of its own most informative sentences. Nothing is reworded, so nothing can be invented."""
 
 from memconsole.claims import classes, lexicon
-from memconsole.claims.guards import content
 from memconsole.claims.split import Claim, split
 from memconsole.claims.tokens import EXACT, tokenize
+from memconsole.claims.words import content
 from memconsole.core.text import split_heading, with_heading
 
 # Past this many words a sentence is only longer, and no more informative.

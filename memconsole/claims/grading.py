@@ -1,13 +1,13 @@
 """Whether what was retrieved answers a probe, and why. Only retrieved text counts, never lineage."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Protocol
 from uuid import UUID
 
-from memconsole.claims.compare import Judge, Support, Verdict, compare
-from memconsole.claims.guards import content, wording
+from memconsole.claims.compare import RELATED, Judge, Support, Verdict, compare
 from memconsole.claims.split import Claim, split
+from memconsole.claims.words import content, overlap, wording
 from memconsole.core.ranking import Document
 
 ABSTENTION = "abstention"  # the kind of probe that passes only if recall returns nothing
@@ -37,11 +37,15 @@ class Finding:
     sentence: str = ""
     memory_ids: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    replaced: list[tuple[str, str]] = field(default_factory=list)
+    unsure: bool = False
+    question: list[str] = field(default_factory=list)  # compare.question, under which a person's ruling is filed
 
     @classmethod
     def of(cls, support: Support, ids: Sequence[UUID | None]) -> "Finding":
         found_in = [str(ids[position]) for position in support.where if ids[position]]
-        return cls(support.claim.text, support.verdict, support.sentence, found_in, list(support.missing))
+        details = list(support.missing), list(support.replaced), support.unsure, list(support.question)
+        return cls(support.claim.text, support.verdict, support.sentence, found_in, *details)
 
     @property
     def kept(self) -> bool:
@@ -73,7 +77,7 @@ def as_query(question: str) -> str:
     return " ".join(question.replace(BLANK, " ").split()) or question
 
 
-def grade(cases: Sequence[Case], judge: Judge) -> list[Result]:
+def grade(cases: Sequence[Case], judge: Judge, related: float = RELATED) -> list[Result]:
     """Each case is a probe, one of its wordings, and what recall returned for it."""
     wanted = [(probe.expected, split(probe.fails_if) if probe.fails_if else ()) for probe, _, _ in cases]
     comparisons = [
@@ -81,7 +85,7 @@ def grade(cases: Sequence[Case], judge: Judge) -> list[Result]:
         for (_, _, retrieved), (expected, forbidden) in zip(cases, wanted, strict=True)
         for claim in (*expected, *forbidden)
     ]
-    supports = iter(compare(comparisons, judge))
+    supports = iter(_supports(comparisons, judge, related))
     results = []
     for (probe, question, retrieved), (expected, forbidden) in zip(cases, wanted, strict=True):
         ids = [document.id for document in retrieved]
@@ -91,6 +95,26 @@ def grade(cases: Sequence[Case], judge: Judge) -> list[Result]:
         why = fault or _success(probe, found)
         results.append(Result(not fault, why, question, list(map(str, ids)), found, judge_name))
     return results
+
+
+def _supports(cases: list[tuple[Claim, list[str]]], judge: Judge, related: float) -> list[Support]:
+    """Asks about the likeliest text alone before all of them, which is what the gate has asked and has cached."""
+    likeliest = [_likeliest(claim, texts) for claim, texts in cases]
+    alone = [(claim, texts[at : at + 1]) for (claim, texts), at in zip(cases, likeliest, strict=True)]
+    found = compare(alone, judge, related=related)
+    found = [replace(one, where=(at,) if one.where else ()) for one, at in zip(found, likeliest, strict=True)]
+    again = [position for position, one in enumerate(found) if not one.kept and len(cases[position][1]) > 1]
+    for position, together in zip(again, compare([cases[at] for at in again], judge, related=related), strict=True):
+        if together.kept or not found[position].unsure:
+            found[position] = together
+    return found
+
+
+def _likeliest(claim: Claim, texts: list[str]) -> int:
+    for position, text in enumerate(texts):
+        if any(map(claim.is_repeated_by, split(text))):
+            return position
+    return max(range(len(texts)), key=lambda position: overlap(claim.stated, texts[position]), default=0)
 
 
 def _fault(probe: Probe, retrieved: Sequence[Document], found: list[Finding], unwanted: list[Finding]) -> str:
@@ -104,6 +128,8 @@ def _fault(probe: Probe, retrieved: Sequence[Document], found: list[Finding], un
             return "Recall returned nothing."
         if finding.verdict == Verdict.LOST:
             return f"Nothing that recall returned says “{finding.claim}”"
+        if finding.unsure:
+            return f"The judge is unsure whether “{finding.sentence}” says “{finding.claim}”"
         if not finding.kept:
             lacks = f"lacks {', '.join(finding.missing)}" if finding.missing else "says something else"
             return f"The closest sentence, “{finding.sentence}”, {lacks}."

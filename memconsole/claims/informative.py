@@ -3,9 +3,9 @@
 import re
 
 from memconsole.claims import classes, lexicon
-from memconsole.claims.guards import content
 from memconsole.claims.split import split
 from memconsole.claims.tokens import EXACT, UNSPACED, is_english, tokenize
+from memconsole.claims.words import content
 
 # An event that says more than this is a document, and should be imported. Its first sentences are kept.
 MOST_SENTENCES = 30

@@ -1,4 +1,4 @@
-"""The word lists behind the comparison of claims. All are English and lower case."""
+"""The word lists behind reading a sentence. All are English and lower case."""
 
 
 def words(text: str) -> frozenset[str]:
@@ -8,10 +8,6 @@ def words(text: str) -> frozenset[str]:
 def _spellings(text: str) -> dict[str, str]:
     """From "a b, c d" to {a: a, b: a, c: c, d: c}: the first of each group stands for the rest."""
     return {word: group.split()[0] for group in text.split(",") for word in group.split()}
-
-
-def _counting(text: str, start: int, step: int = 1) -> dict[str, int]:
-    return {word: start + step * position for position, word in enumerate(text.split())}
 
 
 DETERMINERS = words("a an the this that these those my your his her its our their")
@@ -25,15 +21,18 @@ PREPOSITIONS = words(
 )
 AUXILIARIES = words("am is are was were be been being do does did has have had having will shall ca wo s ll re ve d m")
 TENSED = words("am is are was were")
+FINITE_AUXILIARIES = TENSED | words("does did has had will shall")
 CONNECTIVES = words(
     "and but yet so then also too both while whereas which who whom whose what where how why there here such very "
     "just really quite however because thus therefore please eg ie etc vs versus"
 )
+FUNCTION_WORDS = DETERMINERS | PRONOUNS | PREPOSITIONS | AUXILIARIES | CONNECTIVES
 
 # A claim that opens with one of these leans on the sentence before it.
-BACK_REFERENCES = words("he she it they his her its their this these those that")
+DEMONSTRATIVES = words("this these those that")
+BACK_REFERENCES = words("he she it they his her its their") | DEMONSTRATIVES
 
-# Words that limit or strengthen a statement. A claim that has one follows only from text with one of the same kind.
+# Words that limit or strengthen a statement.
 QUALIFIERS = {
     "negation": words(
         "not no never none nobody nothing neither nor without avoid forbid prohibit ban disallow dislike lack unable"
@@ -71,22 +70,18 @@ QUALIFIER_PHRASES = {
     "up to": "less",
 }
 
-# What else can carry a qualifier: "X, except Y" says that all the rest are X, and "on Mondays" means every Monday.
-QUALIFIER_STAND_INS = {
-    "universal": {"exception"},
-    "exception": {"restriction", "contrast"},
-    "condition": {"exception", "later", "earlier"},
-    "alternative": {"negation"},
-    "negation": {"contrast"},
-    "contrast": {"negation", "exception"},
-    "less": {"limit"},
-    "limit": {"less"},
-}
+# A heading or a lead-in with one of these binds what stands under it.
+BINDING_QUALIFIERS = words("negation obligation advice universal restriction condition earlier later")
 
-# Qualifiers that rewordings add and drop freely ("run X" and "you must run X"), so the judge decides.
-SOFT_QUALIFIERS = words("obligation condition limit")
+# Words of headings that sort notes, and do not say what they are about. Neither the judge nor the embedder could
+# tell "Memory Index" from "Staging", or "Daily Log" from "Log shipping".
+FILING_WORDS = words(
+    "memory note fact learning lesson rule convention preference decision context general misc miscellaneous "
+    "summary overview log journal daily session recent current key core important archive index detail info "
+    "information background update reminder gotcha tip pattern old new long term project user"
+)
 
-# Words that only introduce a value or prop up a noun ("make a payment"). The judge decides if they may go.
+# Words that only introduce a value or prop up a noun ("make a payment").
 LIGHT_WORDS = words("name call locate base use get make take give send currently now")
 
 # Words that tie a statement to the day on which it was said.
@@ -95,18 +90,10 @@ RELATIVE_TIMES = words("today tonight yesterday tomorrow ago last next recently"
 # Words that announce one more value, rather than another.
 ADDITIVE = words("also too another additionally")
 
-NUMBER_WORDS = {
-    **_counting("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen", 0),
-    **_counting("sixteen seventeen eighteen nineteen", 16),
-    **_counting("twenty thirty forty fifty sixty seventy eighty ninety", 20, step=10),
-    **_counting("third fourth fifth sixth seventh eighth ninth tenth", 3),
-    "single": 1,
-    "twice": 2,
-}
 MAGNITUDES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 MAGNITUDE_LETTERS = {"k": 10**3, "K": 10**3, "M": 10**6, "bn": 10**9}
 
-# Units and calendar words. Entailment models take one for another, so they must match.
+# Units and calendar words.
 UNITS = _spellings(
     "millisecond milliseconds ms, second seconds sec secs, minute minutes min mins, hour hours hr hrs hourly,"
     "day days daily, night nights nightly, week weeks weekly, month months monthly, quarter quarters quarterly,"

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 
-from memconsole.claims.compare import MIN_OVERLAP, Judge, Support, Verdict
-from memconsole.claims.guards import content, difference, wording
+from memconsole.claims.compare import CONTRADICTED, Judge, Support, Verdict
 from memconsole.claims.split import Claim
 from memconsole.claims.tokens import EXACT, is_english
+from memconsole.claims.words import absent, overlap, spelled
 
-CONTRADICTED = 0.5
+# A rule with less than this share of its words in the episodes is about something else.
+ABOUT_THEM = 0.3
 
 
-def drawn_from(rule: Claim, episodes: Sequence[str], contradiction: Judge) -> Support:
+def drawn_from(rule: Claim, episodes: Sequence[str], judge: Judge) -> Support:
     """It must be about them, name nothing that they do not, and be contradicted by none."""
     together = " ".join(episodes)
-    invented = tuple(t.text for t in content(str(rule)) if t.kind in EXACT and not wording(together).has(t))
-    if invented or difference(rule, Claim(together)).overlap < MIN_OVERLAP or not is_english(rule.text):
+    invented = spelled([token for token in absent(str(rule), together) if token.kind in EXACT])
+    if invented or overlap(rule.text, together) < ABOUT_THEM or not is_english(rule.text):
         return Support(rule, Verdict.LOST, missing=invented)
-    for position, score in enumerate(contradiction([(episode, rule.text) for episode in episodes])):
-        if score >= CONTRADICTED:
-            return Support(rule, Verdict.CHANGED, episodes[position], (position,))
+    for position, reading in enumerate(judge.read([(episode, rule.text) for episode in episodes])):
+        if reading.contradicted >= CONTRADICTED:
+            return Support(rule, Verdict.CHANGED, (Claim(episodes[position]),), (position,))
     return Support(rule, Verdict.KEPT, where=tuple(range(len(episodes))))

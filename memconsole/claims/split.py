@@ -2,18 +2,21 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import takewhile
 
 import sentencex
 from markdown_it import MarkdownIt
 
 from memconsole.claims import lexicon
-from memconsole.claims.tokens import CONTENT, Kind, parts_of_speech, tokenize
-from memconsole.core.text import HEADING_SEPARATOR, split_heading
+from memconsole.claims.tokens import CODE_SPAN, CONTENT, Kind, parts_of_speech, stem, tokenize
+from memconsole.claims.words import content, overlap, wording
+from memconsole.core.text import HEADING_SEPARATOR, NESTING, split_heading
 
-_BLOCKS = MarkdownIt("commonmark", {"html": False}).disable(["inline", "code", "lheading", "reference"])
-_CODE_SPAN = re.compile(r"(`[^`]+`)")
+_BLOCKS = MarkdownIt("commonmark", {"html": False, "maxNesting": NESTING}).disable(
+    ["inline", "code", "lheading", "reference"]
+)
+_CODE_SPAN = re.compile(f"({CODE_SPAN})")
 _LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]+)\)")
 # How an agent introduces what it has just recalled. It is no part of the claim.
 _ECHO = re.compile(
@@ -23,7 +26,18 @@ _ECHO = re.compile(
     r"[,:] (?=\S)",
     re.I,
 )
+_ASIDE = re.compile(r"\([^()]*\)")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d[\dTZ:-]*")
+_FILE_NAME = re.compile(r"^[a-z]\w*(?:[-_]\w+){2,}$")  # a note that is titled after its file
+_FILING = frozenset(map(stem, lexicon.FILING_WORDS))
 _SUBJECT_WORDS = 3
+_LOOK_AHEAD = 20  # a sentence has a letter or a digit among its first characters
+# With this many content words a sentence names its own subject. "Port: 8080" is about whatever its heading says.
+SELF_CONTAINED_WORDS = 6
+# With fewer it is a fragment. Under a date, a sentence is a fact noted on that day, and "Done" is about the day.
+SENTENCE_WORDS = 3
+# A label this short, such as "Staging" or "On Windows", may narrow even a sentence that names its own subject.
+NARROWING_WORDS = 2
 
 
 @dataclass(frozen=True)
@@ -35,14 +49,73 @@ class Claim:
     def __str__(self) -> str:
         return f"{self.context}: {self.text}" if self.context else self.text
 
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The parts of its context, from the outermost."""
+        return tuple(filter(None, self.context.split(HEADING_SEPARATOR)))
+
+    @cached_property
+    def stands_alone(self) -> bool:
+        return len(content(self.text)) >= SELF_CONTAINED_WORDS and not _leans(self.text)
+
+    @cached_property
+    def topic(self) -> str:
+        """The nearest label that says what it is about. "Memory Index" only says where it is filed."""
+        # "This means that" is about the whole sentence before it, and not about that sentence's subject.
+        is_about_a_sentence = _first_word(self.text) in lexicon.DEMONSTRATIVES
+        for label in reversed(self.labels[:-1] if is_about_a_sentence else self.labels):
+            is_fragment = len(content(self.text)) < SENTENCE_WORDS
+            telling = content(_FILE_NAME.sub("", label if is_fragment else _DATE.sub("", label)))
+            if any(stem(token.text.lower()) not in _FILING and not wording(self.text).has(token) for token in telling):
+                return label
+        return ""
+
+    @cached_property
+    def subject(self) -> str:
+        """Its topic, if the claim could mean something else without it."""
+        narrows = len(content(self.topic)) <= NARROWING_WORDS or _is_qualified(self.topic)
+        return self.topic if narrows or not self.stands_alone else ""
+
+    @property
+    def stated(self) -> str:
+        """What has to stay true."""
+        return f"{self.subject}: {self.text}" if self.subject else self.text
+
+    @property
+    def is_title(self) -> bool:
+        """It only heads what follows, as "Known issues:" does."""
+        return self.text.endswith(":") and not self.is_code and not states(self.text)
+
+    def is_repeated_by(self, other: "Claim") -> bool:
+        """The other is the same sentence about the same subject. Code may also stand inside a sentence."""
+        is_quoted = self.is_code and f"`{self.text}`" in other.text
+        if not is_quoted and self._spelling != other._spelling:
+            return False
+        if self.is_code or self.context == other.context or not self.subject:
+            return True
+        return self.subject in other.labels or overlap(self.subject, str(other)) == 1
+
+    @cached_property
+    def _spelling(self) -> str:
+        text = self.text if self.is_code else self.text.replace("`", "").replace("’", "'").rstrip(".:。! ")
+        return text if self.is_code else text[:1].lower() + text[1:]
+
 
 @lru_cache(maxsize=20_000)
 def split(text: str) -> tuple[Claim, ...]:
     return tuple(claim for claim, _ in located(text))
 
 
+def facts(text: str) -> list[Claim]:
+    """The claims that a rewrite has to keep: all but the titles, unless it has nothing else."""
+    return [claim for claim in split(text) if not claim.is_title] or list(split(text))
+
+
 def located(text: str) -> list[tuple[Claim, int]]:
-    """Each claim, with the line of the text's body on which its paragraph or list item starts, from 0."""
+    """Each claim, with the line of the text's body on which its paragraph or list item starts, from 0.
+
+    If the text's own heading states something, that comes last: the body says what the text is for.
+    """
     heading, body = split_heading(text)
     claims: list[tuple[Claim, int]] = []
     # What each open level (the text itself, then each list item) lends to the blocks inside it.
@@ -61,6 +134,8 @@ def located(text: str) -> list[tuple[Claim, int]]:
             claims.append((Claim(token.content.strip(), _joined(context), is_code=True), line))
         elif token.type == "inline" and previous == "heading_open":
             labels[0] = [_joined([plain(heading), plain(token.content)])]
+            if states(plain(token.content)):
+                claims.append((Claim(plain(token.content), plain(heading)), line))
         elif token.type == "inline" and (sentences := _sentences(plain(token.content))):
             for sentence in sentences:
                 leans = _first_word(sentence) in lexicon.BACK_REFERENCES
@@ -69,19 +144,53 @@ def located(text: str) -> list[tuple[Claim, int]]:
             lead_in = sentences[-1].rstrip(":") if sentences[-1].endswith(":") else ""
             labels[-1].append(_label(sentences[0]))
         previous = token.type
-    return claims or [(Claim(body, plain(heading)), 0)]
+    claims = claims or [(Claim(body, plain(heading)), 0)]
+    return claims + [(Claim(label), 0) for label in plain(heading).split(HEADING_SEPARATOR) if states(label)]
 
 
 def plain(markdown: str) -> str:
-    """Drops bold marks and link syntax. Code spans keep their backticks, which mark them as exact."""
+    """Drops bold marks, and puts a link's target in brackets. Backticks stay, since they mark what is exact."""
     pieces = _CODE_SPAN.split(" ".join(markdown.split()))
-    pieces[::2] = [_LINK.sub(_link_text, re.sub(r"(?<![\w/])\*\*(?!/)|(?<=[^\s/])\*\*(?![\w/])", "", piece))
+    pieces[::2] = [_LINK.sub(r"\1 (\2)", re.sub(r"(?<![\w/])\*\*(?!/)|(?<=[^\s/])\*\*(?![\w/])", "", piece))
                    for piece in pieces[::2]]  # fmt: skip
     return "".join(pieces).strip()
 
 
-def _link_text(link: re.Match[str]) -> str:
-    return f"{link[1]} ({link[2]})" if "://" in link[2] else link[1]
+def states(label: str) -> bool:
+    """Whether a heading or a lead-in says something, as "Never deploy on Fridays" does and "Daily Log" does not.
+
+    It goes by grammar. The judge cannot tell: it finds any heading that a text lacks equally unsupported.
+    """
+    label = _ASIDE.sub("", label).strip()
+    tokens = [token for token in tokenize(label) if token.kind != Kind.STOP]
+    if len(tokens) < SENTENCE_WORDS or label.endswith("?") or tokens[0].key in lexicon.CONNECTIVES:
+        return False
+    if _is_qualified(label) or any(token.text.lower() in lexicon.FINITE_AUXILIARIES for token in tokens):
+        return True
+    if all(token.text[0].isupper() for token in tokens if token.kind in CONTENT):  # Title Case is for titles
+        return False
+    for before, token, after in zip([None, *tokens], tokens, tokens[1:], strict=False):
+        word, uses = token.text.lower(), parts_of_speech(token.text.lower())
+        is_order = before is None and word in uses.get("VERB", ())
+        is_told = before is not None and before.kind in CONTENT and word.endswith("s") and _is_finite_verb(word)
+        has_object = after.kind != Kind.WORD and after.key not in ("and", "of", "for") and len(tokens) > SENTENCE_WORDS
+        if (is_order or is_told) and (has_object or "NOUN" not in uses):
+            return True
+    return False
+
+
+def _is_qualified(label: str) -> bool:
+    return bool(wording(label.lower()).qualifiers & lexicon.BINDING_QUALIFIERS)
+
+
+def leans_on_pronoun(text: str) -> bool:
+    return _first_word(text) in lexicon.BACK_REFERENCES - lexicon.DEMONSTRATIVES
+
+
+def _leans(text: str) -> bool:
+    """It opens with "It runs" or "Runs", so its subject is somewhere above it."""
+    word = next((token.text.lower() for token in tokenize(text) if token.kind != Kind.MARK), "")
+    return leans_on_pronoun(word) or (word.endswith("s") and _is_finite_verb(word))
 
 
 def _sentences(paragraph: str) -> list[str]:
@@ -90,7 +199,12 @@ def _sentences(paragraph: str) -> list[str]:
     for piece in sentencex.segment("en", masked):
         position += len(piece)
         ends = piece[-1:] in " 。！？" and not piece.endswith(" . ")  # a dot on its own is an argument, as in "ls ."
-        if ends and position < len(paragraph):
+        # The splitter knows the common abbreviations. One that a writer made up is no word of the dictionary.
+        last = piece.split()[-1] if piece.strip() else ""
+        is_abbreviation = last[:-1].isalpha() and last[:-1].islower() and not parts_of_speech(last[:-1])
+        if is_abbreviation and last.endswith(".") and (paragraph[position:][:1].islower() or last == piece.strip()):
+            continue
+        if ends and any(map(str.isalnum, paragraph[position:][:_LOOK_AHEAD])):
             cuts.append(position)
     found = (paragraph[start:end].strip() for start, end in zip(cuts, [*cuts[1:], None], strict=True))
     return [_ECHO.sub("", sentence) for sentence in found if sentence]

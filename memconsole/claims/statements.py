@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from memconsole.claims import lexicon, relations
+from memconsole.claims import lexicon
 from memconsole.claims.split import Claim
-from memconsole.claims.tokens import CONTENT, EXACT, Kind, Token, is_english, parts_of_speech, tokenize
+from memconsole.claims.tokens import EXACT, Kind, Token, is_english, parts_of_speech, tokenize
 
 COPULAS = frozenset({"is", "are", "was", "were", "am"})
 _HELPING = COPULAS | {"has", "have", "had", "does", "do", "did", "will"}
@@ -18,6 +18,13 @@ _FIRST_PERSON = (
     (r"\bI['’]ll\b", "the user will"),
     (r"\b[Mm]y\b", "the user's"),
     (r"\b(?:I|me|myself)\b", "the user"),
+)
+# These say that what follows replaces something, and are no part of it.
+_ANNOUNCEMENTS = re.compile(
+    r"^(?:correction|updated?|edit|actually|change of plans?)\b[:,!]? ?"
+    r"|^(?:as of|since|starting|effective) [^,]{1,30}, "
+    r"|,? ?\b(?:from now on|going forward|these days|any ?more|now|again|instead(?! of))\b,?|(?<=['’]s) new\b",
+    re.I,
 )
 _DATE_WORDS = re.compile(r"[\d\W_]+|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b|\b\w+day\b", re.I)
 
@@ -34,7 +41,8 @@ class Statement:
 
     @property
     def subject(self) -> tuple[Token, ...]:
-        return self.tokens[: self.verbs[0]] if self.verbs else ()
+        opening = self.tokens[: self.verbs[0]] if self.verbs else ()
+        return opening[:-1] if len(opening) > 1 and opening[-1].kind == Kind.QUALIFIER else opening  # "no longer"
 
     @cached_property
     def verb(self) -> Token | None:
@@ -53,14 +61,27 @@ class Statement:
         """A state that holds, as against something that happened, is planned or might be so."""
         if not self.verbs or {token.text.lower() for token in self.tokens} & lexicon.RELATIVE_TIMES - {"last", "next"}:
             return False
-        first, verb = self.tokens[self.verbs[0]], self.verb
-        is_perfect = first.key in ("has", "have") and verb is not first
         unsure = {"hedge", "past", "intention", "frequency", "rarity", "will"}
         unsure &= {token.key for token in self.tokens if not (token.text == "plan" and token in self.subject)}
-        return not (is_past(first) or is_perfect or unsure)
+        return not (is_past(self.tokens[self.verbs[0]]) or self.is_perfect or unsure)
 
-    def content(self, start: int = 0) -> set[str]:
-        return {token.key for token in self.tokens[start:] if token.kind in CONTENT}
+    @property
+    def is_perfect(self) -> bool:
+        first = self.tokens[self.verbs[0]] if self.verbs else None
+        return bool(first and first.key in ("has", "have") and self.verb is not first)
+
+    @property
+    def is_an_event(self) -> bool:
+        """It is told in the simple past."""
+        return bool(self.verbs) and is_past(self.tokens[self.verbs[0]]) and not self.announces
+
+    def has_the_subject_of(self, other: "Statement") -> bool:
+        return bool(self.subject) and self.keys[: len(self.subject)] == other.keys[: len(other.subject)]
+
+    def names_another_subject_than(self, other: "Statement") -> bool:
+        """Each is about somebody or something that the other never names."""
+        ours, theirs = ({token.key for token in one.subject if token.kind in EXACT} for one in (self, other))
+        return bool(ours - set(other.keys) and theirs - set(self.keys))
 
 
 def third_person(text: str) -> str:
@@ -75,11 +96,9 @@ def statement(claim: Claim) -> Statement | None:
     """None for what cannot be read: code, a question, another language."""
     if claim.is_code or claim.text.endswith("?") or not is_english(claim.text):
         return None
-    text = relations.ANNOUNCEMENTS.sub("", claim.text)
-    for pattern, state in relations.CHANGES:
-        text = pattern.sub(state, text)
+    text = _ANNOUNCEMENTS.sub("", claim.text)
     announces = text != claim.text or "no longer" in text
-    told = third_person(text).replace(" currently ", " ").replace(" resides ", " lives ").strip()
+    told = third_person(text).replace(" currently ", " ").strip()
     everything = tokenize(told)
     kept = [i for i, token in enumerate(everything) if token.kind != Kind.STOP and token.key not in ("the", "our")]
     tokens = tuple(everything[i] for i in kept)

@@ -2,21 +2,22 @@
 
 import re
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from enum import StrEnum
 from functools import lru_cache
 
 import lemminflect
 import snowballstemmer
+from text_to_num import alpha2digit
 
 from memconsole.claims import lexicon
 
 UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"  # Chinese, Japanese, Korean and Thai
 _W = rf"[^\W{UNSPACED}]"
+CODE_SPAN = r"`{2,3}[^`].*?`{2,3}|`[^`]+`"  # with doubled backticks it may hold single ones
 _PHRASES = "|".join(map(re.escape, lexicon.QUALIFIER_PHRASES))
 _TOKEN = re.compile(
     rf"""
-      (?P<code>`[^`]+`)
+      (?P<code>{CODE_SPAN})
     | (?P<phrase>(?i:(?<!\bis\s)(?<!\bare\s)(?<!\bbe\s)\b(?:{_PHRASES})\b))
     | (?P<unspaced>[{UNSPACED}]+)
     | (?P<time>\b(?:\d{{1,2}}(?::\d\d)?\s?(?i:[ap]\.m\.|[ap]m\b)|\d{{1,2}}:\d\d\b(?!:)|(?i:noon|midnight)\b))
@@ -30,9 +31,6 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _IDENTIFIER = re.compile(r"[\d_./:@=\\()+#$~?&]|^-|[a-z][A-Z]")
-_FUNCTION_WORDS = (
-    lexicon.DETERMINERS | lexicon.PRONOUNS | lexicon.PREPOSITIONS | lexicon.AUXILIARIES | lexicon.CONNECTIVES
-)
 _QUALIFIER = {word: kind for kind, words in lexicon.QUALIFIERS.items() for word in words}
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
@@ -49,7 +47,7 @@ class Kind(StrEnum):
     STOP = "stop"
 
 
-# No other word can stand in for one of these.
+# The kinds that name or count something.
 EXACT = frozenset({Kind.NUMBER, Kind.UNIT, Kind.NAME, Kind.IDENTIFIER, Kind.MARK})
 CONTENT = EXACT | {Kind.WORD}
 
@@ -87,7 +85,7 @@ def tokenize(sentence: str) -> tuple[Token, ...]:
     for match in _TOKEN.finditer(sentence):
         text, span = match[0], match.span()
         if match["code"]:
-            tokens.append(Token(text, " ".join(text[1:-1].split()), Kind.IDENTIFIER, *span))
+            tokens.append(Token(text, " ".join(text.strip("` ").split()), Kind.IDENTIFIER, *span))
         elif match["phrase"]:
             tokens.append(Token(text, lexicon.QUALIFIER_PHRASES[text.lower()], Kind.QUALIFIER, *span))
         elif match["unspaced"]:
@@ -104,7 +102,7 @@ def tokenize(sentence: str) -> tuple[Token, ...]:
             tokens.append(Token(text, lexicon.UNITS.get(text, text.lower()), kind, *span))
         else:
             tokens.append(Token(text, text, Kind.STOP, *span))
-    return tuple(_join_numbers(tokens, sentence))
+    return tuple(tokens)
 
 
 def _clock_time(text: str) -> str:
@@ -122,15 +120,11 @@ def _number(match: re.Match[str]) -> list[Token]:
     if not suffix or suffix in _ORDINAL_ENDINGS:
         return [Token(match[0], re.sub(r"^0(?=\d$)", "", value), Kind.NUMBER, *match.span())]
     if suffix in lexicon.MAGNITUDE_LETTERS:
-        return [Token(match[0], _times(value, lexicon.MAGNITUDE_LETTERS[suffix]), Kind.NUMBER, *match.span())]
+        return [Token(match[0], match[0].lower(), Kind.NUMBER, *match.span())]
     if suffix.lower() in lexicon.UNITS:
         unit = Token(suffix, lexicon.UNITS[suffix.lower()], Kind.UNIT, *match.span("suffix"))
         return [Token(match["number"], value, Kind.NUMBER, *match.span("number")), unit]
     return [Token(match[0], match[0], Kind.IDENTIFIER, *match.span())]
-
-
-def _times(value: str, factor: int) -> str:
-    return f"{(Decimal(value) * factor).normalize():f}"
 
 
 def _word(text: str, start: int, opens_sentence: bool) -> list[Token]:
@@ -161,35 +155,15 @@ def _plain(text: str, start: int, opens_sentence: bool) -> Token:
     qualifier = _QUALIFIER.get(lower) or _QUALIFIER.get(lemma(lower))
     if lower in lexicon.UNITS:
         return Token(text, lexicon.UNITS[lower], Kind.UNIT, *span)
-    if lower in lexicon.NUMBER_WORDS or lower in lexicon.MAGNITUDES:
-        return Token(text, str(lexicon.NUMBER_WORDS.get(lower, lexicon.MAGNITUDES.get(lower))), Kind.NUMBER, *span)
+    if (figure := alpha2digit(lower, "en", threshold=0)) != lower and lower != "first":
+        return Token(text, figure.rstrip("stndrh"), Kind.NUMBER, *span)
     if qualifier and (shouted or not capitalised):
         return Token(text, qualifier, Kind.QUALIFIER, *span)
-    if lower in _FUNCTION_WORDS and not capitalised:
+    if lower in lexicon.FUNCTION_WORDS and not capitalised:
         return Token(text, lower, Kind.FUNCTION, *span)
     if not parts_of_speech(lower):
         return Token(text, lower, Kind.NAME, *span)
     return Token(text, stem(lower), Kind.NAME if capitalised or shouted else Kind.WORD, *span)
-
-
-def _join_numbers(tokens: list[Token], sentence: str) -> list[Token]:
-    """Reads "twenty five" and "2 million" as one number each."""
-    joined: list[Token] = []
-    for token in tokens:
-        last = joined[-1] if joined else None
-        if last and last.text == "one" and token.key in ("who", "that", "which"):  # a pronoun, not a count
-            last = joined[-1] = replace(last, key="one", kind=Kind.FUNCTION)
-        if last and last.kind == token.kind == Kind.NUMBER and ":" not in last.key + token.key:
-            value = None
-            if token.text.lower() in lexicon.MAGNITUDES:
-                value = _times(last.key, int(token.key))
-            elif (last.text + token.text).replace(" ", "").isalpha() and last.key.endswith("0"):
-                value = str(int(last.key) + int(token.key))
-            if value:
-                joined[-1] = Token(sentence[last.start : token.end], value, Kind.NUMBER, last.start, token.end)
-                continue
-        joined.append(token)
-    return joined
 
 
 def is_english(text: str) -> bool:

@@ -3,7 +3,7 @@
 import json
 import math
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -142,6 +142,12 @@ def check_time(value: datetime, name: str) -> datetime:
     if value.year not in YEARS:
         raise InvalidInput(f"{name} must lie between the years {YEARS[0]} and {YEARS[-1]}.")
     return value.astimezone(UTC)
+
+
+def check_observed(value: datetime | None, now: datetime) -> None:
+    """A fact dated in the future would outrank every later correction. A day is allowed, for clocks and time zones."""
+    if value and value > now + timedelta(days=1):
+        raise InvalidInput(f"observed_at is {value:%Y-%m-%d}, which lies in the future. Say when it was observed.")
 
 
 def _check_metadata(value: Any, depth: int) -> None:

@@ -37,16 +37,21 @@ class Operation:
     into: UUID | None = None
     sources: list[Citation] = field(default_factory=list)
     observed_at: datetime | None = None  # for an update: when the fact changed
-    policy: Reason | None = None  # for a forget that the retention policy asks for
+    policy: Reason | None = None  # for a forget that a run asks for. No route takes it.
     tier: Tier = Tier.DURABLE  # for a promote
     judge: str = ""  # the LLM that proposed or confirmed it, if one did
     traits: dict[str, Any] = field(default_factory=dict)  # for an extract: the new memory's type, tier and so on
     exceptions: list[UUID] = field(default_factory=list)  # for a generalise: memories that the rule does not hold for
+    # For an update: the texts are all that still holds, so the gate does not ask which claims they update.
+    # Only a reviewer's own word or the reuse of a key says so, and no route takes it.
+    is_whole: bool = False
+    retracts: bool = False  # for a reviewer's update: what it replaces was never true, so no `as_of` returns it
 
     def __post_init__(self) -> None:
         self.ids = list(dict.fromkeys(self.ids))
         self.texts = list(dict.fromkeys(clean(text, "texts", limits.TEXT_CHARS) for text in self.texts))
-        check_count(self.ids, "ids", limits.MEMORIES_PER_OPERATION)
+        if self.policy != Reason.ROLL_UP:  # a series is one decision, however long
+            check_count(self.ids, "ids", limits.MEMORIES_PER_OPERATION)
         check_count(self.texts, "texts", limits.MEMORIES_PER_OPERATION)
         check_count(self.sources, "sources", limits.SOURCES_PER_MEMORY)
         if self.observed_at:
@@ -80,6 +85,8 @@ class Operation:
             "observed_at": self.observed_at and self.observed_at.isoformat(),
             **({"policy": self.policy} if self.policy else {}),
             **({"judge": self.judge} if self.judge else {}),
+            **({"is_whole": True} if self.is_whole else {}),
+            **({"retracts": True} if self.retracts else {}),
             **({"traits": self.traits} if self.traits else {}),
             **({"exceptions": list(map(str, self.exceptions))} if self.exceptions else {}),
             **({"tier": self.tier} if self.op == Op.PROMOTE else {}),
@@ -97,6 +104,8 @@ class Operation:
             policy=Reason(data["policy"]) if "policy" in data else None,
             tier=Tier(data.get("tier", Tier.DURABLE)),
             judge=data.get("judge", ""),
+            is_whole=data.get("is_whole", False),
+            retracts=data.get("retracts", False),
             traits=data.get("traits", {}),
             exceptions=list(map(UUID, data.get("exceptions", []))),
         )

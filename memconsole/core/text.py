@@ -8,6 +8,8 @@ import unicodedata
 from memconsole.core.errors import InvalidInput
 
 HEADING_SEPARATOR = " › "
+# How deep Markdown is read. A level of a list takes two, and the parser's own 20 would end at the eleventh.
+NESTING = 150
 CHARS_PER_TOKEN = 4  # a budget needs an estimate that is the same for every reader's tokenizer
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

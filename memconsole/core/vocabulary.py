@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
+ERASED = "[erased]"  # stands where a text or a name was
+
 
 class Mode(StrEnum):
     MANAGED = "managed"
@@ -125,13 +127,17 @@ class Reason(StrEnum):
     ARCHIVE = "archive"
     OVERRULE = "overrule"
     EXTRACT = "extract"
+    ROLL_UP = "roll up"
+    OUTDATE = "outdate"
 
 
 # The retention policy's reasons to forget, and all deliberate forgetting.
-BY_POLICY = (Reason.EXPIRE, Reason.DEGRADE, Reason.ARCHIVE)
+BY_POLICY = (Reason.EXPIRE, Reason.DEGRADE, Reason.ARCHIVE, Reason.OUTDATE)
 FORGETTING = (Reason.FORGET, Reason.OVERRULE, *BY_POLICY)
 # The gate has shown that these keep every claim.
 LOSSLESS = (Reason.FOLD, Reason.REWRITE, Reason.GENERALISE)
+# These make the store smaller on purpose, so they raise no alert.
+CONDENSING = (*LOSSLESS, Reason.ROLL_UP)
 
 
 class KeyRole(StrEnum):

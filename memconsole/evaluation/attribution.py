@@ -77,7 +77,7 @@ def measure(measurement: Measurement) -> None:
         asked = [(probe, question) for probe in batch for question in probe.questions]
         for arm, recalled in contexts(asked).items():
             cases = [(*pair, documents) for pair, documents in zip(asked, recalled, strict=True)]
-            graded = zip(asked, grade(cases, runner.models.judge), strict=True)
+            graded = zip(asked, grade(cases, runner.models), strict=True)
             failing[arm].update(probe.id for (probe, _), result in graded if not result.passed)
 
     kinds: dict[str, Counter[str]] = defaultdict(Counter)

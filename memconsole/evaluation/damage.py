@@ -16,7 +16,7 @@ from memconsole.evaluation.labeller import order_at
 LONGEST_SENTENCE = 1_000
 NAMES = ("Marlow", "Tamsin", "Okafor", "Lindqvist", "Ferreira", "Nakamura")
 
-_SPELLED = {value: word for word, value in reversed(lexicon.NUMBER_WORDS.items())}
+_SPELLED = dict(enumerate("zero one two three four five six seven eight nine ten eleven twelve".split()))
 _EXCEPTION = re.compile(
     r"[,;]? (?:[—–-] )?\(?(?:except|unless|apart from|aside from|other than|excluding|but not)\b"
     r"(?:`[^`]*`|[^,;:().!?`]|[,.:](?=\w))+(?:\)|,(?= ))?",
@@ -80,7 +80,7 @@ def _numbers(sentence: str, chance: Random) -> Iterator[str]:
             other = str(value - 1 if value in (2, 9) else value + 1)  # 12 pm has no 13
             yield _with(sentence, token, token.text[: digit.start()] + other + token.text[digit.end() :])
         elif token.text.lower() == _SPELLED.get(value := int(token.key) if token.key.isdigit() else 0) and value > 1:
-            yield _with(sentence, token, _SPELLED.get(value + 1) or _SPELLED[value - 10 if value > 20 else 12])
+            yield _with(sentence, token, _SPELLED.get(value + 1) or _SPELLED[value - 1])
 
 
 def _names(sentence: str, chance: Random) -> Iterator[str]:

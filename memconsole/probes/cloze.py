@@ -218,10 +218,13 @@ def _by_position(claim: Claim) -> tuple[float, Draft] | None:
 
 
 def _last_resort(claim: Claim) -> Draft:
-    """For a note of one word, or of code alone."""
+    """For a note with no phrase worth a blank, or of code alone."""
     lines = claim.text.splitlines()
     answer = lines[-1].strip()[:QUESTION_CHARS]
     question = f"{' '.join(' '.join(lines[:-1]).split())[:QUESTION_CHARS]} {BLANK}".strip()
     if len(lines) == 1 and (best := _best_blank(Claim(claim.text, claim.context))):
         return Draft(best[1].question, best[1].answer, claim)
+    opening, _, last = claim.text[:QUESTION_CHARS].rstrip(".!? ").rpartition(" ")
+    if len(lines) == 1 and keywords(opening) and keywords(last):
+        question, answer = f"{opening} {BLANK}", last
     return Draft(with_context(claim, BLANK if gives_away(question, answer) else question, answer), answer, claim)

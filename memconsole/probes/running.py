@@ -1,13 +1,13 @@
 """Running probes through the agents' ranking, against a space as it is or as it would be."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from uuid import UUID
 
 from memconsole.claims.compare import compare
 from memconsole.claims.grading import Finding, Result, as_query, grade
-from memconsole.claims.guards import difference
 from memconsole.claims.split import Claim
+from memconsole.claims.words import overlap
 from memconsole.core.decay import Fading
 from memconsole.core.ranking import Query, within_budget
 from memconsole.core.reach import Reach
@@ -19,6 +19,8 @@ from memconsole.store.queries import Asker, Search
 
 # The test for weakness retrieves this many more memories, to stand in for those that it removes.
 SPARE_RESULTS = 10
+# It asks the judge only about memories this like the claim, or every new probe would cost a call of the large model.
+MAY_IMPLY = 0.7
 
 
 def live(models: Models) -> Search:
@@ -49,7 +51,7 @@ class Runner:
             for (probe, question), hits in zip(asked, self.asker.search(find, self.queries(asked)), strict=True)
         }
         new = {key: case for key, case in cases.items() if key not in self._judged}
-        self._judged.update(zip(new, grade(list(new.values()), self.models.judge), strict=True))
+        self._judged.update(zip(new, grade(list(new.values()), self.models), strict=True))
         results: dict[UUID, Result] = {}
         for key in cases:  # a probe's result is its first failing wording's, or else its first's
             first, result = results.get(key[0]), self._judged[key]
@@ -60,20 +62,23 @@ class Runner:
         (hits,) = self.asker.search(find, self.queries([(probe, probe.question)]))
         return any(hit.document.id == probe.memory_id for hit in hits)
 
-    def weak(self, probes: Sequence[Probe], results: dict[UUID, Result], find: Search) -> set[UUID]:
-        """The probes that still pass when every memory that states their claim is removed."""
+    def weak(
+        self, probes: Sequence[Probe], results: dict[UUID, Result], find: Search, absent: Collection[UUID] = ()
+    ) -> set[UUID]:
+        """The probes that still pass when every memory that states their claim is removed, and those `absent`."""
         open_ = [probe for probe in probes if results[probe.id].passed and probe.claims]
         queries = self.queries([(probe, probe.question) for probe in open_])
         wider = self.asker.search(find, [replace(query, k=query.k + SPARE_RESULTS, budget=None) for query in queries])
         pools = {probe.id: hits for probe, hits in zip(open_, wider, strict=True)}
-        removed = {probe.id: {probe.memory_id, *results[probe.id].evidence} for probe in open_}
+        removed = {probe.id: {probe.memory_id, *results[probe.id].evidence, *absent} for probe in open_}
         space, weak = self.models.space, set()
         while open_:
             cases = []
             for probe in open_:
                 rest = [hit for hit in pools[probe.id] if hit.document.id not in removed[probe.id]][: space.probe_k]
                 cases.append((probe, probe.question, [hit.document for hit in within_budget(rest, space.probe_budget)]))
-            passing = [(p, r) for p, r in zip(open_, grade(cases, self.models.judge), strict=True) if r.passed]
+            graded = zip(open_, grade(cases, self.models, related=MAY_IMPLY), strict=True)
+            passing = [(probe, result) for probe, result in graded if result.passed]
             open_ = []
             for probe, result in passing:
                 if any(map(self._states, result.findings)):
@@ -85,11 +90,10 @@ class Runner:
 
     def _states(self, finding: Finding) -> bool:
         """The sentence says the claim, in its words or in others, rather than merely implying it."""
-        claim, sentence = Claim(finding.claim), Claim(finding.sentence)
         return (
             finding.claim == finding.sentence
-            or difference(claim, sentence).overlap == 1
-            or compare([(sentence, [finding.claim])], self.models.judge)[0].kept
+            or overlap(finding.claim, finding.sentence) == 1
+            or compare([(Claim(finding.sentence), [finding.claim])], self.models)[0].kept
         )
 
     def queries(self, asked: list[tuple[Probe, str]]) -> list[Query]:

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from memconsole.claims.grading import Result
 from memconsole.core.decay import Fading
 from memconsole.core.snapshot import Snapshot
 from memconsole.core.vocabulary import State, Tier
-from memconsole.probes.models import Probe, Status, StatusChange
+from memconsole.probes.models import Probe, ProbeMove, Status, StatusChange
 from memconsole.probes.running import Runner, Search, live, with_decay
 from memconsole.store import clock, search, spaces, strength
 from memconsole.store.cache import Models
@@ -38,6 +39,15 @@ def tally(space: Space) -> Tally:
         **{status.value: Count("pk", filter=Q(status=status)) for status in Status},
     )
     return Tally(weak=counts.pop("weak_count"), **counts)
+
+
+def failing_on(space: Space, day: date) -> QuerySet[Probe]:
+    """The probes that were failing when that day ended, whatever has become of them since."""
+    until_then = StatusChange.objects.filter(probe=OuterRef("pk"), at__date__lte=day).order_by("-id")
+    failing = space.probes.alias(then=Subquery(until_then.values("status")[:1])).filter(then=Status.FAILING)
+    moves = ProbeMove.objects.filter(probe=OuterRef("pk"), retired_it=True, changeset__at__date__lte=day)
+    decided = space.decisions.filter(probe=OuterRef("pk"), verdict="reject", at__date__lte=day, undone_at=None)
+    return failing.filter(Q(active=True) | ~(Exists(moves) | Exists(decided)))
 
 
 def unprobed(space: Space) -> QuerySet[Memory]:

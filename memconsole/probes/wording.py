@@ -1,9 +1,9 @@
 """The better-worded probe: a real question, written by a small model and kept only if it survives a round trip."""
 
 from memconsole.claims import lexicon
-from memconsole.claims.guards import content
 from memconsole.claims.keywords import keywords
 from memconsole.claims.tokens import Kind, is_english, tokenize
+from memconsole.claims.words import content
 from memconsole.ml import questions
 from memconsole.probes.cloze import LONGEST_ANSWER_WORDS, Draft, gives_away, ranked_drafts, with_context
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import asdict
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -120,7 +121,7 @@ def _probe(memory: Memory, draft: cloze.Draft, author: Actor) -> Probe:
         memory=memory,
         kind=ProbeKind.EXCEPTION if has_exception else _KINDS.get(memory.type, ProbeKind.FACT),
         questions=[draft.question],
-        claims=[dict(vars(draft.claim))],
+        claims=[dict(asdict(draft.claim))],
         answer=draft.answer,
         author=str(author),
     )

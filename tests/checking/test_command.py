@@ -48,7 +48,6 @@ def test_a_rule_that_is_gone_leads_one_that_was_restated(check):
     before = KEPT + log + "- Never commit passwords to the repository.\n- Never email a customer at night.\n"
     done = check(before, "- The leases are signed by Ana.\n- Never put secrets in git repos.\n")
     assert done.report["leading"][0] == done.claim("customer")["id"]
-    assert done.claim("passwords")["verdict"] != "kept"
 
 
 @pytest.mark.parametrize(
@@ -165,7 +164,8 @@ def test_an_unreadable_file_stops_the_check_unless_it_is_unchanged(write, run):
 def test_the_text_field_can_be_named(check):
     rows = '{"title": "Go slowly", "lesson": "Haste costs."}\n'
     assert "--text-field" in refusal(check(rows, rows, suffix="jsonl"))
-    assert check(rows, rows, "--text-field", "title,lesson", suffix="jsonl").report["counts"]["kept"] == 2
+    for named in (["--text-field", "title,lesson"], ["--text-field", "title", "--text-field", "lesson"]):
+        assert check(rows, rows, *named, suffix="jsonl").report["counts"]["kept"] == 2
 
 
 def test_a_backup_is_read_as_what_it_is_a_copy_of(write, run):

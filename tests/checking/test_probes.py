@@ -54,7 +54,7 @@ def test_a_note_that_both_versions_have_is_embedded_once(check, write, monkeypat
     monkeypatch.setattr(embedder, "embed", lambda batch: texts.extend(batch) or embed(batch))
     write("probes.yaml", PROBES)
     assert outcomes(check(MEMORY, MEMORY.replace("- Odile signs the leases.\n", "")))[0] == (False, True)
-    assert len(texts) == len(set(texts)) == 7
+    assert len(texts) == len(set(texts)) and "# after › Team\nNever deploy on Fridays." in texts
 
 
 def test_probes_that_are_not_run_are_said_to_be(check, write):

@@ -6,7 +6,7 @@ from memconsole.actions.erasure.erase import erase
 from memconsole.actions.erasure.reach import Target
 from memconsole.actions.transfer import tables
 from memconsole.evaluation.models import Mutant
-from tests.helpers import PERSON, measure, objections, propose, rewrite, tables_holding, write
+from tests.helpers import PERSON, measure, propose, rewrite, tables_holding, write
 
 RULE = "Quillhaven pays within 30 days, except in winter."
 PAGE = "/spaces/main/evaluation/"
@@ -46,7 +46,8 @@ def test_without_its_probe_every_mutant_survives_until_the_missing_one_is_added(
     added = space.probes.get(active=True)  # the first catches the other four
     assert (added.status, added.approved_by) == ("passing", "person:owner")
     assert measure(space, "strength")["all"]["caught"] == 5
-    assert "would fail" in objections(propose(space, rewrite([memory], "Quillhaven pays within 30 days.")))
+    report = propose(space, rewrite([memory], "Quillhaven pays within 30 days.")).proposals.get().report
+    assert [failure["probe_id"] for failure in report["regressions"]] == [str(added.id)]
 
 
 def test_with_a_twin_only_a_forbidding_probe_helps_and_none_catches_a_deletion(space, owner):

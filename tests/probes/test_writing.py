@@ -36,7 +36,7 @@ def test_any_text_gets_a_probe_that_it_supports_and_that_does_not_give_its_answe
     assert 1 <= len(drafts) <= 2
     for draft in drafts:
         assert draft.question == cloze.BLANK or not cloze.gives_away(draft.question, draft.answer)
-        assert compare([(draft.claim, [text])], lambda pairs: [0] * len(pairs))[0].kept
+        assert compare([(draft.claim, [text])], judge=None)[0].kept
 
 
 def test_durable_memories_have_probes_on_return_and_others_none(space):

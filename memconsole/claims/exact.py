@@ -1,0 +1,143 @@
+"""What code checks, because it is exact and the judge is measured to miss it: identifiers, quantities and names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from memconsole.claims.quantities import Quantity, quantities, with_dates_in_words
+from memconsole.claims.tokens import Kind, Token, parts_of_speech, stem, tokenize
+from memconsole.claims.words import spells, wording
+
+# Two names this alike by difflib's ratio are one name spelled otherwise. Mira and Mara just are.
+LOOKALIKE = 0.75
+HYPHENATED_LOOKALIKE = 0.9  # orders-api and order-api, but not re-entrant and re-entering
+# The judge also confuses rare words that are only this alike, such as the names of two drugs.
+RARE_LOOKALIKE = 0.5
+# A code this short, such as Q3 or k8s, is often written out in words, which only the judge can tell.
+SHORT_CODE = 3
+
+_CODE = re.compile(
+    r"""  ^`  | ^--?[A-Za-z] | ^[.~$@\#/] | [_@\\] | :// | \(\)    # marked as code, a flag, or a variable
+        | ^(?![\d/]+$).*/.*/ | \w\.[A-Za-z]\w | \d\.\d+\.\d         # a path, a file, a host or a version
+        | ^[a-z]{2,}[A-Z] | ^[A-Za-z]+\d | ^[A-Z]{2,}-\d          # camelCase, QX7L2M, PROJ-12
+        | ^\d+[A-Za-z]+\d+[A-Za-z]+\d                             # a hash
+    """,
+    re.VERBOSE,
+)
+WIKI_LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
+_HYPHENATED = re.compile(r"\b[a-z]+(?:-[a-z]+)+\b")
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something exact that a claim has and its premise lacks."""
+
+    wanted: str
+    instead: str = ""  # what the premise has in its place
+    is_certain: bool = True  # or else the premise may say it in a way that code cannot read
+
+
+def gaps(claim: str, premise: str, closest: str) -> list[Gap]:
+    """`closest` is the premise's sentence that is most like the claim. Only there can something stand in its place."""
+    claim, premise, closest = map(with_dates_in_words, (claim, premise, closest))
+    found = (
+        *_identifiers(claim, premise, closest),
+        *_quantities(claim, premise, closest),
+        *_names(claim, premise, closest),
+    )
+    return list(dict.fromkeys(found))
+
+
+def respelled(premise: str, claim: str) -> str:
+    """The premise with its quantities written as the claim writes them. The judge cannot convert units."""
+    ours, premise = _quantities_of(claim), with_dates_in_words(premise)
+    edge = len(premise)
+    for theirs in sorted(_quantities_of(premise), key=lambda quantity: -quantity.start):
+        alike = [one for one in ours if one.number and one.dimension == theirs.dimension and one.equals(theirs)]
+        end = theirs.start + len(theirs.text)
+        if alike and theirs.dimension and theirs.number and end <= edge:
+            premise, edge = premise[: theirs.start] + alike[0].text + premise[end:], theirs.start
+    return premise
+
+
+def identifiers(text: str) -> list[Token]:
+    return [token for token in tokenize(text) if token.kind == Kind.IDENTIFIER and _CODE.search(token.text)]
+
+
+def _identifiers(claim: str, premise: str, closest: str) -> Iterator[Gap]:
+    known = wording(premise)
+    for token in identifiers(claim):
+        key, is_marked = token.key.strip("\"'").removesuffix("()").rstrip("/") or token.key, token.text[0] == "`"
+        if spells(known.text, key) or (not is_marked and spells(known.text.lower(), key.lower())):
+            continue
+        if is_marked or len(key) > SHORT_CODE:
+            yield Gap(token.text)
+        else:
+            rivals = [other.text for other in identifiers(closest) if len(other.text) == len(key)]
+            yield from (Gap(token.text, rival) for rival in rivals[:1] if rival not in claim)
+    yield from (Gap(link[0]) for link in WIKI_LINK.finditer(claim) if not spells(known.text, link[1]))
+    ticks = (token for token in tokenize(claim) if token.kind == Kind.MARK and token.text[0] not in "<>≤≥≠!")
+    yield from (Gap(tick.text, is_certain=False) for tick in ticks if not known.has(tick))
+
+
+def _quantities_of(text: str) -> tuple[Quantity, ...]:
+    """Those outside its identifiers."""
+    for token in identifiers(text):
+        text = text[: token.start] + " " * len(token.text) + text[token.end :]
+    return quantities(text)
+
+
+def _quantities(claim: str, premise: str, closest: str) -> Iterator[Gap]:
+    ours = _quantities_of(claim)
+    spare = [theirs for theirs in _quantities_of(closest) if not any(map(theirs.equals, quantities(claim)))]
+    for wanted in ours:
+        if any(map(wanted.equals, quantities(premise))):
+            continue
+        rivals = [other for other in spare if other.dimension == wanted.dimension and _is_like(wanted, other)]
+        if rivals or wanted.is_figure:
+            yield Gap(wanted.text, rivals[0].text if rivals else "", is_certain=bool(rivals) and wanted.is_figure)
+
+
+def _is_like(wanted: Quantity, other: Quantity) -> bool:
+    """A period's rival is a period, and a bare number in words has none: "the blue one" counts nothing."""
+    is_bare_word = any(not one.is_figure and not one.dimension for one in (wanted, other))
+    return bool(wanted.number) == bool(other.number) and not is_bare_word
+
+
+def _names(claim: str, premise: str, closest: str) -> Iterator[Gap]:
+    ours, theirs = (re.findall(r"\w+", text) for text in (claim, closest))
+    if [word.removesuffix("s") for word in ours] == [word.removesuffix("s") for word in theirs]:
+        # Nothing but a plural differs, so the word may be a name: a table called users.
+        yield from (Gap(one, other, is_certain=False) for one, other in zip(ours, theirs, strict=True) if one != other)
+    spare = [name for key, name in _named(closest).items() if key not in _named(claim)]
+    for key, name in _named(claim).items():
+        if key in wording(premise).keys or key in _named(premise):
+            continue
+        likeness = {other: SequenceMatcher(None, name.lower(), other.lower()).ratio() for other in spare}
+        other = max(spare, key=likeness.__getitem__, default="")
+        is_common_noun = name.islower() or other.islower() or name[:2].isupper()
+        if not other or (is_common_noun and name.lower().rstrip("s") == other.lower().rstrip("s")):
+            continue
+        if likeness[other] >= (HYPHENATED_LOOKALIKE if "-" in name else LOOKALIKE):
+            # Without a capital it may be no name, but "tokenise" for "tokenize".
+            yield Gap(name, other, is_certain=not name.islower())
+        elif likeness[other] >= RARE_LOOKALIKE and _are_rare_and_whole(name.lower(), other.lower()):
+            yield Gap(name, other, is_certain=False)
+
+
+def _are_rare_and_whole(one: str, other: str) -> bool:
+    """No dictionary has either, and neither is an abbreviation."""
+    is_short_form = one.startswith(other) or other.startswith(one) or min(len(one), len(other)) <= SHORT_CODE
+    return not (is_short_form or "-" in one + other or parts_of_speech(one) or parts_of_speech(other))
+
+
+def _named(text: str) -> dict[str, str]:
+    """Names and hyphenated words, by a key that their other forms share."""
+    named = [
+        token for token in tokenize(text) if token.kind == Kind.NAME or re.search("^[A-Z].*[a-z][A-Z]", token.text)
+    ]
+    compounds = (compound.rpartition("-") for compound in _HYPHENATED.findall(text))
+    return {token.key.lower(): token.text for token in named} | {
+        f"{head}-{stem(last)}": f"{head}-{last}" for head, _, last in compounds
+    }

@@ -1,0 +1,36 @@
+import pytest
+
+from memconsole.claims.split import Claim, facts, split, states
+
+
+def test_claims_carry_their_heading_list_parent_and_subject():
+    text = "# Ops\nDr. Ruiz runs `a.b()` daily. She is on call.\n\n- **Backups**:\n  - Kept for a week"
+    assert split(text) == (
+        Claim("Dr. Ruiz runs `a.b()` daily.", "Ops"),
+        Claim("She is on call.", "Ops › Dr. Ruiz"),
+        Claim("Backups:", "Ops"),
+        Claim("Kept for a week", "Ops › Backups"),
+    )
+
+
+def test_a_dot_in_a_command_or_a_name_ends_no_sentence():
+    assert len(split("Run ls -l . Before that, build ASP.NET and `a. B` too.")) == 1
+
+
+def test_a_title_is_no_fact_to_be_kept():
+    assert [claim.text for claim in facts("Known issues:\n- The lift is slow")] == ["The lift is slow"]
+
+
+@pytest.mark.parametrize("text", ["Tags are signed.\n## {}", "# {}\nTags are signed.", "## {}"])
+def test_a_heading_that_states_something_is_a_claim(text):
+    assert "Never reboot on Sundays" in [claim.text for claim in split(text.format("Never reboot on Sundays"))]
+
+
+@pytest.mark.parametrize("heading", ["of workers must be 4", "Billing runs on Postgres", "Use tabs in Makefiles"])
+def test_a_sentence_states_something(heading):
+    assert states(heading)
+
+
+@pytest.mark.parametrize("heading", ["Memory Index", "How to deploy", "Key Classes and Their APIs", "Open questions"])
+def test_a_title_states_nothing(heading):
+    assert not states(heading)
