@@ -36,6 +36,7 @@ class File:
     name: str  # relative to the imported folder; it becomes the source's ref
     content: bytes
     alone: bool = False  # the user named this very file, and not a folder around it
+    is_link: bool = False  # to nothing, or to a folder that is read under its own name
 
     @property
     def original_name(self) -> str:
@@ -49,6 +50,8 @@ class File:
     @property
     def why_skipped(self) -> str:
         """Empty for a file that is read."""
+        if self.is_link:
+            return "a link to nothing, or to a folder that is read already"
         if self.alone:
             return "" if self.suffix in ("", *SUFFIXES) else f"not {FORMATS}"
         if _GENERATED.search(self.name):
@@ -93,8 +96,12 @@ def collect(path: Path, most_bytes: int = limits.IMPORT_BYTES, exclude: Sequence
             return [File(path.name, content, alone=True)]
         found = {inner.relative_to(path).as_posix(): inner for inner in sorted(_walk(path))}
         found = {name: inner for name, inner in found.items() if not is_excluded(name, exclude)}
-        check_size(path, [inner.stat().st_size for name, inner in found.items() if is_readable(name)], most_bytes)
-        return [File(name, inner.read_bytes() if is_readable(name) else b"") for name, inner in found.items()]
+        read = {name: inner for name, inner in found.items() if is_readable(name) and inner.is_file()}
+        check_size(path, [inner.stat().st_size for inner in read.values()], most_bytes)
+        return [
+            File(name, inner.read_bytes() if name in read else b"", is_link=not inner.is_file())
+            for name, inner in found.items()
+        ]
     except OSError as error:
         raise _unreadable(path, error) from error
 
@@ -110,7 +117,9 @@ Fingerprint = dict[Path, Stamp]
 def fingerprint(path: Path) -> Fingerprint:
     """Differs whenever what `collect` gives may, and reads no file."""
     try:
-        found = [p for p in _walk(path) if is_readable(p.relative_to(path).as_posix())] if path.is_dir() else [path]
+        found = [path]
+        if path.is_dir():
+            found = [p for p in _walk(path) if p.is_file() and is_readable(p.relative_to(path).as_posix())]
         stats = {inner: inner.stat() for inner in found}
     except OSError as error:
         raise _unreadable(path, error) from error
@@ -121,15 +130,23 @@ def _unreadable(path: Path, error: OSError) -> InvalidInput:
     return InvalidInput(f"Cannot read {error.filename or path}: {error.strerror}.")
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    """Unlike a glob, it fails on a folder that it may not read, whose notes would otherwise seem to be gone."""
-    for inner in folder.iterdir():
-        if is_hidden(inner.name):
-            continue
-        if inner.is_file():
+def _walk(folder: Path, roots: list[Path] | None = None) -> Iterator[Path]:
+    """Its files, and the links that are not followed. `roots` are the folders that are being read.
+
+    Unlike a glob, it fails on a folder that it may not read, whose notes would otherwise seem to be gone.
+    """
+    roots = roots or [folder.resolve()]
+    for inner in sorted(inner for inner in folder.iterdir() if not is_hidden(inner.name)):
+        if inner.is_symlink() and inner.is_dir():
+            target = inner.resolve()
+            if any(target.is_relative_to(root) or root.is_relative_to(target) for root in roots):
+                yield inner
+                continue
+            roots.append(target)
+        if inner.is_dir():
+            yield from _walk(inner, roots)
+        elif inner.is_file() or inner.is_symlink():
             yield inner
-        elif inner.is_dir() and not inner.is_symlink():
-            yield from _walk(inner)
 
 
 def parse(file: File, mapping: FieldMap | str | None = None) -> Parsed:

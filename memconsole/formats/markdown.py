@@ -14,7 +14,7 @@ from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, check_time
 from memconsole.core.vocabulary import MemoryType, Priority
-from memconsole.formats import passages
+from memconsole.formats import hidden, passages
 from memconsole.formats.dates import read_time
 from memconsole.formats.mapping import FieldMap, first_of
 from memconsole.formats.passages import Piece
@@ -36,8 +36,7 @@ CLAUDE_CODE_TYPES = {
 LOW_IMPORTANCE, HIGH_IMPORTANCE = 3, 8
 
 _FRONT_MATTER = MarkdownIt("zero").use(front_matter_plugin)
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
-_IMPORTANCE = re.compile(r"\bimportance\s*:\s*(10|[1-9])\b(?!\.\d)", re.I)
+_WORD, _ITEM_NUMBER = r"[^\W_]+", re.compile(r"^\s*\d+[.)]")
 _DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:-.+)?")
 _INDEX_LINE = re.compile(r"\[[^\[\]]+\]\(([^():\s]+\.md)\)\s*(?:[—–:-]|$)")
 
@@ -45,10 +44,16 @@ _INDEX_LINE = re.compile(r"\[[^\[\]]+\]\(([^():\s]+\.md)\)\s*(?:[—–:-]|$)")
 def read(name: str, content: str, mapping: FieldMap) -> Parsed:
     parsed, stem = Parsed(name, Format.MARKDOWN), PurePosixPath(name).stem
     content = content.replace("\xa0", " ")  # pasted text has no-break spaces after its bullets
-    content, ratings = _without_comments(content)
-    front, opening, content = _without_front_matter(content)
+    shown = hidden.visible(content)
+    ratings, (front, opening, content) = shown.ratings, _without_front_matter(shown.content)
     title = front.get("title") or front.get("name") or ("" if stem.casefold() in PLAIN_NAMES else stem)
-    pieces = passages.cut(content, title)
+    try:
+        pieces = passages.cut(content, title)
+    except InvalidInput as error:
+        return parsed.refuse(1, str(error))
+    unread = [(line, "Some of this line is in no note, and was skipped.") for line in _unread_lines(content, pieces)]
+    for line, remark in sorted([*shown.skipped, *unread]):
+        parsed.remark(line, remark)
     importance = _importance(ratings, pieces, content)
     notes = [(piece, [piece]) for piece in pieces]
     if description := front.get("description"):
@@ -129,20 +134,11 @@ def _importance(ratings: dict[int, int], pieces: list[Piece], content: str) -> d
     return found
 
 
-def _without_comments(content: str) -> tuple[str, dict[int, int]]:
-    """Blanks comments outside code, and keeps the line numbers. Also gives the importance that they state, by line."""
-    kept, ratings, line = [], {}, 1
-    for index, piece in enumerate(re.split(r"(```.*?```|`[^`\n]+`)", content, flags=re.S)):
-        position = 0
-        for comment in () if index % 2 else _COMMENT.finditer(piece):
-            line += piece.count("\n", position, comment.start())
-            if rating := _IMPORTANCE.search(comment[0]):
-                ratings[line] = int(rating[1])
-            kept += [piece[position : comment.start()], "\n" * comment[0].count("\n")]
-            line, position = line + comment[0].count("\n"), comment.end()
-        kept.append(piece[position:])
-        line += piece.count("\n", position)
-    return "".join(kept), ratings
+def _unread_lines(content: str, pieces: list[Piece]) -> list[int]:
+    """The lines with a word that no piece has, such as a cell beyond a table's last column."""
+    read = {word for piece in pieces for word in re.findall(_WORD, piece.text.replace("**", ""))}
+    lines = (_ITEM_NUMBER.sub("", line).replace("**", "") for line in content.split("\n"))
+    return [number for number, line in enumerate(lines, start=1) if not read.issuperset(re.findall(_WORD, line))]
 
 
 def _without_front_matter(content: str) -> tuple[dict[str, str], str, str]:

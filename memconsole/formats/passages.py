@@ -11,14 +11,17 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from memconsole.core.text import HEADING_SEPARATOR, with_heading
+from memconsole.core.errors import InvalidInput
+from memconsole.core.text import HEADING_SEPARATOR, NESTING, with_heading
 
 # A list up to this long stays whole if it has a lead-in or is numbered, since its items then belong together.
 SHORT_LIST_CHARS = 700
 # A text that is about one thing, such as a file with a description in its front matter, is one note up to this long.
 TOPIC_CHARS = 2_000
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
+_PARSER = (
+    MarkdownIt("commonmark", {"html": False, "maxNesting": NESTING}).enable("table").disable(["inline", "reference"])
+)
 _CONTINUES = re.compile(
     r"\W*(?:(?:why|how to apply|reason|rationale|fix|example|note|see also)\W*:|(?:this|these|that|it|they)\b)", re.I
 )
@@ -52,7 +55,11 @@ class Piece:
 
 def cut(content: str, title: str) -> list[Piece]:
     """`title` stands in for a missing top heading."""
-    return _Reader(content.split("\n"), title).read(SyntaxTreeNode(_PARSER.parse(content)).children)
+    tokens = _PARSER.parse(content)
+    if deepest := next((token for token in tokens if token.level >= NESTING - 1 and token.map), None):
+        line = deepest.map and deepest.map[0] + 1  # the parser would drop all that follows
+        raise InvalidInput(f"Line {line} is nested over {NESTING // 2 - 1} levels deep, so the file was not read.")
+    return _Reader(content.split("\n"), title).read(SyntaxTreeNode(tokens).children)
 
 
 @dataclass
