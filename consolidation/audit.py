@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from uuid import UUID
 
 from consolidation.plans import Plan, Regression, Shown
 from memconsole.claims.grading import Result
 from memconsole.core.decay import Fading
+from memconsole.core.ranking import Document
 from memconsole.core.reach import Reach
 from memconsole.core.snapshot import Snapshot
 from memconsole.probes import suite
@@ -58,12 +60,18 @@ class Audit:
         """Its probes, and any that belong to no memory and now pass because of it."""
         return [probe for probe in self._concerning(memory_id) if probe.memory_id in (memory_id, None)]
 
-    def is_covered(self, memory_id: UUID) -> bool:
+    def is_covered(self, memory_id: UUID, leaving_too: set[UUID]) -> bool:
         """Whether a probe that is not weak would notice its loss."""
         probes = self._concerning(memory_id)
         before = self._results_of(probes, None)
         passing = (probe for probe in probes if before[probe.id].passed and probe.claims)
-        return any(not self.runner.weak([probe], before, self.snapshot.search) for probe in passing)
+        return any(not self.runner.weak([probe], before, self.snapshot.search, leaving_too) for probe in passing)
+
+    def passes_alone(self, probe: Probe, documents: list[Document]) -> bool:
+        """Whether it passes with only these memories in the space, and no budget."""
+        alone = Snapshot(documents)
+        results = self.runner.run([probe], lambda queries: alone.search([replace(q, budget=None) for q in queries]))
+        return results[probe.id].passed
 
     def regressions(self, plans: Sequence[Plan]) -> list[Regression]:
         """The probes that pass now and would fail if these plans landed together."""
@@ -82,6 +90,7 @@ class Audit:
                 result.question,
                 result.why,
                 [Shown(memory_id, after.documents[UUID(memory_id)].text) for memory_id in result.retrieved],
+                [finding for finding in result.findings if not finding.kept],
             )
             for probe_id, result in failures.items()
         ]

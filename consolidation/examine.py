@@ -5,21 +5,25 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from consolidation.audit import Audit
+from consolidation.guarded import is_recast
 from consolidation.models import Proposal
 from consolidation.plans import Plan, Shown, Step
 from consolidation.proposers.retention import highest_tier
 from memconsole.claims import classes, updates
 from memconsole.claims.compare import compare
-from memconsole.claims.grading import Finding
+from memconsole.claims.exact import WIKI_LINK
+from memconsole.claims.grading import BLANK, Finding
 from memconsole.claims.keywords import keywords
+from memconsole.claims.lacking import pinpointed
 from memconsole.claims.rules import drawn_from
-from memconsole.claims.split import Claim, split
+from memconsole.claims.split import Claim, facts, split
 from memconsole.claims.statements import third_person
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
-from memconsole.core.ranking import Query
+from memconsole.core.ranking import Document, Query
 from memconsole.core.text import text_digest
 from memconsole.core.vocabulary import Authority, MemoryType, Reason, State, Tier
+from memconsole.probes.models import Probe
 from memconsole.probes.moves import Move
 from memconsole.store import clock
 from memconsole.store.change import Addition, Amendment, Exit, absorb, traits
@@ -37,7 +41,7 @@ def examine(audit: Audit, proposal: Proposal, leaving: set[UUID]) -> Plan:
 
 class _Examination:
     def __init__(self, audit: Audit, proposal: Proposal, leaving: set[UUID]) -> None:
-        self.audit, self.judge, self.plan = audit, audit.models.judge, Plan(proposal)
+        self.audit, self.judge, self.plan = audit, audit.models, Plan(proposal)
         self.memories = audit.current(proposal.memory_ids)
         self.drafts: dict[tuple[int, str], Addition] = {}
         operations = proposal.parsed_operations
@@ -99,22 +103,14 @@ class _Examination:
         is_fold = operation.op == Op.REWRITE and not any(memory._state.adding for memory in results)
         step = Step(Reason.FOLD if is_fold else operation.reason, [_shown(memory) for memory in named])
         step.note = (
-            f"Suggested by the LLM {operation.judge}, and checked by wording and the entailment model."
-            if operation.judge
-            else ""
+            f"Suggested by the LLM {operation.judge}, and checked by the entailment model." if operation.judge else ""
         )
         self.plan.report.steps.append(step)
 
-        evidence = [*(memory.text for memory in named), *(source.quote for source in operation.sources if source.quote)]
-        new_claims = [claim for text in operation.texts for claim in split(text)]
-        ids = [*operation.ids, *(None for _ in operation.sources)]
-        if operation.op == Op.EXTRACT:
-            step.grounding = [self._stated(claim, operation.sources) for claim in new_claims]
-        elif operation.op == Op.GENERALISE:
-            drawn = (drawn_from(claim, evidence, self.audit.models.contradiction) for claim in new_claims)
-            step.grounding = [Finding.of(support, ids) for support in drawn]
-        else:
-            step.grounding = self._findings(new_claims, evidence, ids)
+        if operation.policy == Reason.ROLL_UP:
+            self._roll_up(olds, results, step)
+            return
+        step.grounding = self._grounding(operation, named)
 
         shown = {memory.id: _shown(memory) for memory in results}
         replace = {
@@ -129,14 +125,41 @@ class _Examination:
             heirs = replace(operation, old, results, step)
             shown.update({heir.id: _shown(heir) for heir in heirs})
         step.after = list(shown.values())
+        if operation.op in (Op.REWRITE, Op.FORGET, Op.UPDATE):
+            self._weigh_what_is_added(operation, named, results)
         if operation.judge and operation.op in (Op.GENERALISE, Op.EXTRACT):  # these replace nothing
             for new in (memory for memory in results if memory._state.adding):
                 new.tier = min(new.tier, highest_tier(self.audit.space, new))
 
+    def _grounding(self, operation: Operation, named: list[Memory]) -> list[Finding]:
+        evidence = [*(memory.text for memory in named), *(source.quote for source in operation.sources if source.quote)]
+        ids = [*operation.ids, *(None for _ in operation.sources)]
+        claims = [claim for text in operation.texts for claim in facts(text)]
+        if operation.op == Op.EXTRACT:
+            return [self._stated(claim, operation.sources) for claim in claims]
+        if operation.op == Op.GENERALISE:
+            return [Finding.of(drawn_from(claim, evidence, self.judge), ids) for claim in claims]
+        return self._findings(claims, evidence, ids, explained=True)
+
+    def _weigh_what_is_added(self, operation: Operation, named: list[Memory], results: list[Memory]) -> None:
+        """What only a cited quote supports has that source's authority, and may recast a guarded memory."""
+        has_quoted = False
+        if operation.op != Op.UPDATE and operation.sources:
+            claims = [claim for text in operation.texts for claim in facts(text)]
+            has_quoted = not all(finding.kept for finding in self._findings_in(claims, named))
+        for draft in (memory for memory in results if has_quoted and memory._state.adding):
+            draft.authority = min(draft.authority, *(source.authority for source in operation.sources))
+        for old in (memory for memory in named if memory not in results and operation.op != Op.FORGET):
+            if is_recast(self.audit, old, results, is_update=operation.op == Op.UPDATE, has_quoted=has_quoted):
+                self.plan.recast.append(old.id)
+
     def _rewrite(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
         heirs = {memory.id: memory for memory in results}
-        findings = self._findings_in(split(old.text), results)
-        for position, (claim, finding) in enumerate(zip(split(old.text), findings, strict=True)):
+        titles = {self.memories[memory_id].heading for memory_id in operation.ids}
+        # A link between two notes has nothing left to say once they are one.
+        claims = [claim for claim in facts(old.text) if WIKI_LINK.sub(r"\1", claim.text) not in titles - {claim.text}]
+        findings = self._findings_in(claims, results, explained=True)
+        for position, (claim, finding) in enumerate(zip(claims, findings, strict=True)):
             if not finding.kept:
                 others = {memory.id: memory for memory in (*results, *self._survivors_near(claim, old))}
                 (elsewhere,) = self._findings_in([claim], list(others.values()))
@@ -149,10 +172,27 @@ class _Examination:
         self.plan.change.exits.append(Exit(old.id, Reason(step.reason), list(heirs)))
         for probe in self.audit.own_probes(old.id):
             if probe.memory_id and heirs:
-                self.plan.moves.append(
-                    Move(probe, self._holder(probe.expected, list(heirs.values())) or next(iter(heirs)))
-                )
+                holder = self._holder(probe.expected, list(heirs.values()))
+                is_given_up = not holder and self.plan.proposal.run.overruled
+                is_given_up |= self._asks_in_the_old_words(probe, findings, list(heirs.values()))
+                move = Move(probe, old.id, active=False) if is_given_up else Move(probe, holder or next(iter(heirs)))
+                self.plan.moves.append(move)
         return list(heirs.values())
+
+    def _asks_in_the_old_words(self, probe: Probe, coverage: list[Finding], heirs: list[Memory]) -> bool:
+        """A blank is made of its memory's own words, so a free rewording can leave it with nothing to find.
+
+        If its claim is kept and it fails even with no other memory in the way, it retires, and the heir gets its own.
+        """
+        kept = {finding.claim for finding in coverage if finding.kept and finding.claim != finding.sentence}
+        is_blank = BLANK in probe.question and not probe.belongs_to_a_person
+        if not is_blank or not {claim.text for claim in probe.expected} <= kept:
+            return False
+        return not self.audit.passes_alone(probe, [self._document(heir) for heir in heirs])
+
+    def _document(self, memory: Memory) -> Document:
+        draft = self.drafts.get((memory.scope_id, memory.digest))
+        return draft.document if draft and memory._state.adding else self.audit.snapshot.documents[memory.id]
 
     def _generalise(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
         for rule in results:
@@ -161,46 +201,54 @@ class _Examination:
                 rule.type, rule.inferred, rule.tier, rule.key = MemoryType.RULE, True, Tier.DURABLE, ""
             self.plan.change.exceptions += [(rule.id, exception) for exception in operation.exceptions]
         # An LLM may draw several rules from one episode, and its episodes fade in their own time.
-        if not operation.judge and all(f.kept for f in self._findings_in(split(old.text), results)):
+        if not operation.judge and all(f.kept for f in self._findings_in(facts(old.text), results)):
             return self._rewrite(operation, old, results, step)
         step.before.remove(_shown(old))
         step.drawn_from.append(_shown(old))
         return results
 
     def _update(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
-        updated, _ = updates.unkept(old.text, [memory.text for memory in results], self.judge)
+        updated, others = updates.sort_out(old.text, [memory.text for memory in results], self.judge)
+        unkept = [support for support in others if not support.kept]
+        if operation.is_whole:
+            updated += [support.claim for support in unkept]
+        elif self.plan.proposal.run.is_a_persons_edit:  # they are the one who would be asked
+            updated += [support.claim for support in unkept if support.unsure]
+        others = pinpointed([support for support in others if support.claim not in updated], self.judge)
         step.let_go += [claim.text for claim in updated]
-        step.coverage += self._findings_in([claim for claim in split(old.text) if claim not in updated], results)
-        changed_at, known = self._changed_at(operation), {claim.text for claim in split(old.text)}
+        step.coverage += [Finding.of(support, [memory.id for memory in results]) for support in others]
+        changed_at = self._changed_at(operation)
         for heir in results:
-            if heir._state.adding and all(claim.text in known for claim in split(heir.text)):
+            if heir._state.adding and _is_a_part_of(old, heir, operation):
                 self._hand_over(old, heir, Reason.UPDATE, None)  # the part of the note that still holds
                 heir.key = "" if len(results) > 1 else heir.key
             elif heir._state.adding:
-                heir.observed_at = heir.last_observed_at = changed_at
+                heir.last_observed_at = changed_at
+                heir.observed_at = old.observed_at if operation.retracts else changed_at
                 heir.written_at, heir.expires_at = clock.now(), None
                 heir.authority = max((source.authority for source in operation.sources), default=heir.authority)
                 absorb(heir, traits(old, "protection", "priority", "tags", "key"))
                 draft = self.drafts[heir.scope_id, heir.digest]
                 draft.citations += operation.sources
-                draft.inherits += [old.id] if len(updated) < len(split(old.text)) else []
+                draft.inherits += [old.id] if others else []
             else:
                 values = traits(old, "protection", "priority", "key")
                 values |= {} if heir.id == operation.into else {"last_observed_at": changed_at}
                 self.plan.change.amendments.append(
                     Amendment(heir.id, Reason.UPDATE, values, citations=operation.sources)
                 )
-        valid_until = max(changed_at, old.observed_at + INSTANT)
+        valid_until = None if operation.retracts else max(changed_at, old.observed_at + INSTANT)
         self.plan.change.exits.append(Exit(old.id, Reason.UPDATE, [memory.id for memory in results], valid_until))
         for probe in self.audit.own_probes(old.id):
             if not (holder := self._holder(probe.expected, results)):
-                self.plan.moves.append(Move(probe, probe.memory_id, as_of=old.observed_at))
+                as_of = None if operation.retracts else old.observed_at
+                self.plan.moves.append(Move(probe, probe.memory_id, active=bool(as_of), as_of=as_of))
             elif probe.memory_id:
                 self.plan.moves.append(Move(probe, holder))
         return results
 
     def _forget(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
-        step.let_go += [finding.claim for finding in self._findings_in(split(old.text), results) if not finding.kept]
+        step.let_go += [finding.claim for finding in self._findings_in(facts(old.text), results) if not finding.kept]
         for heir in (heir for heir in results if heir.id != operation.into):  # what overrules it takes nothing over
             self._hand_over(old, heir, operation.reason, operation)
         self.plan.change.exits.append(Exit(old.id, operation.reason, [memory.id for memory in results]))
@@ -209,6 +257,18 @@ class _Examination:
                 holder = self._holder(probe.expected, results)
                 self.plan.moves.append(Move(probe, holder or old.id, active=bool(holder)))
         return results
+
+    def _roll_up(self, entries: list[Memory], results: list[Memory], step: Step) -> None:
+        """Code wrote the summary from the entries' own words and figures, so there is nothing to ground."""
+        step.after = [_shown(summary) for summary in results]
+        step.note = "Entries that differ from the routine stay as they are. These stay restorable, with their sources."
+        for entry in entries:
+            for summary in (memory for memory in results if memory._state.adding):
+                absorb(summary, traits(entry))
+                summary.key = ""
+            self.plan.change.exits.append(Exit(entry.id, Reason.ROLL_UP, [summary.id for summary in results]))
+            probes = (probe for probe in self.audit.own_probes(entry.id) if probe.memory_id)
+            self.plan.moves += [Move(probe, entry.id, active=False) for probe in probes]
 
     def _stated(self, claim: Claim, sources: list[Citation]) -> Finding:
         """Whether every source states the claim, with a user's "I" read as "the user"."""
@@ -256,11 +316,23 @@ class _Examination:
             return None
         return UUID(findings[0].memory_ids[0]) if findings else memories[0].id
 
-    def _findings_in(self, claims: Sequence[Claim], memories: list[Memory]) -> list[Finding]:
-        return self._findings(claims, [memory.text for memory in memories], [memory.id for memory in memories])
+    def _findings_in(
+        self, claims: Sequence[Claim], memories: list[Memory], *, explained: bool = False
+    ) -> list[Finding]:
+        texts = [memory.text for memory in memories]
+        return self._findings(claims, texts, [memory.id for memory in memories], explained=explained)
 
-    def _findings(self, claims: Sequence[Claim], texts: list[str], ids: list[UUID | None]) -> list[Finding]:
-        return [Finding.of(support, ids) for support in compare([(claim, texts) for claim in claims], self.judge)]
+    def _findings(
+        self, claims: Sequence[Claim], texts: list[str], ids: list[UUID | None], *, explained: bool = False
+    ) -> list[Finding]:
+        supports = compare([(claim, texts) for claim in claims], self.judge)
+        return [Finding.of(support, ids) for support in (pinpointed(supports, self.judge) if explained else supports)]
+
+
+def _is_a_part_of(old: Memory, heir: Memory, operation: Operation) -> bool:
+    """Whether the heir is what still holds of the old note, and not the newer fact."""
+    is_cited = any(source.quote == heir.text for source in operation.sources)
+    return all(claim in split(old.text) for claim in split(heir.text)) or (bool(operation.into) and not is_cited)
 
 
 def _draft(text: str, olds: list[Memory]) -> Memory:

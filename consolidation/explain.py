@@ -22,9 +22,14 @@ def summary(run: Run, outcomes: Counter[str] | None = None) -> str:
     asked = f" Found {run.disputes:,} contradiction{'s' * (run.disputes > 1)} for a person." if run.disputes else ""
     if not outcomes.total():
         return f"Found nothing to change.{asked}"
+    if run.overruled and run.changeset_id:
+        return "A person overruled the gate, and the change landed."
     if run.gate == GateVerdict.FAILED and run.kind == RunKind.CHANGESET and not outcomes[Outcome.REFUSED]:
-        return _SINGLE[next(iter(outcomes))].format("repaired change")
-    if run.kind != RunKind.CONSOLIDATION:
+        is_unsure = run.proposals.filter(report__unsure=True).exists()
+        return _SINGLE[next(iter(outcomes))].format(
+            "change that the judge is unsure of" if is_unsure else "repaired change"
+        )
+    if run.kind != RunKind.CONSOLIDATION and len(outcomes) == 1:
         return _SINGLE[next(iter(outcomes))].format("revert" if run.kind == RunKind.REVERT else "change")
     parts = [f"{outcomes[outcome]:,} {words}" for outcome, words in _COUNTED.items() if outcomes[outcome]]
     total = outcomes.total()
@@ -79,19 +84,19 @@ def refusal(run: Run) -> str:
 def objections(proposal: Proposal) -> list[str]:
     """Everything that keeps a proposal from landing as it was proposed."""
     report = _as_proposed(proposal)
+    if report.get("overruled") and proposal.outcome == Outcome.LANDED:
+        return []
     found = list(report.get("faults", []))
     for step in report.get("steps", []):
-        found += [
-            f"Coverage: {coverage(finding)}" for finding in step["coverage"] if finding["verdict"] != Verdict.KEPT
-        ]
-        found += [
-            f"Grounding: {grounding(finding)}" for finding in step["grounding"] if finding["verdict"] != Verdict.KEPT
-        ]
-    found += [
-        f"Probe “{failure['question']}” would fail. {failure['why']}" for failure in report.get("regressions", [])
-    ]
+        found += [f"Coverage: {coverage(finding)}" for finding in _unkept(step["coverage"])]
+        found += [f"Grounding: {grounding(finding)}" for finding in _unkept(step["grounding"])]
+    found += [f"Probe “{failure['question']}” would fail. {failure['why']}" for failure in other_regressions(report)]
     found += [f"No passing probe covers “{shown['text']}”" for shown in report.get("unverified", [])]
     return found + proposal.report.get("waits", [])
+
+
+_FINDING = ("claim", "verdict", "sentence", "memory_ids", "missing", "unsure")
+_FAILURE = ("probe_id", "question", "why", "retrieved")
 
 
 def failures(proposal: Proposal) -> dict[str, list[Any]]:
@@ -99,11 +104,11 @@ def failures(proposal: Proposal) -> dict[str, list[Any]]:
     report = _as_proposed(proposal)
 
     def unkept(check: str) -> list[dict[str, Any]]:
-        findings = (finding for step in report.get("steps", []) for finding in step[check])
-        return [finding for finding in findings if finding["verdict"] != Verdict.KEPT]
+        findings = _unkept([finding for step in report.get("steps", []) for finding in step[check]])
+        return [{name: finding.get(name, False) for name in _FINDING} for finding in findings]
 
     return {
-        "failed_probes": report.get("regressions", []),
+        "failed_probes": [{name: failure[name] for name in _FAILURE} for failure in report.get("regressions", [])],
         "lost_claims": unkept("coverage"),
         "ungrounded_claims": unkept("grounding"),
         "unverified": report.get("unverified", []),
@@ -114,16 +119,56 @@ def _as_proposed(proposal: Proposal) -> dict[str, Any]:
     return proposal.repair["report"] if proposal.repair else proposal.report
 
 
+def doubts(report: dict[str, Any]) -> list[dict[str, Any]]:
+    """The findings that the judge was unsure of."""
+    findings = [f for step in report.get("steps", []) for f in (*step["coverage"], *step["grounding"])]
+    findings += [f for failure in report.get("regressions", []) for f in failure.get("unkept", [])]
+    return [finding for finding in findings if finding.get("unsure")]
+
+
+def other_regressions(report: dict[str, Any]) -> list[dict[str, Any]]:
+    """The failing probes, less those that fail on a claim which coverage already names."""
+    named = {finding["claim"] for step in report.get("steps", []) for finding in _unkept(step["coverage"])}
+    return [
+        failure
+        for failure in report.get("regressions", [])
+        if not failure.get("unkept") or not {finding["claim"] for finding in failure["unkept"]} <= named
+    ]
+
+
 def coverage(finding: dict[str, Any]) -> str:
+    claim, sentence, missing = f"“{finding['claim']}”", f"“{finding['sentence']}”", _listed(finding["missing"])
+    if finding.get("unsure"):
+        hint = f" It does not say {missing} in so many words." if missing else ""
+        return f"The judge is unsure whether {sentence} can stand for {claim}.{hint}"
     if finding["verdict"] == Verdict.LOST:
-        return f"“{finding['claim']}” would be lost."
-    lacks = f", which lacks {_listed(finding['missing'])}" if finding["missing"] else ""
-    return f"“{finding['claim']}” would become “{finding['sentence']}”{lacks}."
+        return f"{claim} would be lost. Say it in the new text."
+    if swaps := _swaps(finding, "{0} would become {1}"):
+        return f"{claim} would become {sentence}: {swaps}."
+    if missing:
+        return f"{claim} would become {sentence}, which leaves out {missing}. Put that back."
+    differs = "says something else" if finding["verdict"] == Verdict.CHANGED else "does not say all of it"
+    return f"{claim} would become {sentence}, which {differs}. Stay closer to its words."
 
 
 def grounding(finding: dict[str, Any]) -> str:
-    adds = f" Nothing supports {_listed(finding['missing'])}." if finding["missing"] else ""
-    return f"“{finding['claim']}” does not follow from what it replaces or cites.{adds}"
+    claim, missing = f"“{finding['claim']}”", _listed(finding["missing"])
+    closest = f" The closest there is “{finding['sentence']}”" if finding["sentence"] else ""
+    if finding.get("unsure"):
+        return f"The judge is unsure whether {claim} follows from what it replaces or cites.{closest}"
+    if swaps := _swaps(finding, "{0} where that has {1}"):
+        return f"{claim} does not follow from what it replaces or cites: it has {swaps}."
+    if missing and finding["verdict"] != Verdict.LOST:
+        closest = f" Nothing there supports {missing}."
+    return f"{claim} does not follow from what it replaces or cites.{closest}"
+
+
+def _swaps(finding: dict[str, Any], form: str) -> str:
+    return ", and ".join(form.format(f"“{one}”", f"“{other}”") for one, other in finding.get("replaced", []))
+
+
+def _unkept(findings: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [finding for finding in findings if finding["verdict"] != Verdict.KEPT]
 
 
 def _listed(words: list[str]) -> str:

@@ -6,10 +6,10 @@ from dataclasses import asdict
 from consolidation import holds, reverts
 from consolidation.audit import Audit
 from consolidation.examine import examine
-from consolidation.models import GateVerdict, Proposal, Run
+from consolidation.models import GateVerdict, Proposal, Run, RunKind
 from consolidation.plans import Plan, Report, Shown
-from memconsole.claims.guards import content
 from memconsole.claims.split import Claim, split
+from memconsole.claims.words import content
 from memconsole.core.operations import Op
 from memconsole.core.vocabulary import LOSSLESS
 from memconsole.probes.models import Probe
@@ -27,7 +27,8 @@ def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
         for proposal in proposals
     ]
     for plan in plans:
-        plan.report.unverified = _unverified(audit, plan)
+        plan.report.overruled = run.overruled
+        plan.report.unverified = [] if run.overruled else _unverified(audit, plan)
     holds.mark(audit, run, plans)
     candidates = [plan for plan in plans if plan.can_land]
     for plan in plans:
@@ -36,8 +37,9 @@ def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
         plan.report.probes_checked = not plan.report.faults
     _select(audit, candidates)
     for plan in plans:
-        if plan.proposal.reverts and plan.report.regressions:
+        if plan.report.regressions and (plan.proposal.reverts or run.overruled):
             _leave_to_a_person(run, plan)
+        plan.report.unsure = plan.report.verdict == GateVerdict.FAILED and plan.report.fails_only_if_unsure()
     return plans
 
 
@@ -65,10 +67,13 @@ def _in_keywords(claim: Claim) -> str:
 
 def _unverified(audit: Audit, plan: Plan) -> list[Shown]:
     """A rewrite of a memory that no probe covers would pass vacuously."""
+    together = {leaving.memory_id for leaving in plan.change.exits}
+    if plan.proposal.run.kind == RunKind.CONSOLIDATION:  # its folds are into what surely states the claim as well
+        together |= {operation.into for operation in plan.proposal.parsed_operations if operation.into}
     return [
         Shown(str(leaving.memory_id), audit.snapshot.documents[leaving.memory_id].text)
         for leaving in plan.change.exits
-        if leaving.reason in LOSSLESS and not audit.is_covered(leaving.memory_id)
+        if leaving.reason in LOSSLESS and not audit.is_covered(leaving.memory_id, together)
     ]
 
 
@@ -103,8 +108,12 @@ def _store_the_same_text(plans: Sequence[Plan]) -> bool:
 
 
 def _leave_to_a_person(run: Run, plan: Plan) -> None:
-    """An undo must stay possible. One that breaks probes waits, and approving it accepts those failures openly."""
+    """An undo must stay possible. One that breaks probes waits, and approving it accepts those failures openly.
+
+    So does overruling a refusal, for the failures that the refusal showed.
+    """
     plan.report.accepted, plan.report.regressions = plan.report.regressions, []
-    accepted = {failure["probe_id"] for failure in run.approval_of.report["accepted"]} if run.approved_by else set()
+    seen = run.approval_of.report if run.approved_by else {}
+    accepted = {failure["probe_id"] for name in ("accepted", "regressions") for failure in seen.get(name, [])}
     if not {failure.probe_id for failure in plan.report.accepted} <= accepted:
         plan.report.waits.append("It makes probes fail that pass now.")

@@ -9,10 +9,10 @@ from django.db.models import QuerySet
 from consolidation.audit import Audit
 from consolidation.models import Proposal, Run, Snapshot
 from consolidation.plans import Plan, Shown, Step
-from memconsole.claims.compare import Support, Verdict, compare
+from memconsole.claims.compare import Support, Verdict, compare, one_edit_each
 from memconsole.claims.grading import Finding
 from memconsole.claims.keywords import keywords
-from memconsole.claims.split import Claim, split
+from memconsole.claims.split import Claim, facts, split
 from memconsole.core import ranking
 from memconsole.core import snapshot as snapshots
 from memconsole.core.notes import Note
@@ -61,7 +61,7 @@ def examine(audit: Audit, proposal: Proposal, change: Change) -> Plan:
     olds = audit.current(leaving.memory_id for leaving in change.exits)
     followed = _follow(audit, after, list(olds.values()))
     for old in (olds[leaving.memory_id] for leaving in change.exits):
-        findings = {claim: Finding.of(*followed[old.id, claim]) for claim in split(old.text)}
+        findings = {claim: Finding.of(*followed[old.id, claim]) for claim in facts(old.text)}
         heirs = [UUID(i) for f in findings.values() if f.verdict != Verdict.LOST for i in f.memory_ids]
         heirs = list(dict.fromkeys(heirs))
         plan.change.exits.append(Exit(old.id, Reason.SNAPSHOT, heirs))
@@ -87,7 +87,7 @@ def _follow(
     audit: Audit, after: snapshots.Snapshot, olds: list[Memory]
 ) -> dict[tuple[UUID, Claim], tuple[Support, list[UUID]]]:
     """How well each claim is supported by its nearest memories in the new state, and their ids."""
-    owned = [(old, claim) for old in olds for claim in split(old.text)]
+    owned = [(old, claim) for old in olds for claim in facts(old.text)]
     vectors = audit.models.embed([str(claim) for _, claim in owned])
     queries = [
         ranking.Query(keywords(str(claim)), vector, NEIGHBOURS, scope=old.scope.key)
@@ -103,7 +103,10 @@ def _follow(
         for (old, claim), hits in zip(owned, after.search(queries), strict=True)
     ]
     cases = [(claim, [document.text for document in pool]) for (_, claim), pool in zip(owned, pools, strict=True)]
+    were_there = {document.text for document in audit.snapshot.documents.values()} & {t for _, ts in cases for t in ts}
+    bystanders = {claim for text in (*were_there, *(old.text for old in olds)) for claim in split(text)}
+    supports = one_edit_each(compare(cases, audit.models, bystanders=bystanders))
     return {
         (old.id, claim): (support, [document.id for document in pool])
-        for (old, claim), support, pool in zip(owned, compare(cases, audit.models.judge), pools, strict=True)
+        for (old, claim), support, pool in zip(owned, supports, pools, strict=True)
     }

@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 
 from memconsole.core.operations import Operation
+from memconsole.core.vocabulary import Actor
 from memconsole.store import clock
 from memconsole.store.models import Changeset, Space
 from memconsole.store.models.choices import choices, one_of
@@ -87,6 +88,7 @@ class Run(Leased):
     approved_by = models.TextField(blank=True)
     dry_run = models.BooleanField(default=False)
     repair = models.BooleanField(default=False)  # a changeset that fails may be mended
+    overruled = models.BooleanField(default=False)  # `approved_by` lets it land although the gate refused it
 
     gate = models.TextField(choices=choices(GateVerdict), blank=True)
     revision = models.PositiveBigIntegerField(default=0)  # the space's, as far as the run has seen it
@@ -95,6 +97,7 @@ class Run(Leased):
     disputes = models.PositiveIntegerField(default=0)
     model_calls = models.PositiveIntegerField(default=0)
     llm = models.JSONField(null=True)  # store.llm.Llm.report
+    result = models.JSONField(null=True)  # of a consolidation: results.of
     changeset = models.OneToOneField(Changeset, models.PROTECT, null=True, related_name="run")
 
     class Meta:
@@ -107,6 +110,10 @@ class Run(Leased):
             models.UniqueConstraint(name="one_run_at_a_time", fields=["space"], condition=Q(status="running")),
             models.CheckConstraint(name="dry_runs_land_nothing", condition=Q(dry_run=False) | Q(changeset=None)),
         ]
+
+    @property
+    def is_a_persons_edit(self) -> bool:
+        return self.kind == RunKind.CHANGESET and Actor.parse(self.actor).is_person
 
 
 class Proposal(models.Model):
@@ -133,6 +140,10 @@ class Proposal(models.Model):
     def of(cls, run: Run, operations: list[Operation]) -> "Proposal":
         named = [memory_id for op in operations for memory_id in (*op.ids, op.into) if memory_id]
         return cls(run=run, operations=[op.to_json() for op in operations], memory_ids=list(dict.fromkeys(named)))
+
+    @property
+    def is_unsure(self) -> bool:
+        return bool(self.report.get("unsure"))
 
     @property
     def parsed_operations(self) -> list[Operation]:
@@ -172,3 +183,11 @@ class Veto(models.Model):
     memory_ids = ArrayField(models.UUIDField())
     actor = models.TextField()
     created_at = models.DateTimeField(default=clock.now)
+
+
+class TightCluster(models.Model):
+    """Memories that a writer could not say in fewer words. They are not offered together again."""
+
+    space = models.ForeignKey(Space, models.PROTECT, related_name="tight_clusters")
+    memory_ids = ArrayField(models.UUIDField())
+    is_for_runs_only = models.BooleanField(default=False)  # a run's writer gave up, and an agent may do better

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
+from uuid import UUID
 
 from consolidation.models import GateVerdict, Proposal
 from memconsole.claims.grading import Finding
@@ -36,6 +37,7 @@ class Regression:
     question: str
     why: str
     retrieved: list[Shown]
+    unkept: list[Finding] = field(default_factory=list)
 
 
 @dataclass
@@ -43,15 +45,28 @@ class Report:
     steps: list[Step] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)  # other than those of the three checks
     regressions: list[Regression] = field(default_factory=list)
-    accepted: list[Regression] = field(default_factory=list)  # a revert's, which a person may accept
+    accepted: list[Regression] = field(default_factory=list)  # by a person, for a revert or in overruling the gate
     unverified: list[Shown] = field(default_factory=list)
     waits: list[str] = field(default_factory=list)  # why a person must agree
     probes_checked: bool = False
+    overruled: bool = False  # a person lets it land, whatever coverage and grounding found
+    unsure: bool = False  # it fails only where the judge is unsure, so a person is to decide
+
+    @property
+    def unkept(self) -> list[Finding]:
+        return [finding for step in self.steps for finding in (*step.coverage, *step.grounding) if not finding.kept]
 
     @property
     def texts_hold(self) -> bool:
-        findings = (finding for step in self.steps for finding in (*step.coverage, *step.grounding))
-        return not self.faults and all(finding.kept for finding in findings)
+        return not self.faults and (self.overruled or not self.unkept)
+
+    def fails_only_if_unsure(self) -> bool:
+        """A probe may fail on a claim that the judge was unsure of. It is tried again once a person has ruled."""
+        probed = [finding for failure in self.regressions for finding in failure.unkept]
+        doubted = {finding.claim for finding in (*self.unkept, *probed) if finding.unsure}
+        if self.faults or self.unverified or not all(failure.unkept for failure in self.regressions):
+            return False
+        return bool(doubted) and all(f.unsure for f in self.unkept) and all(f.claim in doubted for f in probed)
 
     @property
     def verdict(self) -> GateVerdict:
@@ -69,6 +84,8 @@ class Plan:
     change: Change = field(default_factory=Change)
     moves: list[Move] = field(default_factory=list)
     report: Report = field(default_factory=Report)
+    # Memories that are protected or have a person's probe, and whose meaning it may change without forgetting them.
+    recast: list[UUID] = field(default_factory=list)
 
     @property
     def can_land(self) -> bool:

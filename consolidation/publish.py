@@ -7,11 +7,11 @@ from typing import Any
 from uuid import UUID
 
 from consolidation import reverts
-from consolidation.models import Run, RunKind
+from consolidation.models import Run, RunKind, TightCluster
 from consolidation.plans import Plan
 from consolidation.proposers.combined import Proposed
-from memconsole.claims.guards import difference
 from memconsole.claims.split import split
+from memconsole.claims.words import overlap
 from memconsole.core.vocabulary import Actor, Reason
 from memconsole.probes import moves, writing
 from memconsole.probes.models import Probe
@@ -52,8 +52,11 @@ def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited, **d
     entered += [a.memory_id for a in change.amendments if a.reason == Reason.PROMOTE]
     writing.write_cheap(list(Memory.objects.filter(pk__in=entered).select_related("scope")))
     _link_changed_answers(probe_moves, change)
+    for plan in plans:
+        if plan.proposal.reverts:
+            restored = [document.id for document in plan.change.restorations]
+            reverts.veto(plan.proposal.reverts, restored, run.actor, in_part=changeset.in_part)
     if undone:
-        reverts.veto(undone, [document.id for document in change.restorations], run.actor, in_part=changeset.in_part)
         Probe.objects.filter(changed_from__in=[move.probe.id for move in probe_moves]).update(changed_from=None)
     return changeset
 
@@ -64,6 +67,9 @@ def save_findings(space: Space, found: Proposed, disputes: list[Dispute]) -> Non
     space.events.filter(pk__in=found.studied).update(studied=True)
     space.disputes.filter(pk__in=found.examined).update(examined=True)
     space.disputes.filter(pk__in=found.cleared).update(cleared=True)
+    TightCluster.objects.bulk_create(
+        TightCluster(space=space, memory_ids=ids, is_for_runs_only=True) for ids in found.tight
+    )
     known = {frozenset(pair) for pair in space.disputes.values_list("older", "newer")} if disputes else set()
     new = (dispute for dispute in disputes if frozenset((dispute.older_id, dispute.newer_id)) not in known)
     Dispute.objects.bulk_create(new, ignore_conflicts=True)
@@ -112,5 +118,5 @@ def _link_changed_answers(probe_moves: list[Move], change: Change) -> None:
         heirs = _final_heirs(old.memory_id, successors) if old.memory_id else []
         inherited = [move.probe.id for move in probe_moves]
         newer = Probe.objects.filter(memory__in=heirs, active=True).exclude(claims=[]).exclude(pk__in=inherited)
-        if closest := max(newer, key=lambda p: difference(old.expected[0], p.expected[0]).overlap, default=None):
+        if closest := max(newer, key=lambda p: overlap(old.expected[0].text, str(p.expected[0])), default=None):
             Probe.objects.filter(pk=closest.pk).update(changed_from=old)

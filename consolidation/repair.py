@@ -3,33 +3,18 @@
 import re
 from dataclasses import replace
 
-from pydantic import Field
-
 from consolidation.plans import Report, Step
-from memconsole.claims import secrets
+from consolidation.proposers import rewrites
 from memconsole.claims.split import split
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import split_heading, text_digest, with_heading
-from memconsole.store.llm import Llm, Shape, Task
+from memconsole.store.llm import Llm
 
 ROUNDS = 2
 
 RESTORED = "restored detail from the source"
 WEAKENED = "weakened what went beyond the source"
 SPLIT = "split it into one memory a claim"
-
-
-class Texts(Shape):
-    texts: list[str] = Field(min_length=1, max_length=10)
-
-
-REWORD = Task(
-    "Repairing",
-    "The `proposed` texts were to replace the `originals`, but they leave out the claims under `lost` and add those "
-    "under `unsupported`. Write `texts` that say all that the originals say and nothing more, in their own words.",
-    Texts,
-    800,
-)
 
 
 def reword(operations: list[Operation], report: Report, llm: Llm) -> tuple[list[Operation], list[str]] | None:
@@ -41,10 +26,9 @@ def reword(operations: list[Operation], report: Report, llm: Llm) -> tuple[list[
         lost, unsupported = ([f.claim for f in side if not f.kept] for side in (step.coverage, step.grounding))
         if operation.op == Op.REWRITE and operation.texts and (lost or unsupported):
             originals = [old.text for old in step.before]
-            reply = llm.ask(REWORD, originals=originals, proposed=operation.texts, lost=lost, unsupported=unsupported)
-            if not reply or not all(text.strip() and not secrets.find(text) for text in reply.texts):
+            if not (texts := rewrites.mended(llm, originals, operation.texts, lost, unsupported)):
                 return None
-            operation = replace(operation, texts=reply.texts, judge=llm.name)
+            operation = replace(operation, texts=texts, judge=llm.name)
         mended.append(operation)
     return None if mended == operations or _changes_nothing(mended, report) else (mended, [f"had {llm.name} reword it"])
 

@@ -1,17 +1,21 @@
 """A run, from its claim to its report."""
 
+import copy
 import logging
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, nullcontext, suppress
 
-from consolidation import gate, holds, leases, mirror, repair
+from consolidation import gate, holds, leases, mirror, repair, results
 from consolidation.audit import Audit
 from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus, Snapshot, Trigger
 from consolidation.plans import Plan
+from consolidation.proposers import rewrites
 from consolidation.proposers.combined import Proposed, propose
 from consolidation.publish import publish, save_findings
 from memconsole.core.errors import ModelUnavailable, UserError
+from memconsole.core.operations import Op
+from memconsole.ml import turns
 from memconsole.probes import llm as llm_probes
 from memconsole.probes import suite
 from memconsole.store import clock, outages, spaces
@@ -46,12 +50,12 @@ def see_through(run: Run, *, patience: float, each_poll: Callable[[Run], None] =
             if claimed := leases.claim(run.space_id, only=run):
                 carry_out(claimed)
                 continue
-        time.sleep(0.05)
+        time.sleep(min(0.05 + (time.monotonic() - started) / 100, 1))  # a long run needs the processor itself
 
 
 def carry_out(run: Run) -> bool:
     """Takes a claimed run to its end. False if it was handed to another worker on the way, or is left for one."""
-    with leases.heartbeat(run):
+    with leases.heartbeat(run), turns.background(run.kind in (RunKind.CONSOLIDATION, RunKind.SNAPSHOT)):
         try:
             _until_fresh(run, _record_snapshot if run.kind == RunKind.SNAPSHOT else _propose_gate_repair_publish)
         except leases.LeaseLost:
@@ -59,6 +63,9 @@ def carry_out(run: Run) -> bool:
         except UserError as error:
             _fail(run, str(error), GateVerdict.ERROR)
         except Exception as error:
+            if outages.is_from_a_full_disk(error) and not outages.is_outage(error):
+                _fail(run, outages.FULL_DISK)
+                return True
             if outages.is_outage(error):
                 logger.warning("Run %s lost the database, and will start again.", run.id)
                 return False
@@ -68,13 +75,14 @@ def carry_out(run: Run) -> bool:
 
 
 def _until_fresh(run: Run, attempt: Callable[[Run, Audit], None]) -> None:
-    models, llm = Models(run.space), Llm.of(run.space)
-    if llm and run.kind == RunKind.CONSOLIDATION and not run.dry_run:
-        _improve_probes(run, llm, models)
-    for _ in range(MAX_AUDITS):
-        leases.update(run, stage="Reading the space")
-        with suppress(Stale):
-            return attempt(run, Audit(models, llm))
+    models, llm = Models(run.space), Llm.for_runs(run.space)
+    with closing(llm) if llm else nullcontext():
+        if llm and not llm.only_writes and run.kind == RunKind.CONSOLIDATION and not run.dry_run:
+            _improve_probes(run, llm, models)
+        for _ in range(MAX_AUDITS):
+            leases.update(run, stage="Reading the space")
+            with suppress(Stale):
+                return attempt(run, Audit(models, llm))
     return _fail(run, f"The space changed during each of {MAX_AUDITS} audits. Start it again when it is quieter.")
 
 
@@ -94,19 +102,20 @@ def _propose_gate_repair_publish(run: Run, audit: Audit) -> None:
     leases.update(run, stage=f"Checking {len(proposals):,} proposed against {len(audit.probes):,} probes")
     plans = gate.judge(audit, run, proposals)
     as_proposed = gate.verdict(plans)
+    plans = _with_repairs(audit, run, plans)
 
-    if run.repair and as_proposed == GateVerdict.FAILED:
-        leases.update(run, stage="Repairing")
-        plans = [_repaired(audit, run, plan) for plan in plans]
-
+    for plan in plans:  # a conflict that the run cannot settle is asked about as a conflict, and not twice
+        if found and plan.proposal.memory_ids[0] in found.conflicts.if_refused:
+            plan.report.unsure = False
     refused = [plan.proposal for plan in plans if plan.report.verdict != GateVerdict.PASSED]
     disputes = found.disputes(refused) if found else []
+    result = results.of(audit.snapshot, plans) if found else None
     with spaces.locked(run.space) as space:
         if not run.dry_run:
             if found:
                 save_findings(space, found, disputes)
             run.changeset = publish(space, run, [plan for plan in plans if plan.can_land], audit.audited)
-        _report(run, audit, plans, gate=as_proposed, disputes=len(disputes))
+        _report(run, audit, plans, gate=as_proposed, disputes=len(disputes), result=result)
 
 
 def _record_snapshot(run: Run, audit: Audit) -> None:
@@ -140,23 +149,48 @@ def _proposed(run: Run, audit: Audit) -> Proposed:
     )
 
 
-def _repaired(audit: Audit, run: Run, failed: Plan) -> Plan:
-    """The plan as mended, if that passes, and else as it was. Only a changeset, which is one plan, is repaired."""
-    plan, methods = failed, list[str]()
-    for attempt in range(repair.ROUNDS):
+def _with_repairs(audit: Audit, run: Run, plans: list[Plan]) -> list[Plan]:
+    """A changeset is repaired if its sender asked for that, and a run's own rewrites always."""
+    failed = [plan for plan in plans if plan.report.verdict == GateVerdict.FAILED and (run.repair or _is_written(plan))]
+    mended = {}
+    for number, plan in enumerate(failed, start=1):
+        leases.update(run, stage=f"Repairing {number} of {len(failed)}")
+        if proposal := _repaired(audit, run, plan):
+            mended[proposal.id] = proposal
+    # Each passed alone, and what is published must have been tested together.
+    return gate.judge(audit, run, [mended.get(p.proposal.id, p.proposal) for p in plans]) if mended else plans
+
+
+def _is_written(plan: Plan) -> bool:
+    """By a run's own writer."""
+    operations = plan.proposal.parsed_operations if plan.proposal.run.kind == RunKind.CONSOLIDATION else []
+    return any(operation.op == Op.REWRITE and operation.judge for operation in operations)
+
+
+def _repaired(audit: Audit, run: Run, failed: Plan) -> Proposal | None:
+    """The proposal as mended, if that passes. The writer gets a second try only if its first made progress."""
+    plan, methods, llm = failed, list[str](), audit.llm
+    for _ in range(repair.ROUNDS):
         operations = plan.proposal.parsed_operations
-        reworded = repair.reword(operations, plan.report, audit.llm) if audit.llm and not attempt else None
+        reworded = repair.reword(operations, plan.report, llm) if llm else None
         if not (mended := reworded or repair.mend(operations, plan.report)):
             break
-        proposal = Proposal.objects.get(pk=failed.proposal.pk)
-        proposal.operations, methods = [operation.to_json() for operation in mended[0]], methods + mended[1]
-        (plan,) = gate.judge(audit, run, [proposal])
-        if plan.report.verdict == GateVerdict.PASSED and gate.confirms(audit, plan, failed.report):
-            proposal.repair = {"methods": list(dict.fromkeys(methods)), "report": failed.report.to_json()}
-            return plan
-        if reworded:  # the next round starts from what was proposed, and not from a bad rewording
-            plan, methods = failed, []
-    return failed
+        is_too_long = _is_written(failed) and not rewrites.saves(_texts_before(failed), mended[0][0].texts)
+        proposal = copy.copy(failed.proposal)
+        proposal.operations = [operation.to_json() for operation in mended[0]]
+        tried = plan if is_too_long else gate.judge(audit, run, [proposal])[0]
+        if tried.report.verdict == GateVerdict.PASSED and gate.confirms(audit, tried, failed.report):
+            proposal.repair = {"methods": list(dict.fromkeys(methods + mended[1])), "report": failed.report.to_json()}
+            return proposal
+        if reworded and len(tried.report.unkept) >= len(plan.report.unkept):
+            llm = None
+        else:
+            plan, methods = tried, methods + mended[1]
+    return None
+
+
+def _texts_before(plan: Plan) -> list[str]:
+    return [shown.text for step in plan.report.steps for shown in step.before]
 
 
 def _report(run: Run, audit: Audit, plans: Sequence[Plan], **findings: object) -> None:
@@ -187,9 +221,11 @@ def _report(run: Run, audit: Audit, plans: Sequence[Plan], **findings: object) -
 def _outcome(run: Run, plan: Plan) -> Outcome:
     if run.kind == RunKind.SNAPSHOT:
         return Outcome.LANDED
-    if plan.report.verdict != GateVerdict.PASSED:
+    # A person's own edit is not put in a queue for them: its page shows both texts, and lets them overrule.
+    is_for_a_person = plan.report.unsure and not run.is_a_persons_edit
+    if plan.report.verdict != GateVerdict.PASSED and not is_for_a_person:
         return Outcome.REFUSED
-    if plan.report.waits:
+    if plan.report.waits or is_for_a_person:
         return Outcome.WOULD_BE_HELD if run.dry_run else Outcome.HELD
     return Outcome.WOULD_LAND if run.dry_run else Outcome.LANDED
 

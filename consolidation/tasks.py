@@ -12,10 +12,10 @@ from django.db.models import F, Q
 from redis.exceptions import RedisError
 
 from consolidation import leases, runs, submit, triggers
-from consolidation.models import UNFINISHED, Run, RunStatus
+from consolidation.models import UNFINISHED, Run, RunKind, RunStatus
 from memconsole.core.errors import ModelUnavailable
 from memconsole.core.vocabulary import Actor, ActorKind
-from memconsole.ml import questions
+from memconsole.ml import questions, turns
 from memconsole.ml.embedder import EMBEDDER
 from memconsole.probes import suite, writing
 from memconsole.probes.models import AwaitingQuestion, Probe, Status
@@ -73,7 +73,7 @@ def tick() -> None:
 @shared_task(name="consolidation.run_probes")
 def run_probes(space_id: int) -> None:
     space = Space.objects.filter(_needs_testing(), pk=space_id).first()
-    with alone(f"probes:{space_id}", rest=SUITE_REST) as is_ours:
+    with alone(f"probes:{space_id}", rest=SUITE_REST) as is_ours, turns.background():
         if space and is_ours:
             untested = list(
                 space.probes.filter(active=True, status=Status.UNTESTED).select_related("scope")[:FEW_PROBES]
@@ -86,16 +86,20 @@ def run_probes(space_id: int) -> None:
 
 @shared_task(name="consolidation.word_questions")
 def word_questions() -> None:
-    """Works through the waiting memories for a while. It stands back for runs, whose audits a new probe would void."""
+    """Works through the waiting memories for a while.
+
+    It stands back for a space's runs, whose audits a new probe would void, and leaves the processor to a consolidation.
+    """
     deadline = time.monotonic() + WORDING_SECONDS
-    with alone("wording") as is_ours:
+    with alone("wording") as is_ours, turns.background():
         while is_ours and time.monotonic() < deadline and not cache.get("wording-paused"):
             busy = Run.objects.filter(status__in=UNFINISHED).values("space")
-            if waiting := writing.awaiting_questions().exclude(memory__space__in=busy).first():
+            is_needed_elsewhere = Run.objects.filter(status=RunStatus.RUNNING, kind=RunKind.CONSOLIDATION).exists()
+            waiting = writing.awaiting_questions().exclude(memory__space__in=busy).first()
+            if waiting and not is_needed_elsewhere:
                 _word(waiting)
                 continue
-            questions.ASKER.unload()  # also while it stands back, since a large run needs the memory
-            questions.READER.unload()
+            questions.unload()  # also while it stands back, since a large run needs the memory
             return
 
 

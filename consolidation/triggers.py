@@ -4,12 +4,13 @@ from datetime import timedelta
 
 import numpy as np
 
-from consolidation.models import UNFINISHED, RunKind, RunStatus, Trigger
+from consolidation.models import UNFINISHED, Run, RunKind, RunStatus, Trigger
 from consolidation.proposers import retention, supersessions
 from consolidation.proposers.combined import last_consolidation
 from consolidation.proposers.settled import Settled
 from memconsole.core.vocabulary import Mode, State
 from memconsole.store import clock, search
+from memconsole.store.llm import Llm
 from memconsole.store.models import Dispute, Space
 
 # Memories this similar count as one topic.
@@ -34,7 +35,7 @@ def due(space: Space) -> Trigger | None:
     is_time = clock.now() - (last.created_at if last else space.created_at) >= timedelta(hours=space.run_every_hours)
     if space.disputes.filter(Dispute.OPEN, examined=False).exists():
         return Trigger.CONTRADICTION
-    if space.revision <= since and not (space.use_llm and space.events.filter(studied=False).exists()):
+    if space.revision <= since and not _has_work_for_an_llm(space, last):
         return Trigger.RETENTION if is_time and retention.propose(space, untouchable=Settled(space).spared()) else None
     if is_time:
         return Trigger.SCHEDULE
@@ -52,3 +53,10 @@ def due(space: Space) -> Trigger | None:
             if (vectors @ vectors.T >= TOPIC_COSINE).sum(axis=1).max() >= space.topic_threshold:
                 return Trigger.TOPIC
     return None
+
+
+def _has_work_for_an_llm(space: Space, last: Run | None) -> bool:
+    """Events to study, or clusters that the last run had no writer or no time for."""
+    if space.use_llm and space.events.filter(studied=False).exists():
+        return True
+    return bool(last and (not last.llm or last.llm.get("unfinished")) and Llm.for_runs(space))

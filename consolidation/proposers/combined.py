@@ -1,19 +1,34 @@
 """All that a consolidation run proposes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
 from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus
-from consolidation.proposers import clusters, conflicts, duplicates, exceptions, extraction, retention, supersessions
-from consolidation.proposers.nominees import Pair, nominate
+from consolidation.proposers import (
+    conflicts,
+    duplicates,
+    exceptions,
+    extraction,
+    patterns,
+    retention,
+    rewrites,
+    routines,
+    supersessions,
+)
+from consolidation.proposers.nominees import Likeness, Pair, closest, nominate
 from consolidation.proposers.settled import Settled
 from consolidation.proposers.verdicts import Opinions
 from memconsole.core.operations import Op, Operation
+from memconsole.core.ranking import Document
 from memconsole.core.snapshot import Snapshot
+from memconsole.core.text import plural
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm
 from memconsole.store.models import Dispute, Memory, Space
+
+# Pairs of sentences that the judge reads between two reports of progress.
+BATCH = 50
 
 
 @dataclass
@@ -26,6 +41,7 @@ class Proposed:
     cleared: list[UUID]  # disputes that a recall suspected, and that are none
     examined: list[UUID]
     studied: list[UUID]  # events
+    tight: list[list[UUID]]  # clusters
 
     def disputes(self, refused: list[Proposal]) -> list[Dispute]:
         """A conflict that the gate would not let the run settle goes to a person too."""
@@ -46,61 +62,112 @@ def propose(
     may_forget: int,
     report: Callable[[str], None],
 ) -> Proposed:
-    space = models.space
-    last, settled = last_consolidation(space), Settled(space)
-    free = {document.id: document for document in snapshot.documents.values() if document.valid_until is None}
-    since = space.changesets.filter(revision__gt=last.revision if last else 0)
-    joined = space.entities.filter(joined_at__gte=last.created_at if last else space.created_at)
-    touched = {*since.values_list("entries__memory", flat=True), *joined.values_list("mentions__memory", flat=True)}
-    new = sorted(free.keys() & touched)
+    space, settled, draft = models.space, Settled(models.space), _Draft(snapshot)
+    new = _new_in(space) & draft.free.keys()
     suspected = list(space.disputes.filter(Dispute.OPEN, examined=False))
+    draft.add(supersessions.propose(snapshot, models, settled))
 
-    report(f"Comparing {len(new):,} new memories with their neighbours")
-    pairs = nominate(snapshot, [free[memory_id] for memory_id in new], models)
-    pairs += [(d.older_id, d.newer_id) for d in suspected] + (_refused_folds(space) if retry_refused else [])
+    report(f"Comparing {plural(len(new), 'new memory', 'new memories')} with their neighbours")
+    logs = routines.propose(
+        draft.among(new), {i: draft.free[i] for i in draft.free.keys() - draft.staying}, models, settled
+    )
+    draft.add(logs.operations)
+    again = [(d.older_id, d.newer_id) for d in suspected] + (_refused_folds(space) if retry_refused else [])
+    pairs = nominate(snapshot, draft.among(new - logs.logged), models) + again
     pairs = list(dict.fromkeys((min(pair), max(pair)) for pair in pairs if not settled.keeps_apart(*pair)))
+    pairs = [pair for pair in pairs if draft.has(pair) and logs.logged.isdisjoint(pair)]
     memories = Memory.objects.in_bulk({memory_id for pair in pairs for memory_id in pair})
-    operations: list[Operation] = []
+    alike = closest(pairs, new.union(*again), memories, models)
 
-    def add(found: list[Operation]) -> list[Pair]:
-        """Returns the pairs that are still to be looked at."""
-        operations.extend(found)
-        for operation in found:
-            free.pop(operation.ids[0], None)
-        return [pair for pair in pairs if free.keys() >= set(pair)]
-
-    report("Looking for conflicts")
-    clashes = conflicts.find(add(supersessions.propose(snapshot, models, settled)), memories, models)
-    opinions = llm and Opinions(llm)
-    if opinions:
-        conflicts.confirm(clashes, opinions)
-    asked = set(space.disputes.filter(Dispute.OPEN).values_list("older", flat=True))
+    clashes = _clashes(alike, models, report)
+    if llm and not llm.only_writes:
+        conflicts.confirm(clashes, Opinions(llm))
+    asked = set(space.disputes.filter(Dispute.OPEN, examined=True).values_list("older", flat=True))
     settlement = conflicts.settle(clashes, space.conflict_policy, already_asked=asked)
+    draft.add(settlement.operations)
     clashing = {frozenset((clash.older.id, clash.newer.id)) for clash in clashes}
+    alike = [one for one in alike if one.ids not in clashing]
 
-    peaceful = [pair for pair in add(settlement.operations) if frozenset(pair) not in clashing]
-    superseding = {operation.into for operation in operations}
-    add(duplicates.propose(peaceful, free, memories, models, settled, superseding=superseding, report=report))
+    report("Folding repeats")
+    disputed = {memory_id for dispute in settlement.disputes for memory_id in (dispute.older_id, dispute.newer_id)}
+    folds = duplicates.folds([one for one in alike if draft.has(one.ids)], models, settled, staying=draft.staying)
+    draft.add(folds)
+    untouched = [one for one in alike if draft.has(one.ids) and one.newer.id not in disputed]
+    draft.add(duplicates.trims(untouched, models, staying=draft.staying))
+    peaceful = [pair for pair in pairs if draft.has(pair) and frozenset(pair) not in clashing]
     links, studied = exceptions.find(peaceful, memories), list[UUID]()
 
-    if llm and opinions:
+    if llm and not llm.only_writes:
         report("Asking the LLM")
-        keepers = {operation.into for operation in operations}
-        linked = clashing | set(map(frozenset, links))
-        unrelated = [pair for pair in add([]) if frozenset(pair) not in linked]
-        remaining = add(duplicates.confirmed(unrelated, free, memories, models, opinions, keepers))
-        drawn, studied = extraction.propose(llm, set(free))
-        operations += _each_text_once([*drawn, *clusters.propose(remaining, free, memories, llm, models)], snapshot)
+        drawn, studied = extraction.propose(llm, set(draft.free))
+        drawn += patterns.propose([pair for pair in peaceful if pair not in links], draft.free, memories, llm, models)
+        draft.operations += _each_text_once(drawn, snapshot)
+    written = (
+        rewrites.propose(llm, busy=draft.named | disputed | logs.logged, report=report) if llm else rewrites.Rewrites()
+    )
+    draft.add(written.operations)
 
     report("Applying the retention policy")
-    named = {memory_id for operation in operations for memory_id in (*operation.ids, operation.into) if memory_id}
-    untouchable = named | settled.spared(retry_refused=retry_refused)
-    by_policy = retention.propose(space, untouchable=untouchable, leaving=space.size - len(free))
-    add(retention.bundled([operation for operation in by_policy if operation.ids[0] in free], may_forget))
+    untouchable = draft.named | settled.spared(retry_refused=retry_refused)
+    by_policy = retention.propose(space, untouchable=untouchable, leaving=space.size - len(draft.free))
+    draft.add(retention.bundled([operation for operation in by_policy if operation.ids[0] in draft.free], may_forget))
 
-    settlement.disputes = [d for d in settlement.disputes if free.keys() >= {d.older_id, d.newer_id}]
+    settlement.disputes = [d for d in _moved(settlement.disputes, folds) if draft.has((d.older_id, d.newer_id))]
     cleared = [d.id for d in suspected if frozenset((d.older_id, d.newer_id)) not in clashing]
-    return Proposed(operations, settlement, links, cleared, [dispute.id for dispute in suspected], studied)
+    return Proposed(draft.operations, settlement, links, cleared, [d.id for d in suspected], studied, written.tight)
+
+
+class _Draft:
+    """The operations so far, and the memories that they leave for the next proposer."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.free = {document.id: document for document in snapshot.documents.values() if document.valid_until is None}
+        self.operations: list[Operation] = []
+
+    def add(self, operations: Iterable[Operation]) -> None:
+        for operation in list(operations):
+            self.operations.append(operation)
+            for memory_id in operation.ids:
+                self.free.pop(memory_id, None)
+
+    def has(self, ids: Iterable[UUID]) -> bool:
+        return all(memory_id in self.free for memory_id in ids)
+
+    def among(self, ids: set[UUID]) -> list[Document]:
+        return [self.free[memory_id] for memory_id in sorted(ids) if memory_id in self.free]
+
+    @property
+    def staying(self) -> set[UUID]:
+        """Those that take another's place."""
+        return {operation.into for operation in self.operations if operation.into}
+
+    @property
+    def named(self) -> set[UUID]:
+        return self.staying.union(*(operation.ids for operation in self.operations))
+
+
+def _new_in(space: Space) -> set[UUID]:
+    """The memories that have been written or changed since the last run, or whose entity has gained an alias."""
+    last = last_consolidation(space)
+    since = space.changesets.filter(revision__gt=last.revision if last else 0)
+    joined = space.entities.filter(joined_at__gte=last.created_at if last else space.created_at)
+    return {*since.values_list("entries__memory", flat=True), *joined.values_list("mentions__memory", flat=True)}
+
+
+def _clashes(alike: list[Likeness], models: Models, report: Callable[[str], None]) -> list[conflicts.Clash]:
+    for start in range(0, len(alike), BATCH):  # these fill the cache
+        report(f"Reading similar sentences: {start:,} of {len(alike):,} pairs")
+        conflicts.find(alike[start : start + BATCH], models)
+    return conflicts.find(alike, models)
+
+
+def _moved(disputes: list[Dispute], folds: list[Operation]) -> list[Dispute]:
+    """A dispute with a memory that folds is one with its keeper."""
+    keepers = {fold.ids[0]: fold.into for fold in folds if fold.into}
+    for dispute in disputes:
+        dispute.older_id = keepers.get(dispute.older_id, dispute.older_id)
+        dispute.newer_id = keepers.get(dispute.newer_id, dispute.newer_id)
+    return list({frozenset((d.older_id, d.newer_id)): d for d in disputes if d.older_id != d.newer_id}.values())
 
 
 def _each_text_once(operations: list[Operation], snapshot: Snapshot) -> list[Operation]:
@@ -109,5 +176,7 @@ def _each_text_once(operations: list[Operation], snapshot: Snapshot) -> list[Ope
 
 def _refused_folds(space: Space) -> list[Pair]:
     refused = Proposal.objects.filter(run__space=space, run__kind=RunKind.CONSOLIDATION, outcome=Outcome.REFUSED)
-    pairs = refused.filter(operations__0__op=Op.REWRITE, memory_ids__len=2).values_list("memory_ids", flat=True)
+    pairs = refused.filter(operations__0__op=Op.REWRITE, memory_ids__len=2, operations__0__texts=[]).values_list(
+        "memory_ids", flat=True
+    )
     return [(first, second) for first, second in pairs.distinct()]

@@ -1,42 +1,41 @@
 """Conflicts. The certain ones are settled by the space's policy, and the others are put to a person."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from uuid import UUID
 
-from consolidation.proposers.nominees import Pair
+from consolidation.proposers.nominees import Likeness, Pair, closest
 from consolidation.proposers.verdicts import Opinions
 from memconsole.claims import updates
-from memconsole.claims.contradiction import Grade, clashes
-from memconsole.claims.split import Claim
-from memconsole.claims.statements import statement
+from memconsole.claims.split import Claim, facts
+from memconsole.cleaning import relations, series
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Authority, ConflictPolicy, MemoryType, Reason
 from memconsole.store.cache import Models
 from memconsole.store.entities import Aliases
 from memconsole.store.models import Dispute, Memory
 
-# The judge must find a contradiction too. It knows what wording cannot, such as that Lisbon is in Portugal.
+# An LLM's word settles a conflict only if the judge finds this much of a contradiction too.
 CONTRADICTS = 0.9
-MAY_CONTRADICT = 0.5
 # Undated notes that arrive together are in the order of their file, which says nothing about which is newer.
 TOGETHER = timedelta(seconds=1)
-PLACE, NOT_PLACES = "a city, region or country", ("a company or organisation", "software or a product")
 
 
 @dataclass
 class Clash:
     older: Memory
     newer: Memory
-    grade: Grade
-    how: str
-    claims: list[tuple[Claim, Claim]]  # the older's, and the newer's
-    score: float  # the judge's
+    found: list[relations.Outdating] = field(default_factory=list)
+    claims: list[tuple[Claim, Claim]] = field(default_factory=list)  # the older's, and the newer's
     confirmed_by: str = ""
 
     @property
+    def is_certain(self) -> bool:
+        return all(one.is_certain for one in self.found)
+
+    @property
     def dispute(self) -> Dispute:
-        return Dispute(space_id=self.older.space_id, older=self.older, newer=self.newer, how=self.how)
+        return Dispute(space_id=self.older.space_id, older=self.older, newer=self.newer, how=self.found[0].how)
 
 
 @dataclass
@@ -46,37 +45,36 @@ class Conflicts:
     if_refused: dict[UUID, Dispute] = field(default_factory=dict)  # by the memory that an operation would replace
 
 
-def find(pairs: list[Pair], memories: dict[UUID, Memory], models: Models) -> list[Clash]:
-    aliases, found = Aliases(models.space), []
-    for pair in pairs:
-        older, newer = sorted((memories[i] for i in pair), key=lambda memory: (memory.last_observed_at, memory.id))
-        if not (older.key and newer.key):  # or else the writer has said whether they are about the same thing
-            found += [(older, newer, *clash) for clash in clashes(older.text, newer.text, aliases.unified)]
-    texts = [(aliases.unified(old.text), aliases.unified(new.text)) for _, _, old, new, _ in found]
-    scores = models.contradiction(texts)
-    unsure = [position for position, score in enumerate(scores) if score < CONTRADICTS]
-    for position, score in zip(unsure, models.contradiction([texts[i][::-1] for i in unsure]), strict=True):
-        scores[position] = max(scores[position], score)
-    by_pair: dict[Pair, Clash] = {}
-    for (older, newer, old, new, conflict), score in zip(found, scores, strict=True):
-        if conflict.is_announced or score >= (MAY_CONTRADICT if conflict.grade > Grade.RIVAL else CONTRADICTS):
-            grade = max(conflict.grade, Grade.LIKELY) if score >= CONTRADICTS else Grade.LIKELY
-            if not all(_is_a_place(name, models) for name in conflict.places):
-                grade = Grade.LIKELY
-            clash = by_pair.setdefault((older.id, newer.id), Clash(older, newer, grade, conflict.how, [], score))
-            clash.grade, clash.claims = min(clash.grade, grade), [*clash.claims, (old, new)]
-    return sorted(by_pair.values(), key=lambda clash: (clash.newer.last_observed_at, clash.newer.id))
+def find(alike: list[Likeness], models: Models) -> list[Clash]:
+    unified = Aliases(models.space).unified
+    alike = [one for one in alike if _may_clash(one)]
+    pairs = [(replace(a.old, text=unified(a.old.text)), replace(a.new, text=unified(a.new.text))) for a in alike]
+    clashes: dict[Pair, Clash] = {}
+    for one, outdating in zip(alike, relations.outdatings(pairs, models), strict=True):
+        if outdating:
+            clash = clashes.setdefault((one.older.id, one.newer.id), Clash(one.older, one.newer))
+            clash.found.append(outdating)
+            clash.claims.append((one.old, one.new))
+    return sorted(clashes.values(), key=lambda clash: (clash.newer.last_observed_at, clash.newer.id))
 
 
-def _is_a_place(name: str, models: Models) -> bool:
-    vector, place, *others = models.embed([name, PLACE, *NOT_PLACES])
-    return all(vector @ place > vector @ other for other in others)
+def _may_clash(one: Likeness) -> bool:
+    if one.older.key and one.newer.key:  # the writer has said whether they are about the same thing
+        return False
+    holds_both_sides = one.old in facts(one.newer.text) or one.new in facts(one.older.text)
+    return not holds_both_sides and not series.is_logged(one.older.text)
+
+
+def disputed_claims(older: Memory, newer: Memory, models: Models) -> list[tuple[Claim, Claim]]:
+    memories = {older.id: older, newer.id: newer}
+    found = find(closest([(older.id, newer.id)], set(memories), memories, models), models)
+    return [claims for clash in found for claims in clash.claims]
 
 
 def confirm(found: list[Clash], opinions: Opinions) -> None:
-    """A likely conflict can be settled if the judge and an LLM both agree with the wording."""
+    """An uncertain conflict can be settled if an LLM agrees with the judge."""
     for clash in found:
-        is_open = clash.grade == Grade.LIKELY and clash.score >= CONTRADICTS
+        is_open = not clash.is_certain and all(one.contradicted >= CONTRADICTS for one in clash.found)
         if is_open and all(opinions.says("replaces", str(old), str(new)) for old, new in clash.claims):
             clash.confirmed_by = opinions.llm.name
 
@@ -114,11 +112,11 @@ def giving_way(loser: Memory, winner: Memory, claims: list[Claim]) -> Operation 
 
 def _winner(clash: Clash, policy: ConflictPolicy) -> Memory | None:
     older, newer = clash.older, clash.newer
-    if policy == ConflictPolicy.ASK or newer.inferred or (clash.grade < Grade.CERTAIN and not clash.confirmed_by):
+    if policy == ConflictPolicy.ASK or newer.inferred or not (clash.is_certain or clash.confirmed_by):
         return None
     if policy != ConflictPolicy.RECENCY and getattr(older, policy) != getattr(newer, policy):
         return max(older, newer, key=lambda memory: getattr(memory, policy))
-    announces = any((said := statement(new)) and said.announces for _, new in clash.claims)
+    announces = any(one.is_announced for one in clash.found)
     gap = newer.last_observed_at - older.last_observed_at
     is_unordered = not gap or (older.revision == newer.revision and gap < TOGETHER)
     # What a reviewer settled, or what is held as lasting, does not give way to hearsay.

@@ -1,114 +1,106 @@
-"""Folds: two memories of one scope, each of which says all that the other does."""
+"""Repeats: a memory that another says in full, and a sentence that two longer notes share."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from uuid import UUID
 
-from consolidation.proposers.nominees import Pair
+from consolidation.proposers.nominees import Likeness
 from consolidation.proposers.settled import Settled
-from consolidation.proposers.verdicts import Opinions
-from memconsole.claims import lexicon
-from memconsole.claims.compare import compare, equivalent
-from memconsole.claims.split import split
+from memconsole.claims import lexicon, updates
+from memconsole.claims.split import Claim, facts
 from memconsole.claims.tokens import tokenize
+from memconsole.cleaning import repeats
 from memconsole.core.operations import Op, Operation
-from memconsole.core.ranking import Document
+from memconsole.core.vocabulary import MemoryType, Protection
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory
 
-# The guards on wording discard most of these pairs before the judge sees them.
-NOMINATED_COSINE = 0.6
-CONFIRMED_COSINE = 0.8
-BATCH = 200
+# The least alike of the repeats in the tuning stories had a cosine of 0.44.
+NOMINATED_COSINE = 0.4
 
 
-def propose(
-    pairs: list[Pair],
-    documents: dict[UUID, Document],
-    memories: dict[UUID, Memory],
-    models: Models,
-    settled: Settled,
-    *,
-    superseding: set[UUID | None],
-    report: Callable[[str], None],
-) -> list[Operation]:
-    """A memory in `superseding` must stay."""
-    pairs = [(a, b) for a, b in pairs if documents[a].vector @ documents[b].vector >= NOMINATED_COSINE]
-    pairs = [(a, b) for a, b in pairs if _may_fold(memories[a], memories[b])]
+def folds(alike: list[Likeness], models: Models, settled: Settled, *, staying: set[UUID]) -> list[Operation]:
+    """Each memory is compared with its keeper itself, since saying the same is not quite transitive."""
+    memories = {memory.id: memory for one in alike for memory in (one.older, one.newer)}
+    said_by = _said_in_full(alike, models)
+    reach = {keeper: _reachable(keeper, said_by) for keeper in said_by}
 
-    clusters = _Clusters(settled)
-    for start in range(0, len(pairs), BATCH):
-        report(f"Comparing similar memories: {start:,} of {len(pairs):,} pairs")
-        batch = [pair for pair in pairs[start : start + BATCH] if not clusters.together(*pair)]
-        same = equivalent([(memories[a].text, memories[b].text) for a, b in batch], models.judge)
-        for pair, is_same in zip(batch, same, strict=True):
-            if is_same:
-                clusters.join(*pair)
-    return [
-        operation
-        for cluster in clusters.all()
-        for operation in _folds([memories[memory_id] for memory_id in cluster], superseding, models)
-    ]
+    def preference(memory_id: UUID) -> tuple[object, ...]:
+        m = memories[memory_id]
+        return m.id not in staying, -len(reach[m.id]), not m.protection, m.inferred, -m.tier, m.observed_at, m.id
 
-
-def confirmed(
-    pairs: list[Pair],
-    documents: dict[UUID, Document],
-    memories: dict[UUID, Memory],
-    models: Models,
-    opinions: Opinions,
-    superseding: set[UUID | None],
-) -> list[Operation]:
-    """Folds where one memory says all that the other does, and an LLM finds that it says no more."""
-    operations, taken = [], set[UUID | None]()
-    for pair in (pair for pair in pairs if documents[pair[0]].vector @ documents[pair[1]].vector >= CONFIRMED_COSINE):
-        short, full = sorted((memories[i] for i in pair), key=lambda memory: (len(memory.text), memory.id))
-        if short.id in superseding or taken.intersection(pair) or not _may_fold(short, full) or full.inferred:
+    operations, taken = [], set[UUID]()
+    for keeper in (memories[memory_id] for memory_id in sorted(reach, key=preference)):
+        if keeper.id in taken:
             continue
-        is_kept = all(s.kept for s in compare([(claim, [full.text]) for claim in split(short.text)], models.judge))
-        if is_kept and opinions.says("same", short.text, full.text):
-            operations.append(Operation(Op.REWRITE, [short.id], into=full.id, judge=opinions.llm.name))
-            taken.update(pair)
+        others = [memories[memory_id] for memory_id in sorted(reach[keeper.id] - taken - staying)]
+        others = [other for other in others if _may_fold(other, into=keeper)]
+        folded = [keeper.id]
+        for other, is_said in zip(
+            others, repeats.in_full([(o.text, keeper.text) for o in others], models), strict=True
+        ):
+            if is_said and not any(settled.keeps_apart(other.id, one) for one in folded):
+                folded.append(other.id)
+        operations += [Operation(Op.REWRITE, [memory_id], into=keeper.id) for memory_id in folded[1:]]
+        taken.update(folded if folded[1:] else [])
     return operations
 
 
-def _may_fold(first: Memory, second: Memory) -> bool:
-    if first.key and second.key and first.key != second.key:
+def trims(alike: list[Likeness], models: Models, *, staying: set[UUID]) -> Iterator[Operation]:
+    """The newer note gives up what an older one says, if the sentence and the rest each make sense alone."""
+    shared = [one for one in alike if one.cosine >= NOMINATED_COSINE and _may_trim(one)]
+    is_said = repeats.in_full([(one.new.stated, one.old.stated) for one in shared], models)
+    repeated: dict[Memory, dict[Memory, list[Claim]]] = defaultdict(lambda: defaultdict(list))
+    for one in (one for one, is_so in zip(shared, is_said, strict=True) if is_so):
+        repeated[one.newer][one.older].append(one.new)
+    holding, trimmed = set(staying), set[UUID]()
+    for note in sorted(repeated, key=lambda memory: (memory.last_observed_at, memory.id)):
+        holders = {holder: claims for holder, claims in repeated[note].items() if holder.id not in trimmed}
+        claims = list(dict.fromkeys(claim for found in holders.values() for claim in found))
+        if claims and note.id not in holding and (rest := updates.without(note.text, claims)):
+            holding.update(holder.id for holder in holders)
+            trimmed.add(note.id)
+            yield Operation(Op.REWRITE, [note.id], [rest], into=next(iter(holders)).id)
+
+
+def _said_in_full(alike: list[Likeness], models: Models) -> dict[UUID, set[UUID]]:
+    """For each memory, those that it says all of. The closest sentences of a pair are read first."""
+    alike = [one for one in alike if one.cosine >= NOMINATED_COSINE]
+    asked: dict[tuple[Memory, Memory], None] = {}
+    for one, (old, new) in zip(alike, repeats.directions([(a.old, a.new) for a in alike], models), strict=True):
+        for is_repeated, short, full in ((old, one.older, one.newer), (new, one.newer, one.older)):
+            if is_repeated and _may_fold(short, into=full):
+                asked[short, full] = None
+    said_by = defaultdict(set)
+    for (short, full), is_said in zip(
+        asked, repeats.in_full([(s.text, f.text) for s, f in asked], models), strict=True
+    ):
+        if is_said:
+            said_by[full.id].add(short.id)
+    return dict(said_by)
+
+
+def _reachable(start: UUID, said_by: dict[UUID, set[UUID]]) -> set[UUID]:
+    seen, frontier = {start}, {start}
+    while frontier:
+        frontier = {short for full in frontier for short in said_by.get(full, ())} - seen
+        seen |= frontier
+    return seen - {start}
+
+
+def _may_fold(memory: Memory, *, into: Memory) -> bool:
+    if memory.key and into.key and memory.key != into.key:
         return False
+    if into.inferred > memory.inferred or (into.type == MemoryType.EPISODE != memory.type and not into.durable):
+        return False  # what was stated would become a guess, or would fade with an episode
+    if memory.key and len(facts(into.text)) > len(facts(memory.text)):
+        return False  # the key's next value would replace all of the longer note
     # "Went running yesterday", said on two days, is two runs.
-    words = {token.text.lower() for token in tokenize(first.text)}
-    return not words & lexicon.RELATIVE_TIMES or first.observed_at.date() == second.observed_at.date()
+    words = {token.text.lower() for token in tokenize(memory.text)}
+    return not words & lexicon.RELATIVE_TIMES or memory.observed_at.date() == into.observed_at.date()
 
 
-def _folds(cluster: list[Memory], superseding: set[UUID | None], models: Models) -> Iterator[Operation]:
-    """Folds into one keeper. Sameness is not quite transitive, so each memory is compared with the keeper itself."""
-    rest = sorted(
-        cluster, key=lambda m: (m.id not in superseding, not m.protection, m.inferred, -m.tier, m.observed_at, m.id)
-    )
-    while len(rest) > 1:
-        keeper, *others = rest
-        same = equivalent([(keeper.text, other.text) for other in others], models.judge)
-        folding = [
-            other
-            for other, is_same in zip(others, same, strict=True)
-            if is_same and other.id not in superseding and _may_fold(keeper, other)
-        ]
-        yield from (Operation(Op.REWRITE, [other.id], into=keeper.id) for other in folding)
-        rest = [other for other in others if other not in folding]
-
-
-class _Clusters:
-    def __init__(self, settled: Settled) -> None:
-        self._settled = settled
-        self._of: dict[UUID, set[UUID]] = {}
-
-    def together(self, first: UUID, second: UUID) -> bool:
-        return second in self._of.get(first, ())
-
-    def join(self, first: UUID, second: UUID) -> None:
-        ours, theirs = self._of.get(first, {first}), self._of.get(second, {second})
-        if ours is not theirs and not any(self._settled.keeps_apart(a, b) for a in ours for b in theirs):
-            ours |= theirs
-            self._of.update(dict.fromkeys([first, *theirs], ours))
-
-    def all(self) -> list[set[UUID]]:
-        return list({id(cluster): cluster for cluster in self._of.values()}.values())
+def _may_trim(one: Likeness) -> bool:
+    note = one.newer
+    is_free = not note.key and note.protection != Protection.PINNED and _may_fold(note, into=one.older)
+    return is_free and len(facts(note.text)) > 1 and one.new.stands_alone and not one.new.is_code

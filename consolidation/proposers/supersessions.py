@@ -19,8 +19,9 @@ def propose(snapshot: Snapshot, models: Models, settled: Settled) -> list[Operat
     for old, new in pairs(models.space):
         in_view = old.id in snapshot.documents and new.id in snapshot.documents
         if in_view and old not in operations and not settled.keeps_apart(old.id, new.id):
-            rest = updates.remainder(old.text, new.text, models.judge)
-            operations[old] = Operation(Op.UPDATE, [old.id], texts=[rest] if rest else [], into=new.id)
+            rest = updates.remainder(old.text, new.text, models)
+            is_whole = bool(old.key) and old.key == new.key  # a key names the question that both answer
+            operations[old] = Operation(Op.UPDATE, [old.id], [rest] if rest else [], into=new.id, is_whole=is_whole)
     return list(operations.values())
 
 

@@ -1,4 +1,4 @@
-"""With an LLM: a second opinion on pairs that the guards have already let through."""
+"""With an LLM: a second opinion on a conflict that the judge has found."""
 
 from functools import cached_property
 from typing import Literal

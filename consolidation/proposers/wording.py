@@ -1,7 +1,7 @@
 """The first check on a text that an LLM wrote. The gate does the rest."""
 
 from memconsole.claims import secrets
-from memconsole.claims.guards import content
+from memconsole.claims.words import content
 from memconsole.core.text import clean, text_digest
 from memconsole.store.models import Memory
 

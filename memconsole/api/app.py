@@ -11,7 +11,19 @@ from ninja.operation import Operation
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from memconsole.access import keys
-from memconsole.api import entities, errors, evaluation, losses, memories, probes, recalls, replies, runs, spaces
+from memconsole.api import (
+    clusters,
+    entities,
+    errors,
+    evaluation,
+    losses,
+    memories,
+    probes,
+    recalls,
+    replies,
+    runs,
+    spaces,
+)
 from memconsole.api.common import PAGE
 from memconsole.core import limits
 from memconsole.core.errors import UserError
@@ -64,7 +76,7 @@ api = Api(
     urls_namespace="api",
 )
 errors.handle(api)
-for module in (spaces, memories, recalls, runs, probes, entities, losses, evaluation):
+for module in (spaces, memories, recalls, runs, clusters, probes, entities, losses, evaluation):
     api.add_router("/spaces", module.router, tags=[module.__name__.rpartition(".")[2]])
 
 

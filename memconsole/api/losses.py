@@ -9,7 +9,8 @@ from consolidation import submit
 from consolidation.models import ErasurePolicy
 from memconsole.access.models import KeyRole
 from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Target
+from memconsole.actions.erasure.reach import Reach, Target
+from memconsole.actions.inputs import Body
 from memconsole.api import replies
 from memconsole.api.common import Json, job_route, key_of, one, open_space, page
 from memconsole.api.memories import change
@@ -23,12 +24,23 @@ router = Router()
 
 class EraseIn(RunIn):
     policy: ErasurePolicy = ErasurePolicy.REQUEST
+    spare: list[str] = []
+    """Ids of rows in the preview that are to stay."""
 
 
 class EraseMoreIn(EraseIn):
     entity: str | None = None
     """Every memory that names it."""
     everything: bool = False
+    also: list[str] = []
+    """Ids of near matches in the preview that are to go too."""
+
+
+class PreviewIn(Body):
+    entity: str | None = None
+    memory_id: UUID | None = None
+    spare: list[str] = []
+    also: list[str] = []
 
 
 @router.get("/{space}/alerts", response=replies.Page[replies.Alert])
@@ -64,7 +76,7 @@ def restore_memory(request: HttpRequest, space: str, memory_id: str) -> UUID:
 def erase_memory(request: HttpRequest, space: str, memory_id: str, body: EraseIn = EraseIn()) -> UUID:  # noqa: B008
     """Destroys the text wherever it is held, without the gate and for good. For admins."""
     found = open_space(request, space, KeyRole.ADMIN)
-    target = Target(one(found.memories.all(), memory_id).id)
+    target = Target(one(found.memories.all(), memory_id).id, spare=frozenset(body.spare))
     return erase(found, target, key_of(request).actor, body.policy, dry_run=body.dry_run).id
 
 
@@ -74,8 +86,25 @@ def erase_more(request: HttpRequest, space: str, body: EraseMoreIn) -> UUID:
     found = open_space(request, space, KeyRole.ADMIN)
     if (body.entity is not None) == body.everything:
         raise InvalidInput('Give either an entity\'s name or "everything": true.')
-    target = Target() if body.entity is None else Target(names=(body.entity,))
+    target = (
+        Target() if body.entity is None else Target(None, (body.entity,), frozenset(body.spare), frozenset(body.also))
+    )
     return erase(found, target, key_of(request).actor, body.policy, dry_run=body.dry_run).id
+
+
+@router.post("/{space}/erase/preview", response=replies.Reach)
+def preview_erasure(request: HttpRequest, space: str, body: PreviewIn) -> Json:
+    """Every row that erasing an entity or a memory would touch, and the near matches. For admins."""
+    found = open_space(request, space, KeyRole.ADMIN)
+    if (body.entity is None) == (body.memory_id is None):
+        raise InvalidInput("Give either an entity's name or a memory_id.")
+    memory_id = one(found.memories.all(), str(body.memory_id)).id if body.memory_id else None
+    names = () if body.entity is None else (body.entity,)
+    return {
+        "rows": list(
+            map(vars, Reach(found, Target(memory_id, names, frozenset(body.spare), frozenset(body.also))).rows)
+        )
+    }
 
 
 def _alert(alert: Alert) -> Json:

@@ -41,6 +41,8 @@ class Space(Reply):
     automatic_runs: bool
     conflict_policy: ConflictPolicy
     use_llm: bool
+    local_llm: bool | None
+    """Null leaves it to the server's MEMCONSOLE_LOCAL_LLM."""
     admission: bool
     revision: int
     """How many changesets have landed."""
@@ -185,7 +187,9 @@ class Finding(Reply):
     sentence: str
     """The closest one on the other side."""
     missing: list[str]
-    """The claim's words that the sentence lacks."""
+    """The part of the claim that the other side lacks: a clause, a value or a few words."""
+    unsure: bool
+    """The judge cannot tell. The verdict says what it is if it is not kept."""
 
 
 class Step(Reply):
@@ -196,6 +200,8 @@ class Step(Reply):
 
 class Proposal(Reply):
     gate: GateVerdict | Literal[""]
+    unsure: bool
+    """It failed only where the judge is unsure, so it is held for a person. A closer wording may land at once."""
     outcome: Outcome
     """Only `landed` has changed the space. `held` waits for a person."""
     repairs: list[str]
@@ -233,16 +239,59 @@ class LlmUse(Reply):
     budget: int
     faults: dict[str, int]
     """Why replies were set aside, and how many."""
+    unfinished: bool = False
+    """It left work for the next run."""
+
+
+class Size(Reply):
+    memories: int
+    tokens: int
+
+
+class RunResult(Reply):
+    before: Size
+    after: Size
+    if_approved: Size
+    """Once the changes that wait for a person have landed too."""
+    done: dict[str, int]
+    """How many memories left, for each reason."""
+
+
+class Cluster(Reply):
+    memory_ids: list[UUID]
+    texts: list[str]
+    tokens: int
+    why: str
+
+
+class Kept(Reply):
+    kept: list[UUID]
 
 
 class Job(Run):
     """Ask for it again until its status is `done` or `failed`."""
 
+    unsure: bool
+    """`gate` is `failed` only because the judge is unsure. A person decides."""
     summary: str
     proposals: list[Proposal]
     llm: LlmUse | None
+    result: RunResult | None
+    """Of a consolidation."""
     erased: dict[str, int] = {}
     """An erasure's counts."""
+
+
+class ReachedRow(Reply):
+    id: str
+    part: str
+    """`memory`, `near-match`, `labels`, `source`, `probe`, `report`, `query`, `note`, `entity` or `scope`."""
+    text: str
+    is_erased: bool
+
+
+class Reach(Reply):
+    rows: list[ReachedRow]
 
 
 class ProbeResult(Reply):

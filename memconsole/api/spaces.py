@@ -22,6 +22,7 @@ class SpaceIn(Body):
     automatic_runs: bool | None = None
     conflict_policy: ConflictPolicy | None = None
     use_llm: bool | None = None
+    local_llm: bool | None = None
     admission: bool | None = None
 
 

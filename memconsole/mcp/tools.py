@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, Field
 from consolidation import submit
 from consolidation.models import Run, RunKind
 from memconsole.access.models import KeyRole
-from memconsole.actions import changes, jobs, probing
+from memconsole.actions import changes, jobs, probing, tidying
 from memconsole.actions.inputs import Body, OwnProbeIn, ProbeIn, ScopeIn, SourceIn
 from memconsole.actions.recall import described, recall
 from memconsole.actions.remember import remember
@@ -83,7 +83,7 @@ class Update(Tool):
 
     id: UUID
     text: str
-    """The whole new text. Sentences that have not changed must stay in it."""
+    """The whole new text. It must still say all that has not changed."""
     sources: list[SourceIn] = []
     """What says that the fact has changed."""
     observed_at: AwareDatetime | None = None
@@ -162,8 +162,9 @@ class AddProbe(ProbeIn, Tool):
 
 class ProposeRewrite(Tool):
     """Merge, split or reword memories without changing what they say. It lands only if nothing is lost or invented and
-    every probe still passes. If it is refused, failed_probes, lost_claims and ungrounded_claims say why: mend the texts
-    and propose it again."""
+    every probe still passes. Use your own words, and keep identifiers, paths and figures. If it is refused, objections
+    says what is missing: mend the texts and propose it again. If it is `held` and unsure, a person decides, or you can
+    propose a closer wording."""
 
     replaces_memories = True
 
@@ -179,6 +180,29 @@ class ProposeRewrite(Tool):
     def run(self, space: Space, actor: Actor) -> Json:
         operation = Operation(Op.REWRITE, self.ids, self.texts)
         return _gated(submit.changeset(space, [operation], actor, dry_run=self.dry_run, repair=self.repair))
+
+
+class GetClusters(Tool):
+    """List the memories that are most worth rewriting as fewer and smaller ones. Rewrite each cluster with
+    propose_rewrite, or call keep_cluster if it is already tight. The list is empty when there is nothing left to do."""
+
+    role = KeyRole.READ
+
+    limit: int = Field(5, ge=1, le=50)
+    """At most so many clusters."""
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        found = tidying.clusters(space)
+        return {"clusters": found[: self.limit], "total": len(found)}
+
+
+class KeepCluster(Tool):
+    """Say that a cluster cannot be made shorter, so that it is not offered again. It changes no memory."""
+
+    memory_ids: list[UUID] = Field(min_length=1, max_length=limits.MEMORIES_PER_OPERATION)
+
+    def run(self, space: Space, actor: Actor) -> Json:
+        return tidying.keep(space, self.memory_ids)
 
 
 class RunProbes(Tool):
@@ -221,6 +245,8 @@ TOOLS: dict[str, type[Tool]] = {
     "edit_core_memory": EditCoreMemory,
     "add_probe": AddProbe,
     "propose_rewrite": ProposeRewrite,
+    "get_clusters": GetClusters,
+    "keep_cluster": KeepCluster,
     "run_probes": RunProbes,
     "get_job": GetJob,
 }

@@ -1,6 +1,8 @@
 """A space's access to the models, with results kept by content and model version."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,11 +11,12 @@ from django.db import connection
 from memconsole.core.ranking import Vector
 from memconsole.core.text import digest
 from memconsole.ml import cross_encoders, embedder
+from memconsole.ml.cross_encoders import Pair, Reading
 from memconsole.store import embedding
-from memconsole.store.models import CachedJudgement, CachedReply, CachedVector, Space
+from memconsole.store.models import CachedJudgement, CachedReply, CachedVector, Ruling, Space
 
 # Results are saved this many at a time, so that an interrupted run keeps most of its work.
-BATCH = 256
+BATCH = 128
 
 Item = TypeVar("Item")
 
@@ -36,33 +39,49 @@ class Models:
         embedding.require_current(self.space)
         keys = [digest(embedder.EMBEDDER.version, text) for text in texts]
         found = self._cached(
-            CachedVector, "vector", keys, texts, lambda new: [v.tobytes() for v in embedder.embed(new)]
+            CachedVector, ("vector",), keys, texts, lambda new: [(v.tobytes(),) for v in embedder.embed(new)]
         )
-        return [np.frombuffer(value, dtype=np.float32) for value in found]
+        return [np.frombuffer(value, dtype=np.float32) for (value,) in found]
 
-    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        keys = [digest(cross_encoders.JUDGE.version, *pair) for pair in pairs]
-        return self._cached(CachedJudgement, "score", keys, pairs, cross_encoders.entailment)
+    def read(self, pairs: Sequence[Pair]) -> list[Reading]:
+        keys = [digest(cross_encoders.JUDGE.version, "reading", *pair) for pair in pairs]
+        found = self._cached(CachedJudgement, ("score", "contradiction"), keys, pairs, cross_encoders.read)
+        return [Reading(*row) for row in found]
 
-    def contradiction(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        keys = [digest(cross_encoders.JUDGE.version, "contradiction", *pair) for pair in pairs]
-        return self._cached(CachedJudgement, "score", keys, pairs, cross_encoders.contradiction)
+    def contradiction(self, pairs: Sequence[Pair]) -> list[float]:
+        return [reading.contradicted for reading in self.read(pairs)]
+
+    def ruling(self, question: tuple[str, ...]) -> bool | None:
+        """A person's latest answer about the claim and some of these texts, where the judge was unsure."""
+        key, *texts = question
+        return next((ruling.holds for ruling in self._rulings.get(key, []) if set(ruling.texts) <= set(texts)), None)
+
+    @cached_property
+    def _rulings(self) -> dict[str, list[Ruling]]:
+        found = defaultdict(list)
+        for ruling in self.space.rulings.order_by("-pk"):
+            found[ruling.key].append(ruling)
+        return found
 
     def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         keys = [digest(cross_encoders.RERANKER.version, *pair) for pair in pairs]
-        return self._cached(CachedJudgement, "score", keys, pairs, cross_encoders.rerank)
+        found = self._cached(
+            CachedJudgement, ("score",), keys, pairs, lambda new: [(logit,) for logit in cross_encoders.rerank(new)]
+        )
+        return [logit for (logit,) in found]
 
     def _cached(
         self,
         table: Any,
-        column: str,
+        columns: tuple[str, ...],
         keys: list[str],
         items: Sequence[Item],
         compute: Callable[[list[Item]], list[Any]],
     ) -> list[Any]:
         unseen = {key: item for key, item in zip(keys, items, strict=True) if key not in self._known}
         if unseen:
-            self._known.update(table.objects.filter(space=self.space, key__in=unseen).values_list("key", column))
+            stored = table.objects.filter(space=self.space, key__in=unseen).values_list("key", *columns)
+            self._known.update({key: values for key, *values in stored})
         missing = [key for key in unseen if key not in self._known]
         for start in range(0, len(missing), BATCH):
             if connection.in_atomic_block:
@@ -70,7 +89,10 @@ class Models:
             batch = missing[start : start + BATCH]
             computed = dict(zip(batch, compute([unseen[key] for key in batch]), strict=True))
             # In key order, or two writers of the same rows could deadlock.
-            rows = [table(space=self.space, key=key, **{column: computed[key]}) for key in sorted(computed)]
+            rows = [
+                table(space=self.space, key=key, **dict(zip(columns, computed[key], strict=True)))
+                for key in sorted(computed)
+            ]
             table.objects.bulk_create(rows, ignore_conflicts=True)
             self._known.update(computed)
             self.calls += len(batch)

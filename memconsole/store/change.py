@@ -100,6 +100,7 @@ class Change:
     exits: list[Exit] = field(default_factory=list)
     restorations: list[Document] = field(default_factory=list)
     exceptions: list[tuple[UUID, UUID]] = field(default_factory=list)  # each a rule and an exception to it
+    spared_sources: list[int] = field(default_factory=list)  # they stay, though only erased memories cite them
 
     @classmethod
     def union(cls, changes: Iterable["Change"]) -> "Change":

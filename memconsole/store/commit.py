@@ -188,7 +188,7 @@ def _destroy(change: Change) -> None:
     links = Evidence.objects.filter(memory__in=erased)
     sources = list(links.values_list("source", flat=True))
     links.delete()
-    Source.objects.filter(pk__in=sources, evidence=None).delete()
+    Source.objects.filter(pk__in=sources, evidence=None).exclude(pk__in=change.spared_sources).delete()
 
 
 def _link(changeset: Changeset, change: Change, evidence: list[Evidence]) -> None:

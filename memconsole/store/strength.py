@@ -3,8 +3,19 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Case, DateTimeField, DurationField, ExpressionWrapper, F, FloatField, Q, QuerySet, When
-from django.db.models.functions import Ceil, Greatest, Least
+from django.db.models import (
+    Case,
+    DateTimeField,
+    DurationField,
+    ExpressionWrapper,
+    F,
+    FloatField,
+    Q,
+    QuerySet,
+    Value,
+    When,
+)
+from django.db.models.functions import Cast, Ceil, Greatest, Least
 
 from memconsole.core import decay
 from memconsole.core.decay import Curve, Decay, Fading
@@ -47,5 +58,5 @@ def fades_at(policy: Fading, path: str = "") -> Case:
 def current(space: Space) -> QuerySet[Any]:
     """The current memories, each with its `fades_at`, which is null for one that never does."""
     policy = fading(space)
-    end = fades_at(policy) if policy else Case(default=None, output_field=DateTimeField())
+    end = fades_at(policy) if policy else Cast(Value(None), DateTimeField())
     return space.memories.filter(state=State.CURRENT).annotate(fades_at=end)

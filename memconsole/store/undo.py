@@ -4,6 +4,8 @@ from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q
+
 from memconsole.core.errors import Conflict
 from memconsole.core.vocabulary import BY_POLICY, Reason, State, Tier
 from memconsole.store import clock, search
@@ -26,6 +28,8 @@ def inverse(changeset: Changeset, only: list[UUID] | None = None) -> Change:
     left = [entry for entry in entries if entry.previous_state == State.CURRENT != entry.state]
     # A text that was shortened in stages comes back whole, in place of the last of them.
     shortened = {heir for e in left if e.reason == Reason.DEGRADE for heir in e.successors}
+    if only is not None:  # one entry of a series can come back beside its roll-up, however that has grown
+        shortened |= {heir for e in left if e.reason == Reason.ROLL_UP for heir in e.successors}
     results = {*(e.memory_id for e in entered), *(heir for e in left for heir in e.successors)}
     _check_not_built_on(changeset, list(results - shortened))
     stand_ins = {heir.id for e in left if e.reason == Reason.DEGRADE for heir in _still_shorter(e.memory)}
@@ -59,7 +63,9 @@ def of_import(landed: list[Changeset], void: list[int]) -> Change:
     A memory that was written again later stays, unless that was in one of the revisions `void`.
     """
     space, revisions = landed[0].space, [changeset.revision for changeset in landed]
-    brought = space.memories.filter(revision__in=revisions)
+    # An import that has been undone leaves behind the notes that this one repeated, and they are now this one's.
+    inherited = Q(revision__in=void, pk__in=Entry.objects.filter(changeset__in=landed).values("memory"))
+    brought = space.memories.filter(Q(revision__in=revisions) | inherited)
     again = Entry.objects.filter(memory__in=brought, reason__in=PLAIN).exclude(changeset__revision__in=revisions + void)
     ours = brought.exclude(pk__in=again.values("memory")).in_bulk()
     leaving = {memory.id for memory in ours.values() if memory.is_current}

@@ -41,3 +41,10 @@ def test_metrics_need_a_key_and_show_only_its_space(client, space, mirror):
     samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
     assert {sample.labels["space"] for sample in samples} == {"main"}
     assert {s.name: s.value for s in samples}["memconsole_memories_entered_total"] == 1
+
+
+def test_an_erasure_can_be_previewed_and_a_near_match_added(call, space):
+    write(space, "Wendeline Voss has a bike.", "Dr Voss is away.")
+    rows = call("POST", "/erase/preview", {"entity": "Wendeline Voss"}).json()["rows"]
+    (near,) = [row for row in rows if row["part"] == "near-match"]
+    assert call("POST", "/erase", {"entity": "Wendeline Voss", "also": [near["id"]]}).json()["erased"]["memories"] == 2

@@ -29,7 +29,14 @@ def connected(server, **options):
             assert result.is_error, result.content
             return result.content[0].text
 
-        yield SimpleNamespace(call=call, use=use, refusal=refusal, tools=lambda: portal.call(client.list_tools).tools)
+        def prompts():
+            listed = portal.call(client.list_prompts).prompts
+            return {one.name: portal.call(client.get_prompt, one.name).messages[0].content.text for one in listed}
+
+        def tools():
+            return portal.call(client.list_tools).tools
+
+        yield SimpleNamespace(call=call, use=use, refusal=refusal, tools=tools, prompts=prompts)
 
 
 def over_http(url, key, **options):

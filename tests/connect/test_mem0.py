@@ -55,8 +55,16 @@ def test_an_id_outlives_a_fold_and_an_update_may_drop_sentences(mem0, space):
     assert propose(space, rewrite(space.memories.filter(pk=short))).changeset
     assert client.get(short)["memory"] == "The oven is new. The mixer is broken."
     assert [row["id"] for row in client.get_all()["results"]] == [long]
-    assert client.update(short, text="The oven is old.")["memory"] == "The oven is old."
-    assert current(space) == ["The oven is old."]
+    assert client.update(short, text="The oven is new.")["memory"] == "The oven is new."
+    assert current(space) == ["The oven is new."]
+
+
+@pytest.mark.parametrize("text", ["The oven is old.", "The lobby has a new sofa. It is green."])
+def test_an_update_cannot_lose_what_it_does_not_correct(mem0, space, text):
+    client = mem0()
+    with pytest.raises(Exception, match="The mixer is broken"):
+        client.update(add(client, "The oven is new. The mixer is broken."), text=text)
+    assert current(space) == ["The oven is new. The mixer is broken."]
 
 
 def test_a_conversation_becomes_episodes_and_its_event_can_be_polled(mem0, space):

@@ -44,7 +44,7 @@ def test_a_lossy_rewrite_fails_coverage_and_its_probe(space):
     (memory,) = write(space, "Send reports weekly, as CSV.")
     run = propose(space, rewrite([memory], "Send reports weekly."))
     assert (run.gate, run.changeset, current(space)) == ("failed", None, [memory.text])
-    assert "Coverage" in objections(run) and "lacks “CSV”" in objections(run) and "Probe" in objections(run)
+    assert "leaves out “as CSV”" in objections(run) and len(run.proposals.get().report["regressions"]) == 1
 
 
 def test_an_invention_fails_grounding_unless_a_cited_source_says_it(space):
@@ -112,7 +112,7 @@ def test_a_model_failure_is_an_error_and_nothing_lands(space, monkeypatch):
     monkeypatch.setattr(cross_encoders.JUDGE, "_loaded", object())
     run = propose(space, rewrite([memory], "The mobile team is managed by Priya."))
     assert (run.status, run.gate, run.changeset) == ("done", "error", None)
-    assert "nli-deberta" in run.error
+    assert cross_encoders.JUDGE.name in run.error
 
 
 def test_nothing_merges_across_scopes_or_twice(space):

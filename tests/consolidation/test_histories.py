@@ -173,7 +173,7 @@ class History(RuleBasedStateMachine):
 @pytest.fixture
 def seen(space, monkeypatch):
     """How often each step has landed. The models are the real ones, asked each thing once for all the histories."""
-    for module, name in ((embedder, "embed"), (cross_encoders, "entailment"), (cross_encoders, "contradiction")):
+    for module, name in ((embedder, "embed"), (cross_encoders, "read")):
         real = getattr(module, name)
         once = cache(lambda item, model=real: model([item])[0])
         monkeypatch.setattr(module, name, lambda items, once=once: list(map(once, items)))

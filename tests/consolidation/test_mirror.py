@@ -46,7 +46,7 @@ def test_it_is_recorded_even_if_the_judge_fails(mirror, monkeypatch):
         raise ModelUnavailable("No judge.")
 
     snapshot(mirror, "Odile signs the leases.")
-    monkeypatch.setattr(cross_encoders, "entailment", fail)
+    monkeypatch.setattr(cross_encoders, "read", fail)
     run = snapshot(mirror, "The leases are signed by Odile.")
     assert (run.status, run.gate, current(mirror)) == ("done", "error", ["The leases are signed by Odile."])
 

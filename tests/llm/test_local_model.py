@@ -1,16 +1,25 @@
-"""The client against a real server. The model is a bad one, and nothing true may be lost under it."""
+"""Real models under llama.cpp. They write badly at times, and nothing true may be lost under them."""
 
+from contextlib import closing
 from dataclasses import replace
+
+import psutil
 
 from consolidation.proposers import extraction
 from memconsole.actions.events import RawEvent, record
 from memconsole.evaluation import admission
+from memconsole.ml import local_llm
 from memconsole.probes import suite
+from memconsole.store.llm import Llm
 from memconsole.store.models import CachedReply
 from tests.helpers import AGENT, configure, consolidate, current, day, fresh, items_in, measure, write
-from tests.llm import local
 
-TRUE = ["The proxy listens on port 80.", "The proxy listens on port 8443.", "Ilse is allergic to walnuts."]
+TRUE = ["The proxy runs on Postgres.", "The proxy runs on MySQL.", "Ilse is allergic to walnuts."]
+
+
+def trusted_with_everything(llm):
+    llm.only_writes = False
+    return llm
 
 
 def test_nothing_true_is_lost_under_a_bad_model(space, monkeypatch):
@@ -23,9 +32,8 @@ def test_nothing_true_is_lost_under_a_bad_model(space, monkeypatch):
     monkeypatch.setattr(admission, "ACT", replace(admission.ACT, max_tokens=40))
     for name in ("EXTRACT", "REFLECT"):  # it rambles until it is cut off, which takes long
         monkeypatch.setattr(extraction, name, replace(getattr(extraction, name), max_tokens=90))
-    with local.serve() as url:
-        monkeypatch.setenv("MEMCONSOLE_LLM_URL", url)
-        monkeypatch.setenv("MEMCONSOLE_LLM_MODEL", "tiny")
+    with closing(local_llm.LocalEndpoint("HuggingFaceTB/SmolLM2-135M-Instruct")) as tiny:
+        monkeypatch.setattr(Llm, "of", classmethod(lambda cls, space: trusted_with_everything(cls(space, tiny))))
         run = consolidate(space)
         (rule,) = write(space, "Answer in French.", type="rule", durable=False)
         configure(space, admission=True)
@@ -38,3 +46,21 @@ def test_nothing_true_is_lost_under_a_bad_model(space, monkeypatch):
     assert passing <= {probe.id for probe in suite.run_all(space) if probe.status == "passing"}
     assert any("misjudged pairs with known answers" in fault for fault in run.llm["faults"])
     assert "cannot tell which rules" in trials["summary"] and fresh(rule).is_current and not fresh(rule).durable
+
+
+WORDY = [
+    "It is worth remembering that the nightly backup of the shop database starts at 02:00.",
+    "Another thing to note is that the nightly backup of the shop database is written to `/srv/backups`.",
+    "Also, the nightly backup of the shop database is kept for 35 days before it gets deleted.",
+]
+
+
+def test_the_local_writer_makes_a_cluster_smaller_and_then_stops(space, monkeypatch):
+    monkeypatch.setenv("MEMCONSOLE_LOCAL_LLM", "1")
+    write(space, *WORDY)
+    run = consolidate(space)
+    assert run.llm["model"] == local_llm.MODEL and run.proposals.get().outcome == "landed"
+    assert run.result["after"]["tokens"] <= 0.9 * run.result["before"]["tokens"]
+    assert all(detail in " ".join(current(space)) for detail in ("02:00", "/srv/backups", "35 days"))
+    assert not [child for child in psutil.Process().children(recursive=True) if "llama" in child.name()]
+    assert consolidate(space).llm["calls"] == 0

@@ -109,13 +109,6 @@ def test_a_likely_conflict_is_settled_only_on_the_word_of_a_model_that_passes_th
     assert (len(current(space)), len(items_in(space, "conflict"))) == (left, left - 1)
 
 
-def test_it_confirms_a_fold_that_the_comparator_alone_would_leave(space, llm):
-    write(space, "Odile signs the leases.", "Odile personally signs the leases.")
-    llm.replies["relation"] = sound("same")
-    assert "scripted" in consolidate(space).proposals.get().report["steps"][0]["note"]
-    assert current(space) == ["Odile personally signs the leases."]
-
-
 def test_a_behaviour_probe_says_which_judge_showed_what(space, llm, owner):
     write(space, "Refunds above $200 go to a supervisor.", type="rule")
     case = "A guest wants a refund of $350. Who gets the request?"

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from django.db import connection
@@ -8,6 +9,7 @@ from memconsole.actions.remember import remember
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Citation, Note, ScopeKey
 from memconsole.formats.files import File
+from memconsole.store import clock
 from tests.helpers import AGENT, consolidate, current, day, forget, fresh, propose, write
 
 
@@ -90,3 +92,13 @@ def test_a_superseded_fact_returns_only_if_observed_after_its_successor(space):
     write(space, "The default shell is zsh.", observed_at=day(20))
     consolidate(space)
     assert current(space) == ["The default shell is zsh."]
+
+
+def test_a_fact_cannot_be_observed_in_the_future(space):
+    with pytest.raises(InvalidInput, match="lies in the future"):
+        write(space, "The van is blue.", observed_at=clock.now() + timedelta(days=900))
+
+
+def test_a_file_that_is_named_for_a_day_to_come_is_read_without_its_date():
+    reading = load.read([File("2099-01-05.md", b"- Book the van.")])
+    assert reading.notes[0].observed_at is None and "future" in reading.remarks[0].text

@@ -169,9 +169,9 @@ def update(request: HttpRequest, memory_id: str, body: UpdateIn) -> Json:
 
 
 def _replacement(memory: Memory, text: str, timestamp: float | str | None) -> Operation:
-    """Mem0's update replaces the whole text. If that drops sentences, they are forgotten openly, and count as such."""
+    """Mem0's update replaces the whole text. If that only drops sentences, they are openly forgotten."""
     operation = changes.update(memory, text, at=None if timestamp is None else filters.moment(timestamp, "timestamp"))
-    if len(split(operation.texts[0])) >= len(split(memory.text)):
+    if not set(split(operation.texts[0])) < set(split(memory.text)):
         return operation
     if timestamp is not None:
         raise InvalidInput("timestamp is not supported on an update that drops sentences.")

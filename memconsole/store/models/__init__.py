@@ -1,5 +1,5 @@
 from memconsole.store.models.derived import CachedJudgement, CachedReply, CachedVector, IndexEntry
-from memconsole.store.models.doubts import Dispute, Withheld
+from memconsole.store.models.doubts import Dispute, Ruling, Withheld
 from memconsole.store.models.ledger import Changeset, Entry
 from memconsole.store.models.links import Entity, ExceptionLink, Mention
 from memconsole.store.models.memories import Event, Evidence, Memory, Source, Succession
@@ -22,6 +22,7 @@ __all__ = [
     "Memory",
     "Mention",
     "Recall",
+    "Ruling",
     "Scope",
     "Source",
     "Space",

@@ -42,7 +42,8 @@ class CachedReply(models.Model):
 class CachedJudgement(models.Model):
     space = models.ForeignKey(Space, models.PROTECT, related_name="+", db_index=False)
     key = models.TextField()
-    score = models.FloatField()
+    score = models.FloatField()  # the judge's probability of entailment, or the reranker's logit
+    contradiction = models.FloatField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(name="judgement_once", fields=["space", "key"])]

@@ -46,3 +46,15 @@ class Dispute(models.Model):
     def in_order(self) -> list[Memory]:
         """Older, then newer, as they now stand: a repeat can turn the order round."""
         return sorted([self.older, self.newer], key=lambda memory: (memory.last_observed_at, memory.id))
+
+
+class Ruling(models.Model):
+    """A person's answer where the judge was unsure of a claim and some texts. It holds digests, never text."""
+
+    space = models.ForeignKey(Space, models.PROTECT, related_name="rulings")
+    proposal_id = models.UUIDField()  # that asked
+    key = models.TextField()  # with `texts`, what claims.compare.question gives
+    texts = ArrayField(models.TextField())
+    holds = models.BooleanField()
+    actor = models.TextField()
+    created_at = models.DateTimeField(default=clock.now)

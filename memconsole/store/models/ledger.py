@@ -47,7 +47,8 @@ class Changeset(models.Model):
 
     @property
     def reverted_by(self) -> "Changeset | None":
-        return self.reversals.filter(in_part=False).first()
+        """A revert that was itself reverted no longer counts."""
+        return next((revert for revert in self.reversals.filter(in_part=False) if not revert.reverted_by), None)
 
 
 class Entry(models.Model):

@@ -3,7 +3,7 @@ from django.db import models
 
 from memconsole.core.notes import ScopeKey
 from memconsole.core.ranking import Weights
-from memconsole.core.vocabulary import ConflictPolicy, Mode
+from memconsole.core.vocabulary import ERASED, ConflictPolicy, Mode
 from memconsole.ml.embedder import EMBEDDER
 from memconsole.store import clock
 from memconsole.store.models.choices import choices, one_of
@@ -42,6 +42,7 @@ class Space(models.Model):
     topic_threshold = models.PositiveIntegerField(default=12, validators=between(2, 1_000))
     conflict_policy = models.TextField(choices=choices(ConflictPolicy), default=ConflictPolicy.RECENCY.value)
     use_llm = models.BooleanField(default=False)
+    local_llm = models.BooleanField(null=True)  # None leaves it to MEMCONSOLE_LOCAL_LLM
     llm_tokens = models.PositiveIntegerField(default=50_000, validators=between(1_000, 10**8))  # for one run
     admission = models.BooleanField(default=False)  # a candidate rule becomes durable only after a trial
     embedder = models.TextField(default=embedder_name)  # that made its vectors; blank while they are made again
@@ -61,6 +62,7 @@ class Space(models.Model):
     summary_days = models.PositiveIntegerField(default=30, null=True, blank=True, validators=between(1, MAX_DAYS))
     gist_days = models.PositiveIntegerField(default=90, null=True, blank=True, validators=between(1, MAX_DAYS))
     tombstone_days = models.PositiveIntegerField(default=180, null=True, blank=True, validators=between(1, MAX_DAYS))
+    outdated_days = models.PositiveIntegerField(default=30, null=True, blank=True, validators=between(1, MAX_DAYS))
     source_grace_days = models.PositiveIntegerField(default=14, validators=between(0, MAX_DAYS))
     size_budget = models.PositiveIntegerField(null=True, blank=True, validators=between(1, 10**8))
 
@@ -79,11 +81,19 @@ class Space(models.Model):
         return self.name
 
 
+class Scopes(models.QuerySet["Scope"]):
+    def named(self) -> "Scopes":
+        """Those that a person can choose among."""
+        return self.exclude(user="", agent="", project="").exclude(user__startswith=f"{ERASED} ")
+
+
 class Scope(models.Model):
     space = models.ForeignKey(Space, models.PROTECT, related_name="scopes")
     user = models.TextField(blank=True)
     agent = models.TextField(blank=True)
     project = models.TextField(blank=True)
+
+    objects = Scopes.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(name="scope_once", fields=["space", "user", "agent", "project"])]

@@ -1,0 +1,127 @@
+"""With a writer: each cluster as fewer and smaller memories. The gate decides whether they say the same."""
+
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass, field, replace
+from uuid import UUID
+
+from pydantic import Field
+
+from consolidation.proposers import clusters
+from memconsole.claims import secrets
+from memconsole.core.operations import Op, Operation
+from memconsole.core.text import split_heading, tokens_in, with_heading
+from memconsole.store.llm import Llm, Shape, Task
+
+# A rewrite that saves less is not worth the risk that the judge has missed something.
+LEAST_SAVED = 0.1
+# On two cores each takes minutes to write and to gate, and an agent's own changes to the space wait for the run.
+CLUSTERS_PER_RUN = 10
+REPLY_ROOM = 1.5  # a model counts more tokens than `tokens_in` does, in code above all
+
+
+class Texts(Shape):
+    texts: list[str] = Field(min_length=1, max_length=10)
+
+
+CONDENSE = Task(
+    "Rewriting",
+    "Rewrite the `notes` as one shorter text, or a few if they are about different things. Say each thing once. Keep "
+    "every fact, name, number, condition, exception and reason, and copy code and paths exactly. Add nothing, and "
+    "make nothing stronger or weaker.",
+    Texts,
+    0,  # set for each cluster
+    examples=(
+        (
+            {"notes": ["The kiln is fired on Mondays.", "Only Oda may fire the kiln.", "The kiln reaches 1,240 °C."]},
+            {"texts": ["The kiln reaches 1,240 °C and is fired on Mondays. Only Oda may fire it."]},
+        ),
+        (
+            {
+                "notes": [
+                    "It is important to remember that the tests have to be run with `make check`.",
+                    "The tests usually take about 4 minutes to finish, unless the cache is cold.",
+                ]
+            },
+            {
+                "texts": [
+                    "Run the tests with `make check`. They usually take about 4 minutes, unless the cache is cold."
+                ]
+            },
+        ),
+    ),
+)
+MEND = Task(
+    "Repairing",
+    "The `proposed` texts were to replace the `originals`, but they leave out the claims under `lost` and add those "
+    "under `unsupported`. Write `texts` that say all that the originals say and nothing more, in as few words as you "
+    "can. Copy code and paths exactly.",
+    Texts,
+    0,
+    examples=(
+        (
+            {
+                "originals": ["The van is serviced in May.", "The van may not leave the county, except for fairs."],
+                "proposed": ["The van is serviced in May by Oda and may not leave the county."],
+                "lost": ["The van may not leave the county, except for fairs."],
+                "unsupported": ["The van is serviced in May by Oda and may not leave the county."],
+            },
+            {"texts": ["The van is serviced in May and may not leave the county, except for fairs."]},
+        ),
+    ),
+)
+
+
+@dataclass
+class Rewrites:
+    operations: list[Operation] = field(default_factory=list)
+    tight: list[list[UUID]] = field(default_factory=list)  # clusters that the writer could not make smaller
+
+
+def propose(llm: Llm, *, busy: Set[UUID], report: Callable[[str], None]) -> Rewrites:
+    found = Rewrites()
+    offered = clusters.worth_rewriting(llm.space, busy=busy, for_a_run=True)
+    llm.has_more_to_do = len(offered) > CLUSTERS_PER_RUN
+    offered = offered[:CLUSTERS_PER_RUN]
+    # Half of what is left of the budget is kept for the repairs.
+    whole, llm.limit = llm.limit, (llm.limit + llm.tokens) // 2
+    for number, cluster in enumerate(offered, start=1):
+        report(f"Rewriting cluster {number} of {len(offered)} with {llm.name}")
+        heading, bodies = _under_one_heading(cluster.texts)
+        texts = _written(llm, CONDENSE, heading, cluster.texts, notes=bodies)
+        if texts and saves(cluster.texts, texts):
+            found.operations.append(Operation(Op.REWRITE, cluster.ids, texts, judge=llm.name))
+        elif llm.has_stopped:
+            llm.has_more_to_do = True
+            break
+        else:
+            found.tight.append(cluster.ids)
+    llm.limit, llm.is_spent = whole, False
+    return found
+
+
+def mended(llm: Llm, originals: list[str], proposed: list[str], lost: list[str], unsupported: list[str]) -> list[str]:
+    """The writer's next try, or nothing."""
+    heading, bodies = _under_one_heading([*originals, *proposed])
+    before, after = bodies[: len(originals)], bodies[len(originals) :]
+    return _written(llm, MEND, heading, originals, originals=before, proposed=after, lost=lost, unsupported=unsupported)
+
+
+def saves(originals: Sequence[str], texts: Sequence[str]) -> bool:
+    before, after = (sum(map(tokens_in, side)) for side in (originals, texts))
+    return after <= (1 - LEAST_SAVED) * before
+
+
+def _under_one_heading(texts: list[str]) -> tuple[str, list[str]]:
+    """A heading that all share is taken off, and put back by code."""
+    headings, bodies = zip(*map(split_heading, texts), strict=True)
+    return (headings[0], list(bodies)) if len(set(headings)) == 1 else ("", texts)
+
+
+def _written(llm: Llm, task: Task[Texts], heading: str, replaced: list[str], **data: list[str]) -> list[str]:
+    room = int(REPLY_ROOM * sum(map(tokens_in, replaced))) + 50
+    reply = llm.ask(replace(task, max_tokens=room), **data)
+    if not reply or not all(
+        text.strip() and not secrets.find(text) and secrets.MASK not in text for text in reply.texts
+    ):
+        return []
+    return [with_heading(heading, text.strip()) for text in reply.texts]

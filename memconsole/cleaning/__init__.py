@@ -1,0 +1,1 @@
+"""What a clean-up should do to some texts: find repeats, updates and routine logs. No database."""

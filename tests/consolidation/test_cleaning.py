@@ -1,0 +1,87 @@
+"""What a run with no LLM makes of notes in their writer's own words."""
+
+import pytest
+
+from memconsole.actions.recall import recall
+from memconsole.core.notes import Citation
+from tests.helpers import configure, consolidate, current, day, items_in, later, recalled, write
+
+
+def in_turn(space, *texts):
+    return [write(space, text, observed_at=day(number))[0] for number, text in enumerate(texts, start=1)]
+
+
+def test_a_repeat_in_other_words_folds_and_its_source_moves_to_the_survivor(space):
+    (first,) = write(space, "Visitors have to sign in at reception.", sources=[Citation("handbook")])
+    write(space, "Every guest must register at the front desk.", sources=[Citation("chat")])
+    consolidate(space)
+    assert current(space) == [first.text] and {source.ref for source in first.sources.all()} == {"handbook", "chat"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_memory_that_another_says_in_full_is_dropped(space, order):
+    full = "The kiln is fired on Mondays. Only Oda has the key to the glaze store."
+    in_turn(space, *[full, "The kiln is fired on Mondays."][::order])
+    consolidate(space)
+    assert current(space) == [full]
+
+
+def test_the_same_said_of_another_person_stays_and_is_no_conflict(space):
+    texts = ["Imke dislikes meetings before ten.", "Early meetings really annoy Rafael."]
+    in_turn(space, *texts)
+    consolidate(space)
+    assert current(space) == sorted(texts) and not items_in(space, "conflict")
+
+
+def test_a_sentence_that_two_longer_notes_share_stays_in_the_older(space):
+    shared = "The staging database is wiped and reseeded every Sunday night."
+    older, _ = in_turn(space, f"{shared} Fixtures live in `db/seeds`.", f"Load tests need a ticket. {shared}")
+    consolidate(space)
+    assert current(space) == ["Load tests need a ticket.", older.text]
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "query"),
+    [
+        ("Our site is hosted on Netlify.", "The whole site is served from Cloudflare Pages.", "Are we on Netlify?"),
+        ("Interns may push to the main branch.", "Interns must never push to main.", "May interns push?"),
+        ("Tove lives in Leeds.", "Tove lives in Ghent.", "Leeds"),
+    ],
+)
+def test_the_newer_value_comes_first_even_for_a_query_with_the_old_word(space, older, newer, query):
+    in_turn(space, older, newer)
+    consolidate(space)
+    assert recalled(space, query, k=1) == [newer]
+
+
+def test_an_update_in_other_words_is_disputed_and_both_stay(space):
+    older, newer = in_turn(space, "Our site is hosted on Netlify.", "Everything is served from Cloudflare Pages.")
+    consolidate(space)
+    first, second = recall(space, "Netlify")
+    assert (first.document.id, first.disputed_with, second.document.id) == (newer.id, (older.id,), older.id)
+    assert len(items_in(space, "conflict")) == 1
+
+
+def test_a_second_value_is_no_conflict(space):
+    in_turn(space, "The shop accepts Visa.", "The shop accepts Twint.")
+    consolidate(space)
+    assert len(current(space)) == 2 and not items_in(space, "conflict")
+
+
+@pytest.mark.parametrize(("days", "left"), [(30, ["Ghent", "Porto"]), (None, ["Ghent", "Leeds", "Porto"])])
+def test_with_nobody_reviewing_a_value_that_is_outdated_twice_retires_in_time(space, days, left):
+    configure(space, outdated_days=days)
+    for city in ("Leeds", "Ghent", "Porto"):
+        write(space, f"Tove lives in {city}.")
+        consolidate(space)
+    assert len(current(space)) == 3 and recalled(space, "Leeds", k=1) == ["Tove lives in Porto."]
+    with later(days=31):
+        consolidate(space)
+    assert current(space) == [f"Tove lives in {city}." for city in left]
+
+
+def test_a_run_says_how_large_the_memory_was_and_is(space, owner):
+    write(space, "Visitors have to sign in at reception.", "Every guest must register at the front desk.")
+    run = consolidate(space)
+    assert (run.result["before"], run.result["after"]) == ({"memories": 2, "tokens": 21}, {"memories": 1, "tokens": 10})
+    assert "1 repeat folded" in owner.get(f"/spaces/main/runs/{run.id}/").text

@@ -1,0 +1,75 @@
+import pytest
+
+from consolidation import submit
+from memconsole.health import alerts
+from tests.helpers import PERSON, consolidate, current, day, decide, finish, fresh, items_in, recalled, write
+
+INCIDENTS = [
+    "# 2026-03-01\n09:15 check: sync job failed, the token had expired.",
+    "# 2026-03-01\n11:15 check: sync job fine after a restart of the queue, 104 rows, next run in 2 h.",
+    "# 2026-03-01\n13:15 check: sync job fine, 9000 rows, next run in 2 h.",
+    "# 2026-03-01\n15:15 check: sync job fine, 103 rows, next run in 6 h.",
+]
+
+
+def checks(date, count=10):
+    wordings = ["sync job fine"] * 4 + ["the sync job is OK"]
+    return [
+        f"# 2026-03-{date:02}\n{2 * n:02}:30 check: {wordings[n % 5]}, {100 + n} rows, next run in 2 h."
+        for n in range(count)
+    ]
+
+
+@pytest.fixture
+def offered(space):
+    write(space, *checks(1, 12), *INCIDENTS, observed_at=day(1))
+    consolidate(space)
+    (item,) = items_in(space, "held")
+    return item
+
+
+def roll_up(space):
+    (found,) = [text for text in current(space) if "Logged" in text]
+    return found
+
+
+def test_a_series_is_one_decision_and_changes_nothing_until_then(space, offered):
+    assert len(current(space)) == 16 and not items_in(space, "conflict")
+    write(space, *checks(2), observed_at=day(2))
+    assert not consolidate(space).proposals.exists()
+
+
+def test_the_roll_up_says_what_and_when_and_every_entry_that_differs_stays(space, offered):
+    decide(space, offered, "approve")
+    assert roll_up(space) == (
+        "check: sync job fine, 100 to 111 rows, next run in 2 h.\n\n"
+        "Logged 12 times, about every 2 hours, from 1 March 2026 at 00:30 to 1 March 2026 at 22:30."
+    )
+    assert set(current(space)) == {roll_up(space), *INCIDENTS}
+    assert recalled(space, "Why did the sync job fail?", k=1) == INCIDENTS[:1]
+    alerts.catch_up(space)
+    assert not space.alerts.exists()
+
+
+def test_later_entries_join_unasked_and_an_original_can_still_be_restored(space, offered):
+    decide(space, offered, "approve")
+    write(space, *checks(2, 3), observed_at=day(2))
+    consolidate(space)
+    assert "Logged 15 times" in roll_up(space) and len(current(space)) == 5 and not items_in(space, "held")
+
+    original = space.memories.get(text=checks(1)[3])
+    finish(submit.restore(original, PERSON))
+    write(space, *checks(3, 1), observed_at=day(3))
+    consolidate(space)
+    assert fresh(original).is_current and len(current(space)) == 6
+
+
+def test_a_rejected_series_is_not_offered_again(space, offered):
+    decide(space, offered, "reject")
+    write(space, *checks(2), observed_at=day(2))
+    assert not consolidate(space).proposals.exists()
+
+
+def test_a_table_of_facts_is_no_log(space):
+    write(space, *(f"Locker {number} has the code {7000 + 13 * number}." for number in range(9)))
+    assert not consolidate(space).proposals.exists()
