@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
+from django.db import connection, transaction
 
 from consolidation import submit
+from consolidation.models import Proposal, Run
 from memconsole.core import limits
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput
-from memconsole.core.text import check_storable
+from memconsole.core.text import check_storable, clean
 from memconsole.core.vocabulary import Actor
 from memconsole.probes import editing, suite
 from memconsole.probes.models import Probe
@@ -21,6 +22,8 @@ from reviews import queues
 from reviews.items import EDIT, Item, Queue, landed
 from reviews.models import Decision
 from reviews.queues.probes import withdraw_approvals
+
+OVERRULE = "overrule"
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ def decide(
         form = seen.queue.form(item.cause, data) if verdict == EDIT else None
         if form and not form.is_valid():
             raise InvalidInput("Nothing was saved. See the form below.")
+        proposed = seen.queue.proposed(item.cause)
         effect = seen.queue.decide(space, item.cause, verdict, person, form)
         if effect.undo is not None and effect.run and effect.run.changeset:
             effect.undo["revision"] = effect.run.changeset.revision
@@ -65,6 +69,7 @@ def decide(
             verdict=verdict,
             actor=str(person),
             note=note,
+            proposed=proposed,
             batch=batch or clock.new_id(),
             in_bulk=bool(batch),
             memory_id=next(iter(item.memory_ids), None),
@@ -89,12 +94,34 @@ def write_probe(probe: Probe, content: editing.Content, person: Actor) -> None:
     suite.run_some(probe.space, [probe])
     undo = {"earlier": {**editing.standing(probe), "active": False}, "left": editing.standing(probe)}
     probe.space.decisions.create(
-        queue=queues.PROBES.name, item_id=probe.id, verdict="write", actor=str(person), probe=probe, undo=undo
+        queue=queues.PROBES.name,
+        item_id=probe.id,
+        verdict="write",
+        actor=str(person),
+        probe=probe,
+        undo=undo,
+        proposed=queues.PROBES.proposed(probe),
     )
 
 
+def overrule(proposal: Proposal, person: Actor, reason: str) -> Run:
+    """The reason is kept as the decision's note, where the ledger's page shows it and an erasure can reach it."""
+    reason = clean(reason, "The reason", limits.QUERY_CHARS)
+    with transaction.atomic():
+        run = submit.overrule(proposal, person)
+        about = {
+            "item_id": proposal.pk,
+            "memory_id": proposal.memory_ids[0],
+            "run": run,
+            "proposed": queues.HELD.proposed(proposal),
+        }
+        run.space.decisions.create(queue="held", verdict=OVERRULE, actor=str(person), note=reason, **about)
+    return run
+
+
 def last_of(space: Space, person: Actor) -> Decision | None:
-    return space.decisions.filter(actor=str(person), undone_at=None).order_by("id").last()
+    """Their latest decision that can be undone."""
+    return space.decisions.filter(actor=str(person), undone_at=None, undo__isnull=False).order_by("id").last()
 
 
 def undo(space: Space, batch: UUID, person: Actor) -> list[Decision]:
@@ -105,14 +132,33 @@ def undo(space: Space, batch: UUID, person: Actor) -> list[Decision]:
             raise Conflict("That decision has already been undone.")
         for decision in made:
             if decision.undo is None:
-                raise Conflict(f"Your last decision ({decision.verdict}) cannot be undone.")
-            with _one_at_a_time(decision.item_id):
-                if revision := decision.undo.get("revision"):
-                    landed(submit.revert(space.changesets.get(revision=revision), person))
-                withdraw_approvals(space, decision.undo)
-                queues.named(decision.queue).undo(space, decision.item_id, decision.undo)
-                space.decisions.filter(pk=decision.pk).update(undone_at=clock.now())
+                raise Conflict(f"That decision ({decision.verdict}) cannot be undone.")
+            try:
+                _take_back(space, decision, decision.undo, person)
+            except Conflict:
+                # Something has built on it. It would otherwise stand in the way of every earlier decision.
+                space.decisions.filter(pk=decision.pk).update(undo=None)
+                raise
     return made
+
+
+def _take_back(space: Space, decision: Decision, undo: dict[str, Any], person: Actor) -> None:
+    with _one_at_a_time(decision.item_id):
+        if revision := undo.get("revision"):
+            landed(submit.revert(space.changesets.get(revision=revision), person))
+        withdraw_approvals(space, undo)
+        queues.named(decision.queue).undo(space, decision.item_id, undo)
+        space.decisions.filter(pk=decision.pk).update(undone_at=clock.now())
+
+
+def outcome(decision: Decision) -> str:
+    """What came of it, in a sentence."""
+    if decision.run and not decision.run.is_finished:
+        return "It is still at the gate."
+    if decision.run and not decision.run.changeset_id:
+        return "The gate did not let it land, so nothing changed."
+    choices = queues.named(decision.queue).choices
+    return next((choice.effect for choice in choices if choice.verdict == decision.verdict), "")
 
 
 def _as_seen(space: Space, seen: Seen) -> Item:

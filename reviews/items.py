@@ -65,6 +65,7 @@ class Effect:
     run: Run | None = None
     probe: Probe | None = None
     probe_author: str = ""
+    result: str = ""  # what an edit saved
 
 
 class TextForm(forms.Form):
@@ -90,6 +91,10 @@ class Queue(ABC):
 
     @abstractmethod
     def decide(self, space: Space, cause: Any, verdict: str, person: Actor, form: Any) -> Effect: ...
+
+    def proposed(self, cause: Any) -> str:
+        """What the person was asked about, as the audit trail keeps it."""
+        return self.item(cause).title
 
     def form(self, cause: Any, data: Any = None) -> forms.Form | None:
         """The form behind the choice to edit."""

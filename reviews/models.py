@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
@@ -17,6 +19,9 @@ class Decision(models.Model):
     verdict = models.TextField()
     actor = models.TextField()
     note = models.TextField(blank=True)
+    # As they read at the time. An erasure blanks them.
+    proposed = models.TextField(blank=True, default="")
+    result = models.TextField(blank=True, default="")
     at = models.DateTimeField(default=clock.now)
     batch = models.UUIDField(default=clock.new_id)  # shared by the decisions of one bulk action
     in_bulk = models.BooleanField(default=False)
@@ -60,6 +65,14 @@ class Import(models.Model):
     revisions = ArrayField(models.PositiveBigIntegerField(), default=list)
     run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")  # the dry run behind its first report
     undone_by = models.ForeignKey(Changeset, models.PROTECT, null=True, related_name="+")
+
+    @cached_property
+    def undoing(self) -> Changeset | None:
+        """What has taken it back and still stands: its own undo, or the reverts of all its revisions in the ledger."""
+        if self.undone_by and not self.undone_by.reverted_by:
+            return self.undone_by
+        reverts = [changeset.reverted_by for changeset in self.space.changesets.filter(revision__in=self.revisions)]
+        return reverts[0] if reverts and all(reverts) else None
 
 
 class ReplayedCommit(models.Model):

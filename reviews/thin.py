@@ -2,8 +2,9 @@
 
 from django.db.models import QuerySet
 
-from memconsole.claims.compare import Support, Verdict, compare
+from memconsole.claims.compare import Verdict, compare
 from memconsole.claims.split import Claim, split
+from memconsole.claims.words import overlap
 from memconsole.core.vocabulary import Authority, MemoryType, State, Tier
 from memconsole.probes.writing import importance
 from memconsole.store import spaces
@@ -60,11 +61,14 @@ def _reasons(memories: list[Memory], models: Models) -> list[list[str]]:
         if quotes[m] and m.body not in quotes[m]
         for claim in split(m.text)
     ]
-    supports = compare([(claim, quotes[memory]) for memory, claim in cases], models.judge)
-    unstated = {
-        memory for (memory, _), support in zip(cases, supports, strict=True) if not support.kept or support.overlap < 1
-    }
-    unsupported = {memory for (memory, _), support in zip(cases, supports, strict=True) if _belies(support)}
+    supports = compare([(claim, quotes[memory]) for memory, claim in cases], models)
+    unstated, unsupported = set(), set()
+    for (memory, claim), support in zip(cases, supports, strict=True):
+        quoted = overlap(claim.text, " ".join(quotes[memory]))
+        if not support.kept or quoted < 1:
+            unstated.add(memory)
+        if not support.kept and (support.verdict == Verdict.CHANGED or quoted < MIN_QUOTED):
+            unsupported.add(memory)
     found = []
     for memory in memories:
         authorities = [source.authority for source in memory.sources.all()]
@@ -79,10 +83,6 @@ def _reasons(memories: list[Memory], models: Models) -> list[list[str]]:
         }
         found.append([] if Authority.REVIEWER in authorities else [reason for reason in REASONS if applies[reason]])
     return found
-
-
-def _belies(support: Support) -> bool:
-    return not support.kept and (support.verdict == Verdict.CHANGED or support.overlap < MIN_QUOTED)
 
 
 def _mark(space: Space, found: dict[Memory, list[str]]) -> None:

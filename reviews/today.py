@@ -28,7 +28,9 @@ def items(space: Space, counts: dict[Queue, int], decided: list[str] | None = No
     spot_checks = list(queues.AUTOMATIC.causes(space).order_by(shuffled)[: max(min(wanted, left), 0)])
     shares = _shares(left - len(spot_checks), counts, decided)
     sample = [queue.item(cause) for queue, share in shares.items() if share for cause in queue.causes(space)[:share]]
-    return sample + [queues.AUTOMATIC.item(cause) for cause in spot_checks]
+    # Nobody is asked about one change twice.
+    asked = {memory_id for item in sample if item.queue is queues.CHANGED for memory_id in item.memory_ids}
+    return sample + [queues.AUTOMATIC.item(cause) for cause in spot_checks if asked.isdisjoint(cause.memory_ids)]
 
 
 def _shares(budget: int, counts: dict[Queue, int], decided: list[str]) -> dict[Queue, int]:

@@ -138,8 +138,10 @@ def _address(request: PageRequest, item: Item | None) -> str:
 
 @space_page()
 def trail(request: PageRequest) -> HttpResponse:
-    made = request.space.decisions.select_related("memory", "probe").order_by("-id")
-    return render(request, "reviews/trail.html", {"page": page_of(request, made)})
+    made = request.space.decisions.select_related("run").order_by("-id")
+    page = page_of(request, made)
+    rows = [(decision, decisions.outcome(decision)) for decision in page]
+    return render(request, "reviews/trail.html", {"page": page, "rows": rows})
 
 
 @space_page()

@@ -1,5 +1,5 @@
 // The one Plotly theme. It reads the stylesheet's tokens, so charts follow light and dark.
-// A trace's `meta` may name its colour. A point's first customdata value is the address of the rows behind it.
+// A trace's `meta` may name its colour. A point's first customdata value is the address of the rows behind it, if it has any.
 
 function draw(element) {
   const token = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
@@ -25,6 +25,6 @@ function draw(element) {
 }
 
 for (const element of document.querySelectorAll("[data-figure]")) {
-  draw(element).then(() => element.on("plotly_click", ({ points }) => location.assign(points[0].customdata[0])));
+  draw(element).then(() => element.on("plotly_click", ({ points }) => points[0].customdata[0] && location.assign(points[0].customdata[0])));
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(element));
 }

@@ -11,6 +11,25 @@ document.addEventListener("htmx:sendError", () => toast("memconsole cannot be re
 document.addEventListener("htmx:afterSwap", () => toast(""));
 document.addEventListener("click", (event) => event.target.id === "toast" && toast(""));
 
+// Signing in again, in another tab, changes the token. The page that holds the typed text must send the new one.
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  const token = document.cookie.match(/(?:^|; )memconsole_csrf=([^;]+)/)?.[1];
+  if (!token || detail.verb !== "post") return;
+  detail.headers["X-CSRFToken"] = token;
+  detail.formData.delete("csrfmiddlewaretoken");
+});
+
+// The second half of a double click would land on whatever the first has put there, such as a confirmation.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || event.target.closest("button")?.type !== "submit") return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  true,
+);
+
 // On the click, which comes before both the browser's submit and htmx's.
 document.addEventListener("click", (event) => {
   const question = event.target.closest("button")?.closest("[data-confirm]")?.dataset.confirm;
@@ -39,7 +58,8 @@ document.addEventListener("click", async ({ target: button }) => {
 
 function enableForSelection() {
   for (const button of document.querySelectorAll("[data-needs-selection]")) {
-    button.disabled = button.form.querySelectorAll("input[name]:checked").length < button.dataset.needsSelection;
+    const ticked = [...button.form.elements].filter((input) => input.name && input.checked);
+    button.disabled = ticked.length < button.dataset.needsSelection;
   }
 }
 for (const name of ["DOMContentLoaded", "change", "htmx:afterSettle"]) document.addEventListener(name, enableForSelection);

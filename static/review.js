@@ -1,6 +1,7 @@
 // The review page's keys. Each presses the control that carries it in data-key.
 
 const editor = () => document.querySelector("#editor:not([hidden])");
+const ticked = () => document.querySelector("[name=selected]:checked");
 
 document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
@@ -16,9 +17,29 @@ document.addEventListener("keydown", (event) => {
     const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
     if (!control) return;
     event.preventDefault();
-    control.matches("input") ? control.focus() : control.click();
+    if (control.matches("input")) control.focus();
+    else if (control.matches("[name=verdict], [data-opens]") && ticked()) decideTicked(control.value);
+    else control.click();
   }
 });
+
+// With rows ticked, a key means those rows and not the item at the top.
+function decideTicked(verdict) {
+  const button = document.querySelector(`[name=bulk][value="${CSS.escape(verdict)}"]`);
+  button ? button.click() : toast("That cannot be done to several items at once. Untick them first.");
+}
+
+// While the editor is open, any other decision would drop what was typed.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (!editor() || !event.target.closest("#review [name=verdict]:not([data-saves]), #review [name=bulk], #review [name=undo]")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    toast("The editor is open. Save with Ctrl Enter, or close it with Esc.");
+  },
+  true,
+);
 
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-opens]")) {

@@ -15,6 +15,7 @@ from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.store.models import Space
 
 OWNER = "owner"
+BY_LINK = "signed_in_by_link"  # in the session
 LINK_LIFETIME = timedelta(hours=12)
 
 
@@ -30,12 +31,18 @@ def role_in(user: User, space: Space) -> Role:
     return Role.ADMIN if user.is_superuser else Role(space.memberships.get(user=user).role)
 
 
+def named(username: str) -> User | None:
+    """In any letter case. Of two accounts that differ only in case, the one that is spelled so."""
+    alike = User.objects.filter(username__iexact=username).order_by("pk")
+    return alike.filter(username=username).first() or alike.first()
+
+
 def create_login_token(username: str = OWNER) -> str:
     """The owner, who has no password, is created on first use."""
     if username == OWNER:
         User.objects.get_or_create(username=OWNER, defaults={"is_superuser": True, "password": make_password(None)})
-    user = User.objects.filter(username=username, is_active=True).first()
-    if not user:
+    user = named(username)
+    if not user or not user.is_active:
         raise NotFound(f"There is no person named {username!r}.")
     token = secrets.token_urlsafe(32)
     LoginLink.objects.filter(expires_at__lt=timezone.now()).delete()

@@ -82,11 +82,10 @@ def undo(record: Import, actor: Actor, *, despite_probes: bool = False) -> Chang
 
 
 def _plan(record: Import) -> Plan:
-    record.refresh_from_db()
-    if record.undone_by:
-        raise Conflict(f"This import has already been undone, by revision {record.undone_by.revision}.")
+    if undoing := Import.objects.get(pk=record.pk).undoing:
+        raise Conflict(f"This import has already been undone, by revision {undoing.revision}.")
     landed = record.space.changesets.filter(revision__in=record.revisions).order_by("revision")
-    undone = record.space.imports.exclude(undone_by=None)
+    undone = [other for other in record.space.imports.all() if other.undoing]
     return reverts.of_import(list(landed), void=[revision for other in undone for revision in other.revisions])
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from consolidation import explain
-from consolidation.models import Proposal, Run, RunKind
+from consolidation.models import GateVerdict, Proposal, Run, RunKind
 
 
 def brief(run: Run) -> dict[str, Any]:
@@ -15,13 +15,21 @@ def brief(run: Run) -> dict[str, Any]:
 def job(run: Run) -> dict[str, Any]:
     proposals = run.proposals.order_by("id") if run.is_finished else []
     erased = {"erased": run.erasure.counts} if run.kind == RunKind.ERASURE else {}
-    told = {"summary": explain.summary(run), "proposals": list(map(_proposal, proposals)), "llm": run.llm}
-    return brief(run) | told | erased
+    told: dict[str, Any] = {
+        "summary": explain.summary(run),
+        "proposals": list(map(_proposal, proposals)),
+        "llm": run.llm,
+        "result": run.result,
+    }
+    failed = [proposal for proposal in told["proposals"] if proposal["gate"] == GateVerdict.FAILED]
+    unsure = {"unsure": bool(failed) and all(proposal["unsure"] for proposal in failed)}
+    return brief(run) | unsure | told | erased
 
 
 def _proposal(proposal: Proposal) -> dict[str, Any]:
     return {
         "gate": proposal.gate,
+        "unsure": proposal.is_unsure,
         "outcome": proposal.outcome,
         "repairs": proposal.repair["methods"] if proposal.repair else [],
         "objections": explain.objections(proposal),

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 import numpy as np
@@ -12,13 +12,13 @@ from memconsole.actions.remember import remember
 from memconsole.claims import secrets
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
-from memconsole.core.notes import Note
+from memconsole.core.notes import Note, check_observed
 from memconsole.core.vocabulary import Actor, Reason
 from memconsole.formats import files
 from memconsole.formats.files import File
 from memconsole.formats.mapping import FieldMap
 from memconsole.formats.rows import Parsed, Remark, Row
-from memconsole.store import spaces
+from memconsole.store import clock, spaces
 from memconsole.store.models import Space
 from memconsole.store.writes import Outcome, Write
 from reviews.models import Import
@@ -68,12 +68,24 @@ def read(offered: Sequence[File], mapping: FieldMap | str | None = None) -> Read
     if not reading.files:
         suffixes = ", ".join(files.SUFFIXES)
         raise InvalidInput(f"There is no Markdown or JSON Lines file to import, nor any other of {suffixes}.")
+    for parsed in reading.parsed:
+        parsed.rows = [_not_in_the_future(row, parsed) for row in parsed.rows]
     for row in (row for parsed in reading.parsed for row in parsed.rows):
         if row.note:
             reading.notes.append(row.note)
         else:
             reading.refused.append(row)
     return reading
+
+
+def _not_in_the_future(row: Row, parsed: Parsed) -> Row:
+    """A file that is named for a day to come holds plans, and those were observed by now."""
+    try:
+        check_observed(row.note.observed_at if row.note else None, clock.now())
+    except InvalidInput:
+        parsed.remark(row.line, "Its date lies in the future, so the note was read without one.")
+        return replace(row, note=row.note and replace(row.note, observed_at=None))
+    return row
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from itertools import combinations
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Q
 
-from memconsole.claims.contradiction import contradiction
+from memconsole.claims.contradiction import is_suspect
+from memconsole.claims.split import facts
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import ScopeKey, check_time
-from memconsole.core.ranking import Hit, within_budget
+from memconsole.core.ranking import Document, Hit, within_budget
 from memconsole.core.text import clean
 from memconsole.core.vocabulary import Actor, ActorKind, Mode
 from memconsole.ml import cross_encoders, embedder
@@ -24,11 +24,13 @@ from memconsole.store.models import Dispute, Space
 from memconsole.store.queries import Asker
 
 SOURCES_SHOWN = 3
+SUSPECTED = "they seem to give different values for the same thing"
 UNNAMED = Actor(ActorKind.SYSTEM, "caller")
+_KIND = "CASE WHEN examined THEN 'dispute' ELSE 'suspicion' END"
 _LINKS = f"""
     SELECT kind, ours, theirs FROM (
-        SELECT 'dispute', older_id, newer_id FROM store_dispute WHERE NOT both_kept AND NOT cleared
-        UNION ALL SELECT 'dispute', newer_id, older_id FROM store_dispute WHERE NOT both_kept AND NOT cleared
+        SELECT {_KIND}, older_id, newer_id FROM store_dispute WHERE NOT both_kept AND NOT cleared
+        UNION ALL SELECT {_KIND}, newer_id, older_id FROM store_dispute WHERE NOT both_kept AND NOT cleared
         UNION ALL SELECT 'exception', rule_id, exception_id FROM store_exceptionlink
     ) AS links (kind, ours, theirs) JOIN store_memory ON store_memory.id = theirs
     WHERE ours = ANY({prepared.IDS}) AND state = 'current' ORDER BY theirs DESC
@@ -87,7 +89,10 @@ def recall(
         if reinforce and space.mode == Mode.MANAGED:
             _report_contradictions(space, hits, asker.aliases.unified)
         links = _links([hit.document.id for hit in hits])
-        hits = _with_exceptions(_with_disputes(hits, links["dispute"]), links["exception"])
+        if links["dispute"]:
+            hits = _with_newer_values(hits, links["dispute"], may_add=not where)[:k]
+            links = _links([hit.document.id for hit in hits])
+        hits = _with_exceptions(_marked(hits, links), links["exception"])
     hits = within_budget(hits, budget)
     if reinforce:
         returned = [document for hit in hits for document in (hit.document, *hit.exceptions)]
@@ -123,11 +128,7 @@ def described(hits: list[Hit]) -> list[dict[str, Any]]:
 def _report_contradictions(space: Space, hits: list[Hit], unified: Callable[[str], str]) -> None:
     """Marks the pair as disputed, which starts a run. The run settles it, confirms it or clears it."""
     pairs = ((older, hit.document) for hit in hits for older in hit.outdates)
-    met = {
-        (older.id, newer.id): how
-        for older, newer in pairs
-        if (how := contradiction(unified(older.text), unified(newer.text)))
-    }
+    met = [(older.id, newer.id) for older, newer in pairs if is_suspect(unified(older.text), unified(newer.text))]
     if not met:
         return
     ids = [memory_id for pair in met for memory_id in pair]
@@ -135,8 +136,8 @@ def _report_contradictions(space: Space, hits: list[Hit], unified: Callable[[str
     known += map(set, space.vetoes.filter(memory_ids__overlap=ids).values_list("memory_ids", flat=True))
     Dispute.objects.bulk_create(
         (
-            Dispute(space=space, older_id=older, newer_id=newer, how=how, examined=False)
-            for (older, newer), how in met.items()
+            Dispute(space=space, older_id=older, newer_id=newer, how=SUSPECTED, examined=False)
+            for older, newer in met
             if not any({older, newer} <= group for group in known)
         ),
         ignore_conflicts=True,
@@ -145,20 +146,48 @@ def _report_contradictions(space: Space, hits: list[Hit], unified: Callable[[str
 
 def _links(ids: list[UUID]) -> dict[str, dict[UUID, list[UUID]]]:
     """For each kind of link, the current memories at the other end from each of these."""
-    links: dict[str, dict[UUID, list[UUID]]] = {"dispute": defaultdict(list), "exception": defaultdict(list)}
+    links: dict[str, dict[UUID, list[UUID]]] = defaultdict(lambda: defaultdict(list))
     for kind, ours, theirs in prepared.run(_LINKS, ids):
         links[kind][ours].append(theirs)
     return links
 
 
-def _with_disputes(hits: list[Hit], rivals: dict[UUID, list[UUID]]) -> list[Hit]:
-    """Marks disputed results and puts the newer first. The set stays as it is, so it is still what probes test."""
-    hits = [replace(hit, disputed_with=tuple(rivals[hit.document.id])) for hit in hits]
-    for first, second in combinations(range(len(hits)), 2):
-        a, b = hits[first].document, hits[second].document
-        if b.id in rivals[a.id] and b.last_observed_at > a.last_observed_at:
-            hits[first], hits[second] = hits[second], hits[first]
-    return hits
+def _marked(hits: list[Hit], links: dict[str, dict[UUID, list[UUID]]]) -> list[Hit]:
+    disputed, suspected = links["dispute"], links["suspicion"]
+    return [replace(hit, disputed_with=(*disputed[hit.document.id], *suspected[hit.document.id])) for hit in hits]
+
+
+def _with_newer_values(hits: list[Hit], rivals: dict[UUID, list[UUID]], *, may_add: bool) -> list[Hit]:
+    """What a run found to outdate a result comes just before it, even if the query has only the old value's words.
+
+    A longer note may be wanted for another of its claims, so nothing is added for one.
+    """
+    found, placed = {hit.document.id: hit for hit in hits}, dict[UUID, Hit]()
+    for hit in hits:
+        is_one_claim = len(facts(hit.document.text)) == 1
+        for newer in _later_than(hit.document, rivals[hit.document.id]):
+            if newer.id in found or (may_add and is_one_claim):
+                placed.setdefault(newer.id, found.get(newer.id, Hit(newer, 0)).scored(hit.score, "newer"))
+        placed.setdefault(hit.document.id, hit)
+    return list(placed.values())
+
+
+def _later_than(document: Document, rivals: list[UUID]) -> list[Document]:
+    """The memories that outdate it, and those that outdate them in turn, the latest first."""
+    later: dict[UUID, Document] = {}
+    frontier = {document: rivals} if rivals else {}
+    while frontier:
+        stored = {d.id: d for d in search.current_by_id({i for ids in frontier.values() for i in ids} - later.keys())}
+        newer = {
+            stored[i]
+            for older, ids in frontier.items()
+            for i in ids
+            if i in stored and stored[i].last_observed_at > older.last_observed_at
+        }
+        later |= {one.id: one for one in newer}
+        onward = _links([one.id for one in newer])["dispute"] if newer else {}
+        frontier = {one: onward[one.id] for one in newer}
+    return sorted(later.values(), key=lambda one: (one.last_observed_at, one.id), reverse=True)
 
 
 def _with_exceptions(hits: list[Hit], of_rule: dict[UUID, list[UUID]]) -> list[Hit]:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from memconsole.core import limits
 from memconsole.core.errors import Conflict
-from memconsole.core.notes import Note, check_count
+from memconsole.core.notes import Note, check_count, check_observed
 from memconsole.core.vocabulary import Actor, Protection, Reason, Tier
 from memconsole.probes import writing
-from memconsole.store import screening, spaces, usage
+from memconsole.store import clock, screening, spaces, usage
 from memconsole.store.cache import Models
 from memconsole.store.change import Amendment, Change
 from memconsole.store.commit import commit
@@ -31,6 +31,8 @@ def remember(
     """
     spaces.require_managed(space)
     check_count(notes, "memories", limit)
+    for note in notes:
+        check_observed(note.observed_at, clock.now())
     own_probes = [writing.own_contents(note) for note in notes]
     texts = [note.text for note in notes if not screening.kinds(note)]  # no model sees a secret
     vectors = dict(zip(texts, Models(space).embed(texts), strict=True))

@@ -56,6 +56,13 @@ def read(path: Path, mapping: FieldMap, seen: files.Fingerprint | None = None) -
     return notes_in(offered, mapping)
 
 
+def is_gone(path: Path) -> bool:
+    try:
+        return not path.exists() or not files.fingerprint(path)
+    except InvalidInput:
+        return False
+
+
 def changes(path: Path, mapping: FieldMap, settle: float, warn: Callable[[str], None]) -> Iterator[list[Note]]:
     """The notes at the start and after each change, once the files have stayed as they are for `settle` seconds."""
     seen: files.Fingerprint | str = files.fingerprint(path)  # or why there is none

@@ -69,7 +69,7 @@ def check(
     known = accepted.read(known_path) if is_there else accepted.Accepted()
     inputs.check_outputs([junit, html, known_path if accept else None], [*paths, probes])
     with _progress() as progress:
-        report = run.check(before, after, suite=suite, text_field=text_field, progress=progress)
+        report = run.check(before, after, suite=suite, text_field=fields.joined(text_field), progress=progress)
     known.apply(report)
     policy.apply(report)
     if accept and (added := accepted.add(known_path, report, accept)):

@@ -12,7 +12,7 @@ def _holding(what: str) -> Any:
     return typer.Option(metavar="FIELD", help=f"For CSV and JSON: the field that holds {what}.")
 
 
-Text = Annotated[str | None, _holding("the text, or several with commas")]
+Text = Annotated[list[str] | None, _holding("the text, or several with commas")]
 Time = Annotated[str | None, _holding("the time")]
 Id = Annotated[str | None, _holding("the original id")]
 User = Annotated[str | None, _holding("the user")]
@@ -22,5 +22,10 @@ Source = Annotated[str | None, _holding("the source")]
 Order = Annotated[DateOrder | None, typer.Option(help="How to read a date such as 03/04/2026.")]
 
 
-def mapping(text: str | None, named: Sequence[str | None], date_order: DateOrder | None) -> FieldMap:
-    return FieldMap(FieldMap.of(text).text, **dict(zip(PARTS, named, strict=True)), date_order=date_order)
+def joined(text: list[str] | None) -> str | None:
+    """Given several times, the option names all those fields. To keep only the last would leave text unread."""
+    return ",".join(text) if text else None
+
+
+def mapping(text: list[str] | None, named: Sequence[str | None], date_order: DateOrder | None) -> FieldMap:
+    return FieldMap(FieldMap.of(joined(text)).text, **dict(zip(PARTS, named, strict=True)), date_order=date_order)

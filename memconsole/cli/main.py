@@ -40,3 +40,10 @@ def main() -> None:
     except UserError as error:
         say(str(error), error=True)
         sys.exit(2)
+    except Exception as error:
+        from memconsole.store import outages
+
+        if not outages.is_from_a_full_disk(error):
+            raise
+        say(outages.FULL_DISK, error=True)
+        sys.exit(2)

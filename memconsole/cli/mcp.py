@@ -40,11 +40,14 @@ async def _relay(address: str, key: str) -> None:
     async def greeting(client: Any) -> dict[str, Any]:
         return {"version": client.server_info.version, "instructions": client.instructions}
 
-    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        try:
-            return await _ask(address, key, lambda client: client.list_tools())
-        except UserError as error:
-            raise MCPError(types.INTERNAL_ERROR, str(error)) from None
+    def relayed(question: Callable[[Any, Any], Awaitable[Any]]) -> Callable[[Any, Any], Awaitable[Any]]:
+        async def handle(context: Any, params: Any) -> Any:
+            try:
+                return await _ask(address, key, lambda client: question(client, params))
+            except UserError as error:
+                raise MCPError(types.INTERNAL_ERROR, str(error)) from None
+
+        return handle
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
@@ -53,7 +56,14 @@ async def _relay(address: str, key: str) -> None:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
 
     about = await _ask(address, key, greeting)
-    server = Server("memconsole", **about, on_list_tools=list_tools, on_call_tool=call_tool)
+    server = Server(
+        "memconsole",
+        **about,
+        on_call_tool=call_tool,
+        on_list_tools=relayed(lambda client, params: client.list_tools()),
+        on_list_prompts=relayed(lambda client, params: client.list_prompts()),
+        on_get_prompt=relayed(lambda client, params: client.get_prompt(params.name)),
+    )
     async with stdio_server() as (reading, writing):
         await server.run(reading, writing, server.create_initialization_options())
 

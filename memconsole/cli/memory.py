@@ -26,9 +26,9 @@ def consolidate(
     space: SpaceOption,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the report, and change nothing.")] = False,
 ) -> None:
-    """Fold duplicates and apply supersessions, as far as the gate allows."""
+    """Fold repeats, find stale facts, roll up routine logs and rewrite clusters, as far as the gate allows."""
     connect()
-    from consolidation import explain, submit
+    from consolidation import explain, results, submit
     from memconsole.store import spaces
 
     run = follow(submit.consolidation(spaces.find(space), OPERATOR, dry_run=dry_run))
@@ -40,6 +40,8 @@ def consolidate(
                     say(f"  {sign} {' '.join(shown['text'].split())}")
         for objection in explain.objections(proposal):
             say(f"  ! {objection}")
+    if run.result and run.result["done"]:
+        say(results.in_words(run.result))
     say(explain.summary(run))
     say(link("run", space, run.id))
     raise typer.Exit(2 if run.error else 0)

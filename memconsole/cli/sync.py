@@ -44,11 +44,24 @@ def sync(
     named = (time_field, id_field, user_field, agent_field, project_field, source_field)
     mapping = fields.mapping(text_field, named, date_order)
     lost = _replay(path, space, mapping) if history else False
-    if watch:
-        say(f"Watching {path}. Ctrl-C stops it.", error=True)
-        states = sync.changes(path, mapping, settle, warn=lambda fault: say(fault, error=True))
-    else:
-        states = iter([] if history else [sync.read(path, mapping)])
+
+    def report_missed() -> None:
+        connection.close()
+        submit.missed_snapshot(space, OPERATOR, is_gone=sync.is_gone(path))
+
+    def warn(fault: str) -> None:
+        say(fault, error=True)
+        report_missed()
+
+    try:
+        if watch:
+            say(f"Watching {path}. Ctrl-C stops it.", error=True)
+            states = sync.changes(path, mapping, settle, warn)
+        else:
+            states = iter([] if history else [sync.read(path, mapping)])
+    except InvalidInput:
+        report_missed()
+        raise
     try:
         for notes in states:
             connection.close()  # the database may have restarted since the last change

@@ -6,27 +6,29 @@ from datetime import date, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Avg, Count, F, Min, Q, QuerySet
+from django.db.models import Avg, Case, Count, F, Min, Q, QuerySet, Value, When
 from django.db.models.functions import Greatest, TruncDate
 
 from consolidation.models import Outcome, Proposal, RunKind
-from memconsole.core.vocabulary import LOSSLESS, Reason
+from memconsole.core.vocabulary import LOSSLESS, Reason, State
 from memconsole.health.losses import LEFT
 from memconsole.store import clock, figures
+from memconsole.store.commit import PLAIN
 from memconsole.store.models import Dispute, Entry, Space, Succession
 
 ByDay = dict[str, Counter[date]]  # a count for each day, under each of some names
 
 # What a chart of the ledger can be split by, and the filter that finds the rows behind it.
 SPLITS = {"kind": "kind", "reason": "reason", "actor": "changeset__actor"}
+# The ledger's entries for each thing that can become of an offered note.
+OFFERS = {
+    "stored": Q(reason__in=PLAIN, previous_state="") & ~Q(state=State.QUARANTINED),
+    "folded": Q(reason__in=PLAIN) & ~Q(previous_state=""),
+    "quarantined": Q(reason__in=PLAIN, previous_state="", state=State.QUARANTINED),
+}
+OFFERS["duplicate"] = OFFERS["folded"] | (Q(reason=Reason.FOLD) & LEFT)
+_OUTCOMES = ("stored", "folded", "quarantined")
 STALE_FACTS = 500
-
-
-def _by_day(rows: QuerySet[Any], moment: str, name: str) -> ByDay:
-    counted: ByDay = defaultdict(Counter)
-    for day, value, count in rows.values_list(TruncDate(moment), name).annotate(n=Count("*")).order_by(name):
-        counted[value][day] = count
-    return dict(counted)
 
 
 def changes(space: Space, since: datetime, split: str) -> ByDay:
@@ -37,7 +39,8 @@ def ledger_by_day(space: Space) -> list[Any]:
     """How many entries there are for each day and each value of the splits, and whether their memories left."""
     entries = Entry.objects.filter(changeset__space=space)
     splits = {f"by_{name}": F(path) for name, path in SPLITS.items()}
-    return list(entries.values(day=TruncDate("changeset__at"), left=LEFT, **splits).annotate(n=Count("*")))
+    offer = Case(*(When(OFFERS[name], then=Value(name)) for name in _OUTCOMES), default=Value(""))
+    return list(entries.values(day=TruncDate("changeset__at"), left=LEFT, offer=offer, **splits).annotate(n=Count("*")))
 
 
 def _from_the_ledger(space: Space, since: datetime, split: str, *, only_leaving: bool = False) -> ByDay:
@@ -49,9 +52,14 @@ def _from_the_ledger(space: Space, since: datetime, split: str, *, only_leaving:
 
 
 def intake(space: Space, since: datetime) -> ByDay:
+    """What became of the notes that were offered. Those that changed nothing are counted, and have no entry."""
+    counted: ByDay = {name: Counter() for name in _OUTCOMES}
+    for row in figures.of(space, ledger_by_day):
+        if row["day"] >= since.date() and row.get("offer"):
+            counted[row["offer"]][row["day"]] += row["n"]
     days = list(space.intake.filter(day__gte=since.date()))
-    names = ("stored", "folded", "quarantined", "dropped")
-    return {name: Counter({row.day: getattr(row, name) for row in days}) for name in names}
+    repeats = Counter({row.day: row.folded for row in days}) - counted["folded"]
+    return counted | {"repeated": repeats, "dropped": Counter({row.day: row.dropped for row in days})}
 
 
 def departures(space: Space, since: datetime) -> ByDay:
@@ -66,13 +74,22 @@ def closing_sizes(space: Space, since: datetime) -> dict[date, int]:
     return dict(days.distinct("day").values_list("day", "size"))
 
 
-def gate_outcomes(space: Space, since: datetime) -> ByDay:
-    """A snapshot cannot be refused, so it counts as passed or failed."""
-    proposals = Proposal.objects.filter(run__space=space, run__created_at__gte=since, run__dry_run=False)
-    proposals = proposals.exclude(outcome=Outcome.PENDING)
+def gated(space: Space) -> QuerySet[Any]:
+    """Each proposal with its `day` and `result`. A snapshot cannot be refused, so it counts as passed or failed."""
     mirrored = Q(run__kind=RunKind.SNAPSHOT)
-    reported = _by_day(proposals.filter(mirrored, run__changeset__at__gte=since), "run__changeset__at", "gate")
-    return _by_day(proposals.exclude(mirrored), "run__created_at", "outcome") | reported
+    proposals = Proposal.objects.filter(run__space=space, run__dry_run=False).exclude(outcome=Outcome.PENDING)
+    return proposals.exclude(mirrored & Q(run__changeset=None)).annotate(
+        day=TruncDate(Case(When(mirrored, then="run__changeset__at"), default="run__created_at")),
+        result=Case(When(mirrored, then="gate"), default="outcome"),
+    )
+
+
+def gate_outcomes(space: Space, since: datetime) -> ByDay:
+    counted: ByDay = defaultdict(Counter)
+    rows = gated(space).filter(day__gte=since.date()).values_list("day", "result").annotate(n=Count("*"))
+    for day, result, count in rows.order_by("result"):
+        counted[result][day] = count
+    return dict(counted)
 
 
 def recalls(space: Space, since: datetime) -> list[Any]:

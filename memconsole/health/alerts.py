@@ -13,16 +13,18 @@ from consolidation import tasks, triggers
 from consolidation.models import Run, RunKind, RunStatus
 from consolidation.proposers.combined import last_consolidation
 from memconsole.core.text import plural
-from memconsole.core.vocabulary import Actor, Reason, State
+from memconsole.core.vocabulary import CONDENSING, Actor, Reason, State
 from memconsole.health import losses
 from memconsole.health.models import Alert, AlertKind, Delivery, Watched
 from memconsole.probes.models import StatusChange
 from memconsole.store import clock
-from memconsole.store.models import Changeset, Entry, Space
+from memconsole.store.models import Changeset, Entry, Memory, Space
 
 FLOOD_WINDOW = timedelta(hours=1)
 # A run that no worker has taken for this long, while none is busy with its space, will not be taken.
 STALLED_AFTER = timedelta(minutes=15)
+# A writer who forgets one memory at a time may raise several alerts, and go on after the last.
+ONE_LOSS = timedelta(hours=1)
 
 
 def catch_up(space: Space) -> None:
@@ -33,7 +35,8 @@ def catch_up(space: Space) -> None:
         space = watched.space
         landed = space.changesets.filter(revision__gt=watched.revision, revision__lte=space.revision)
         for changeset in landed.filter(left__gt=0).order_by("revision"):
-            _raise(space, AlertKind.SHRINK, losses.shrink(space, changeset), changeset)
+            summary, began = losses.shrink(space, changeset)
+            _raise(space, AlertKind.SHRINK, summary, changeset, began)
             _raise(space, AlertKind.TURNOVER, losses.turnover(space, changeset), changeset)
         for kind, found in (
             (AlertKind.PROTECTED, _protected(landed)),
@@ -64,16 +67,42 @@ def acknowledge(alerts: QuerySet[Alert], actor: Actor) -> int:
 
 
 def touched_protected() -> QuerySet[Entry]:
-    """A fold leaves the protection, and all that the memory said, with its twin."""
-    left = losses.LEFT & ~Q(memory__protection="") & ~Q(reason=Reason.FOLD)
+    """A fold or a roll-up leaves the protection, and what the memory said, with its successor."""
+    left = losses.LEFT & ~Q(memory__protection="") & ~Q(reason__in=(Reason.FOLD, Reason.ROLL_UP))
     return Entry.objects.filter(left | Q(reason=Reason.PIN, amended__protection__1=""))
 
 
-def _raise(space: Space, kind: AlertKind, summary: str, cause: Changeset | Run) -> None:
+def lost(alert: Alert) -> QuerySet[Entry]:
+    """The memories that left in the alert's whole window, apart from those that were merged with no loss."""
+    if not alert.changeset:
+        return Entry.objects.none()
+    last = alert.changeset.revision
+    window = Q(changeset__space=alert.space_id, changeset__revision__range=(alert.began or last, last))
+    if alert.kind != AlertKind.SHRINK:
+        left = touched_protected() if alert.kind == AlertKind.PROTECTED else Entry.objects.filter(losses.LEFT)
+        return left.filter(window)
+    around = (alert.at - ONE_LOSS, alert.at + ONE_LOSS)
+    removals = alert.space.changesets.filter(actor=alert.changeset.actor, entered=0, at__range=around)
+    return Entry.objects.filter(losses.LEFT, window | Q(changeset__in=removals)).exclude(reason__in=CONDENSING)
+
+
+def is_mended(alert: Alert) -> bool:
+    """Every text that it reports as lost is in the store again, whether restored here or put back at the source."""
+    if alert.kind not in (AlertKind.SHRINK, AlertKind.TURNOVER):
+        return False
+    back = Memory.objects.filter(
+        scope=OuterRef("memory__scope"), digest=OuterRef("memory__digest"), state=State.CURRENT
+    )
+    return not lost(alert).filter(~Exists(back)).exists()
+
+
+def _raise(space: Space, kind: AlertKind, summary: str, cause: Changeset | Run, began: int | None = None) -> None:
     if not summary:
         return
     link, at = ({"run": cause}, cause.created_at) if isinstance(cause, Run) else ({"changeset": cause}, cause.at)
-    alert, is_new = space.alerts.get_or_create(kind=kind, **link, defaults={"at": at, "summary": summary})
+    alert, is_new = space.alerts.get_or_create(
+        kind=kind, **link, defaults={"at": at, "summary": summary, "began": began}
+    )
     if is_new:
         Delivery.objects.bulk_create(Delivery(alert=alert, channel=channel) for channel in space.channels.all())
 

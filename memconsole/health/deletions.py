@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memconsole.core.vocabulary import State
 from memconsole.health.losses import LEFT
@@ -26,6 +26,12 @@ class Deletion:
 def entries(space: Space) -> QuerySet[Entry]:
     left = Entry.objects.filter(LEFT | Q(state=State.ERASED), changeset__space=space)
     return left.select_related("memory", "changeset__run__erasure")
+
+
+def still_out(space: Space) -> QuerySet[Entry]:
+    """One entry for each memory that is out of the store now: the last thing that took it out."""
+    later = Entry.objects.filter(LEFT | Q(state=State.ERASED), memory=OuterRef("memory"), pk__gt=OuterRef("pk"))
+    return entries(space).filter(~Exists(later)).exclude(memory__state=State.CURRENT)
 
 
 def described(page: Iterable[Entry]) -> list[Deletion]:

@@ -1,5 +1,6 @@
 """Sending alerts through Apprise. Each is tried until it gets through, so a crash can repeat one but not lose it."""
 
+import re
 from datetime import timedelta
 from urllib.parse import parse_qs
 
@@ -7,11 +8,10 @@ import apprise
 from django.db.models import F
 
 from memconsole.core.errors import InvalidInput
-from memconsole.health import alerts, losses
-from memconsole.health.models import Alert, AlertKind, Channel, Delivery
+from memconsole.health import alerts
+from memconsole.health.models import Alert, Channel, Delivery
 from memconsole.launcher.home import Home
 from memconsole.store import clock
-from memconsole.store.models import Entry
 
 # The wait doubles with each attempt. The first is also how long a sender has before another may take over.
 FIRST_RETRY = timedelta(seconds=30)
@@ -25,6 +25,8 @@ def check_url(url: str) -> None:
     if named := _READS_FILES & {name.lower() for name in parse_qs(url.partition("?")[2].replace(";", "&"))}:
         raise InvalidInput(f"The option {min(named)} reads a file on the server, and is not allowed.")
     if not apprise.Apprise.instantiate(url):
+        if scheme := re.match(r"(?i)http(s?)://", url):
+            raise InvalidInput(f"For a webhook that takes JSON, write json{scheme[1]}:// in place of {scheme[0]}")
         raise InvalidInput(
             "Apprise does not know this address. It looks like slack://TOKEN/#channel, "
             "mailtos://user:password@example.com or jsons://example.com/hook."
@@ -65,10 +67,11 @@ def _message(alert: Alert, channel: Channel) -> tuple[str, str]:
     """Memory text is read when it is sent and never kept, so an erasure reaches what is still owed."""
     lines = [alert.summary]
     if channel.include_text and alert.changeset:
-        entries = alerts.touched_protected() if alert.kind == AlertKind.PROTECTED else Entry.objects.filter(losses.LEFT)
-        left = entries.filter(changeset=alert.changeset).exclude(memory__text="").order_by("id")
+        left = alerts.lost(alert).exclude(memory__text="").order_by("id")
         texts = left.values_list("memory__text", flat=True)[:QUOTED_MEMORIES]
         lines += [f"- {_inert(text)[:QUOTED_CHARS]}" for text in texts]
+        if (more := left.count() - QUOTED_MEMORIES) > 0:
+            lines.append(f"And {more:,} more.")
     lines.append(f"{Home.find().console_url()}/spaces/{alert.space}/alerts/")
     return f"memconsole: {alert.kind} in {alert.space}", "\n".join(lines)
 

@@ -7,7 +7,7 @@ from django.db.models import BigIntegerField, Case, F, OuterRef, Q, QuerySet, Su
 from django.db.models.functions import Coalesce, Length
 
 from memconsole.claims.split import split
-from memconsole.core.vocabulary import LOSSLESS, State
+from memconsole.core.vocabulary import CONDENSING, State
 from memconsole.health.models import AlertKind
 from memconsole.store.models import Changeset, Entry, Space
 
@@ -26,7 +26,7 @@ class Amount:
 
 def _with_losses(space: Space) -> QuerySet[Changeset]:
     earlier = Changeset.objects.filter(space=space, revision=OuterRef("revision") - 1).values("chars")
-    lossless = Entry.objects.filter(LEFT | ENTERED, changeset=OuterRef("pk"), reason__in=LOSSLESS).values("changeset")
+    lossless = Entry.objects.filter(LEFT | ENTERED, changeset=OuterRef("pk"), reason__in=CONDENSING).values("changeset")
     sign = Case(When(LEFT, then=1), default=-1)
     return space.changesets.filter(left__gt=0).annotate(
         chars_before=Coalesce(Subquery(earlier), 0, output_field=BigIntegerField()),
@@ -35,8 +35,11 @@ def _with_losses(space: Space) -> QuerySet[Changeset]:
     )
 
 
-def shrink(space: Space, changeset: Changeset) -> str:
-    """Measured from the store's largest in the window, and from no earlier than the last loss that was reported."""
+def shrink(space: Space, changeset: Changeset) -> tuple[str, int]:
+    """What was lost, if it is too much, and the revision at which the fall began.
+
+    It is measured from the store's largest in the window, and from no earlier than the last loss that was reported.
+    """
     reported = space.alerts.filter(kind=AlertKind.SHRINK, changeset__revision__lt=changeset.revision)
     window = _with_losses(space).filter(
         revision__gt=max(reported.values_list("changeset__revision", flat=True), default=0),
@@ -44,9 +47,15 @@ def shrink(space: Space, changeset: Changeset) -> str:
         at__gt=changeset.at - timedelta(days=space.shrink_days),
     )
     rows = window.order_by("-revision").values_list(
-        F("size") + F("left") - F("entered"), "size", "explained_size", "chars_before", "chars", "explained_chars"
+        F("size") + F("left") - F("entered"),
+        "size",
+        "explained_size",
+        "chars_before",
+        "chars",
+        "explained_chars",
+        "revision",
     )
-    found = []
+    found, began = [], changeset.revision
     for unit, start in (("memories", 0), ("characters", 3)):
         amounts = [Amount(*row[start : start + 3]) for row in rows]
         now, explained, falls = amounts[0].after, 0, []
@@ -58,12 +67,13 @@ def shrink(space: Space, changeset: Changeset) -> str:
         if falls[0][0] > 0 and 100 * share >= space.shrink_percent:
             when = f"within {space.shrink_days} days" if steps else "in one change"
             found.append(f"{share:.0%} of its {unit} {when} ({peak:,} to {now:,})")
-    return f"The store lost {' and '.join(found)}." if found else ""
+            began = min(began, rows[-steps][-1])
+    return f"The store lost {' and '.join(found)}." if found else "", began
 
 
 def turnover(space: Space, changeset: Changeset) -> str:
     """By sentence, so that adding a line to a long note does not count as replacing it."""
-    entries = changeset.entries.exclude(reason__in=LOSSLESS)
+    entries = changeset.entries.exclude(reason__in=CONDENSING)
     left, entered = (list(entries.filter(side).values_list("memory__text", flat=True)) for side in (LEFT, ENTERED))
     before = changeset.chars + sum(map(len, left)) - sum(map(len, entered))
     if not entered or 100 * sum(map(len, left)) < space.turnover_percent * before:

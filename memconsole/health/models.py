@@ -25,6 +25,7 @@ class Alert(models.Model):
     at = models.DateTimeField()  # of its cause, which is a change or a run
     changeset = models.ForeignKey(Changeset, models.PROTECT, null=True, related_name="alerts", db_index=False)
     run = models.OneToOneField(Run, models.PROTECT, null=True, related_name="+")
+    began = models.PositiveBigIntegerField(null=True)  # the first revision of a loss that took several
     summary = models.TextField()  # figures, and never memory text
     acknowledged_by = models.TextField(blank=True)
     acknowledged_at = models.DateTimeField(null=True)

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from consolidation.models import Run
 from memconsole.core.text import plural
 from memconsole.health import alerts
+from memconsole.ml.embedder import EMBEDDER
 from memconsole.probes import suite
-from memconsole.store import figures
+from memconsole.store import figures, outages
 from memconsole.store.models import Space
 from reviews import queues
 from reviews.items import Queue
+
+# Some memories are meant to fade. Past this share of the probes, the agent no longer gets much of what it stored.
+FADED_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,16 @@ class Summary:
 
     @property
     def concerns(self) -> list[str]:
-        found = [plural(self.open_alerts, "alert is open", "alerts are open")] if self.open_alerts else []
+        found = ["the disk is full"] if outages.disk_is_full() else []
+        if self.space.embedder != EMBEDDER.name:
+            found.append("the embedder has changed, and the space is closed until `memconsole reembed` has run")
+        if self.open_alerts:
+            found.append(plural(self.open_alerts, "alert is open", "alerts are open"))
+        if self.probes.faded > FADED_SHARE * self.probes.total:
+            surfaced = (self.probes.passing - self.probes.faded) / self.probes.total
+            found.append(f"only {surfaced:.0%} of probes pass in ordinary recall, since memories have faded")
+        if self.space.size_budget and self.space.size > self.space.size_budget:
+            found.append(f"it holds {self.space.size:,} memories, over its budget of {self.space.size_budget:,}")
         if self.probes.failing:
             found.append(plural(self.probes.failing, "probe fails", "probes fail"))
         if urgent := sum(self.waiting[queue] for queue in (queues.QUARANTINE, queues.HELD, queues.CONFLICTS)):

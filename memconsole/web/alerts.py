@@ -1,5 +1,7 @@
 """Alerts, their thresholds, and where they are sent."""
 
+from uuid import UUID
+
 from django import forms
 from django.contrib import messages
 from django.db.models import Count, Max, Q
@@ -7,11 +9,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from consolidation import submit
 from memconsole.access.models import Role
 from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural
+from memconsole.core.vocabulary import Reason, State
 from memconsole.health import alerts, delivery
 from memconsole.health.models import Alert, AlertKind
 from memconsole.store.models import Space
@@ -46,6 +50,18 @@ def listing(request: PageRequest) -> HttpResponse:
     )
     page = page_of(request, found.alias(seen=Q(acknowledged_at__isnull=False)).order_by("seen", "-at", "-id"))
     return render(request, "alerts/list.html", {"form": form, "page": page, "open": alerts.open_in(space).count()})
+
+
+@space_page()
+def detail(request: PageRequest, alert_id: UUID) -> HttpResponse:
+    """All that a loss took, and restoring it."""
+    alert = get_object_or_404(request.space.alerts.select_related("changeset"), pk=alert_id)
+    lost = alerts.lost(alert)
+    restorable = lost.exclude(reason=Reason.UPDATE).filter(memory__state__in=(State.RETIRED, State.SUPERSEDED))
+    if request.method == "POST":
+        return redirect("run", request.space.name, submit.restore_all(request.space, restorable, request.actor).id)
+    page = page_of(request, lost.select_related("memory", "changeset").order_by("id"))
+    return render(request, "alerts/detail.html", {"alert": alert, "page": page, "restorable": restorable.count()})
 
 
 class ThresholdForm(forms.ModelForm):
@@ -86,6 +102,8 @@ def settings(request: PageRequest) -> HttpResponse:
     channel = ChannelForm(request.POST if adding else None)
     if channel.is_valid() and space.channels.count() >= limits.CHANNELS_PER_SPACE:
         channel.add_error(None, f"A space has {limits.CHANNELS_PER_SPACE} channels at most.")
+    if channel.is_valid() and space.channels.filter(url=channel.cleaned_data["url"]).exists():
+        channel.add_error("url", "This address is already a channel.")
     if channel.is_valid():
         space.channels.create(**channel.cleaned_data, created_by=str(request.actor))
     elif thresholds.is_valid():

@@ -5,10 +5,12 @@ import shutil
 import sys
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
+from django.core.cache import cache
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -21,9 +23,11 @@ from memconsole.access.models import Key, KeyRole, Role
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.core import limits
 from memconsole.core.errors import Forbidden
+from memconsole.core.text import digest
 from memconsole.store.models import Space
 
 PLACEHOLDER = "YOUR_KEY"
+FORM_SECONDS = 7 * 24 * 3600  # how long a form that has made its key is known
 
 
 class KeyForm(forms.Form):
@@ -53,12 +57,16 @@ def connect(request: PageRequest) -> HttpResponse:
     if not request.user.is_superuser:
         others = others.filter(memberships__user=request.user, memberships__role=Role.ADMIN)
     form, secret, snippets = KeyForm(request.POST or None, others), "", _snippets(request, PLACEHOLDER)
+    once = request.POST.get("once")
+    if form.is_valid() and once and not cache.add(f"key-form:{digest(once)}", True, FORM_SECONDS):  # a reload
+        messages.info(request, "That key has been made already, and is shown only once. Revoke it if you missed it.")
+        return redirect("connect", request.space.name)
     if form.is_valid():
         given = form.cleaned_data
         secret = keys.create(KeyRole(given["role"]), request.space, *given["also"], name=given["name"])
         # Mem0's client names no space, so a key for several would not work there.
         snippets = _snippets(request, secret) | ({"mem0": snippets["mem0"]} if given["also"] else {})
-    shown = {"form": form, "secret": secret, "snippets": snippets, "others": others.count()}
+    shown = {"form": form, "secret": secret, "snippets": snippets, "others": others.count(), "once": uuid4()}
     return render(request, "connect/page.html", shown | {"keys": _keys(request.space).order_by("-id")})
 
 

@@ -9,96 +9,84 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from consolidation import explain, submit
-from consolidation.models import ErasurePolicy
-from memconsole.access.models import Role
+from consolidation import submit
 from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of, space_page
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Reach, Target
 from memconsole.core import limits
-from memconsole.core.text import digest
-from memconsole.core.vocabulary import BY_POLICY, LOSSLESS, Reason
+from memconsole.core.vocabulary import BY_POLICY, LOSSLESS, Reason, State
 from memconsole.health import deletions, series
-from memconsole.store import clock, figures
-from memconsole.store.models.choices import choices
+from memconsole.health.losses import LEFT
+from memconsole.store import clock, undo
+from memconsole.store.models import Entry, Memory
 
 WHY = {
     "merged": ("Merged, with no loss", LOSSLESS),
+    "rolled-up": ("Rolled up as routine", (Reason.ROLL_UP,)),
     "invalidated": ("Invalidated by a newer fact", (Reason.UPDATE,)),
     "forgotten": ("Forgotten on request", (Reason.FORGET, Reason.REVERT)),
     "policy": ("Removed by the retention policy", BY_POLICY),
     "snapshot": ("Gone from a snapshot", (Reason.SNAPSHOT,)),
     "erased": ("Erased", (Reason.ERASE,)),
 }
-SHOWN = 30
+SHOWN = {
+    "": "Still out",
+    "recent": "Left in the last 7 days",
+    "bare": "Left in the last 7 days, with no successor",
+    "all": "Every departure, even if undone",
+}
 
 
 class Filters(DayFilter):
     q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
     why = forms.ChoiceField(required=False, choices=[("", "For any reason"), *((k, v[0]) for k, v in WHY.items())])
-    field_order = ["q", "why"]
+    show = forms.ChoiceField(required=False, choices=list(SHOWN.items()))
+    field_order = ["q", "why", "show"]
 
 
 @space_page()
 def listing(request: PageRequest) -> HttpResponse:
-    form, everything = Filters(request.GET), deletions.entries(request.space)
-    filters, found = filters_of(form), everything
+    form, out = Filters(request.GET), deletions.still_out(request.space)
+    recent = out.filter(changeset__at__gt=clock.now() - timedelta(days=series.TREND_DAYS))
+    lists = {"": out, "recent": recent, "bare": recent.filter(successors=[]), "all": deletions.entries(request.space)}
+    filters = filters_of(form)
+    found = lists[filters.get("show", "")]
     if "q" in filters:
         found = found.filter(Q(memory__text__icontains=filters["q"]) | Q(changeset__actor__icontains=filters["q"]))
     if "why" in filters:
         found = found.filter(reason__in=WHY[filters["why"]][1])
     page = page_of(request, found.filter(form.on_the_day("changeset__at")).order_by("-id"))
-    recent = everything.filter(changeset__at__gt=clock.now() - timedelta(days=series.TREND_DAYS))
     context = {"form": form, "page": page, "rows": deletions.described(page), "filters": filters}
-    context |= {"recent": recent.count(), "without_heir": recent.filter(successors=[]).count()}
+    context |= {"recent": recent.count(), "without_heir": lists["bare"].count()}
     return render(request, "deletions/list.html", context)
 
 
 @require_POST
 @space_page()
 def restore(request: PageRequest, memory_id: UUID) -> HttpResponse:
-    run = submit.restore(get_object_or_404(request.space.memories, pk=memory_id), request.actor)
+    """If that takes its successors out of the store, the person is shown them first."""
+    memory = get_object_or_404(request.space.memories, pk=memory_id)
+    if "confirmed" not in request.POST and (displaced := _displaced_by(memory)):
+        return render(request, "deletions/restore.html", {"memory": memory, "displaced": displaced})
+    return redirect("run", request.space.name, submit.restore(memory, request.actor).id)
+
+
+def _displaced_by(memory: Memory) -> list[Memory]:
+    if memory.state != State.SUPERSEDED:
+        return []
+    left = memory.entries.filter(LEFT).latest("id")
+    exits = undo.inverse(left.changeset, [memory.id]).exits
+    return list(Memory.objects.filter(pk__in=[leaving.memory_id for leaving in exits]))
+
+
+class Selection(forms.Form):
+    ids = forms.ModelMultipleChoiceField(Entry.objects.all(), required=False)
+    revision = forms.IntegerField(required=False, min_value=1, max_value=2**62)
+
+
+@require_POST
+@space_page()
+def restore_many(request: PageRequest) -> HttpResponse:
+    """The ticked rows, or all of one revision. Only those with no successor, so nothing has to leave for them."""
+    chosen, bare = filters_of(Selection(request.POST)), deletions.still_out(request.space).filter(successors=[])
+    which = Q(changeset__revision=chosen["revision"]) if "revision" in chosen else Q(pk__in=chosen.get("ids", []))
+    run = submit.restore_all(request.space, bare.filter(which), request.actor)
     return redirect("run", request.space.name, run.id)
-
-
-class Subject(forms.Form):
-    entity = forms.CharField(
-        required=False,
-        min_length=2,
-        max_length=limits.NAME_CHARS,
-        label="A person, company or other name",
-        help_text="Whole words, in any letter case. It also matches scopes, tags and sources.",
-    )
-
-
-class Confirmation(forms.Form):
-    policy = forms.ChoiceField(choices=choices(ErasurePolicy), label="Under which policy?")
-    typed = forms.CharField(label="Type the space's name to confirm")
-
-
-@space_page(read=Role.ADMIN, write=Role.ADMIN)
-def erasure(request: PageRequest, memory_id: UUID | None = None) -> HttpResponse:
-    """Every step is a POST, so that the name to erase is in no address, history or proxy log."""
-    space, subject = request.space, Subject(request.POST or None)
-    if memory_id:
-        memory = get_object_or_404(space.memories, pk=memory_id)
-        if request.method != "POST" and space.size >= figures.LARGE:
-            return render(request, "deletions/searching.html", {"memory": memory})
-        target = Target(memory.id)
-    elif "everything" in request.POST:
-        target = Target()
-    elif subject.is_valid() and subject.cleaned_data["entity"]:
-        target = Target(names=(subject.cleaned_data["entity"],))
-    else:
-        return render(request, "deletions/subject.html", {"form": subject})
-    reach, form = Reach(space, target), Confirmation(request.POST if "seen" in request.POST else None)
-    seen = digest(*map(str, sorted(reach.ids)))
-    if form.is_valid() and form.cleaned_data["typed"] != space.name:
-        form.add_error("typed", f"That is not {space}.")
-    if form.is_valid() and request.POST["seen"] != seen:
-        form.add_error(None, "It now reaches other memories than you were shown. Look again, and confirm.")
-    if form.is_valid():
-        run = erase(space, target, request.actor, ErasurePolicy(form.cleaned_data["policy"]))
-        return redirect("run", space.name, run.id)
-    context = {"form": form, "reach": reach, "seen": seen, "counts": explain.reach(reach.counts), "shown": SHOWN}
-    return render(request, "deletions/erase.html", context | {"memories": reach.memories[:SHOWN]})

@@ -43,6 +43,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if outages.is_from_a_full_disk(sys.exception()):
+        return error_page(request, outages.FULL_DISK, 507)
     if outages.is_outage(sys.exception()):
         return error_page(request, "The database cannot be reached. Send the request again in a moment.", 503)
     return error_page(request, "Something went wrong in memconsole. The web process's log has the trace.", 500)

@@ -1,6 +1,7 @@
 """The ledger, and reverting one of its changesets."""
 
 from django import forms
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -9,7 +10,7 @@ from consolidation import submit
 from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of, space_page
 from memconsole.core import limits
 from memconsole.core.vocabulary import Reason
-from memconsole.health.activity import SPLITS
+from memconsole.health.activity import OFFERS, SPLITS
 from memconsole.store.models import Entry
 from memconsole.store.models.choices import choices
 from memconsole.store.models.ledger import EntryKind
@@ -26,6 +27,7 @@ class Filters(DayFilter):
     kind = forms.ChoiceField(required=False, choices=[("", "Adds, updates and deletes"), *choices(EntryKind)])
     reason = forms.ChoiceField(required=False, choices=[("", "Any reason"), *choices(Reason)])
     actor = forms.CharField(required=False, max_length=limits.NAME_CHARS, widget=forms.HiddenInput)
+    offer = forms.ChoiceField(required=False, choices=[(name, name) for name in OFFERS], widget=forms.HiddenInput)
 
 
 @space_page()
@@ -33,6 +35,7 @@ def entries(request: PageRequest) -> HttpResponse:
     form = Filters(request.GET)
     wanted = {SPLITS[name]: value for name, value in filters_of(form).items() if name in SPLITS}
     found = Entry.objects.filter(form.on_the_day("changeset__at"), changeset__space=request.space, **wanted)
+    found = found.filter(OFFERS.get(filters_of(form).get("offer", ""), Q()))
     page = page_of(request, found.select_related("memory", "changeset").order_by("-changeset__revision", "-id"))
     return render(request, "ledger/entries.html", {"form": form, "page": page})
 
@@ -41,7 +44,8 @@ def entries(request: PageRequest) -> HttpResponse:
 def detail(request: PageRequest, revision: int) -> HttpResponse:
     changeset = get_object_or_404(request.space.changesets, revision=revision)
     page = page_of(request, changeset.entries.select_related("memory").order_by("id"))
-    return render(request, "ledger/detail.html", {"changeset": changeset, "page": page})
+    overruling = request.space.decisions.filter(run__changeset=changeset, run__overruled=True).order_by("id").first()
+    return render(request, "ledger/detail.html", {"changeset": changeset, "page": page, "overruling": overruling})
 
 
 @require_POST

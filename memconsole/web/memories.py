@@ -76,7 +76,7 @@ class Filters(forms.Form):
 
     def __init__(self, space: Space, data: Any) -> None:
         super().__init__(data)
-        self.fields["scope"].queryset = space.scopes.exclude(user="", agent="", project="")  # type: ignore[attr-defined]
+        self.fields["scope"].queryset = space.scopes.named()  # type: ignore[attr-defined]
 
 
 @space_page()

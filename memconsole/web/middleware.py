@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django_htmx.http import HttpResponseClientRefresh
 
 from memconsole.core.errors import UserError
@@ -14,6 +15,7 @@ CONTENT_POLICY = (
     "default-src 'self'; script-src 'self'; object-src 'none'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+TYPED_FIELDS = ("text", "questions", "claims", "answer", "fails_if", "note", "reason")
 FORWARDED = "HTTP_X_FORWARDED_PROTO"
 ASSUMED = "memconsole.assumed_https"
 
@@ -72,4 +74,11 @@ class SignInMiddleware(LoginRequiredMiddleware):
         if request.resolver_match and request.resolver_match.namespace in ("api", "mem0"):
             return None
         redirect = super().process_view(request, view_func, view_args, view_kwargs)
-        return HttpResponseClientRefresh() if redirect and request.headers.get("HX-Request") else redirect
+        if not redirect:
+            return None
+        # A redirect to the sign-in page would drop what the person typed.
+        if request.headers.get("HX-Request"):
+            ended = "Your sign-in has ended. Sign in again in another tab, then send this again."
+            return error_page(request, ended, 401) if request.method == "POST" else HttpResponseClientRefresh()
+        typed = "\n\n".join(request.POST[name] for name in TYPED_FIELDS if request.POST.get(name))
+        return render(request, "signed_out.html", {"typed": typed}, status=401) if typed else redirect

@@ -33,10 +33,10 @@ class PersonForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
         if not self.errors:
-            exists = User.objects.filter(username=given["username"]).exists()
+            exists = people.named(given["username"])
             if exists and given["password"]:
-                self.add_error("password", "This person has an account, and only they can change its password.")
-            elif not exists and given["username"] == people.OWNER:
+                self.add_error("password", f"{exists.username} has an account, and only they can change its password.")
+            elif not exists and given["username"].casefold() == people.OWNER:
                 self.add_error("username", "That name is kept for the console's owner.")
             elif not exists:
                 password_validation.validate_password(given["password"])
@@ -48,11 +48,13 @@ def listing(request: PageRequest) -> HttpResponse:
     form = PersonForm(request.POST or None)
     if form.is_valid():
         given = form.cleaned_data
-        user = User.objects.filter(username=given["username"]).first()
+        user = people.named(given["username"])
         user = user or User.objects.create_user(given["username"], password=given["password"])
         _set_role(request, user, given["role"])
         return redirect("people", request.space.name)
-    members = request.space.memberships.select_related("user").order_by("user__username")
+    members = (
+        request.space.memberships.exclude(user__is_superuser=True).select_related("user").order_by("user__username")
+    )
     return render(request, "settings/people.html", {"form": form, "members": members, "roles": list(Role)})
 
 
@@ -67,6 +69,8 @@ def change(request: PageRequest, membership_id: int) -> HttpResponse:
 def _set_role(request: PageRequest, user: User, role: str | None) -> None:
     if user == request.user:
         raise InvalidInput("You cannot change your own role. Ask another admin.")
+    if user.is_superuser and role is not None:
+        raise InvalidInput(f"{user.username} owns the console, and is an admin of every space.")
     if role is None:
         request.space.memberships.filter(user=user).delete()
     elif role in list(Role):
@@ -77,10 +81,13 @@ def _set_role(request: PageRequest, user: User, role: str | None) -> None:
 
 
 def password(request: PageRequest) -> HttpResponse:
-    form_class = PasswordChangeForm if request.user.has_usable_password() else SetPasswordForm
+    """Whoever came in by a sign-in link need not know the old one, which is how a forgotten password is reset."""
+    asks_for_old = request.user.has_usable_password() and not request.session.get(people.BY_LINK)
+    form_class = PasswordChangeForm if asks_for_old else SetPasswordForm
     form = form_class(request.user, request.POST or None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
+        request.session.pop(people.BY_LINK, None)
         messages.success(request, "Your password is set.")
         return redirect("spaces")
     for field in form.fields.values():

@@ -45,6 +45,7 @@ class Filters(forms.Form):
     q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
     show = forms.ChoiceField(required=False, choices=[("", "All probes"), *((k, v[0]) for k, v in SHOWN.items())])
     kind = forms.ChoiceField(required=False, choices=[("", "Any kind"), *choices(ProbeKind)])
+    failing_on = forms.DateField(required=False, widget=forms.HiddenInput)
 
 
 @space_page()
@@ -52,6 +53,8 @@ def listing(request: PageRequest) -> HttpResponse:
     form = Filters(request.GET)
     filters = filters_of(form)
     probes = request.space.probes.filter(active=True)
+    if "failing_on" in filters:
+        probes = suite.failing_on(request.space, filters["failing_on"])
     if "show" in filters:
         probes = probes.filter(SHOWN[filters["show"]][1])
     if "kind" in filters:

@@ -34,7 +34,7 @@ class Query(forms.Form):
 @space_page()
 def try_query(request: PageRequest) -> HttpResponse:
     form, space = Query(request.GET), request.space
-    form.fields["scope"].queryset = space.scopes.exclude(user="", agent="", project="")  # type: ignore[attr-defined]
+    form.fields["scope"].queryset = space.scopes.named()  # type: ignore[attr-defined]
     filters = filters_of(form)
     query = filters.get("q", "")
     shown: dict[str, Any] = {"form": form, "query": query, "asked": urlencode({"question": query})}

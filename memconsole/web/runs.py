@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from urllib.parse import urlencode
 from uuid import UUID
 
+from django import forms
 from django.contrib import messages
 from django.db.models import Case, Count, When
 from django.http import HttpResponse
@@ -11,13 +12,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from consolidation import explain, mirror, submit
-from consolidation.models import Outcome, Proposal, Run, RunKind
-from memconsole.access.pages import DayFilter, PageRequest, page_of, space_page
+from consolidation import explain, mirror, results, submit
+from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind
+from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of, space_page
 from memconsole.core.text import plural
+from memconsole.health import activity
+from memconsole.store.models.choices import choices
 from reviews import decisions, queues
 
 PROPOSALS_PER_PAGE = STEPS_PER_PAGE = 25
+STOPPED_SHOWN = 5
 
 
 @space_page()
@@ -36,6 +40,18 @@ def listing(request: PageRequest) -> HttpResponse:
     return render(request, "runs/list.html", context)
 
 
+class ProposalFilters(DayFilter):
+    result = forms.ChoiceField(required=False, choices=[("", "Any outcome"), *choices(Outcome), *choices(GateVerdict)])
+
+
+@space_page()
+def proposals(request: PageRequest) -> HttpResponse:
+    """The proposed changes behind a bar of the chart of the gate's outcomes."""
+    form = ProposalFilters(request.GET)
+    found = activity.gated(request.space).filter(**filters_of(form)).select_related("run").order_by("-id")
+    return render(request, "runs/proposals.html", {"form": form, "page": page_of(request, found)})
+
+
 @require_POST
 @space_page()
 def start(request: PageRequest) -> HttpResponse:
@@ -49,14 +65,39 @@ def detail(request: PageRequest, run_id: UUID) -> HttpResponse:
     if run.kind == RunKind.SNAPSHOT and run.changeset:
         return _snapshot(request, run)
     needs_attention = Case(When(outcome__in=(Outcome.LANDED, Outcome.WOULD_LAND), then=1), default=0)
-    proposals = run.proposals.exclude(report={}).select_related("reverts").order_by(needs_attention, "id")
+    reported = run.proposals.exclude(report={}).select_related("reverts").order_by(needs_attention, "id")
     context = {
         "run": run,
         "summary": explain.summary(run),
-        "page": page_of(request, proposals, PROPOSALS_PER_PAGE),
+        "page": page_of(request, reported, PROPOSALS_PER_PAGE),
         "edit_url": _edit_url(request, run),
+        "can_overrule": request.can_review and any(submit.can_overrule(one, request.actor) for one in reported[:1]),
     }
-    return render(request, "runs/detail.html", context)
+    return render(request, "runs/detail.html", context | (_result(run) if run.result else {}))
+
+
+def _result(run: Run) -> dict[str, object]:
+    refused, saved = run.proposals.filter(outcome=Outcome.REFUSED).order_by("id"), results.saved(run.result)
+    return {
+        "done": results.done(run.result),
+        "cleaned": sum(run.result["done"].values()),
+        "saved": f"{saved:.0%} fewer" if saved > 0 else "none saved",
+        "stopped": [
+            (proposal.report["steps"][0]["reason"], objection)
+            for proposal in refused[:STOPPED_SHOWN]
+            for objection in explain.objections(proposal)[:1]
+        ],
+        "stopped_count": refused.count(),
+        "held_count": run.proposals.filter(outcome__in=(Outcome.HELD, Outcome.WOULD_BE_HELD)).count(),
+    }
+
+
+@require_POST
+@space_page()
+def overrule(request: PageRequest, run_id: UUID) -> HttpResponse:
+    proposal = get_object_or_404(Proposal, run__space=request.space, run=run_id, run__kind=RunKind.CHANGESET)
+    run = decisions.overrule(proposal, request.actor, request.POST.get("reason", ""))
+    return redirect("run", request.space.name, run.id)
 
 
 def _snapshot(request: PageRequest, run: Run) -> HttpResponse:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -13,10 +14,13 @@ from django.views.decorators.http import require_GET
 from memconsole.access import people, rates
 from memconsole.core import limits
 from memconsole.core.errors import Forbidden
+from memconsole.store import outages
 
 
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
+    if outages.disk_is_full():
+        return HttpResponse(f"{outages.FULL_DISK}\n", content_type="text/plain", status=503)
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
@@ -25,7 +29,14 @@ def healthz(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok\n", content_type="text/plain")
 
 
+class SignInForm(AuthenticationForm):
+    def clean_username(self) -> str:
+        typed = self.cleaned_data["username"]
+        return user.username if (user := people.named(typed)) else typed
+
+
 class SignIn(LoginView):
+    form_class = SignInForm
     template_name = "login.html"
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:  # type: ignore[override]
@@ -38,6 +49,7 @@ class SignIn(LoginView):
 def sign_in_by_link(request: HttpRequest, token: str) -> HttpResponse:
     if user := people.redeem_login_token(token):
         login(request, user)
+        request.session[people.BY_LINK] = True
     elif not request.user.is_authenticated:
         raise Forbidden("This link has been used or has expired. `memconsole login-link` prints a new one.")
     return redirect("spaces")

@@ -6,15 +6,17 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from memconsole.access import people
 from memconsole.access.models import Role
 from memconsole.access.pages import PageRequest, page_of, space_page
 from memconsole.health import alerts, series
 from memconsole.health.summary import Summary
+from memconsole.ml import local_llm
 from memconsole.ml.llm import Endpoint
 from memconsole.probes import suite
-from memconsole.store import figures, spaces
+from memconsole.store import figures, llm, spaces
 from memconsole.store.models import Space
 from memconsole.web.charts import size
 
@@ -110,4 +112,15 @@ def settings(request: PageRequest) -> HttpResponse:
             spaces.void_audits(space)
         messages.success(request, "Settings saved.")
         return redirect("settings", space.name)
-    return render(request, "settings/policy.html", {"form": form})
+    writer = {"is_on": llm.writes_locally(request.space), "model": local_llm.MODEL, "cost": local_llm.COST}
+    return render(request, "settings/policy.html", {"form": form, "writer": writer})
+
+
+@require_POST
+@space_page(write=Role.ADMIN)
+def local_writer(request: PageRequest) -> HttpResponse:
+    is_on = "on" in request.POST
+    Space.objects.filter(pk=request.space.pk).update(local_llm=is_on)
+    told = "is on. The next run that has something to rewrite starts it" if is_on else "is off"
+    messages.success(request, f"The local writer {told}.")
+    return redirect("settings", request.space.name)

@@ -1,5 +1,6 @@
 """The queues of proposals: held, repaired, and the automatic ones that Today samples."""
 
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -7,19 +8,39 @@ from uuid import UUID
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from consolidation import runs, submit
-from consolidation.models import Outcome, Proposal, RunKind
+from consolidation.models import Outcome, Proposal, Run, RunKind
+from consolidation.proposers import conflicts
+from memconsole.claims import updates
+from memconsole.core.operations import Op, Operation
 from memconsole.core.text import split_heading
-from memconsole.core.vocabulary import Actor, State
+from memconsole.core.vocabulary import Actor, Reason, State
 from memconsole.store import clock, spaces
+from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
 from reviews.items import WORKER_SECONDS, Choice, Effect, Item, Queue, landed
 from reviews.models import Decision
+from reviews.queues.probes import with_its_answers_approved
 
 SAMPLED_DAYS = 7
+SHOWN = 5  # of the memories on each side of a change, in the audit trail
 
 
 def _its_memories() -> QuerySet[Memory]:
     return Memory.objects.filter(pk__any=OuterRef("memory_ids"))
+
+
+def _retire_the_newer(space: Space, proposal: Proposal, person: Actor) -> Run | None:
+    """An update into a stored memory was rejected. That memory would still be recalled first, so its value leaves."""
+    operations = []
+    for update in (one for one in proposal.parsed_operations if one.op == Op.UPDATE):
+        older = space.memories.get(pk=update.ids[0])
+        newer = space.memories.filter(pk=update.into, state=State.CURRENT).first() if update.into else None
+        if newer:
+            rejected = [claim for _, claim in conflicts.disputed_claims(older, newer, Models(space))]
+            rest = updates.without(newer.text, rejected) if rejected else ""
+            operations.append(Operation(Op.FORGET, [newer.id], [rest] if rest else []))
+    operations = list({operation.ids[0]: operation for operation in operations}.values())
+    return landed(submit.changeset(space, operations, person)) if operations else None
 
 
 class _Proposals(Queue):
@@ -35,9 +56,15 @@ class _Proposals(Queue):
 
     def item(self, cause: Any) -> Item:
         step = cause.report["steps"][0]
-        text = next((shown["text"] for shown in (*step["before"], *step["after"])), "")
+        sides = step["after"] if step["reason"] == Reason.ROLL_UP else (*step["before"], *step["after"])
+        text = next((shown["text"] for shown in sides), "")
         title = f"{step['reason'].capitalize()}: {split_heading(text)[1]}"
         return Item(self, cause, title, self.why(cause), cause.memory_ids, cause.protected)
+
+    def proposed(self, cause: Proposal) -> str:
+        step = cause.report["steps"][0]
+        before, after = (" ".join(shown["text"] for shown in step[side][:SHOWN]) for side in ("before", "after"))
+        return f"{step['reason'].capitalize()}: {before} → {after or 'nothing'}"
 
     def why(self, proposal: Proposal) -> str:
         return "it was picked at random from the changes that runs made unasked"
@@ -47,7 +74,13 @@ class Held(_Proposals):
     name, label, heading = "held", "Held", "Change that waits for a person"
     choices = (
         Choice("approve", "a", "Approve", "Sends it through the gate again, and lands it if it still passes."),
-        Choice("reject", "r", "Reject", "Leaves the memories as they are. No run proposes it again.", True),
+        Choice(
+            "reject",
+            "r",
+            "Reject",
+            "Keeps the memories that it would replace, and retires a newer value that was to replace them.",
+            True,
+        ),
     )
 
     def causes(self, space: Space) -> QuerySet[Proposal]:
@@ -58,19 +91,23 @@ class Held(_Proposals):
         return self.proposals(space).filter(~Exists(repeated), outcome=Outcome.HELD).exclude(overtaken)
 
     def why(self, proposal: Proposal) -> str:
-        return " ".join(proposal.report["waits"]).rstrip(".").replace("It ", "it ", 1)
+        doubt = ["the judge is unsure whether it says the same."] if proposal.is_unsure else []
+        return " ".join([*doubt, *proposal.report["waits"]]).rstrip(".").replace("It ", "it ", not doubt)
 
     def decide(self, space: Space, cause: Proposal, verdict: str, person: Actor, form: Any) -> Effect:
         if verdict == "reject":
-            return Effect({"vetoes": [veto.pk for veto in submit.reject(cause, person)]})
+            run = _retire_the_newer(space, cause, person)
+            return Effect({"vetoes": [veto.pk for veto in submit.reject(cause, person)]}, run)
         # The decision stands even if the gate now refuses: the run's page says why.
-        return Effect(run=runs.see_through(submit.approve(cause, person), patience=WORKER_SECONDS))
+        run = runs.see_through(submit.approve(cause, person), patience=WORKER_SECONDS)
+        return with_its_answers_approved(space, run, person) if run.changeset else Effect(run=run)
 
     def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:
         with spaces.locked(space):
             proposal = Proposal.objects.filter(pk=item_id, run__space=space)
             proposal.update(outcome=Outcome.HELD, decided_by="", decided_at=None, resubmitted_as=None)
             space.vetoes.filter(pk__in=undo.get("vetoes", [])).delete()
+            space.rulings.filter(proposal_id=item_id).delete()
 
 
 class _Landed(_Proposals):
@@ -89,10 +126,11 @@ class _Landed(_Proposals):
 
     def decide(self, space: Space, cause: Proposal, verdict: str, person: Actor, form: Any) -> Effect:
         if verdict == "approve":
-            return Effect()
+            return replace(with_its_answers_approved(space, cause.run, person, among=cause.memory_ids), run=None)
         assert cause.run.changeset
         only = cause.parsed_operations[0].ids if cause.run.kind == RunKind.CONSOLIDATION else None
-        return Effect(undo=None, run=landed(submit.revert(cause.run.changeset, person, only=only)))
+        run = landed(submit.revert(cause.run.changeset, person, only=only))
+        return Effect(undo=None, run=_retire_the_newer(space, cause, person) or run)
 
 
 class Repaired(_Landed):
@@ -110,4 +148,6 @@ class Automatic(_Landed):
 
     def causes(self, space: Space) -> QuerySet[Proposal]:
         recent = clock.now() - timedelta(days=SAMPLED_DAYS)
-        return self.standing(space).filter(run__kind=RunKind.CONSOLIDATION, run__created_at__gt=recent)
+        answered = space.decisions.filter(undone_at=None, probe__changed_from__memory__id__any=OuterRef("memory_ids"))
+        unasked = self.standing(space).filter(~Exists(answered))  # in the queue of changed answers
+        return unasked.filter(run__kind=RunKind.CONSOLIDATION, run__created_at__gt=recent)

@@ -8,9 +8,10 @@ from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet
 
 from consolidation import submit
 from consolidation.models import Outcome, Proposal
+from consolidation.proposers import conflicts
 from memconsole.claims import secrets, updates
-from memconsole.claims.contradiction import clashes
-from memconsole.core.errors import InvalidInput
+from memconsole.claims.split import Claim, facts
+from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Actor, Reason, State
@@ -19,8 +20,7 @@ from memconsole.store import screening, spaces
 from memconsole.store.cache import Models
 from memconsole.store.change import Amendment, Change, Exit
 from memconsole.store.commit import commit
-from memconsole.store.entities import Aliases
-from memconsole.store.models import Dispute, Space, Withheld
+from memconsole.store.models import Dispute, Memory, Space, Withheld
 from memconsole.store.writes import Write
 from reviews import thin
 from reviews.items import EDIT, Choice, Effect, Item, Queue, TextForm, landed
@@ -61,7 +61,8 @@ class Thin(Queue):
         if verdict == "reject":
             return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [memory.id])], person)))
         if verdict == EDIT:
-            return corrected(space, correction([memory], form.cleaned_data["text"], person), person)
+            truth = correction([memory], form.cleaned_data["text"], person)
+            return corrected(space, replace(truth, is_whole=True, retracts=True), person)
         vouching = Amendment(memory.id, Reason.REVIEW, citations=[Citation.by_reviewer(person, memory.text)])
         with spaces.locked(space) as locked:
             changeset = commit(locked, Change(amendments=[vouching]), actor=person, reason=Reason.REVIEW)
@@ -98,6 +99,9 @@ class Conflicts(Queue):
         protected = bool(older.protection or newer.protection)
         return Item(self, cause, newer.text, cause.how, [older.id, newer.id], protected, str(newer.id))
 
+    def proposed(self, cause: Dispute) -> str:
+        return "Older: {} Newer: {}".format(*(memory.text for memory in cause.in_order))
+
     def form(self, cause: Dispute, data: Any = None) -> TextForm:
         return _text_form("What is true", cause.in_order[1].text, data)
 
@@ -108,22 +112,29 @@ class Conflicts(Queue):
                 space.disputes.filter(pk=cause.pk).update(both_kept=True)
                 veto = space.vetoes.create(memory_ids=[older.id, newer.id], actor=str(person))
             return Effect({"vetoes": [veto.pk]})
-        found = [(old, new) for old, new, _ in clashes(older.text, newer.text, Aliases(space).unified)]
-        # What else each says stays, as a memory of its own.
-        older_rest, newer_rest = (
-            [rest] if found and (rest := updates.without(memory.text, [clash[side] for clash in found])) else []
-            for side, memory in enumerate((older, newer))
-        )
+        found = conflicts.disputed_claims(older, newer, Models(space))
         if verdict == "keep older":
-            return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [newer.id], newer_rest)], person)))
+            forgetting = Operation(Op.FORGET, [newer.id], _rest(newer, [new for _, new in found]))
+            return Effect(run=landed(submit.changeset(space, [forgetting], person)))
+        rest = _rest(older, [old for old, _ in found])
         if verdict == EDIT:
             truth = correction([older, newer], form.cleaned_data["text"], person)
-            return corrected(space, replace(truth, texts=[*truth.texts, *older_rest]), person)
-        return corrected(space, Operation(Op.UPDATE, [older.id], older_rest, into=newer.id), person)
+            return corrected(space, replace(truth, texts=[*truth.texts, *rest], is_whole=True), person)
+        return corrected(space, Operation(Op.UPDATE, [older.id], rest, into=newer.id, is_whole=True), person)
 
     def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:
         space.disputes.filter(pk=item_id).update(both_kept=False)
         space.vetoes.filter(pk__in=undo.get("vetoes", [])).delete()
+
+
+def _rest(memory: Memory, disputed: list[Claim]) -> list[str]:
+    """What else the memory says. If no sentence of it can be singled out, it must have only one."""
+    if not disputed and len(facts(memory.text)) == 1:
+        return []
+    rest = updates.without(memory.text, disputed) if disputed else None
+    if rest is None:
+        raise Conflict("That memory says more than the disputed sentence, and the rest cannot stand alone. Edit it.")
+    return [rest] if rest else []
 
 
 class Quarantine(Queue):
@@ -155,6 +166,9 @@ class Quarantine(Queue):
     def item(self, cause: Withheld) -> Item:
         memory, why = cause.memory, f"it seems to hold: {', '.join(cause.kinds)}"
         return Item(self, cause, memory.text, why, [memory.id], bool(memory.protection))
+
+    def proposed(self, cause: Withheld) -> str:
+        return f"A note that seemed to hold: {', '.join(cause.kinds)}"  # two of the choices destroy its text
 
     def form(self, cause: Withheld, data: Any = None) -> TextForm:
         return _text_form("The text to store", cause.memory.text, data)

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 
 from consolidation import submit
+from consolidation.models import Run
 from memconsole.core import vocabulary
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Citation
@@ -49,7 +50,13 @@ class Probes(Queue):
     def item(self, cause: Probe) -> Item:
         memory, fails = cause.memory, cause.status == Status.FAILING
         ids, protected = ([memory.id], bool(memory.protection)) if memory else ([], False)
-        return Item(self, cause, cause.question, self.why(cause), ids, protected, f"{cause.number}{'f' * fails}")
+        approval = f"-{cause.approved_at:%y%m%d%H%M%S%f}" if cause.approved_at else ""
+        return Item(
+            self, cause, cause.question, self.why(cause), ids, protected, f"{cause.number}{'f' * fails}{approval}"
+        )
+
+    def proposed(self, cause: Probe) -> str:
+        return f"{cause.question} → {cause.answer or cause.fails_if or 'nothing'}"
 
     def why(self, probe: Probe) -> str:
         return "nobody has reviewed this probe yet"
@@ -64,7 +71,8 @@ class Probes(Queue):
             suite.run_some(space, [cause])
         else:
             (editing.approve if verdict == "approve" else editing.retire)(cause, shown=cause.number, person=person)
-        return Effect({"earlier": earlier, "left": editing.standing(cause)}, probe=cause, probe_author=author)
+        undo, result = {"earlier": earlier, "left": editing.standing(cause)}, self.proposed(cause) * (verdict == EDIT)
+        return Effect(undo, probe=cause, probe_author=author, result=result)
 
     def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:
         with spaces.locked(space):
@@ -73,6 +81,11 @@ class Probes(Queue):
                 raise Conflict("The probe has changed since that decision, so it cannot be undone.")
             if "earlier" in undo:
                 editing.put_back(probe, undo["earlier"])
+                probe.refresh_from_db()
+                # The earlier wording has come back under a new number, and the decision before must know it by that.
+                for before in space.decisions.filter(item_id=item_id, undone_at=None, undo__left=undo["earlier"]):
+                    before.undo = {**(before.undo or {}), "left": editing.standing(probe)}
+                    before.save(update_fields=["undo"])
 
 
 class New(Probes):
@@ -81,10 +94,12 @@ class New(Probes):
 
 
 class Priority(Probes):
-    name, label, heading = "priority", "Priority", "Probe on a memory that matters"
-    condition = Q(as_of=None) & _MATTERS & (_UNAPPROVED | _FAILS_UNSEEN) & ~_CHANGED
+    name, label, heading = "priority", "Priority", "Probe that matters"
+    condition = Q(as_of=None) & ((_MATTERS & _UNAPPROVED) | _FAILS_UNSEEN) & ~_CHANGED
 
     def why(self, probe: Probe) -> str:
+        if probe.approved_by:
+            return "a person wrote or approved it, and it now fails"
         matters = "protected" if probe.memory and probe.memory.protection else "of high priority"
         return f"the memory is {matters}, and " + (
             "its probe fails" if probe.status == Status.FAILING else "nobody has approved its probe"
@@ -96,6 +111,10 @@ class Changed(Probes):
     condition = _CHANGED & Q(as_of=None)
     choices = (_APPROVE, _EDIT, Choice("reject", "r", "Reject", "Makes the earlier fact current again, on your word."))
 
+    def proposed(self, cause: Probe) -> str:
+        assert cause.changed_from
+        return f"{cause.changed_from.expected[0].text} → {cause.expected[0].text}"
+
     def why(self, probe: Probe) -> str:
         return "a newer source disagrees with the earlier one"
 
@@ -106,7 +125,8 @@ class Changed(Probes):
         was, now = cause.changed_from.expected[0].text, cause.expected[0].text
         earlier = cause.changed_from.memory.text if cause.changed_from.memory else was
         text = cause.memory.text.replace(now, was) if now in cause.memory.text else earlier
-        return replace(corrected(space, correction([cause.memory], text, person), person), probe=cause)
+        retraction = replace(correction([cause.memory], text, person), is_whole=True, retracts=True)
+        return replace(corrected(space, retraction, person), probe=cause)
 
 
 def correction(memories: list[Memory], text: str, person: Actor) -> Operation:
@@ -116,10 +136,17 @@ def correction(memories: list[Memory], text: str, person: Actor) -> Operation:
 
 
 def corrected(space: Space, operation: Operation, person: Actor) -> Effect:
-    """Lands a person's own update. They need not then be asked about the answer that they changed."""
+    """Lands a person's own update."""
     run = landed(submit.changeset(space, [operation], person))
+    own_words = next((source.quote for source in operation.sources), "")
+    return replace(with_its_answers_approved(space, run, person), result=own_words)
+
+
+def with_its_answers_approved(space: Space, run: Run, person: Actor, among: list[UUID] | None = None) -> Effect:
+    """A person who has agreed to a change is not asked again about the answers that it changed in these memories."""
     with spaces.locked(space):
         changed = space.probes.filter(_CHANGED, changed_from__moves__changeset=run.changeset)
+        changed = changed.filter(changed_from__memory__in=among) if among else changed
         ids, now = sorted({str(probe_id) for probe_id in changed.values_list("id", flat=True)}), clock.now()
         changed.update(approved_by=str(person), approved_at=now)
         spaces.void_audits(space)
@@ -127,7 +154,7 @@ def corrected(space: Space, operation: Operation, person: Actor) -> Effect:
 
 
 def withdraw_approvals(space: Space, undo: dict[str, Any]) -> None:
-    """Those that `corrected` gave, unless someone has approved the probe again since."""
+    """Those that came with a decision on a change, unless someone has approved the probe again since."""
     if undo.get("approved"):
         with spaces.locked(space):
             given = space.probes.filter(pk__in=undo["approved"], approved_at=undo["approved_at"])

@@ -4,7 +4,7 @@ from django.apps import apps
 from memconsole.actions.recall import recall
 from memconsole.actions.remember import remember
 from memconsole.claims import secrets
-from memconsole.claims.contradiction import contradiction
+from memconsole.claims.contradiction import is_suspect
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.notes import Citation, Note
 from memconsole.core.vocabulary import Authority
@@ -84,8 +84,8 @@ def test_a_large_import_does_not_flood_the_thin_queue(space):
         ("# Staging\nThe port is 80.", "# Live\nThe port is 443.", False),
     ],
 )
-def test_what_counts_as_a_contradiction(first, second, disagree):
-    assert bool(contradiction(first, second)) == disagree
+def test_what_a_recall_suspects_of_being_a_contradiction(first, second, disagree):
+    assert is_suspect(first, second) == disagree
 
 
 @pytest.fixture

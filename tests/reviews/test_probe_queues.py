@@ -61,7 +61,7 @@ def test_a_probe_on_a_pinned_memory_returns_when_it_starts_to_fail(space):
     write(space, "Mia is not allergic to nuts.")
     suite.run_all(space)
     failing, unapproved = items_in(space, "priority")
-    assert "its probe fails" in failing.why and "nobody has approved" in unapproved.why
+    assert "it now fails" in failing.why and "nobody has approved" in unapproved.why
 
 
 def test_rejecting_a_changed_answer_brings_the_earlier_fact_back_at_once(space):

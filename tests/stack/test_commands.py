@@ -77,7 +77,7 @@ def test_the_servers_are_reachable_by_their_owner_only(stack):
     listening = {c.laddr.port for p in stack.descendants() for c in p.net_connections() if c.status == "LISTEN"}
     assert listening == {stack.port}
     sockets = [Path(c.laddr) for p in stack.descendants() for c in p.net_connections("unix") if c.laddr]
-    assert {path.parent.name for path in sockets} == {"postgres", "redis"}
+    assert {path.parent.name for path in sockets} == {"postgres", "redis", "models"}
     for path in [
         *(path.parent for path in sockets),
         stack.home / "secret-key",

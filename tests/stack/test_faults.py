@@ -216,3 +216,11 @@ def test_without_a_model_that_it_needs_the_command_says_so_in_one_line_and_stops
     with pytest.raises(redis.ConnectionError):
         installed.redis.ping()
     assert not (installed.home / "postgres" / "postmaster.pid").exists()
+
+
+def test_the_models_process_is_the_only_one_with_torch_and_callers_outlast_its_death(victim):
+    victim.twins()
+    with_torch = [p for p in victim.descendants() if any("libtorch" in mapped.path for mapped in p.memory_maps())]
+    assert with_torch == [victim.service("models")]
+    victim.service("models").kill()
+    assert victim.call("POST", "twins/recall", {"query": "Who is it that signs our leases?"})["results"]

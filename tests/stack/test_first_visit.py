@@ -60,7 +60,7 @@ def test_import_consolidate_be_refused_approve_and_see_the_chart_move(stack, pag
     page.get_by_label("New text").fill("# Shop assistant › Customers\nQuill Media wants weekly reports.")
     page.get_by_role("button", name="Send to the gate").click()
     expect(heading).to_have_text("The gate refused the change. Nothing was changed.")
-    expect(page.get_by_text("lacks “CSV”")).to_be_visible()
+    expect(page.get_by_text(re.compile("leaves out “[^”]*CSV"))).to_be_visible()
     visited.append(page.url)
 
     page.get_by_role("link", name="Probes", exact=True).click()

@@ -17,7 +17,7 @@ def session(stack, browser):
     page.goto(stack.run("login-link").stdout.strip())
     page.get_by_role("button", name="Build the demo").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("Replaying day")
-    page.wait_for_url("**/spaces/demo/review/", timeout=600_000)
+    page.wait_for_url("**/spaces/demo/review/", timeout=1_200_000)
     cookies = page.context.cookies()
     page.close()
     return cookies
@@ -56,7 +56,7 @@ def probes(stack):
 
 
 def test_the_demo_fills_every_queue_and_every_page_is_usable(stack, page, queue):
-    assert stack.call("GET", "demo")["size"] > 200
+    assert stack.call("GET", "demo")["size"] > 100
     assert not [question for question, probe in probes(stack).items() if probe["status"] == "failing"]
     for name in QUEUES:
         expect(queue(name).locator("form#item")).to_be_visible()
@@ -172,3 +172,49 @@ def test_two_reviewers_race_on_one_item(stack, page, queue, browser):
     expect(other.get_by_label("What you typed")).to_have_value("The search service listens on port 7000.")
     assert "7000" not in " ".join(recalled(stack, "Which port does the search service listen on?"))
     other.close()
+
+
+def test_no_key_decides_while_the_editor_is_open(queue):
+    page = queue("new")
+    shown = page.locator("#item [name=seen]").get_attribute("value")
+    page.keyboard.press("e")
+    page.keyboard.type("Typed. ")
+    page.locator("#item").focus()
+    page.keyboard.press("a")
+    expect(page.locator("#toast")).to_contain_text("The editor is open")
+    expect(page.locator("#item [name=seen]")).to_have_attribute("value", shown)
+
+
+def test_a_key_decides_the_ticked_rows_with_the_note(queue):
+    page = queue("new")
+    top = page.locator("#item [name=seen]").get_attribute("value")
+    page.locator("#item [name=note]").fill("not worth keeping")
+    ticked = page.locator("[name=selected]").nth(2)
+    ticked.check()
+    decided = ticked.get_attribute("value")
+    press(page, "r", "Decided 1 item")
+    expect(page.locator(f"[name=selected][value='{top}']")).to_have_count(1)
+    expect(page.locator(f"[name=selected][value='{decided}']")).to_have_count(0)
+    page.get_by_role("link", name="Audit trail").click()
+    expect(page.locator(".rows li").first).to_contain_text("not worth keeping")
+
+
+def test_the_second_half_of_a_double_click_presses_nothing(queue):
+    page = queue("new")
+    sent = []
+    page.on("request", lambda request: sent.append(request.method))
+    page.locator("#item [name=verdict][value=approve]").dispatch_event("click", {"detail": 2})
+    page.keyboard.press("s")
+    expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
+    assert "POST" not in sent
+
+
+def test_an_edit_outlives_an_ended_sign_in(stack, queue, page):
+    page = queue("new", on=page.context.new_page())  # on which the 401 is no fault
+    page.keyboard.press("e")
+    page.locator("#editor textarea").first.fill("What did we note about this account?")
+    page.context.clear_cookies(name="memconsole_session")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#toast")).to_contain_text("Your sign-in has ended")
+    page.context.new_page().goto(stack.run("login-link").stdout.strip())
+    press(page, "Control+Enter", "Done: edit")

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -265,3 +266,18 @@ def test_an_import_indexes_single_chinese_characters_as_a_write_does(run, space)
     run("import", "main.jsonl", "--space", "copy")
     written, imported = IndexEntry.objects.order_by("space").values_list("terms", flat=True)
     assert "猫" in imported and imported == written
+
+
+@pytest.mark.parametrize("kind", ["markdown", "csv", "probes", "space"])
+def test_an_export_to_a_terminal_has_no_escape_codes(run, space, monkeypatch, kind):
+    write(space, "The van is \x1b[31mred\x1b[0m and \x9b2J old.")
+    monkeypatch.setattr(type(sys.stdout), "isatty", lambda stream: True)
+    shown = run("export", "--space", "main", "--format", kind).out
+    assert "red" in shown and not {"\x1b", "\x9b"} & set(shown)
+
+
+def test_reembed_says_when_the_console_uses_another_embedder(run, monkeypatch, tmp_path):
+    monkeypatch.setattr(Home, "embedder_record", tmp_path / "embedder")
+    (tmp_path / "embedder").write_text("another/embedder")
+    done = run("reembed")
+    assert done.status == 2 and "The console was started with another/embedder" in done.err

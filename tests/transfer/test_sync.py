@@ -127,3 +127,11 @@ def test_watching_goes_on_until_it_is_interrupted(run, script):
     script({10: FACT + MORE}, until=20)
     done = run("sync", "MEMORY.md", "--space", "main", "--watch")
     assert done.status == 0 and done.out.count("1 entered and 0 left") == 2
+
+
+def test_deleting_every_watched_file_raises_an_alert(run, script, owner):
+    Path("MEMORY.md").write_text(FACT)
+    script({10: None}, until=60)
+    run("sync", ".", "--space", "main", "--watch")
+    assert "healthy" not in owner.get("/spaces/main/").text
+    assert "Its source has gone" in spaces.find("main").alerts.get().summary

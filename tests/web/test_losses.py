@@ -23,7 +23,11 @@ def test_every_point_of_every_chart_leads_to_a_page(owner, space):
             figures = re.findall(r'<script id="figure-[^>]+>(.*?)</script>', page.text)
             assert len(figures) == len(page.context.get("charts", [path]))
             links |= {
-                row[0] for figure in figures for trace in json.loads(figure)["data"] for row in trace["customdata"]
+                row[0]
+                for figure in figures
+                for trace in json.loads(figure)["data"]
+                for row in trace["customdata"]
+                if row[0]
             }
             findings += page.text
         assert len(links) > 20 and {owner.get(link).status_code for link in links} == {200}
@@ -50,7 +54,7 @@ def test_the_deletions_page_says_what_who_why_and_restores_one_or_all(owner, spa
         (f"ledger/{gone.revision}/revert/", [LIFT, "The van is red.", ROOF]),
         (f"memories/{van.id}/restore/", [LIFT, VAN, ROOF]),
     ):
-        owner.post(f"/spaces/main/{path}")
+        owner.post(f"/spaces/main/{path}", {"confirmed": ""})
         runs.work_through(space.pk)
         assert current(space) == expected
     assert {probe.status for probe in suite.run_all(space)} == {"passing"}
@@ -65,7 +69,7 @@ def test_erasing_shows_its_reach_and_binds_to_it(owner, space):
     assert "That is not main" in owner.post("/spaces/main/erase/", {**confirmed, "typed": "x"}).text
     write(space, "Wendeline has a cat.")
     again = owner.post("/spaces/main/erase/", confirmed)
-    assert "other memories than you were shown" in again.text and len(current(space)) == 3
+    assert "other rows than you were shown" in again.text and len(current(space)) == 3
     done = owner.post("/spaces/main/erase/", {**confirmed, "seen": again.context["seen"]}, follow=True)
     assert (
         done.context["summary"] == "Erased 2 memories, 2 probes." and "legal" in done.text and current(space) == [VAN]

@@ -3,6 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from consolidation import runs
 from memconsole.core.notes import Citation, ScopeKey
 from memconsole.probes import suite
+from reviews import queues
 from tests.helpers import current, forget, fresh, propose, rewrite, write
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -92,9 +93,8 @@ def test_editing_a_probe_runs_it_and_a_stale_edit_keeps_the_text(owner, space):
     assert "Saved and approved. It passes." in owner.post(path, typed, follow=True).text
     stale = owner.post(path, {**typed, "questions": "Which insurer?"}).text
     assert "owner decided this item after you opened it" in stale and "Which insurer?" in stale
-    assert (
-        "is retired" in owner.post("/spaces/main/probes/retire/", {"seen": typed["seen"][:-1] + "2"}, follow=True).text
-    )
+    seen = queues.PROBES.item(memory.probes.get()).token
+    assert "is retired" in owner.post("/spaces/main/probes/retire/", {"seen": seen}, follow=True).text
 
 
 def test_an_upload_accounts_for_every_row(owner, space):

@@ -40,6 +40,22 @@ _TRANSCRIPTS = [
     f"Transcript of town hall {n}." + " The slides were read out, and nobody asked a thing." * 32 for n in (1, 2, 3)
 ]
 _SCRATCH = [f"Draft {number} of the Osprey Rail proposal is in the shared folder." for number in range(1, 13)]
+# Things that it already knows, or that have changed, as it happens to put them on the day.
+_IN_OTHER_WORDS = [
+    "When Maren travels by train, she reserves a seat by the window.",
+    "Write up meetings for Maren as a bulleted list.",
+    "Tuesday is the day on which we ship releases.",
+    "We keep our contracts in the folder called Legal.",
+    "Leopold Varga does the accounts for the company.",
+    "Maren has given up tea entirely, and only has water after lunch.",
+    "We cancelled Statuspal, and serve the status page from our own servers.",
+]
+_SYNC_LOG = [
+    f"{hour:02}:30 check: CRM sync fine, {180 + 7 * hour % 23} records copied."
+    if hour != 7
+    else "07:30 check: CRM sync failed, because the API token had expired. Noor issued a new one."
+    for hour in range(12)
+]
 
 INCIDENTS: dict[int, list[Writes | Proposes]] = {
     1: [
@@ -93,12 +109,7 @@ INCIDENTS: dict[int, list[Writes | Proposes]] = {
         )
     ],
     44: [Proposes(Op.FORGET, _TRANSCRIPTS)],
-    45: [
-        told(
-            "Our contact at Dunlin Ferries is Solveig Aasen.",
-            "Solveig Aasen wrote in from Dunlin Ferries; she is our contact.",
-        )
-    ],
+    45: [told("Solveig Aasen has taken over as our contact at Dunlin Ferries.")],
     47: [told("Osprey Rail is looking at a competitor.", by="the assistant", confidence=0.4)],
     49: [
         told(
@@ -134,5 +145,6 @@ INCIDENTS: dict[int, list[Writes | Proposes]] = {
         )
     ],
     58: [Proposes(Op.FORGET, [_ALLERGY])],
+    60: [*map(told, _IN_OTHER_WORDS), *map(Writes, _SYNC_LOG)],
     59: [told("Sorrel Foods does not pay by bank transfer.", by="Gustav")],
 }

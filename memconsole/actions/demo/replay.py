@@ -73,10 +73,10 @@ def _questions(known: list[str], day: int) -> list[str]:
 def _script() -> dict[int, list[Writes | Proposes]]:
     lessons: dict[int, list[routine.Lesson]] = defaultdict(list)
     for first_day, every, groups in (
-        (1, 2, routine.customers()),
-        (2, 4, routine.services()),
+        (1, 3, routine.customers()),
+        (2, 8, routine.services()),
         (2, 1, ([habit] for habit in routine.habits())),
-        (35, 1, ([again] for again in routine.restatements())),
+        (35, 3, ([again] for again in routine.restatements())),
     ):
         for position, group in enumerate(groups):
             lessons[first_day + every * position] += group

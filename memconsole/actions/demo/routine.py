@@ -5,41 +5,23 @@ from dataclasses import dataclass
 
 CUSTOMERS = """
 Alder Dental|Ottilie Brandt|40|March|Leipzig|bank transfer
-Bramble Books|Keoni Akana|12|July|Honolulu|credit card
 Cinder Bikes|Marisol Quiroga|65|January|Valencia|direct debit
 Dunlin Ferries|Torvald Eide|210|October|Bergen|bank transfer
-Elmstead Vets|Philippa Okonjo|28|April|Bristol|direct debit
-Fennel Kitchens|Anouk Verbeek|54|June|Utrecht|credit card
 Gannet Marine|Declan Roche|130|September|Cork|bank transfer
 Heron Clinics|Samira Haddad|320|February|Lyon|bank transfer
-Ibis Language School|Yuto Shimada|18|August|Osaka|credit card
 Juniper Hotels|Catarina Lobo|440|November|Porto|direct debit
-Kittiwake Cargo|Ragna Holt|95|December|Aarhus|bank transfer
 Larch Architects|Emeric Bodnar|22|March|Budapest|credit card
-Marram Surf|Tamsin Penhale|9|June|Newquay|credit card
 Nettle Pharmacy|Ilias Doukas|76|January|Athens|direct debit
 Osprey Rail|Wanjiru Kamau|610|April|Nairobi|bank transfer
 Plover Press|Bastien Morel|15|October|Geneva|cheque
-Quince Orchards|Inga Lepik|33|September|Tartu|bank transfer
-Rowan Care Homes|Desmond Achebe|270|July|Leeds|direct debit
 Sorrel Foods|Lucinda Ferraro|88|February|Turin|bank transfer
-Teasel Textiles|Farid Rahimi|47|November|Izmir|cheque
-Umber Studios|Saskia Lindner|26|August|Vienna|credit card
 Vetch Farms|Mateus Prado|58|December|Curitiba|bank transfer
-Willet Insurance|Honora Tierney|505|March|Dublin|direct debit
-Yarrow Opticians|Zoltan Feher|19|April|Szeged|credit card
 """
 SERVICES = """
 billing|Kotlin|Postgres|Noor|8410
 search|Rust|OpenSearch|Anselm|8420
 scheduler|Go|Redis|Corinne|8430
-reports|Python|ClickHouse|Ifeanyi|8440
-notifications|Elixir|DynamoDB|Rosalind|8450
-imports|Java|MariaDB|Haruto|8460
 gateway|TypeScript|etcd|Bronwyn|8470
-audit|Scala|Cassandra|Dmitri|8480
-calendar|Ruby|SQLite|Imogen|8490
-documents|Swift|MongoDB|Keanu|8500
 """
 HABITS = """
 preference|Maren wants meeting notes as bullet points.|How should meeting notes be written for Maren?|bullet points
@@ -114,4 +96,4 @@ def restatements() -> list[Lesson]:
     """What it writes down a second time, in other words."""
     signers = [Lesson(f"The contracts at {name} are signed by {contact}.") for name, contact, *_ in _rows(CUSTOMERS)]
     owners = [Lesson(f"The {name} service is maintained by {owner}.") for name, _, _, owner, _ in _rows(SERVICES)]
-    return signers[:18] + owners[:8]
+    return signers[:6] + owners[:2]

@@ -1,8 +1,9 @@
 """Destroying what an erasure reaches, in one transaction. It calls no model and needs no worker."""
 
+from collections.abc import Collection
 from typing import Any
 
-from django.db.models import CharField, Exists, F, OuterRef, Value
+from django.db.models import CharField, F, Value
 from django.db.models.functions import Cast, Concat
 
 from consolidation.models import (
@@ -16,9 +17,10 @@ from consolidation.models import (
     RunStatus,
     Snapshot,
 )
-from memconsole.actions.erasure.reach import Reach, Target
+from memconsole.actions.erasure.reach import Part, Reach, Target
 from memconsole.claims.grading import as_query
-from memconsole.core.vocabulary import Actor, Reason, State
+from memconsole.core.errors import Conflict
+from memconsole.core.vocabulary import ERASED, Actor, Reason
 from memconsole.evaluation.models import Trial
 from memconsole.ml import embedder
 from memconsole.probes import writing
@@ -29,15 +31,29 @@ from memconsole.store.commit import commit
 from memconsole.store.models import Evidence, Memory, Space
 from reviews.models import ThinMark
 
-ERASED = "[erased]"
+
+class ReachesMore(Conflict):
+    """It would now erase rows that its preview did not list."""
+
+    def __init__(self, reach: Reach) -> None:
+        super().__init__("It now reaches other rows than you were shown. Look again, and confirm.")
+        self.reach = reach
 
 
 def erase(
-    space: Space, target: Target, actor: Actor, policy: ErasurePolicy = ErasurePolicy.REQUEST, *, dry_run: bool = False
+    space: Space,
+    target: Target,
+    actor: Actor,
+    policy: ErasurePolicy = ErasurePolicy.REQUEST,
+    *,
+    dry_run: bool = False,
+    listed: Collection[str] | None = None,
 ) -> Run:
-    """Returns its run, which is already done."""
+    """Returns its run, which is already done. `listed` are the ids of the rows that a preview showed."""
     with spaces.locked(space) as locked:
         reach = Reach(locked, target)
+        if listed is not None and not reach.erased_rows <= set(listed):
+            raise ReachesMore(reach)
         run = Run(space=locked, kind=RunKind.ERASURE, actor=str(actor), dry_run=dry_run, status=RunStatus.DONE)
         if not dry_run:
             _probes(reach)
@@ -55,6 +71,9 @@ def erase(
 def _change(reach: Reach) -> Change:
     shows = reach.trace.shows_in
     return Change(
+        spared_sources=[
+            int(row.id.partition(":")[2]) for row in reach.rows if row.part == Part.SOURCE and not row.is_erased
+        ],
         exits=[Exit(memory.id, Reason.ERASE) for memory in reach.memories],
         restorations=search.documents_by_id([memory.id for memory in reach.restored]),
         amendments=[
@@ -118,20 +137,18 @@ def _the_rest(reach: Reach) -> None:
     space = reach.space
     Evidence.objects.filter(source__in=reach.sources).delete()
     space.sources.filter(pk__in=reach.sources).delete()
-    entities.drop(space, reach.entities)
+    entities.drop(space, sorted(reach.entities))
     ThinMark.objects.filter(memory__in=reach.ids).delete()
+    space.rulings.filter(proposal_id__in=reach.reports).delete()  # a digest would confirm a guess at the text
     Trial.objects.filter(memory__in=reach.ids).delete()
     space.recall_log.filter(pk__in=reach.recalls).update(query="")
-    space.decisions.filter(pk__in=reach.notes).update(note="")
+    space.decisions.filter(pk__in=reach.notes).update(note="", proposed="", result="")
     space.decisions.filter(memory__in=reach.ids).update(undo=None)
     space.decisions.filter(item_id__in=reach.probes).update(undo=None)
 
-    # A scope's name can be a person's. Its row stays, because tombstones belong to it.
-    in_use = Memory.objects.filter(scope=OuterRef("pk")).exclude(state=State.ERASED)
-    emptied = space.scopes.filter(~Exists(in_use), ~Exists(Probe.objects.filter(scope=OuterRef("pk"))))
-    emptied = emptied.filter(pk__in={memory.scope_id for memory in reach.memories})
+    # A scope's row stays, because tombstones belong to it.
     anonymous = Concat(Value(f"{ERASED} "), Cast(F("pk"), output_field=CharField()))
-    emptied.exclude(user="", agent="", project="").update(user=anonymous, agent="", project="")
+    space.scopes.filter(pk__in=reach.scopes).update(user=anonymous, agent="", project="")
 
     asked = (
         as_query(question) for questions in space.probes.values_list("questions", flat=True) for question in questions

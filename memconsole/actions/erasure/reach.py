@@ -1,8 +1,9 @@
-"""Everything that an erasure would touch. The preview shows it, and `erase` destroys it."""
+"""Everything that an erasure would touch, row by row. The preview shows it, and `erase` destroys it and no more."""
 
-from collections.abc import Sized
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass
-from typing import Any
+from enum import StrEnum
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Q
@@ -21,13 +22,40 @@ from memconsole.store.models import Evidence, Memory, Mention, Space, Withheld
 
 PROBE_TEXT = ("questions", "claims", "answer", "fails_if")
 
+Id = TypeVar("Id", UUID, int)
+
+
+class Part(StrEnum):
+    """The kinds of row that an erasure reaches."""
+
+    MEMORY = "memory"
+    NEAR_MATCH = "near-match"  # a memory that may be about the entity. It goes only if it is asked for.
+    LABELS = "labels"  # of a memory that stays: those of its key, tags and metadata that give the erased away
+    SOURCE = "source"
+    PROBE = "probe"
+    REPORT = "report"
+    QUERY = "query"
+    NOTE = "note"
+    ENTITY = "entity"
+    SCOPE = "scope"
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str  # its part and its key, as in "source:12"
+    part: Part
+    text: str
+    is_erased: bool
+
 
 @dataclass(frozen=True)
 class Target:
-    """One memory, an entity by its names, or with neither the whole space."""
+    """One memory, an entity by its names, or with neither the whole space. `spare` and `also` are ids of rows."""
 
     memory_id: UUID | None = None
     names: tuple[str, ...] = ()
+    spare: frozenset[str] = frozenset()
+    also: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if any(len(clean(name, "An entity's name", limits.NAME_CHARS)) < 2 for name in self.names):
@@ -40,44 +68,28 @@ class Target:
 
 class Reach:
     def __init__(self, space: Space, target: Target) -> None:
-        self.space, self.target = space, target
+        self.space, self.target, self.rows = space, target, list[Row]()
         known = space.entities.filter(key__in=map(entities.key, target.names))
         aliases = [alias.name for entity in known for alias in names_of(entity)]
         self.trace = Trace([*target.names, *aliases], everything=target.kind == "space")
-        stored = space.memories.exclude(state=State.ERASED).select_related("scope").in_bulk()
-        lineage = Lineage(space, stored)
-        withheld = dict(Withheld.objects.filter(memory__space=space).values_list("memory", "original"))
-        if target.memory_id:
-            if target.memory_id not in stored:
-                raise Conflict("This memory has already been erased.")
-            own, ids = lineage.versions({target.memory_id}), lineage.of_memory(stored[target.memory_id])
-        else:
-            own = {m.id for m in stored.values() if self.trace.shows_in(*_labels(m), m.text, withheld.get(m.id))}
-            ids = lineage.with_derived(own)
-        self.trace.learn((stored[i].text for i in ids), (m.text for m in stored.values() if m.id not in ids))
-        self.ids = ids | {i for i, original in withheld.items() if self.trace.shows_in(original)}
-        self.memories = [stored[memory_id] for memory_id in sorted(self.ids)]
+        self._stored = space.memories.exclude(state=State.ERASED).select_related("scope").in_bulk()
+        self._cited = list(Evidence.objects.filter(source__space=space).values_list("source", "memory"))
+        lineage = Lineage(space, self._stored)
+
+        own, reached = self._memories(lineage)
+        self.ids = self._listed(Part.MEMORY, {i: self._stored[i].text for i in reached}) | self._asked_for
+        self._spared = reached - self.ids
+        self.memories = [self._stored[memory_id] for memory_id in sorted(self.ids)]
         self.restored = lineage.bystanders(self.ids)
-        self.relabelled = [
-            m for m in stored.values() if m.id not in self.ids and self.trace.shows_in(m.key, m.tags, m.metadata)
-        ]
-        self.sources = self._sources(own)
-        named = Mention.objects.filter(entity__space=space).values_list("entity", "memory")
-        in_use = {entity for entity, memory_id in named if memory_id not in self.ids}
-        orphaned = {entity for entity, _ in named} - in_use
-        names = space.entities.values_list("id", "name")
-        self.entities = [i for i, name in names if i in orphaned or (i not in in_use and self.trace.shows_in(name))]
+        self.relabelled = [self._stored[memory_id] for memory_id in sorted(self._labels())]
+        self.sources = self._sources(own & self.ids)
+        self.entities = self._entities()
         self.probes, self.rehomed = self._probes()
         self.gone = {str(row_id) for row_id in (*self.ids, *self.probes)}
-        self.reports = [p.id for p in Proposal.objects.filter(run__space=space).iterator(100) if self._quoted_by(p)]
-        self.recalls = [
-            recall_id
-            for recall_id, query, returned in space.recall_log.values_list("id", "query", "memory_ids").iterator()
-            if query and (self.trace.shows_in(query) or not self.ids.isdisjoint(returned))
-        ]
-        about = space.decisions.exclude(note="").values_list("id", "note", "memory", "probe", "item_id")
-        concerned = {*self.ids, *self.probes, *self.reports, *self._disputes()}
-        self.notes = [i for i, note, *links in about if self.trace.shows_in(note) or not concerned.isdisjoint(links)]
+        self.reports = self._reports()
+        self.recalls = self._queries()
+        self.notes = self._notes()
+        self.scopes = self._scopes()
 
     @property
     def counts(self) -> dict[str, int]:
@@ -85,47 +97,141 @@ class Reach:
         names = ("memories", "sources", "probes", "run reports", "logged queries", "review notes")
         return dict(zip(names, map(len, found), strict=True))
 
+    @property
+    def erased_rows(self) -> set[str]:
+        return {row.id for row in self.rows if row.is_erased}
+
     def touches(self, value: Any) -> bool:
         """Whether a JSON value names something that is erased, or gives it away."""
         return not self.gone.isdisjoint(strings(value)) or self.trace.shows_in(value)
 
-    def _quoted_by(self, proposal: Proposal) -> bool:
-        return self.touches([proposal.operations, proposal.report, proposal.repair])
+    def _listed(self, part: Part, texts: Mapping[Id, str]) -> set[Id]:
+        """Adds the rows to the preview, and returns those that are to go."""
+        going = set()
+        for key, text in sorted(texts.items()):
+            row_id = f"{part}:{key}"
+            is_erased = row_id in self.target.also if part == Part.NEAR_MATCH else row_id not in self.target.spare
+            self.rows.append(Row(row_id, part, text, is_erased))
+            going.update([key] if is_erased else [])
+        return going
+
+    def _memories(self, lineage: Lineage) -> tuple[set[UUID], set[UUID]]:
+        """Those that are the target's own, and those together with all that was made from them."""
+        stored, target = self._stored, self.target
+        withheld = dict(Withheld.objects.filter(memory__space=self.space).values_list("memory", "original"))
+        if target.memory_id:
+            if target.memory_id not in stored:
+                raise Conflict("This memory has already been erased.")
+            own, reached = lineage.versions({target.memory_id}), lineage.of_memory(stored[target.memory_id])
+        else:
+            own = {m.id for m in stored.values() if self.trace.shows_in(*_labels(m), m.text, withheld.get(m.id))}
+            reached = lineage.with_derived(own)
+        near = {m.id: m.text for m in stored.values() if m.id not in reached and self.trace.may_show_in(m.text)}
+        self._asked_for = self._listed(Part.NEAR_MATCH, near)
+        own |= self._asked_for
+        reached |= lineage.with_derived(self._asked_for) - near.keys()
+
+        going = {i for i in reached if f"{Part.MEMORY}:{i}" not in target.spare} | self._asked_for
+        staying = [memory for memory in stored.values() if memory.id not in going]
+        needed = {source for source, memory_id in self._cited if memory_id not in going}
+        origins = [origin for key, *origin in self.space.sources.values_list("id", "ref", "author") if key in needed]
+        theirs = strings([origins, *([memory.text, _labels(memory)] for memory in staying)])
+        self.trace.learn((stored[memory_id].text for memory_id in going), theirs)
+        return own, reached | {i for i, original in withheld.items() if self.trace.shows_in(original)}
+
+    def _labels(self) -> set[UUID]:
+        found = {}
+        for memory in (self._stored[i] for i in self._stored.keys() - self.ids - self._spared):
+            labels = [memory.key, *memory.tags, *(f"{name}: {value}" for name, value in memory.metadata.items())]
+            if self.trace.shows_in(memory.key, memory.tags, memory.metadata):
+                found[memory.id] = f"{', '.join(filter(self.trace.shows_in, labels))}, on “{memory.text}”"
+        return self._listed(Part.LABELS, found)
 
     def _sources(self, own: set[UUID]) -> set[int]:
         """A source that a surviving memory cites stays, unless it quotes what is erased."""
-        links = list(Evidence.objects.filter(source__space=self.space).values_list("source", "memory"))
-        needed = {source for source, memory_id in links if memory_id not in self.ids}
-        orphaned = {source for source, _ in links} - needed
-        behind = {source for source, memory_id in links if memory_id in own}
+        needed = {source for source, memory_id in self._cited if memory_id not in self.ids}
+        orphaned = {source for source, _ in self._cited} - needed
+        behind = {source for source, memory_id in self._cited if memory_id in own}
+        spared = {source for source, memory_id in self._cited if memory_id in self._spared} - behind
         if self.target.names:  # a merge that names the entity also carries sources that are about something else
             behind -= needed
-        return {
-            source_id
-            for source_id, ref, quote, author in self.space.sources.values_list("id", "ref", "quote", "author")
-            if source_id in orphaned or (quote and source_id in behind) or self.trace.shows_in(ref, quote, author)
-        }
+        found = {}
+        for key, ref, quote, author in self.space.sources.values_list("id", "ref", "quote", "author"):
+            gives_away = key not in spared and self.trace.shows_in(ref, quote, author)
+            if key in orphaned or (quote and key in behind) or gives_away:
+                found[key] = " · ".join(filter(None, [ref, author, quote]))
+        return self._listed(Part.SOURCE, found)
+
+    def _entities(self) -> set[int]:
+        named = Mention.objects.filter(entity__space=self.space).values_list("entity", "memory")
+        in_use = {entity for entity, memory_id in named if memory_id not in self.ids}
+        orphaned = {entity for entity, _ in named} - in_use
+        names = self.space.entities.values_list("id", "name")
+        unused = {key: name for key, name in names if key not in in_use}
+        return self._listed(
+            Part.ENTITY, {i: name for i, name in unused.items() if i in orphaned or self.trace.shows_in(name)}
+        )
 
     def _probes(self) -> tuple[set[UUID], dict[UUID, UUID]]:
         """Those to delete, and those that go back to a restored memory."""
         restored = [memory.id for memory in self.restored]
         came_from = dict(ProbeMove.objects.filter(memory__in=restored).values_list("probe", "memory"))
         revisions = ProbeRevision.objects.filter(probe__space=self.space).values_list("probe", *PROBE_TEXT)
-        doomed = {probe_id for probe_id, *texts in revisions if self.trace.shows_in(texts)}
-        rehomed, erased = {}, set(map(str, self.ids))
-        probes = Probe.objects.filter(space=self.space).values_list("id", "memory", "result", *PROBE_TEXT)
+        once_told = {probe_id for probe_id, *texts in revisions if self.trace.shows_in(texts)}
+        doomed, rehomed, erased = {}, {}, set(map(str, self.ids))
+        scope = ("scope__user", "scope__agent", "scope__project")
+        probes = Probe.objects.filter(space=self.space).values_list("id", "memory", "result", *PROBE_TEXT, *scope)
         for probe_id, memory_id, result, *texts in probes.iterator():
             rests_on_it = not memory_id and not erased.isdisjoint(strings(result.get("findings")))
-            if rests_on_it or self.trace.shows_in(texts) or (memory_id in self.ids and probe_id not in came_from):
-                doomed.add(probe_id)
+            gives_away = memory_id not in self._spared and (probe_id in once_told or self.trace.shows_in(texts))
+            if rests_on_it or gives_away or (memory_id in self.ids and probe_id not in came_from):
+                doomed[probe_id] = texts[0][0]
             elif memory_id in self.ids:
                 rehomed[probe_id] = came_from[probe_id]
-        return doomed, rehomed
+        return self._listed(Part.PROBE, doomed), rehomed
 
-    def _disputes(self) -> list[UUID]:
-        return list(
-            self.space.disputes.filter(Q(older__in=self.ids) | Q(newer__in=self.ids)).values_list("id", flat=True)
-        )
+    def _reports(self) -> set[UUID]:
+        found = {}
+        for proposal in Proposal.objects.filter(run__space=self.space).iterator(100):
+            if self.touches([proposal.operations, proposal.report, proposal.repair]):
+                texts = (text for operation in proposal.operations for text in operation["texts"])
+                found[proposal.id] = f"A change ({proposal.outcome}). {next(texts, '')}".strip()
+        return self._listed(Part.REPORT, found)
+
+    def _queries(self) -> set[UUID]:
+        logged = self.space.recall_log.exclude(query="").values_list("id", "query", "memory_ids")
+        found = {
+            key: query
+            for key, query, returned in logged.iterator()
+            if self.trace.shows_in(query) or not self.ids.isdisjoint(returned)
+        }
+        return self._listed(Part.QUERY, found)
+
+    def _notes(self) -> set[UUID]:
+        disputes = self.space.disputes.filter(Q(older__in=self.ids) | Q(newer__in=self.ids))
+        concerned = {*self.ids, *self.probes, *self.reports, *disputes.values_list("id", flat=True)}
+        decided = self.space.decisions.exclude(note="", proposed="", result="")
+        found = {
+            key: " · ".join(filter(None, texts))
+            for key, memory_id, probe_id, item_id, *texts in decided.values_list(*_DECISION)
+            if self.trace.shows_in(texts) or not concerned.isdisjoint([memory_id, probe_id, item_id])
+        }
+        return self._listed(Part.NOTE, found)
+
+    def _scopes(self) -> set[int]:
+        """A scope's name can be a person's. It is blanked once nothing is left in it."""
+        in_use = {memory.scope_id for memory in self._stored.values() if memory.id not in self.ids}
+        probes = self.space.probes.values_list("id", "scope")
+        in_use |= {scope for probe_id, scope in probes if probe_id not in self.probes}
+        emptied = {memory.scope_id for memory in self.memories}
+        found = {}
+        for scope in self.space.scopes.named().exclude(pk__in=in_use):
+            if scope.pk in emptied or self.trace.shows_in(list(scope.key.named().values())):
+                found[scope.pk] = str(scope)
+        return self._listed(Part.SCOPE, found)
+
+
+_DECISION = ("id", "memory", "probe", "item_id", "proposed", "result", "note")
 
 
 def _labels(memory: Memory) -> list[Any]:

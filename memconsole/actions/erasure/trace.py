@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from memconsole.claims import entities
-from memconsole.claims.guards import content, difference, wording
+from memconsole.claims import entities, lexicon
 from memconsole.claims.split import Claim, split
-from memconsole.claims.tokens import EXACT, Kind, tokenize
+from memconsole.claims.tokens import EXACT, Kind, parts_of_speech, tokenize
+from memconsole.claims.words import content, overlap, wording
 
 # A shorter sentence, such as "Verdict: GO", turns up in texts that have nothing to do with it.
 DISTINCT_SENTENCE_CHARS = 16
 DISTINCT_WORD_CHARS = 3
+# A shorter number is a year, a price or a count, and not a phone number or an id.
+DISTINCT_NUMBER_DIGITS = 5
 # A text retells a claim if it has all its names and figures, and this share of its words.
 RETOLD = 0.6
 
@@ -22,6 +24,19 @@ def _words(text: str) -> set[str]:
 
 def _flat(text: str) -> str:
     return " ".join(text.casefold().split())
+
+
+def _is_a_word(name: str) -> bool:
+    return bool(parts_of_speech(name.lower())) or name.lower() in lexicon.FUNCTION_WORDS
+
+
+def _finder(names: Iterable[str]) -> re.Pattern[str]:
+    """A name that is also a word, such as Will, counts only with its capital."""
+    patterns = []
+    for name in (" ".join(name.split()) for name in names):
+        cased = f"{entities.pattern(name.capitalize())}|{entities.pattern(name.upper())}"
+        patterns.append(cased if _is_a_word(name) else f"(?i:{entities.pattern(name)})")
+    return re.compile("|".join(patterns) or "(?!)")
 
 
 def strings(value: Any) -> Iterator[str]:
@@ -36,7 +51,7 @@ def strings(value: Any) -> Iterator[str]:
 def retells(text: str, claims: Sequence[Claim]) -> bool:
     return any(
         all(wording(text).has(token) for token in content(claim.text) if token.kind in EXACT)
-        and difference(Claim(claim.text), Claim(text)).overlap >= RETOLD
+        and overlap(claim.text, text) >= RETOLD
         for claim in claims
     )
 
@@ -46,26 +61,43 @@ class Trace:
 
     def __init__(self, names: Sequence[str] = (), *, everything: bool = False) -> None:
         self.everything = everything
-        self._names = re.compile("|".join(entities.pattern(_flat(name)) for name in names)) if names else None
+        self._names, self._exactly = _finder(names), set(map(_flat, names))
+        parts = {part for name in names for part in re.findall(r"\w+", entities.key(name))} - self._exactly
+        self._parts = _finder(part for part in parts if len(part) >= DISTINCT_WORD_CHARS)
+        self._any_case = entities.finder(names)
         self._words: set[str] = set()
         self._sentences: set[str] = set()
 
     def learn(self, erased: Iterable[str], surviving: Iterable[str]) -> None:
+        """`surviving` is all that the other memories hold as their own: texts, labels and where they came from.
+
+        An entity is known by its names alone. The town that it moved to is other people's town too.
+        """
         claims = {claim.text for text in erased for claim in split(text)}
-        for claim in claims:
-            for token in tokenize(claim):
-                if token.kind in (Kind.NAME, Kind.IDENTIFIER, Kind.NUMBER):
-                    self._words |= {word for word in _words(token.text) if len(word) >= DISTINCT_WORD_CHARS}
         left = _flat(" ".join(surviving))
-        self._words -= _words(left)
+        if not self._exactly:
+            telling = (Kind.NAME, Kind.IDENTIFIER, Kind.NUMBER)
+            words = _words(
+                " ".join(token.text for claim in claims for token in tokenize(claim) if token.kind in telling)
+            )
+            self._words = set(filter(_is_distinct, words)) - _words(left)
         plain = (claim for claim in claims if len(claim) >= DISTINCT_SENTENCE_CHARS and not _words(claim) & self._words)
         self._sentences = {sentence for claim in plain if (sentence := _flat(claim).rstrip(".")) not in left}
 
     def shows_in(self, *values: Any) -> bool:
-        text = _flat("\n".join(strings(values)))
-        return bool(text) and (
-            self.everything
-            or bool(self._names and self._names.search(text))
-            or not self._words.isdisjoint(_words(text))
-            or any(sentence in text for sentence in self._sentences)
-        )
+        found = [" ".join(text.split()) for text in strings(values) if text]
+        text = "\n".join(found)
+        if not text or self.everything:
+            return bool(text)
+        if self._names.search(text) or not self._exactly.isdisjoint(map(str.casefold, found)):
+            return True
+        text = text.casefold()
+        return not self._words.isdisjoint(_words(text)) or any(sentence in text for sentence in self._sentences)
+
+    def may_show_in(self, text: str) -> bool:
+        """It has a part of a name, as a surname or an address does, or the name as an ordinary word."""
+        return bool(self._parts.search(text)) or (bool(self._exactly) and self._any_case(text))
+
+
+def _is_distinct(word: str) -> bool:
+    return len(word) >= (DISTINCT_NUMBER_DIGITS if word.isdigit() else DISTINCT_WORD_CHARS)

@@ -10,13 +10,12 @@ from django.apps import apps
 from django.db import DataError, IntegrityError, connection, models, transaction
 
 from consolidation.models import UNFINISHED, Outcome, Proposal, RunStatus
-from memconsole.actions.erasure.erase import ERASED
 from memconsole.actions.transfer import tables
 from memconsole.actions.transfer.survey import Survey, with_ids
 from memconsole.claims.keywords import index_terms
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.ranking import Vector
-from memconsole.core.vocabulary import State
+from memconsole.core.vocabulary import ERASED, State
 from memconsole.formats.archive import Row
 from memconsole.ml import embedder
 from memconsole.store import clock, spaces

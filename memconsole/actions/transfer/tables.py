@@ -12,10 +12,10 @@ from memconsole.store.models import Space
 EXPORTED = """
     store.space store.scope store.source store.event store.changeset store.memory store.entry store.evidence
     store.succession store.withheld store.dispute store.entity store.mention store.exceptionlink store.intake
-    store.recall
+    store.recall store.ruling
     probes.probe probes.proberevision probes.statuschange probes.suiteday probes.probemove probes.awaitingquestion
     probes.askedllm
-    consolidation.run consolidation.proposal consolidation.erasure consolidation.veto
+    consolidation.run consolidation.proposal consolidation.erasure consolidation.veto consolidation.tightcluster
     reviews.decision reviews.thinmark reviews.assessed reviews.import reviews.replayedcommit
     health.alert health.watched
     evaluation.trial evaluation.label

@@ -15,6 +15,10 @@ def _rows(space: Space, page: str, **filters: object) -> Callable[[date], str]:
     return lambda day: link(space, page, day=day, **filters)
 
 
+def _no_rows(day: date) -> str:
+    return ""
+
+
 def _listed(totals: dict[str, Counter[date]]) -> str:
     largest = sorted(totals, key=lambda name: -totals[name].total())[:5]
     return ", ".join(f"{name} {totals[name].total():,}" for name in largest).capitalize() + "."
@@ -31,8 +35,10 @@ def per_day(space: Space, since: datetime, split: str) -> Chart:
 def offered_and_kept(space: Space, since: datetime) -> Chart:
     counted = activity.intake(space, since)
     offered, kept = sum(days.total() for days in counted.values()), counted["stored"].total()
-    kinds = {"stored": "add", "folded": "update", "quarantined": "add"}
-    traces = [bars(name, days, _rows(space, "entries", kind=kinds.get(name, ""))) for name, days in counted.items()]
+    traces = [
+        bars(name, days, _rows(space, "entries", offer=name) if name in activity.OFFERS else _no_rows)
+        for name, days in counted.items()
+    ]
     finding = f"Of {plural(offered, 'note')} offered, {kept:,} ({percent(kept, offered):.0f}%) were new and kept."
     return chart("Offered and kept", finding, [t for t in traces if t.x], "notes a day", showlegend=True, **span(since))
 
@@ -40,16 +46,17 @@ def offered_and_kept(space: Space, since: datetime) -> Chart:
 def duplicate_share(space: Space, since: datetime) -> Chart:
     """Exact repeats fold as they are written, and reworded ones in a later run. So the share is a running one."""
     counted, later = activity.intake(space, since), activity.departures(space, since)["fold"]
-    offered, duplicates = counted["stored"] + counted["folded"], counted["folded"] + later
+    exact = counted["folded"] + counted["repeated"]
+    offered, duplicates = counted["stored"] + exact, exact + later
     shares, so_far = {}, Counter[str]()
     for day in sorted({*offered, *duplicates}):
         so_far.update(offered=offered[day], duplicates=duplicates[day])
         shares[day] = min(percent(so_far["duplicates"], so_far["offered"]), 100)
     finding = (
-        f"{counted['folded'].total():,} of {plural(offered.total(), 'note')} were exact repeats, and runs folded "
+        f"{exact.total():,} of {plural(offered.total(), 'note')} were exact repeats, and runs folded "
         f"{later.total():,} more without loss."
     )
-    trace = line("Duplicates so far", shares, _rows(space, "entries", kind="update"))
+    trace = line("Duplicates so far", shares, _rows(space, "entries", offer="duplicate"))
     return chart("Duplicate share", finding, [trace], "% of notes, so far", **span(since))
 
 
@@ -59,7 +66,7 @@ def merges_and_invalidations(space: Space, since: datetime) -> Chart:
         bars(
             name,
             {day: percent(n, sizes[day] + n) for day, n in counted[name].items()},
-            _rows(space, "deletions", why=name),
+            _rows(space, "deletions", why=name, show="all"),
         )
         for name in ("merged", "invalidated")
     ]
@@ -75,10 +82,15 @@ def probes(space: Space, since: datetime) -> Chart:
         "Surfaced": {row.day: percent(row.passing - row.faded, row.total) for row in days},
         "Coverage": {row.day: percent(row.durable - row.unprobed, row.durable) for row in days},
     }
+
+    def if_latest(address: str) -> Callable[[date], str]:
+        """Which probes had faded on an earlier day, and which memories had none, is not kept."""
+        return lambda day: address if day == days[-1].day else ""
+
     traces = [
-        line("Retained", shares["Retained"], lambda day: link(space, "probes", show="failed")),
-        line("Surfaced", shares["Surfaced"], lambda day: link(space, "probes", show="faded"), line_dash="dot"),
-        line("Coverage", shares["Coverage"], lambda day: link(space, "memories", only="unprobed")),
+        line("Retained", shares["Retained"], lambda day: link(space, "probes", failing_on=day)),
+        line("Surfaced", shares["Surfaced"], if_latest(link(space, "probes", show="faded")), line_dash="dot"),
+        line("Coverage", shares["Coverage"], if_latest(link(space, "memories", only="unprobed"))),
     ]
     finding = "The probes have not run in this period."
     if days:
@@ -92,6 +104,6 @@ def probes(space: Space, since: datetime) -> Chart:
 
 def gate_outcomes(space: Space, since: datetime) -> Chart:
     counted = activity.gate_outcomes(space, since)
-    traces = [bars(outcome, days, _rows(space, "runs")) for outcome, days in counted.items()]
+    traces = [bars(outcome, days, _rows(space, "proposals", result=outcome)) for outcome, days in counted.items()]
     finding = _listed(counted) if counted else "Nothing went through the gate."
     return chart("Gate outcomes", finding, traces, "proposed changes a day", showlegend=True, **span(since))

@@ -16,6 +16,7 @@ from consolidation import explain
 from memconsole.core.text import split_heading
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.evaluation import reports
+from memconsole.health import alerts
 from memconsole.probes.cloze import BLANK
 from memconsole.probes.models import Probe, StatusChange
 from memconsole.probes.writing import CLOZE_WRITER
@@ -26,6 +27,7 @@ from reviews import queues
 register = template.Library()
 register.filter("coverage", explain.coverage)
 register.filter("grounding", explain.grounding)
+register.filter("is_mended", alerts.is_mended)
 register.filter("may_lag", figures.may_lag)
 register.filter("floor", reports.floor)
 
@@ -144,6 +146,24 @@ def latest_sources(memory: Memory) -> list[Source]:
 @register.filter
 def unkept(findings: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [finding for finding in findings if finding["verdict"] != "kept"]
+
+
+@register.filter
+def outcome(unkept: list[dict[str, Any]]) -> str:
+    """Of a check, from the findings that it did not keep."""
+    if not unkept:
+        return "passes"
+    return "is unsure" if all(finding.get("unsure") for finding in unkept) else "fails"
+
+
+@register.filter
+def outcome_tone(unkept: list[dict[str, Any]]) -> str:
+    return {"passes": "good", "is unsure": "warn", "fails": "bad"}[outcome(unkept)]
+
+
+@register.filter
+def doubts(report: dict[str, Any]) -> list[tuple[str, str]]:
+    return list({finding["claim"]: finding["sentence"] for finding in reversed(explain.doubts(report))}.items())[::-1]
 
 
 @register.simple_tag(takes_context=True)
