@@ -48,7 +48,7 @@ def _in_a_new_process(work: Callable[[Space], float], space: Space) -> float:
 
 def _load_models() -> None:
     embedder.embed(["One."])
-    cross_encoders.entailment([("One.", "Two.")])
+    cross_encoders.read([("One.", "Two.")])
 
 
 def _test(space: Space) -> float:

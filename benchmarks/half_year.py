@@ -60,13 +60,15 @@ def measure() -> Iterator[Figure]:
 
 
 def _review(space: Space) -> int:
-    """Stands in for a person who keeps the newer of each pair in the conflict queue. Returns how many there were."""
-    queue, decided = queues.CONFLICTS, 0
-    for cause in list(queue.causes(space)):
-        with suppress(Conflict):  # an earlier decision has settled this one too
-            item = queue.item(cause)
-            decisions.decide(space, decisions.Seen(queue, item.id, item.version), "keep newer", REVIEWER)
-            decided += 1
+    """Stands in for a person who takes the newer value wherever they are asked. Returns how often they were."""
+    decided = 0
+    # An update of a value that a person settled is held, since it ends a probe that they approved.
+    for queue, verdict in ((queues.CONFLICTS, "keep newer"), (queues.HELD, "approve")):
+        for cause in list(queue.causes(space)):
+            with suppress(Conflict):  # an earlier decision has settled this one too
+                item = queue.item(cause)
+                decisions.decide(space, decisions.Seen(queue, item.id, item.version), verdict, REVIEWER)
+                decided += 1
     return decided
 
 
@@ -93,7 +95,7 @@ def _live_through(*, is_reviewed: bool) -> Iterator[Figure]:
 
     monthly = [mean(tokens[month * DAYS * ASKED : (month + 1) * DAYS * ASKED]) for month in range(MONTHS)]
     result = f"{', '.join(f'{each:.0f}' for each in monthly)}; the newest value is first in {mean(newest):.0%}"
-    how = f"with {decided} conflicts decided weekly" if is_reviewed else "unattended"
+    how = f"with {decided} updates decided weekly" if is_reviewed else "unattended"
     yield Figure(f"Tokens a recall by month, {how}", result, "last ≤ 1.1× first", monthly[-1] <= 1.1 * monthly[0])
     closing = sizes[DAYS - 1 :: DAYS]
     result = f"{', '.join(map(str, closing))}, from {written:,} notes on {len(facts)} facts"

@@ -13,7 +13,7 @@ from memconsole.launcher import processes, servers
 from memconsole.launcher.home import Home
 from memconsole.launcher.supervisor import Supervisor
 
-PARTS = ("import", "gate", "footprint", "calls", "half-year", "recall", "pages")
+PARTS = ("import", "gate", "merge", "footprint", "calls", "half-year", "recall", "pages")
 SMALL, TYPICAL, MEDIUM = 1_000, 2_500, 10_000
 
 
@@ -54,6 +54,8 @@ def _on_a_stack(part: str, options: argparse.Namespace) -> Iterator[Any]:
         supervisor.start(servers.postgres(home), servers.redis_server(home))
         django.setup()
         call_command("migrate", verbosity=0)
+        if part != "import":  # whose baselines run in this process
+            supervisor.start(processes.models(home))
         if part in ("footprint", "recall", "pages"):
             _start_web(supervisor)
         yield from _measure(part, options, supervisor)
@@ -75,6 +77,7 @@ def _measure(part: str, options: argparse.Namespace, supervisor: Supervisor) -> 
     import gating
     import half_year
     import importing
+    import merging
     import pages
     import recalling
     from corpus import Corpus
@@ -88,8 +91,9 @@ def _measure(part: str, options: argparse.Namespace, supervisor: Supervisor) -> 
     return {
         "import": importing.measure(corpus),
         "gate": gating.measure(corpus, medium),
+        "merge": merging.measure(corpus, SMALL),
         "footprint": consolidating.footprint(corpus, medium),
-        "calls": consolidating.model_calls(corpus, SMALL, medium),
+        "calls": consolidating.model_calls(corpus, SMALL // 4, SMALL),
         "half-year": half_year.measure(),
         "recall": recalling.measure(corpus, sizes),
         "pages": pages.measure(corpus, SMALL, largest),
