@@ -82,7 +82,8 @@ def propose(
     clashes = _clashes(alike, models, report)
     if llm and not llm.only_writes:
         conflicts.confirm(clashes, Opinions(llm))
-    asked = set(space.disputes.filter(Dispute.OPEN, examined=True).values_list("older", flat=True))
+    waiting = space.disputes.filter(Dispute.OPEN, examined=True).select_related("older", "newer")
+    asked = {dispute.in_order[0].id for dispute in waiting}
     settlement = conflicts.settle(clashes, space.conflict_policy, already_asked=asked)
     draft.add(settlement.operations)
     clashing = {frozenset((clash.older.id, clash.newer.id)) for clash in clashes}

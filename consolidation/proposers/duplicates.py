@@ -6,17 +6,13 @@ from uuid import UUID
 
 from consolidation.proposers.nominees import Likeness
 from consolidation.proposers.settled import Settled
-from memconsole.claims import lexicon, updates
+from memconsole.claims import updates
 from memconsole.claims.split import Claim, facts
-from memconsole.claims.tokens import tokenize
 from memconsole.cleaning import repeats
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import MemoryType, Protection
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory
-
-# The least alike of the repeats in the tuning stories had a cosine of 0.44.
-NOMINATED_COSINE = 0.4
 
 
 def folds(alike: list[Likeness], models: Models, settled: Settled, *, staying: set[UUID]) -> list[Operation]:
@@ -48,7 +44,7 @@ def folds(alike: list[Likeness], models: Models, settled: Settled, *, staying: s
 
 def trims(alike: list[Likeness], models: Models, *, staying: set[UUID]) -> Iterator[Operation]:
     """The newer note gives up what an older one says, if the sentence and the rest each make sense alone."""
-    shared = [one for one in alike if one.cosine >= NOMINATED_COSINE and _may_trim(one)]
+    shared = [one for one in alike if one.cosine >= repeats.NOMINATED_COSINE and _may_trim(one)]
     is_said = repeats.in_full([(one.new.stated, one.old.stated) for one in shared], models)
     repeated: dict[Memory, dict[Memory, list[Claim]]] = defaultdict(lambda: defaultdict(list))
     for one in (one for one, is_so in zip(shared, is_said, strict=True) if is_so):
@@ -65,7 +61,7 @@ def trims(alike: list[Likeness], models: Models, *, staying: set[UUID]) -> Itera
 
 def _said_in_full(alike: list[Likeness], models: Models) -> dict[UUID, set[UUID]]:
     """For each memory, those that it says all of. The closest sentences of a pair are read first."""
-    alike = [one for one in alike if one.cosine >= NOMINATED_COSINE]
+    alike = [one for one in alike if one.cosine >= repeats.NOMINATED_COSINE]
     asked: dict[tuple[Memory, Memory], None] = {}
     for one, (old, new) in zip(alike, repeats.directions([(a.old, a.new) for a in alike], models), strict=True):
         for is_repeated, short, full in ((old, one.older, one.newer), (new, one.newer, one.older)):
@@ -95,9 +91,7 @@ def _may_fold(memory: Memory, *, into: Memory) -> bool:
         return False  # what was stated would become a guess, or would fade with an episode
     if memory.key and len(facts(into.text)) > len(facts(memory.text)):
         return False  # the key's next value would replace all of the longer note
-    # "Went running yesterday", said on two days, is two runs.
-    words = {token.text.lower() for token in tokenize(memory.text)}
-    return not words & lexicon.RELATIVE_TIMES or memory.observed_at.date() == into.observed_at.date()
+    return not repeats.is_about_its_day(memory.text) or memory.observed_at.date() == into.observed_at.date()
 
 
 def _may_trim(one: Likeness) -> bool:

@@ -7,7 +7,8 @@ from uuid import UUID
 
 from memconsole.claims.compare import RELATED, Judge, Support, Verdict, compare
 from memconsole.claims.split import Claim, split
-from memconsole.claims.words import content, overlap, wording
+from memconsole.claims.tokens import EXACT
+from memconsole.claims.words import absent, content, overlap, wording
 from memconsole.core.ranking import Document
 
 ABSTENTION = "abstention"  # the kind of probe that passes only if recall returns nothing
@@ -111,10 +112,16 @@ def _supports(cases: list[tuple[Claim, list[str]]], judge: Judge, related: float
 
 
 def _likeliest(claim: Claim, texts: list[str]) -> int:
+    """A text with the claim's names and values comes before one that only shares its wording, as a stale twin does."""
     for position, text in enumerate(texts):
         if any(map(claim.is_repeated_by, split(text))):
             return position
-    return max(range(len(texts)), key=lambda position: overlap(claim.stated, texts[position]), default=0)
+    likeness = [(_has_its_values(claim, text), overlap(claim.stated, text)) for text in texts]
+    return max(range(len(texts)), key=likeness.__getitem__, default=0)
+
+
+def _has_its_values(claim: Claim, text: str) -> bool:
+    return not any(token.kind in EXACT for token in absent(claim.text, text))
 
 
 def _fault(probe: Probe, retrieved: Sequence[Document], found: list[Finding], unwanted: list[Finding]) -> str:
@@ -136,8 +143,8 @@ def _fault(probe: Probe, retrieved: Sequence[Document], found: list[Finding], un
     # The claims vouch for the answer's words that they hold. Any others must be in what was retrieved.
     texts = [wording(text) for text in (*map(str, probe.expected), *(document.text for document in retrieved))]
     is_quoted = any(probe.answer in claim.text for claim in probe.expected)
-    absent = [] if is_quoted else [t.text for t in content(probe.answer) if not any(text.has(t) for text in texts)]
-    return f"The expected answer is not in what recall returned: {', '.join(absent)}." if absent and found else ""
+    lacking = [] if is_quoted else [t.text for t in content(probe.answer) if not any(text.has(t) for text in texts)]
+    return f"The expected answer is not in what recall returned: {', '.join(lacking)}." if lacking and found else ""
 
 
 def _success(probe: Probe, found: list[Finding]) -> str:

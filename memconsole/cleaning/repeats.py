@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from memconsole.claims import exact, words
+from memconsole.claims import exact, lexicon, words
 from memconsole.claims.compare import CONTRADICTED, FOLLOWS, MAY_FOLLOW, Judge, compare, pair
 from memconsole.claims.split import Claim, facts
 from memconsole.claims.statements import statement
-from memconsole.claims.tokens import Kind, is_english
+from memconsole.claims.tokens import Kind, is_english, tokenize
 
+# The least alike of the repeats in the tuning stories had a cosine of 0.44.
+NOMINATED_COSINE = 0.4
 # How well the claim that is dropped must follow, if the other follows from it too and if not.
 FOLLOWS_BOTH_WAYS, FOLLOWS_ONE_WAY = 0.95, 0.99
 # The share of its words that a sentence which says more must have. With fewer, the judge is inferring the rest.
@@ -43,6 +45,11 @@ def in_full(pairs: Sequence[tuple[str, str]], judge: Judge) -> list[bool]:
             if not support.kept or not _is_sure(claim, support.sentences, judge):
                 del left[index]
     return [index in left for index in range(len(pairs))]
+
+
+def is_about_its_day(text: str) -> bool:
+    """As "Went running yesterday" is: said on two days, it is two runs."""
+    return any(token.text.lower() in lexicon.RELATIVE_TIMES for token in tokenize(text))
 
 
 def _is_for_the_judge(old: Claim, new: Claim) -> bool:

@@ -80,6 +80,22 @@ def test_with_nobody_reviewing_a_value_that_is_outdated_twice_retires_in_time(sp
     assert current(space) == [f"Tove lives in {city}." for city in left]
 
 
+def test_a_repeat_folds_though_a_stale_value_has_its_wording(space):
+    for text in ("Tove resides in Leeds.", "Tove currently lives in Ghent.", "Tove resides in Ghent."):
+        write(space, text)
+        consolidate(space)
+    assert current(space) == ["Tove currently lives in Ghent.", "Tove resides in Leeds."]
+
+
+def test_a_value_that_came_back_is_disputed_by_the_next_one(space):
+    for city in ("Leeds", "Ghent", "Leeds", "Porto"):
+        write(space, f"Tove lives in {city}.")
+        consolidate(space)
+    with later(days=31):
+        consolidate(space)
+    assert current(space) == ["Tove lives in Leeds.", "Tove lives in Porto."]
+
+
 def test_a_run_says_how_large_the_memory_was_and_is(space, owner):
     write(space, "Visitors have to sign in at reception.", "Every guest must register at the front desk.")
     run = consolidate(space)
