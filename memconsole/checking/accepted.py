@@ -56,7 +56,7 @@ def read(path: Path) -> Accepted:
 
 def add(path: Path, report: Report, wanted: Sequence[str]) -> int:
     """Accepts findings by id, or all that fail, and counts the new entries. What the file has is left as written."""
-    ids = {part for text in wanted for part in re.split(r"[,\s]+", text.lower()) if part}
+    ids = report.claim_ids(wanted)
     findings = [finding for finding in (*report.claims, *report.new) if finding.verdict != "kept"]
     if unknown := ids - {EVERYTHING} - {finding.id for finding in findings}:
         raise InvalidInput(f"No finding has the id {min(unknown)[:40]!r}, so nothing was accepted.")

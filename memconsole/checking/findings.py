@@ -1,15 +1,15 @@
 """From two versions to a finding for each claim."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from memconsole.checking import topics
 from memconsole.checking.matching import match
 from memconsole.checking.nearby import first_copies
 from memconsole.checking.report import NEW, Finding, Quote
 from memconsole.checking.statements import Statement, spelling
-from memconsole.checking.topics import topics
 from memconsole.checking.verdicts import UNSURE, Index, Outcome, outcome_of
 from memconsole.checking.weights import weight_of
 from memconsole.claims import secrets
@@ -26,29 +26,68 @@ BATCH = 16
 ID_CHARS = 10
 
 
-def find(
-    before: Sequence[Statement], after: Sequence[Statement], judge: Judge, progress: Progress
-) -> tuple[list[Finding], list[Finding]]:
-    """One for each old claim, and one for each new claim that has no support."""
-    matching = match(before, after)
-    outcomes = {old: Outcome(Verdict.KEPT, (new,)) for old, new in matching.twins.items()}
-    outcomes |= {old: Outcome(Verdict.CHANGED, (new,), why=why) for old, (new, why) in matching.turned.items()}
-    open_ = [old for old in before if old not in outcomes]
-    old_version, new_version = Index(before, set(outcomes), judge), Index(after, matching.standing, judge)
-    outcomes |= _decided("Comparing claims", open_, new_version, progress)
+class Comparison:
+    """Two versions. What is spelled alike in both is settled at once, and the judge reads the rest on request."""
 
-    # A sentence that is shown as what a claim was changed to need not be shown again.
-    shown = {new for found in outcomes.values() if found.verdict == Verdict.CHANGED for new in found.heirs}
-    fresh = [new for new in after if new not in matching.standing and new not in shown and not new.claim.is_title]
-    # Where no claim went, the new ones reword nothing, so no model is needed.
-    grounds = _decided("Checking new claims", fresh if open_ else [], old_version, progress)
-    old_side, new_side, unsupported = _Side(before, after), _Side(after, before), []
-    for new in fresh:
-        ground = grounds.get(new, Outcome(Verdict.LOST))
-        # With no word of its own, it is what is left of a claim, and that claim's finding shows it.
-        if ground.verdict != Verdict.KEPT and ground.why != UNSURE and (ground.dropped or not ground.heirs):
-            unsupported.append(_finding(new, Outcome(Verdict.LOST, dropped=ground.dropped), new_side, verdict=NEW))
-    return [_finding(old, outcomes[old], old_side, verdict=outcomes[old].verdict) for old in before], unsupported
+    def __init__(self, before: Sequence[Statement], after: Sequence[Statement], judge: Judge) -> None:
+        self.filing = _filing_lines(before)
+        self.before, self.after, self.judge = [old for old in before if old not in self.filing], after, judge
+        self._matching = matching = match(before, after)
+        self._outcomes = {old: Outcome(Verdict.KEPT, (new,)) for old, new in matching.twins.items()}
+        self._outcomes |= {old: Outcome(Verdict.CHANGED, (new,), why=w) for old, (new, w) in matching.turned.items()}
+        self._settled = set(self._outcomes)
+        self.open = [old for old in self.before if old not in self._outcomes]
+        # Whatever became of a claim, it did not become a date or source line.
+        self._new_version = Index(after, matching.standing | _filing_lines(after), judge)
+        self._old_side = _Side(before, after)
+
+    def judge_claims(self, asked: list[Statement], progress: Progress = lambda stage, done, total: None) -> None:
+        self._outcomes |= _decided("Comparing claims", asked, self._new_version, progress)
+
+    def findings(self, asked: Sequence[Statement]) -> list[Finding]:
+        """For those of the old claims that have been settled or judged."""
+        known = ((old, self._outcomes[old]) for old in asked if old in self._outcomes)
+        return [_finding(old, outcome, self._old_side, verdict=outcome.verdict) for old, outcome in known]
+
+    @property
+    def turned(self) -> list[Statement]:
+        """Old claims whose words remain, in a place where they say something else."""
+        return [old for old in self._matching.turned if old not in self.filing]
+
+    @property
+    def filing_gone(self) -> list[Statement]:
+        return [old for old in self.filing if old not in self._matching.twins]
+
+    def unsupported(self, progress: Progress) -> list[Finding]:
+        """The new claims that the old version does not support."""
+        # A sentence that is shown as what a claim was changed to need not be shown again.
+        shown = {new for found in self._outcomes.values() if found.verdict == Verdict.CHANGED for new in found.heirs}
+        passed_over = self._matching.standing | shown | _filing_lines(self.after)
+        fresh = [new for new in self.after if new not in passed_over and not new.claim.is_title]
+        # Where no claim went, the new ones reword nothing, so no model is needed.
+        old_version = Index(self.before, self._settled, self.judge)
+        grounds = _decided("Checking new claims", fresh if self.open else [], old_version, progress)
+        side, unsupported = _Side(self.after, self.before), []
+        for new in fresh:
+            ground = grounds.get(new, Outcome(Verdict.LOST))
+            # With no word of its own, it is what is left of a claim, and that claim's finding shows it.
+            if ground.verdict != Verdict.KEPT and ground.why != UNSURE and (ground.dropped or not ground.heirs):
+                unsupported.append(_finding(new, Outcome(Verdict.LOST, dropped=ground.dropped), side, verdict=NEW))
+        return unsupported
+
+
+def _filing_lines(statements: Sequence[Statement]) -> set[Statement]:
+    """Those that only date an entry or name its source. Under "Launch", a lone "Date: 4 June" is a fact."""
+    looking_so = [one for one in statements if one.filing_role]
+    roles = defaultdict(set)
+    for one in looking_so:
+        roles[one.entry].add(one.filing_role)
+    entries = Counter((entry.file, role) for entry, found in roles.items() for role in found)
+    return {
+        one
+        for one in looking_so
+        if one.entry.is_named or len(roles[one.entry]) > 1 or entries[one.file, one.filing_role] > 1
+    }
 
 
 def _decided(stage: str, asked: list[Statement], version: Index, progress: Progress) -> dict[Statement, Outcome]:
@@ -99,7 +138,8 @@ def _finding(statement: Statement, outcome: Outcome, side: _Side, *, verdict: st
     # Accepting that a claim was weakened does not accept its loss, or another weakening.
     said = [statement.subject if verdict != Verdict.KEPT else "", claim.text, now.text if now else ""]
     identity = digest(verdict, *vars(statement.scope).values(), *map(spelling, said))
-    finding = Finding(identity[:ID_CHARS], verdict, claim, statement.scope, side.section(statement), now)
+    finding = Finding(identity[:ID_CHARS], verdict, claim, statement.scope, side.section(statement), statement, now)
+    finding.heirs = outcome.heirs
     if verdict != Verdict.KEPT:
         finding.why = secrets.mask(outcome.why)
         finding.dropped = tuple(dict.fromkeys(_shown(word, statement, claim) for word in outcome.dropped))
@@ -107,8 +147,10 @@ def _finding(statement: Statement, outcome: Outcome, side: _Side, *, verdict: st
             heir = outcome.heirs[0]
             finding.replaced = tuple((_shown(a, statement, claim), _shown(b, heir, now)) for a, b in outcome.replaced)
         at_stake = outcome.dropped if verdict == Verdict.WEAKENED else None
-        finding.topics = topics(statement, at_stake, side.is_gone)
-        finding.weight = weight_of(statement, outcome, finding.topics)
+        stated = topics.stated(statement, at_stake, side.is_gone)
+        finding.stated_topics = topics.by_weight(stated)
+        finding.topics = topics.by_weight(stated | topics.inherited(statement))
+        finding.weight = weight_of(statement, outcome, stated)
     return finding
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 from xml.etree import ElementTree
 
-from memconsole.checking.report import NEW, Finding, Report
+from memconsole.checking.report import NEW, EntryFinding, Finding, Report
 from memconsole.checking.shown import detail, harmless, one_line
 from memconsole.claims.compare import Verdict
 
@@ -17,13 +17,15 @@ def as_json(report: Report) -> str:
     """All ASCII, so that no character of a memory reaches a terminal as it is."""
     document = {
         "passed": not report.failed,
+        "headline": report.headline,
         "summary": report.summary,
         "before": report.before,
         "after": report.after,
         "counts": report.counts,
         "leading": [finding.id for finding in report.leading],
-        "claims": list(map(_entry, report.claims)),
-        "new": list(map(_entry, report.new)),
+        "entries": list(map(_entry, report.entries)),
+        "claims": list(map(_claim, report.claims)),
+        "new": list(map(_claim, report.new)),
         "probes": list(map(asdict, report.probes)),
         "remarks": report.remarks,
         "judged": report.judged,
@@ -31,7 +33,20 @@ def as_json(report: Report) -> str:
     return json.dumps(document, indent=2)
 
 
-def _entry(finding: Finding) -> dict[str, Any]:
+def _entry(found: EntryFinding) -> dict[str, Any]:
+    return {
+        "title": found.title,
+        "file": found.entry.file,
+        "line": found.entry.line,
+        "kind": found.kind,
+        "verdict": found.verdict,
+        "id": found.id,
+        "claims": [finding.id for finding in found.claims],
+        "fails": found.fails,
+    }
+
+
+def _claim(finding: Finding) -> dict[str, Any]:
     return {
         **asdict(finding.claim),
         "verdict": finding.verdict,

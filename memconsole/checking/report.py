@@ -1,9 +1,14 @@
 """What a check found. Every output is made from this, and its text has had secrets masked."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from heapq import nlargest
 
+from memconsole.checking.entries import Entry, EntryKind
+from memconsole.checking.statements import Statement
 from memconsole.checking.topics import Topic
 from memconsole.claims.compare import Verdict
 from memconsole.core.notes import ScopeKey
@@ -42,11 +47,14 @@ class Finding:
     claim: Quote
     scope: ScopeKey
     section: str  # whom it is about, and its headings below the file's title
+    statement: Statement = field(repr=False)  # with `heirs`, for code that edits the files. Neither is masked.
     now: Quote | None = None  # what supports it, or is left of it
     dropped: tuple[str, ...] = ()  # for a new claim, the words that have no support
     replaced: tuple[tuple[str, str], ...] = ()
     why: str = ""
+    heirs: tuple[Statement, ...] = field(default=(), repr=False)
     topics: tuple[Topic, ...] = ()
+    stated_topics: tuple[Topic, ...] = ()  # those that its own words show, and not only its entry's kind
     weight: float = 0.0
     accepted: bool = False
     fails: bool = False
@@ -54,6 +62,39 @@ class Finding:
     @property
     def place(self) -> str:
         return f"{self.claim.file}:{self.claim.line}"
+
+
+@dataclass
+class EntryFinding:
+    id: str
+    verdict: Verdict
+    kind: EntryKind
+    title: str
+    entry: Entry = field(repr=False)
+    claims: list[Finding]
+
+    @property
+    def place(self) -> str:
+        return f"{self.entry.file}:{self.entry.line}"
+
+    @property
+    def damage(self) -> list[Finding]:
+        return [finding for finding in self.claims if finding.verdict != Verdict.KEPT and not finding.accepted]
+
+    @property
+    def fails(self) -> bool:
+        return any(finding.fails for finding in self.claims)
+
+    @property
+    def fate(self) -> str:
+        return "gone" if self.verdict == Verdict.LOST else self.verdict
+
+    @property
+    def extent(self) -> str:
+        """As in "2 lost, 1 weakened of 7 claims"."""
+        claims = plural(len(self.claims), "claim")
+        is_all = all(finding.verdict == Verdict.LOST for finding in self.claims)
+        return claims if is_all else f"{tally(self.damage)} of {claims}"
 
 
 @dataclass
@@ -86,11 +127,29 @@ def tally(findings: list[Finding]) -> str:
     return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Failure if counts[verdict])
 
 
+def by_gravity(entries: list[EntryFinding]) -> list[EntryFinding]:
+    """The damaged ones. What is gone comes first, and among those the ones whose weightiest claims weigh most."""
+
+    def gravity(found: EntryFinding) -> tuple[bool, bool, float]:
+        weights = nlargest(LEADING_PER_HEADING, (finding.weight for finding in found.damage))
+        return found.fails, found.verdict == Verdict.LOST, sum(w / rank for rank, w in enumerate(weights, start=1))
+
+    return sorted((found for found in entries if found.damage), key=gravity, reverse=True)
+
+
+def headline(entries: list[EntryFinding]) -> str:
+    """As in "3 lessons gone, 2 rules weakened". Empty if no entry is damaged."""
+    counts = Counter((found.fate, found.kind) for found in entries if found.damage)
+    order = ((fate, kind) for fate in ("gone", Verdict.WEAKENED, Verdict.CHANGED) for kind in EntryKind)
+    return ", ".join(f"{plural(counts[fate, kind], kind)} {fate}" for fate, kind in order if counts[fate, kind])
+
+
 @dataclass
 class Report:
     before: str
     after: str
     claims: list[Finding]  # one for each claim of the old version, in its order
+    entries: list[EntryFinding]  # likewise
     new: list[Finding]
     probes: list[ProbeOutcome] = field(default_factory=list)
     probes_file: str = ""
@@ -104,6 +163,21 @@ class Report:
     @property
     def damage(self) -> list[Finding]:
         return [finding for finding in self.claims if finding.verdict != Verdict.KEPT and not finding.accepted]
+
+    def claim_ids(self, wanted: Sequence[str]) -> set[str]:
+        """From ids as a user types them. An entry's id stands for its damaged claims."""
+        typed = {part for text in wanted for part in re.split(r"[,\s]+", text.lower()) if part}
+        named = [found for found in self.entries if found.id in typed]
+        claims = {finding.id for found in named for finding in found.claims if finding.verdict != Verdict.KEPT}
+        return typed - {found.id for found in named} | claims
+
+    @property
+    def damaged_entries(self) -> list[EntryFinding]:
+        return by_gravity(self.entries)
+
+    @property
+    def headline(self) -> str:
+        return f"{headline(self.entries)}." if self.damage else self.summary
 
     @property
     def unsupported(self) -> list[Finding]:
@@ -131,7 +205,7 @@ class Report:
         accepted = counts["claims"] - counts["kept"] - len(damage)
         parts = [f"{counts['kept']:,} of {plural(counts['claims'], 'claim')} kept"]
         if damage:
-            topics = Counter(finding.topics[0] for finding in damage if finding.topics)
+            topics = Counter(finding.stated_topics[0] for finding in damage if finding.stated_topics)
             named = ", ".join(plural(topics[topic], str(topic)) for topic in SUMMARISED if topics[topic])
             parts.append(tally(damage) + (f" ({named})" if named else ""))
         if accepted:
@@ -146,10 +220,12 @@ class Report:
 
     @property
     def leading(self) -> list[Finding]:
-        """What matters most. Of a few findings, all."""
+        """What matters most. Of a few findings, all. Of many, none from an entry that is gone: its title says it."""
         ranked = sorted(self.damage, key=lambda finding: (not finding.fails, -finding.weight))
         if len(ranked) <= LEADING:
             return ranked
+        gone = {found.entry for found in self.entries if found.verdict == Verdict.LOST}
+        ranked = [finding for finding in ranked if finding.statement.entry not in gone] or ranked
         chosen: dict[str, Finding] = {}
         taken = Counter[tuple[str, str]]()
         for finding in ranked:

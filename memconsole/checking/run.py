@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memconsole.checking import findings, probing, versions
-from memconsole.checking.findings import Progress
-from memconsole.checking.report import Report
+from memconsole.checking import fates, probing, versions
+from memconsole.checking.findings import Comparison, Progress
+from memconsole.checking.report import EntryFinding, Report
 from memconsole.checking.versions import Source
+from memconsole.claims.compare import Verdict
 from memconsole.core.ranking import Vector
 from memconsole.core.text import plural
 from memconsole.formats.probes import ProbeFile
@@ -52,13 +53,19 @@ def check(
     *,
     suite: Suite | None = None,
     text_field: str | None = None,
+    with_new: bool = True,
     progress: Progress = lambda stage, done, total: None,
 ) -> Report:
-    """Nothing in the report fails or is accepted yet."""
+    """Nothing in the report fails or is accepted yet. Without `with_new`, new claims are not looked at."""
     old, new, remarks = versions.read(before, after, text_field)
     judge = LocalJudge(progress)
-    report = Report(old.label, new.label, *findings.find(old.statements, new.statements, judge, progress))
+    comparison = Comparison(old.statements, new.statements, judge)
+    comparison.judge_claims(comparison.open, progress)
+    claims = comparison.findings(comparison.before)
+    entries = fates.of_entries(claims, old.statements, new.statements)
+    report = Report(old.label, new.label, claims, entries, comparison.unsupported(progress) if with_new else [])
     report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
+    report.remarks += _on_filing_lines(comparison, entries)
     if suite:
         report.probes_file = suite.name
         if suite.always or [(n.scope, n.text) for n in old.notes] != [(n.scope, n.text) for n in new.notes]:
@@ -71,3 +78,12 @@ def check(
             report.remarks.append(f"No note changed, so {suite.name} was not run. Name it with --probes to run it.")
     report.judged = len(judge.readings)
     return report
+
+
+def _on_filing_lines(comparison: Comparison, entries: list[EntryFinding]) -> list[str]:
+    whole = {found.entry for found in entries if found.verdict == Verdict.KEPT}
+    places = sorted({(old.file, old.line) for old in comparison.filing_gone if old.entry in whole})
+    if not places:
+        return []
+    count, (file, line) = plural(len(places), "date or source line"), places[0]
+    return [f"Entries that were kept changed or dropped {count}, the first at {file}:{line}."]

@@ -2,10 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from memconsole.checking.entries import Entries, Entry
+from memconsole.claims import filing
 from memconsole.claims.split import Claim, located, plain
 from memconsole.claims.words import content
 from memconsole.core.notes import Note, ScopeKey
@@ -29,6 +31,9 @@ class Statement:
     note: Note
     passage: Passage
     bound: bool  # its heading is its subject, as an entity's name is, so under another it says something else
+    entry: Entry
+    filing_role: str = ""  # if it looks like its entry's date or source line
+    is_heading: bool = False
 
     @cached_property
     def spelling(self) -> str:
@@ -59,21 +64,41 @@ class Splitter:
         self.file_title, self._located = file_title, cache(located)
         self._headings: set[tuple[str, ScopeKey, str]] = set()
 
-    def statements(self, row: Row, note: Note, file: str, scope: ScopeKey, *, bound: bool) -> Iterator[Statement]:
+    def statements(self, row: Row, note: Note, entries: Entries, scope: ScopeKey, bound: bool) -> Iterator[Statement]:
+        file = entries.file
         for passage in row.passages or [Passage(note.text, (row.line,))]:
             heading, body = split_heading(passage.text)
             first, _, others = heading.partition(HEADING_SEPARATOR)
             heading = others if first == self.file_title else heading
+            lines = _with_filing_lines_apart(body, passage.lines)
+            body = "\n".join(text for text, _, _ in lines)
             # With no heading left, an empty line keeps the body's own first line from being taken for one.
             text, shift = (with_heading(heading, body), 0) if heading else (f"\n{body}", 1)
             for claim, offset in self._located(text):
-                line = passage.lines[min(max(offset - shift, 0), len(passage.lines) - 1)]
+                _, line, role = lines[min(max(offset - shift, 0), len(lines) - 1)]
+                heading_line = None
                 if claim.text in plain(heading).split(HEADING_SEPARATOR) and not claim.context:
                     if (file, scope, claim.text) in self._headings:  # it heads many notes, and is one claim
                         continue
                     self._headings.add((file, scope, claim.text))
+                    heading_line, role = entries.heading_line(line, claim.text), ""
                 if any(map(str.isalnum, claim.text)) or content(claim.text):
-                    yield Statement(claim, file, line, plain(heading), scope, note, passage, bound)
+                    line = heading_line or line
+                    place = (file, line, plain(heading), scope, note, passage, bound, entries.at(line, row))
+                    yield Statement(claim, *place, role, is_heading=bool(heading_line))
+
+
+def _with_filing_lines_apart(body: str, numbers: Sequence[int]) -> list[tuple[str, int, str]]:
+    """Each line with its number and its role. A date or source line becomes a paragraph, and so a claim, of its own."""
+    lines, is_code = list[tuple[str, int, str]](), False
+    for position, text in enumerate(body.split("\n")):
+        number = numbers[min(position, len(numbers) - 1)]
+        is_code ^= text.lstrip().startswith(("```", "~~~"))
+        role = "" if is_code else filing.role(text)
+        if lines and (role or lines[-1][2]):
+            lines.append(("", number, ""))
+        lines.append((text, number, role))
+    return lines
 
 
 def spelling(text: str) -> str:

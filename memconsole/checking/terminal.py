@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from memconsole.checking import edits
-from memconsole.checking.report import Finding, Group, Report, grouped, tally
+from memconsole.checking.report import EntryFinding, Finding, Group, Report, grouped, headline, tally
 from memconsole.checking.shown import detail, one_line
 from memconsole.core.text import HEADING_SEPARATOR, plural
 
 # Without --all, the rest is listed claim by claim up to this many, and past that as one line for each large heading.
 LISTED = 20
+ENTRIES = 20  # their titles fill the first screen
 HEADINGS = 12
 NEW_CLAIMS = 5
 FAILING_PROBES = 20
@@ -23,7 +24,10 @@ _STYLES = {"lost": "bold red", "changed": "bold red", "weakened": "bold yellow",
 def lines(report: Report, *, everything: bool = False) -> Iterator[Text]:
     most = None if everything else QUOTED_CHARS
     outcome = ("FAILED", "bold red") if report.failed else ("Passed", "bold green")
-    yield Text.assemble(outcome, ": ", (report.summary, "bold"))
+    yield Text.assemble(outcome, ": ", (report.headline, "bold"))
+    if report.damage:
+        yield from (Text(report.summary, "dim"), Text())
+        yield from entry_lines(report.damaged_entries, None if everything else ENTRIES)
     failing, leading, rest = report.failing_probes, report.leading, report.rest
     if failing:
         yield from _title("Failing probes")
@@ -32,7 +36,7 @@ def lines(report: Report, *, everything: bool = False) -> Iterator[Text]:
             yield Text(f"  ? {one_line(probe.question, most)}")
             yield Text(f"  ! {one_line(probe.why, most)} {probe.history}")
     if leading:
-        yield from _title("What matters most") if rest or failing else [Text()]
+        yield from _title("What matters most" if rest else "By sentence")
         for finding in leading:
             yield from _finding(finding, most, with_section=True)
     is_short = everything or sum(len(group.findings) for group in rest) <= LISTED
@@ -54,8 +58,20 @@ def lines(report: Report, *, everything: bool = False) -> Iterator[Text]:
     closing = [f"Note: {one_line(remark)}" for remark in report.remarks]
     closing += [] if is_whole else ["To see every finding, add --all or --html FILE."]
     if any(finding.fails for finding in (*report.claims, *report.new)):
+        closing.append("To put back what was lost, run memconsole restore with the same paths.")
         closing.append("If a loss is meant, add --accept ID, or --accept all.")
     yield from (Text(line, "dim") for line in (["", *closing] if closing else []))
+
+
+def entry_lines(entries: list[EntryFinding], most: int | None) -> Iterator[Text]:
+    shown = entries[:most]
+    width = max((len(f"{found.kind} {found.fate}") for found in shown), default=0)
+    for found in shown:
+        label = (f"{f'{found.kind} {found.fate}':<{width}}", _STYLES[found.verdict])
+        about = f"  {one_line(found.place)}  {found.extent}  id {found.id}"
+        yield Text.assemble(label, f"  {one_line(found.title, HEADING_CHARS if most else None)}", (about, "dim"))
+    if others := entries[len(shown) :]:
+        yield Text(f"And {len(others):,} more: {headline(others)}.")
 
 
 def _title(text: str) -> list[Text]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 
+from memconsole.checking.entries import EntryKind, listed_under
 from memconsole.checking.statements import Statement
 from memconsole.claims.tokens import Kind, Token
 from memconsole.claims.words import content
@@ -50,11 +51,11 @@ _WORDING = {
     + _LABEL.format("why|reason|rationale|cause"),
 }
 _PATTERNS = {topic: re.compile(pattern, re.I) for topic, pattern in _WORDING.items()}
-# A short heading says what every claim under it is.
-_HEADINGS = {
-    Topic.RULE: re.compile(r"(?i)(?:\w+ ){0,2}(?:rules|conventions|policies|constraints|preferences|don['’]ts)\W*"),
-    Topic.EXCEPTION: re.compile(r"(?i)(?:\w+ ){0,2}(?:exceptions|caveats)\W*"),
-    Topic.DECISION: re.compile(r"(?i)(?:\w+ ){0,2}decisions\W*"),
+_KINDS = {
+    EntryKind.RULE: Topic.RULE,
+    EntryKind.LESSON: Topic.RULE,
+    EntryKind.EXCEPTION: Topic.EXCEPTION,
+    EntryKind.DECISION: Topic.DECISION,
 }
 _TYPES = {MemoryType.RULE: Topic.RULE, MemoryType.PREFERENCE: Topic.RULE, MemoryType.EXCEPTION: Topic.EXCEPTION}
 # Code, a path, a flag, an address or a name in a programmer's spelling. "3/4", "and/or" and "e2e" are none.
@@ -65,16 +66,24 @@ def is_order(statement: Statement) -> bool:
     return not statement.claim.is_code and _ORDER.search(statement.claim.text) is not None
 
 
-def topics(statement: Statement, dropped: Sequence[str] | None, is_gone: Callable[[Token], bool]) -> tuple[Topic, ...]:
-    """The weightiest first. `dropped` is None if all of the claim is at stake, or else the words that are."""
+def inherited(statement: Statement) -> set[Topic]:
+    """What its entry's kind, its lead-in and its note's type say that it is."""
+    kinds = [statement.entry.kind, *map(listed_under, statement.claim.labels[-2:])]
+    found = {_KINDS[kind] for kind in kinds if kind in _KINDS}
+    return found | ({_TYPES[statement.note.type]} if statement.note.type in _TYPES else set())
+
+
+def by_weight(found: set[Topic]) -> tuple[Topic, ...]:
+    return tuple(sorted(found, key=lambda topic: (-WEIGHTS[topic], topic)))
+
+
+def stated(statement: Statement, dropped: Sequence[str] | None, is_gone: Callable[[Token], bool]) -> set[Topic]:
+    """By its own words. `dropped` is None if all of the claim is at stake, or else the words that are."""
     claim, note = statement.claim, statement.note
     found = {topic for topic, pattern in _PATTERNS.items() if not claim.is_code and pattern.search(claim.text)}
-    found |= {topic for topic, name in _HEADINGS.items() if any(map(name.fullmatch, statement.claim.labels[-2:]))}
-    if note.type in _TYPES:
-        found.add(_TYPES[note.type])
     if note.pinned or note.priority == Priority.HIGH:
         found.add(Topic.PRIORITY)
     at_stake = (token for token in content(claim.text) if dropped is None or token.text in dropped)
     if any(token.kind == Kind.IDENTIFIER and _LOOKED_UP.search(token.text) and is_gone(token) for token in at_stake):
         found.add(Topic.IDENTIFIER)
-    return tuple(sorted(found, key=lambda topic: (-WEIGHTS[topic], topic)))
+    return found

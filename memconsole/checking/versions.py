@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
+from memconsole.checking.entries import Entries
 from memconsole.checking.statements import Splitter, Statement
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, ScopeKey
-from memconsole.formats import files
+from memconsole.formats import files, outline
 from memconsole.formats.files import File
 from memconsole.formats.mapping import DateOrder, FieldMap
-from memconsole.formats.rows import Format, Parsed, Row
+from memconsole.formats.rows import MARKDOWN_FORMATS, Format, Parsed, Row
 
 # Both versions are held in memory, with every word of every claim that differs.
 MOST_BYTES = 20 * 2**20
@@ -84,12 +85,13 @@ def _refusal(source: Source, file: File, refused: list[Row]) -> str:
 def _version(label: str, side: list[tuple[File, Parsed]], splitter: Splitter, scoped: bool) -> Version:
     version, now = Version(label), datetime.now(UTC)
     for file, parsed in side:
+        entries = Entries(file.name, outline.read(file.content.decode()) if parsed.format in MARKDOWN_FORMATS else None)
         for row in parsed.rows:
             if row.note and _is_current(row.note, now):
                 version.notes.append(row.note)
                 scope = row.note.scope if scoped else ScopeKey()
                 bound = parsed.format == Format.MCP
-                version.statements += splitter.statements(row, row.note, file.name, scope, bound=bound)
+                version.statements += splitter.statements(row, row.note, entries, scope, bound)
             if len(version.statements) > MOST_CLAIMS:
                 raise InvalidInput(
                     f"{label} has more than {MOST_CLAIMS:,} claims, which is the limit. Check it in parts."

@@ -1,7 +1,7 @@
 """How much a finding matters. It orders the report, and has no say in a verdict."""
 
 from memconsole.checking.statements import Statement
-from memconsole.checking.topics import WEIGHTS, Topic, is_order
+from memconsole.checking.topics import WEIGHTS, Topic, inherited, is_order
 from memconsole.checking.verdicts import UNSURE, Outcome
 from memconsole.claims.compare import Verdict
 from memconsole.claims.words import wording
@@ -14,11 +14,14 @@ ORDER_WEIGHT = 1.5
 # A sentence that was trimmed of a word of these kinds looks unharmed, and now claims too much.
 LIMITS = frozenset({"exception", "restriction", "negation", "earlier", "hedge"})
 UNSURE_SHARE = 0.2
+# Every sentence of a lesson is of its kind, and those that tell its story matter less than the one that states it.
+INHERITED_SHARE = 0.5
 
 
-def weight_of(statement: Statement, outcome: Outcome, found: tuple[Topic, ...]) -> float:
+def weight_of(statement: Statement, outcome: Outcome, stated: set[Topic]) -> float:
     """The weightiest topic counts in full and the others add a little, all scaled by how much of the claim went."""
-    weights = [WEIGHTS[topic] for topic in found]
+    from_above = (INHERITED_SHARE * WEIGHTS[topic] for topic in inherited(statement) - stated)
+    weights = sorted([*(WEIGHTS[topic] for topic in stated), *from_above], reverse=True)
     weight = max(weights, default=0) + OTHER_TOPICS * sum(weights[1:]) + ORDER_WEIGHT * is_order(statement)
     if outcome.why == UNSURE:
         return weight * UNSURE_SHARE

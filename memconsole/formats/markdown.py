@@ -38,14 +38,14 @@ LOW_IMPORTANCE, HIGH_IMPORTANCE = 3, 8
 _FRONT_MATTER = MarkdownIt("zero").use(front_matter_plugin)
 _WORD, _ITEM_NUMBER = r"[^\W_]+", re.compile(r"^\s*\d+[.)]")
 _DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:-.+)?")
-_INDEX_LINE = re.compile(r"\[[^\[\]]+\]\(([^():\s]+\.md)\)\s*(?:[—–:-]|$)")
+INDEX_LINE = re.compile(r"\[[^\[\]]+\]\(([^():\s]+\.md)\)\s*(?:[—–:-]|$)")
 
 
 def read(name: str, content: str, mapping: FieldMap) -> Parsed:
     parsed, stem = Parsed(name, Format.MARKDOWN), PurePosixPath(name).stem
     content = content.replace("\xa0", " ")  # pasted text has no-break spaces after its bullets
     shown = hidden.visible(content)
-    ratings, (front, opening, content) = shown.ratings, _without_front_matter(shown.content)
+    ratings, (front, opening, content) = shown.ratings, without_front_matter(shown.content)
     title = front.get("title") or front.get("name") or ("" if stem.casefold() in PLAIN_NAMES else stem)
     try:
         pieces = passages.cut(content, title)
@@ -65,14 +65,14 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
 
     kind, dated = front.get("type", "").casefold(), _DATED_NAME.fullmatch(stem)
     observed_at = _time(parsed, front, dated[1] if dated else "", mapping)
-    if kind in CLAUDE_CODE_TYPES or any(_INDEX_LINE.match(piece.body) for piece in pieces):
+    if kind in CLAUDE_CODE_TYPES or any(INDEX_LINE.match(piece.body) for piece in pieces):
         parsed.format = Format.CLAUDE_CODE
     elif ratings or dated:
         parsed.format = Format.OPENCLAW
     for piece, parts in notes:
         rating = max((importance.get(part.lines[0], 0) for part in parts), default=0)
         metadata: dict[str, Any] = {**front, **({"importance": rating} if rating else {})}
-        if index_line := _INDEX_LINE.match(piece.body):
+        if index_line := INDEX_LINE.match(piece.body):
             metadata["links_to"] = index_line[1]
         try:
             note = Note(
@@ -141,7 +141,7 @@ def _unread_lines(content: str, pieces: list[Piece]) -> list[int]:
     return [number for number, line in enumerate(lines, start=1) if not read.issuperset(re.findall(_WORD, line))]
 
 
-def _without_front_matter(content: str) -> tuple[dict[str, str], str, str]:
+def without_front_matter(content: str) -> tuple[dict[str, str], str, str]:
     """Its fields, its lines, and the content with those lines blanked."""
     text = content.lstrip("\n")
     block = _FRONT_MATTER.parse(text)[0] if text.startswith("---") else None

@@ -19,7 +19,7 @@ SHORT_LIST_CHARS = 700
 # A text that is about one thing, such as a file with a description in its front matter, is one note up to this long.
 TOPIC_CHARS = 2_000
 
-_PARSER = (
+PARSER = (
     MarkdownIt("commonmark", {"html": False, "maxNesting": NESTING}).enable("table").disable(["inline", "reference"])
 )
 _CONTINUES = re.compile(
@@ -55,7 +55,7 @@ class Piece:
 
 def cut(content: str, title: str) -> list[Piece]:
     """`title` stands in for a missing top heading."""
-    tokens = _PARSER.parse(content)
+    tokens = PARSER.parse(content)
     if deepest := next((token for token in tokens if token.level >= NESTING - 1 and token.map), None):
         line = deepest.map and deepest.map[0] + 1  # the parser would drop all that follows
         raise InvalidInput(f"Line {line} is nested over {NESTING // 2 - 1} levels deep, so the file was not read.")
@@ -118,14 +118,14 @@ class _Reader:
 
     def _block(self, node: SyntaxTreeNode) -> None:
         text, last = self._source(node), self._last()
-        if last and (node.type in ("fence", "code_block") or _CONTINUES.match(text) or _leads_in(last.body)):
+        if last and (node.type in ("fence", "code_block") or _CONTINUES.match(text) or leads_in(last.body)):
             last.extend("\n\n", text, _line(node))
         else:
             self._add(node, text)
 
     def _list(self, node: SyntaxTreeNode) -> None:
         text, last = self._source(node), self._last()
-        led_in = last if last and _leads_in(last.body) else None
+        led_in = last if last and leads_in(last.body) else None
         if len(text) <= SHORT_LIST_CHARS and led_in:
             led_in.extend("\n", text, _line(node))
         elif len(text) <= SHORT_LIST_CHARS and node.type == "ordered_list" and not _has_sublists(node):
@@ -139,7 +139,7 @@ class _Reader:
 
     def _table(self, node: SyntaxTreeNode) -> None:
         last = self._last()
-        lead_in = self._take_lead_in(last if last and _leads_in(last.body) else None)
+        lead_in = self._take_lead_in(last if last and leads_in(last.body) else None)
         header, *rows = (row for part in node.children for row in part.children)
         for row in rows:
             cells = zip(_cells(header), _cells(row), strict=True)
@@ -172,5 +172,5 @@ def _has_sublists(node: SyntaxTreeNode) -> bool:
     return any(block.type.endswith("_list") for item in node.children for block in item.children)
 
 
-def _leads_in(text: str) -> bool:
+def leads_in(text: str) -> bool:
     return text.rstrip("* ").endswith(":") or re.fullmatch(r"\*\*[^*\n]+[^*.!\n]\*\*", text) is not None

@@ -22,6 +22,9 @@ class Format(StrEnum):
     JSON_LINES = "JSON Lines"
 
 
+MARKDOWN_FORMATS = (Format.MARKDOWN, Format.CLAUDE_CODE, Format.OPENCLAW)
+
+
 @dataclass(frozen=True)
 class Passage:
     """A part of a note under its headings, and for each line of its body the line of the file that it is from."""

@@ -37,7 +37,8 @@ def test_the_summary_leads_then_what_matters_most_and_the_rest_is_grouped(check)
         KEPT + log + "## Setup\n- The token is in `DEPLOY_ENV`.\n- We chose Postgres because it is boring.\n" + RULE
     )
     lines = check(before, KEPT, plain=True).out.splitlines()
-    assert lines[0] == "FAILED: 1 of 34 claims kept; 33 lost (1 rule, 1 decision)."
+    assert lines[:2] == ["FAILED: 3 sections gone.", "1 of 34 claims kept; 33 lost (1 rule, 1 decision)."]
+    assert lines[3].startswith("section gone  Setup  before.md:35  3 claims  id ")
     assert [line.split()[1] for line in lines if line.startswith("  - ")] == ["Never", "We", "The"]
     assert "15 lost  Day 2  before.md:20" in lines
     assert check(before, KEPT, "--all", plain=True).out.count("Looked at") == 30

@@ -1,0 +1,27 @@
+"""Lines that say when an entry was written or where it came from, and nothing about the world."""
+
+import re
+
+# Field names, as in front matter. Under any other label, such as "Deadline", a date is a fact.
+_DATE_LABELS = "date|(?:date |last )?(?:created|added|updated|modified|recorded|learned|logged|verified)(?: on| at)?"
+_SOURCE_LABELS = "sources?|session|origin|provenance|(?:consolidated|learned|promoted) (?:from|in)"
+_OPENING = r"[\s>*_(\[-]*"
+_LABELLED = re.compile(rf"{_OPENING}(?:(?P<date>{_DATE_LABELS})|{_SOURCE_LABELS})[*_]*:[*_\s]*(?P<value>\S.*)", re.I)
+_BARE_DATE = re.compile(rf"{_OPENING}\d{{4}}-\d\d-\d\d[\dTZ: .+-]*[*_)\]\s]*")
+# A longer value is a sentence that happens to follow such a label.
+DATE_WORDS, SOURCE_WORDS = 6, 12
+
+DATE, SOURCE = "date", "source"
+
+
+def role(line: str) -> str:
+    """DATE or SOURCE if the line looks like one, and else empty."""
+    if _BARE_DATE.fullmatch(line):
+        return DATE
+    found = _LABELLED.fullmatch(line.rstrip())
+    if not found:
+        return ""
+    words = found["value"].split()
+    if found["date"]:
+        return DATE if len(words) <= DATE_WORDS and any(map(str.isdigit, words[0] + words[-1])) else ""
+    return SOURCE if len(words) <= SOURCE_WORDS else ""
