@@ -9,7 +9,7 @@ from typing import Any
 
 from memconsole.actions import load
 from memconsole.core.vocabulary import Actor, ActorKind
-from memconsole.formats.files import File
+from memconsole.formats.folders import File
 from memconsole.ml.embedder import EMBEDDER
 from memconsole.store import spaces
 from memconsole.store.models import Space

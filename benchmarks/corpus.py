@@ -72,9 +72,9 @@ class Corpus:
     def read(cls, path: Path) -> "Corpus":
         """Anything that `memconsole import` reads. A note's opening words stand in for a question about it."""
         from memconsole.actions import load
-        from memconsole.formats import files
+        from memconsole.formats import folders
 
-        texts = dict.fromkeys(note.text for note in load.read(files.collect(path)).notes)
+        texts = dict.fromkeys(note.text for note in load.read(folders.collect(path)).notes)
         return cls(tuple(Fact(text, " ".join(text.split()[:10])) for text in texts))
 
     def facts(self, size: int) -> list[Fact]:

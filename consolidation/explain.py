@@ -38,15 +38,22 @@ def summary(run: Run, outcomes: Counter[str] | None = None) -> str:
 
 
 def _snapshot(run: Run) -> str:
+    if run.dry_run:
+        lost = _count_unkept(run.proposals.get().report)
+        cost = f" that would have lost or changed {plural(lost, 'claim')}" if lost else ""
+        return f"The guard stopped a write{cost}."
     if not run.changeset:
         return "Nothing has changed since the last snapshot."
     moved = f"{run.changeset.entered:,} entered and {run.changeset.left:,} left"
     if run.gate == GateVerdict.PASSED:
         return f"{moved}, and nothing was lost."
     report = run.proposals.get().report
-    lost = sum(finding["verdict"] != Verdict.KEPT for step in report["steps"] for finding in step["coverage"])
     failing = plural(len(report["regressions"]), "probe now fails", "probes now fail")
-    return f"{moved}. {plural(lost, 'claim was', 'claims were')} lost or changed, and {failing}."
+    return f"{moved}. {plural(_count_unkept(report), 'claim was', 'claims were')} lost or changed, and {failing}."
+
+
+def _count_unkept(report: dict[str, Any]) -> int:
+    return sum(len(_unkept(step["coverage"])) for step in report["steps"])
 
 
 def reach(counts: dict[str, int]) -> str:

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from consolidation.audit import Audit
 from consolidation.models import Proposal, Run, Snapshot
 from consolidation.plans import Plan, Shown, Step
+from memconsole.claims import filing
 from memconsole.claims.compare import Support, Verdict, compare, one_edit_each
 from memconsole.claims.grading import Finding
 from memconsole.claims.keywords import keywords
@@ -62,12 +63,12 @@ def examine(audit: Audit, proposal: Proposal, change: Change) -> Plan:
     followed = _follow(audit, after, list(olds.values()))
     for old in (olds[leaving.memory_id] for leaving in change.exits):
         findings = {claim: Finding.of(*followed[old.id, claim]) for claim in facts(old.text)}
-        heirs = [UUID(i) for f in findings.values() if f.verdict != Verdict.LOST for i in f.memory_ids]
-        heirs = list(dict.fromkeys(heirs))
+        stated = [finding for claim, finding in findings.items() if not filing.role(claim.text)] or [*findings.values()]
+        heirs = _heirs(stated, audit.snapshot)
         plan.change.exits.append(Exit(old.id, Reason.SNAPSHOT, heirs))
         successors = [Shown(str(heir), after.documents[heir].text) for heir in heirs]
         before = [Shown(str(old.id), old.text)]
-        plan.report.steps.append(Step(Reason.SNAPSHOT, before, successors, coverage=list(findings.values())))
+        plan.report.steps.append(Step(Reason.SNAPSHOT, before, successors, coverage=stated))
         for probe in audit.own_probes(old.id):
             kept = [findings[claim] for claim in probe.expected if claim in findings and findings[claim].kept]
             if probe.memory_id and kept:
@@ -75,6 +76,13 @@ def examine(audit: Audit, proposal: Proposal, change: Change) -> Plan:
     plan.report.steps.sort(key=lambda step: -sum(not finding.kept for finding in step.coverage))
     plan.report.regressions, plan.report.probes_checked = audit.regressions([plan]), True
     return plan
+
+
+def _heirs(findings: list[Finding], before: snapshots.Snapshot) -> list[UUID]:
+    """A memory that was there all along is no heir to one of which it happens to say a part."""
+    holders = dict.fromkeys(UUID(i) for f in findings if f.verdict != Verdict.LOST for i in f.memory_ids)
+    is_whole = all(finding.kept for finding in findings)
+    return [holder for holder in holders if is_whole or holder not in before.documents]
 
 
 def failing_since(run: Run) -> QuerySet[Probe]:

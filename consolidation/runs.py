@@ -129,7 +129,8 @@ def _record_snapshot(run: Run, audit: Audit) -> None:
         plan, verdict, error = Plan(proposal, change), GateVerdict.ERROR, f"{failure} It is recorded, but not checked."
 
     with spaces.locked(run.space) as space:
-        run.changeset = publish(space, run, [plan], audit.audited, at=snapshot.taken_at)
+        if not run.dry_run:
+            run.changeset = publish(space, run, [plan], audit.audited, at=snapshot.taken_at)
         _report(run, audit, [plan], gate=verdict, error=error)
         snapshot.delete()
     # Before the next snapshot, so that a replayed history has a result for each of its days.
@@ -220,7 +221,7 @@ def _report(run: Run, audit: Audit, plans: Sequence[Plan], **findings: object) -
 
 def _outcome(run: Run, plan: Plan) -> Outcome:
     if run.kind == RunKind.SNAPSHOT:
-        return Outcome.LANDED
+        return Outcome.REFUSED if run.dry_run else Outcome.LANDED
     # A person's own edit is not put in a queue for them: its page shows both texts, and lets them overrule.
     is_for_a_person = plan.report.unsure and not run.is_a_persons_edit
     if plan.report.verdict != GateVerdict.PASSED and not is_for_a_person:

@@ -94,8 +94,10 @@ def missed_snapshot(name: str, actor: Actor, *, is_gone: bool) -> None:
         space.runs.create(kind=RunKind.SNAPSHOT, actor=str(actor), finished_at=clock.now(), **failed)
 
 
-def snapshot(space: Space, notes: list[Note], actor: Actor, taken_at: datetime | None = None) -> Run:
-    """The whole of an outside store. Snapshots are recorded in the order in which they were taken."""
+def snapshot(
+    space: Space, notes: list[Note], actor: Actor, taken_at: datetime | None = None, *, dry_run: bool = False
+) -> Run:
+    """The whole of an outside store, or with `dry_run` a state that its guard stopped. They are recorded in order."""
     check_count(notes, "memories", limits.MEMORIES_PER_SNAPSHOT)
     if any(note.replaces or note.probes or note.exception_to for note in notes):
         raise InvalidInput("A snapshot's memories take no replaces, probes or exception_to.")
@@ -109,7 +111,7 @@ def snapshot(space: Space, notes: list[Note], actor: Actor, taken_at: datetime |
         latest = last_snapshot_at(space)
         if taken_at and latest and taken_at < latest:
             raise Conflict(f"taken_at is earlier than the last snapshot's, {latest.isoformat()}.")
-        run = _queue(locked, RunKind.SNAPSHOT, actor=str(actor))
+        run = _queue(locked, RunKind.SNAPSHOT, actor=str(actor), dry_run=dry_run)
         Proposal.objects.create(run=run)
         taken_at = taken_at or max(clock.now(), latest or clock.now())
         holding = (note for note in notes if not (note.valid_until and note.valid_until <= clock.now()))

@@ -1,3 +1,3 @@
-from memconsole.cli.main import main
+from memconsole.cli.entry import main
 
 main()

@@ -14,8 +14,8 @@ from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, check_observed
 from memconsole.core.vocabulary import Actor, Reason
-from memconsole.formats import files
-from memconsole.formats.files import File
+from memconsole.formats import files, folders
+from memconsole.formats.folders import File
 from memconsole.formats.mapping import FieldMap
 from memconsole.formats.rows import Parsed, Remark, Row
 from memconsole.store import clock, spaces
@@ -66,7 +66,7 @@ def read(offered: Sequence[File], mapping: FieldMap | str | None = None) -> Read
         parsed=[files.parse(file, mapping) for file in offered if not file.why_skipped],
     )
     if not reading.files:
-        suffixes = ", ".join(files.SUFFIXES)
+        suffixes = ", ".join(folders.SUFFIXES)
         raise InvalidInput(f"There is no Markdown or JSON Lines file to import, nor any other of {suffixes}.")
     for parsed in reading.parsed:
         parsed.rows = [_not_in_the_future(row, parsed) for row in parsed.rows]

@@ -13,8 +13,8 @@ from memconsole.checking.git import Commit
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.notes import Note
 from memconsole.core.vocabulary import Actor, Mode
-from memconsole.formats import documents, files
-from memconsole.formats.files import File
+from memconsole.formats import documents, folders
+from memconsole.formats.folders import File
 from memconsole.formats.mapping import FieldMap
 from memconsole.store import clock, spaces
 from memconsole.store.models import Space
@@ -46,32 +46,32 @@ def notes_in(offered: Sequence[File], mapping: FieldMap) -> list[Note]:
 
 
 def _is_failed_export(file: File) -> bool:
-    return not file.why_skipped and file.suffix in (*files.JSON, *files.TABLES) and not file.content.strip()
+    return not file.why_skipped and file.suffix in (*folders.JSON, *folders.TABLES) and not file.content.strip()
 
 
-def read(path: Path, mapping: FieldMap, seen: files.Fingerprint | None = None) -> list[Note]:
-    seen, offered = seen or files.fingerprint(path), files.collect(path)
-    if files.fingerprint(path) != seen:
+def read(path: Path, mapping: FieldMap, seen: folders.Fingerprint | None = None) -> list[Note]:
+    seen, offered = seen or folders.fingerprint(path), folders.collect(path)
+    if folders.fingerprint(path) != seen:
         raise InvalidInput(f"{path} changed while it was being read. No snapshot was recorded.")
     return notes_in(offered, mapping)
 
 
 def is_gone(path: Path) -> bool:
     try:
-        return not path.exists() or not files.fingerprint(path)
+        return not path.exists() or not folders.fingerprint(path)
     except InvalidInput:
         return False
 
 
 def changes(path: Path, mapping: FieldMap, settle: float, warn: Callable[[str], None]) -> Iterator[list[Note]]:
     """The notes at the start and after each change, once the files have stayed as they are for `settle` seconds."""
-    seen: files.Fingerprint | str = files.fingerprint(path)  # or why there is none
-    recorded: files.Fingerprint = {}
+    seen: folders.Fingerprint | str = folders.fingerprint(path)  # or why there is none
+    recorded: folders.Fingerprint = {}
     since, is_news = time.monotonic(), True
     while True:
         time.sleep(settle / POLLS_PER_SETTLE)
         try:
-            now: files.Fingerprint | str = files.fingerprint(path)
+            now: folders.Fingerprint | str = folders.fingerprint(path)
         except InvalidInput as error:
             now = str(error)
         if now != seen:
@@ -88,7 +88,7 @@ def changes(path: Path, mapping: FieldMap, settle: float, warn: Callable[[str], 
                 yield notes
 
 
-def _shrank(before: files.Fingerprint, now: files.Fingerprint | str) -> bool:
+def _shrank(before: folders.Fingerprint, now: folders.Fingerprint | str) -> bool:
     return isinstance(now, str) or any(name not in now or now[name].size < was.size for name, was in before.items())
 
 

@@ -27,7 +27,7 @@ class Accepted:
     def apply(self, report: Report) -> None:
         for finding in (*report.damage, *report.unsupported):
             labels = finding.claim.heading.casefold().split(HEADING_SEPARATOR)
-            finding.accepted = (
+            finding.accepted |= (
                 finding.id in self.ids
                 or spelling(finding.claim.text) in self.claims
                 or any(_fits(label, pattern) for pattern in self.headings for label in labels)

@@ -1,7 +1,7 @@
 """What became of each entry, from what became of its claims."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from memconsole.checking.entries import Entry, EntryKind
 from memconsole.checking.findings import ID_CHARS
@@ -37,7 +37,7 @@ def of_entries(
     return found
 
 
-def _has_left_only_traces(findings: list[Finding], were_there: set[tuple[object, str]]) -> bool:
+def _has_left_only_traces(findings: list[Finding], were_there: Container[tuple[object, str]]) -> bool:
     """What another entry said all along is no part of this one that has survived."""
 
     def is_carried(finding: Finding) -> bool:

@@ -29,7 +29,10 @@ ID_CHARS = 10
 class Comparison:
     """Two versions. What is spelled alike in both is settled at once, and the judge reads the rest on request."""
 
-    def __init__(self, before: Sequence[Statement], after: Sequence[Statement], judge: Judge) -> None:
+    def __init__(
+        self, before: Sequence[Statement], after: Sequence[Statement], judge: Judge, unchanged: Sequence[Statement] = ()
+    ) -> None:
+        """`unchanged` are the claims of other files, which both versions have."""
         self.filing = _filing_lines(before)
         self.before, self.after, self.judge = [old for old in before if old not in self.filing], after, judge
         self._matching = matching = match(before, after)
@@ -38,7 +41,7 @@ class Comparison:
         self._settled = set(self._outcomes)
         self.open = [old for old in self.before if old not in self._outcomes]
         # Whatever became of a claim, it did not become a date or source line.
-        self._new_version = Index(after, matching.standing | _filing_lines(after), judge)
+        self._new_version = Index([*after, *unchanged], {*matching.standing, *_filing_lines(after), *unchanged}, judge)
         self._old_side = _Side(before, after)
 
     def judge_claims(self, asked: list[Statement], progress: Progress = lambda stage, done, total: None) -> None:
@@ -53,6 +56,11 @@ class Comparison:
     def turned(self) -> list[Statement]:
         """Old claims whose words remain, in a place where they say something else."""
         return [old for old in self._matching.turned if old not in self.filing]
+
+    @property
+    def fresh(self) -> list[Statement]:
+        """The new version's claims that the old one does not spell."""
+        return self._new_version.fresh.statements
 
     @property
     def filing_gone(self) -> list[Statement]:

@@ -7,26 +7,34 @@ from memconsole.checking import git
 from memconsole.checking.run import Suite
 from memconsole.checking.versions import MOST_BYTES, Source
 from memconsole.core.errors import InvalidInput
-from memconsole.formats import files, handwritten, probes
+from memconsole.formats import folders, handwritten, probes
+from memconsole.formats.folders import File
 
 
-def sources(paths: list[Path], revisions: str | None, exclude: Sequence[str] = ()) -> tuple[Source, Source]:
+def sources(
+    paths: list[Path], revisions: str | None, exclude: Sequence[str] = (), *, may_be_gone: bool = False
+) -> tuple[Source, Source]:
     """Two paths; or one path at a revision and as it is now; or one path at two revisions, OLD..NEW."""
     if len(paths) != (2 if revisions is None else 1):
         raise InvalidInput("Name two files or folders, BEFORE and AFTER; or name one, and a revision with --git.")
     old, is_range, new = (revisions or "").partition("..")
     if revisions is not None and (not old or (is_range and (not new or new.startswith(".")))):
         raise InvalidInput(f"--git takes one revision, or two as OLD..NEW; not {revisions!r}.")
-    before, after = _source(paths[0], old, exclude), _source(paths[-1], new, exclude)
+    before = source(paths[0], old, exclude)
+    # A path that git knows was deleted. Any other that is missing may be a slip.
+    if (may_be_gone or old) and before.files and not new and not paths[-1].exists():
+        emptied = [File(paths[-1].name, b"", alone=True)] if before.files[0].alone else []
+        return before, Source(str(paths[-1]), emptied)
+    after = source(paths[-1], new, exclude)
     if is_range and not after.files:
         raise InvalidInput(f"There is no {after.label}.")
     return before, after
 
 
-def _source(path: Path, revision: str, exclude: Sequence[str]) -> Source:
+def source(path: Path, revision: str = "", exclude: Sequence[str] = ()) -> Source:
     if revision:
         return Source(f"{path} at {revision}", git.collect(path, revision, MOST_BYTES, exclude))
-    return Source(str(path), files.collect(path, MOST_BYTES, exclude))
+    return Source(str(path), folders.collect(path, MOST_BYTES, exclude))
 
 
 def _names_beside(path: Path, role: str) -> list[Path]:
@@ -56,5 +64,5 @@ def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None
     given = [path.resolve() for path in inputs if path]
     for output in filter(None, outputs):
         place = output.resolve()
-        if place in given or (files.is_readable(place.name) and any(parent in given for parent in place.parents)):
+        if place in given or (folders.is_readable(place.name) and any(parent in given for parent in place.parents)):
             raise InvalidInput(f"{output} is among the files to check, and those are never written to.")

@@ -154,6 +154,7 @@ class Report:
     probes: list[ProbeOutcome] = field(default_factory=list)
     probes_file: str = ""
     remarks: list[str] = field(default_factory=list)
+    fresh: list[Statement] = field(default_factory=list, repr=False)  # what the old version does not spell
     judged: int = 0  # pairs of sentences that the model read
 
     @property

@@ -54,16 +54,18 @@ def check(
     suite: Suite | None = None,
     text_field: str | None = None,
     with_new: bool = True,
+    judge: LocalJudge | None = None,
     progress: Progress = lambda stage, done, total: None,
 ) -> Report:
     """Nothing in the report fails or is accepted yet. Without `with_new`, new claims are not looked at."""
     old, new, remarks = versions.read(before, after, text_field)
-    judge = LocalJudge(progress)
+    judge = judge or LocalJudge(progress)
     comparison = Comparison(old.statements, new.statements, judge)
     comparison.judge_claims(comparison.open, progress)
     claims = comparison.findings(comparison.before)
     entries = fates.of_entries(claims, old.statements, new.statements)
     report = Report(old.label, new.label, claims, entries, comparison.unsupported(progress) if with_new else [])
+    report.fresh = comparison.fresh
     report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
     report.remarks += _on_filing_lines(comparison, entries)
     if suite:

@@ -1,6 +1,6 @@
 """The report for a terminal or a log."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
@@ -17,11 +17,15 @@ NEW_CLAIMS = 5
 FAILING_PROBES = 20
 QUOTED_CHARS = 320
 HEADING_CHARS = 72
+ADVICE = (
+    "To put back what was lost, run memconsole restore with the same paths.",
+    "If a loss is meant, add --accept ID, or --accept all.",
+)
 
 _STYLES = {"lost": "bold red", "changed": "bold red", "weakened": "bold yellow", "new": "bold cyan"}
 
 
-def lines(report: Report, *, everything: bool = False) -> Iterator[Text]:
+def lines(report: Report, *, everything: bool = False, advice: Sequence[str] = ADVICE) -> Iterator[Text]:
     most = None if everything else QUOTED_CHARS
     outcome = ("FAILED", "bold red") if report.failed else ("Passed", "bold green")
     yield Text.assemble(outcome, ": ", (report.headline, "bold"))
@@ -56,10 +60,8 @@ def lines(report: Report, *, everything: bool = False) -> Iterator[Text]:
             yield Text(f"{plural(count, 'claim')}: {one_line(old)} → {one_line(now)}")
     is_whole = everything or (is_short and len(new) <= NEW_CLAIMS and len(failing) <= FAILING_PROBES)
     closing = [f"Note: {one_line(remark)}" for remark in report.remarks]
-    closing += [] if is_whole else ["To see every finding, add --all or --html FILE."]
-    if any(finding.fails for finding in (*report.claims, *report.new)):
-        closing.append("To put back what was lost, run memconsole restore with the same paths.")
-        closing.append("If a loss is meant, add --accept ID, or --accept all.")
+    closing += [] if is_whole or advice != ADVICE else ["To see every finding, add --all or --html FILE."]
+    closing += advice if any(finding.fails for finding in (*report.claims, *report.new)) else []
     yield from (Text(line, "dim") for line in (["", *closing] if closing else []))
 
 

@@ -9,8 +9,8 @@ from memconsole.checking.entries import Entries
 from memconsole.checking.statements import Splitter, Statement
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, ScopeKey
-from memconsole.formats import files, outline
-from memconsole.formats.files import File
+from memconsole.formats import files, folders, outline
+from memconsole.formats.folders import File
 from memconsole.formats.mapping import DateOrder, FieldMap
 from memconsole.formats.rows import MARKDOWN_FORMATS, Format, Parsed, Row
 
@@ -32,13 +32,16 @@ class Version:
     statements: list[Statement] = field(default_factory=list)
 
 
-def read(before: Source, after: Source, text_field: str | None = None) -> tuple[Version, Version, list[str]]:
+def read(
+    before: Source, after: Source, text_field: str | None = None, *, with_times: bool = False
+) -> tuple[Version, Version, list[str]]:
     """The two versions, and remarks on what was not read."""
     # Times play no part in a verdict, so a date that reads two ways need not stop the check.
-    mapping = replace(FieldMap.of(text_field), time="", date_order=DateOrder.DAY_FIRST)
+    mapping = FieldMap.of(text_field)
+    mapping = mapping if with_times else replace(mapping, time="", date_order=DateOrder.DAY_FIRST)
     old, new = (_readable(source) for source in (before, after))
     if not old and not new:
-        raise InvalidInput(f"{before.label} has no file to check: none is {files.FORMATS}.")
+        raise InvalidInput(f"{before.label} has no file to check: none is {folders.FORMATS}.")
     # A file with no title is titled by its name, and before.md and after.md are one memory.
     stem = next((PurePosixPath(file.original_name).stem for file in (*new, *old) if file.alone), "")
     parsed = {
@@ -70,7 +73,7 @@ def read(before: Source, after: Source, text_field: str | None = None) -> tuple[
 
 def _readable(source: Source) -> list[File]:
     if source.files and source.files[0].alone and (why := source.files[0].why_skipped):
-        raise InvalidInput(f"{source.label} is {why}. Its name should end in one of {', '.join(files.SUFFIXES)}.")
+        raise InvalidInput(f"{source.label} is {why}. Its name should end in one of {', '.join(folders.SUFFIXES)}.")
     return [file for file in source.files if not file.why_skipped]
 
 

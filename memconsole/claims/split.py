@@ -56,7 +56,7 @@ class Claim:
 
     @cached_property
     def stands_alone(self) -> bool:
-        return len(content(self.text)) >= SELF_CONTAINED_WORDS and not _leans(self.text)
+        return len(content(self.text)) >= SELF_CONTAINED_WORDS and not leans(self.text)
 
     @cached_property
     def topic(self) -> str:
@@ -187,7 +187,7 @@ def leans_on_pronoun(text: str) -> bool:
     return _first_word(text) in lexicon.BACK_REFERENCES - lexicon.DEMONSTRATIVES
 
 
-def _leans(text: str) -> bool:
+def leans(text: str) -> bool:
     """It opens with "It runs" or "Runs", so its subject is somewhere above it."""
     word = next((token.text.lower() for token in tokenize(text) if token.kind != Kind.MARK), "")
     return leans_on_pronoun(word) or (word.endswith("s") and _is_finite_verb(word))

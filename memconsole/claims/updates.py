@@ -53,6 +53,11 @@ def remainder(old: str, new: str, judge: Judge) -> str:
     return (without(old, updated) or "") if updated and leaves_out else ""
 
 
+def may_update(new: list[Claim], old: Claim, judge: Judge) -> bool:
+    """Whether one of the new claims gives another answer to the old one's question, or well may."""
+    return _answer(old, new, judge) != _Answer.NO
+
+
 def denies(new: Sequence[Claim], old: Sequence[Claim], judge: Judge) -> bool:
     """Whether a new claim contradicts an old one with which it has a word in common."""
     pairs = [pair(one.stated, other.stated) for one in new for other in old if words.shared(other.text, one.text)]

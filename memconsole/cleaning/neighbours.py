@@ -31,7 +31,7 @@ def on_one_point(pairs: Sequence[ClaimPair], judge: Judge) -> list[bool]:
     rests = [_without_shared_names(old, new) for old, new in pairs]
     texts = list(dict.fromkeys(text for rest in rests for text in rest))
     vectors = dict(zip(texts, judge.embed(texts), strict=True))
-    return [not rest or vectors[rest[0]] @ vectors[rest[1]] >= FLOOR_WITHOUT_NAMES for rest in rests]
+    return [not rest or float(vectors[rest[0]] @ vectors[rest[1]]) >= FLOOR_WITHOUT_NAMES for rest in rests]
 
 
 def _without_shared_names(old: Claim, new: Claim) -> tuple[str, ...]:

@@ -111,6 +111,10 @@ def is_logged(text: str) -> bool:
     return bool(re.search(_CLOCK, heading, re.I) or _OPENING.match(body))
 
 
+def without_times(text: str) -> str:
+    return _STAMP.sub("", text)
+
+
 def find(entries: Sequence[Entry], judge: Judge) -> Iterator[Series]:
     """The entries are of one scope. The most frequent sentence starts each series."""
     left = sorted(entries, key=lambda entry: (entry.at, entry.id))

@@ -1,24 +1,18 @@
 """`memconsole check`."""
 
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from memconsole.cli import fields
-from memconsole.cli.common import progress_console, say
+from memconsole.cli.common import say, stages
 from memconsole.core.errors import naming_file
 from memconsole.core.text import plural
 
 # Agents add memories all day, so a claim without support fails the check only on request.
 FAIL_ON = "lost,changed,weakened,probes"
-# A log gets a line of progress this often, so a quick check prints none.
-LOG_SECONDS = 5
 
 
 def _file(name: str, help_: str) -> typer.models.OptionInfo:
@@ -68,7 +62,7 @@ def check(
     is_there = known_path.exists() or (accepted_file and not accept)
     known = accepted.read(known_path) if is_there else accepted.Accepted()
     inputs.check_outputs([junit, html, known_path if accept else None], [*paths, probes])
-    with _progress() as progress:
+    with stages() as progress:
         report = run.check(before, after, suite=suite, text_field=fields.joined(text_field), progress=progress)
     known.apply(report)
     policy.apply(report)
@@ -93,19 +87,3 @@ def _write(path: Path, text: str) -> None:
     with naming_file("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, int, int], None]]:
-    columns, shown = (*Progress.get_default_columns()[:2], MofNCompleteColumn()), progress_console.is_terminal
-    with Progress(*columns, console=progress_console, transient=True, disable=not shown) as bar:
-        task, logged = bar.add_task("Reading", total=None), time.monotonic()
-
-        def report(stage: str, done: int, total: int) -> None:
-            nonlocal logged
-            bar.update(task, description=stage, completed=done, total=total or None)
-            if not shown and (not total or time.monotonic() - logged >= LOG_SECONDS):
-                say(f"{stage}: {done:,} of {total:,}" if total else stage, error=True)
-                logged = time.monotonic()
-
-        yield report

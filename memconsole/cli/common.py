@@ -2,13 +2,14 @@
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
-from rich.progress import Progress
+from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
 from memconsole.core.errors import UserError
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 # If no worker has taken a run after this long, the command carries it out itself.
 WORKER_SECONDS = 10
+# A log gets a line of progress this often, so a quick check prints none.
+LOG_SECONDS = 5
 
 OPERATOR = Actor(ActorKind.SYSTEM, "command line")
 SpaceOption = Annotated[str, typer.Option("--space", help="The space's name.", show_default=False)]
@@ -47,6 +50,23 @@ def bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
     with Progress(console=progress_console, transient=True, disable=not progress_console.is_terminal) as progress:
         task = progress.add_task(label, total=total)
         yield lambda done: progress.advance(task, done)
+
+
+@contextmanager
+def stages() -> Iterator[Callable[[str, int, int], None]]:
+    """For work on files: takes what is being done, how many steps are over, and how many there are."""
+    columns, shown = (*Progress.get_default_columns()[:2], MofNCompleteColumn()), progress_console.is_terminal
+    with Progress(*columns, console=progress_console, transient=True, disable=not shown) as bar:
+        task, logged = bar.add_task("Reading", total=None), time.monotonic()
+
+        def report(stage: str, done: int, total: int) -> None:
+            nonlocal logged
+            bar.update(task, description=stage, completed=done, total=total or None)
+            if not shown and (not total or time.monotonic() - logged >= LOG_SECONDS):
+                say(f"{stage}: {done:,} of {total:,}" if total else stage, error=True)
+                logged = time.monotonic()
+
+        yield report
 
 
 def follow(run: "Run", *, quiet: bool = False) -> "Run":

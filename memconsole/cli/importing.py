@@ -40,7 +40,7 @@ def import_(
     """Import a file or folder. The space is created if it is new."""
     connect()
     from memconsole.actions import load, probe_files
-    from memconsole.formats import files, handwritten
+    from memconsole.formats import folders, handwritten
     from memconsole.store import spaces
 
     spaces.check_name(space)
@@ -50,7 +50,7 @@ def import_(
         added = probe_files.add(space, str(path), handwritten.read_bytes(path), OPERATOR, dry_run=dry_run)
         return say(f"{'Dry run. ' * dry_run}{added}")
     named = (time_field, id_field, user_field, agent_field, project_field, source_field)
-    reading = load.read(files.collect(path), fields.mapping(text_field, named, date_order))
+    reading = load.read(folders.collect(path), fields.mapping(text_field, named, date_order))
     outcomes, record = Counter[str](), None
     if dry_run:
         outcomes = _preview(space, reading)

@@ -3,7 +3,21 @@ import sys
 
 import typer
 
-from memconsole.cli import access, check, evaluation, exporting, importing, mcp, memory, models, serve, sync, up
+from memconsole.cli import (
+    access,
+    check,
+    evaluation,
+    exporting,
+    hook,
+    importing,
+    mcp,
+    memory,
+    models,
+    serve,
+    sync,
+    up,
+    writeback,
+)
 from memconsole.cli.common import say
 from memconsole.core.errors import UserError
 
@@ -28,6 +42,9 @@ app.command("consolidate")(memory.consolidate)
 app.command("test")(memory.test)
 app.add_typer(evaluation.app, name="evaluate")
 app.command("check")(check.check)
+app.command("restore")(writeback.restore)
+app.command("tidy")(writeback.tidy)
+app.add_typer(hook.app, name="hook")
 app.command("mcp")(mcp.serve)
 app.command("reembed")(models.reembed)
 

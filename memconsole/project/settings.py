@@ -128,7 +128,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TASK_DEFAULT_QUEUE = RUNS_QUEUE
 CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in (RUNS_QUEUE, WORDING_QUEUE)}
 CELERY_TASK_ROUTES = {"consolidation.word_questions": {"queue": WORDING_QUEUE}}
-CELERY_IMPORTS = ["memconsole.actions.demo.tasks"]
+CELERY_IMPORTS = ["memconsole.actions.demo.tasks", "memconsole.actions.guarding"]
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {
@@ -136,6 +136,7 @@ CELERY_BEAT_SCHEDULE = {
         "consolidation.word_questions": 5,
         "reviews.assess_evidence": 5,
         "evaluation.tick": 5,
+        "guard.record": 5,
         "health.watch": 5,
         "health.count": 5,
         "health.trim_recall_logs": 600,

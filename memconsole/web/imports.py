@@ -21,8 +21,8 @@ from memconsole.actions.transfer.survey import Survey
 from memconsole.core import limits
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.core.text import check_storable
-from memconsole.formats import archive, files
-from memconsole.formats.files import File
+from memconsole.formats import archive, folders
+from memconsole.formats.folders import File
 from memconsole.store import spaces
 from memconsole.web import exports
 from memconsole.web.import_forms import ImportForm, NewSpaceForm
@@ -98,7 +98,7 @@ def _files(request: PageRequest) -> list[File]:
     offered = [
         File(check_storable(name, "A file's name", limits.REF_CHARS), upload.read())
         for name, upload in zip(names, uploads, strict=True)
-        if not files.is_hidden(name)
+        if not folders.is_hidden(name)
     ]
     return sorted(offered, key=lambda file: file.name)
 

@@ -62,7 +62,7 @@ def start(request: PageRequest) -> HttpResponse:
 @space_page()
 def detail(request: PageRequest, run_id: UUID) -> HttpResponse:
     run = get_object_or_404(request.space.runs.select_related("changeset"), pk=run_id)
-    if run.kind == RunKind.SNAPSHOT and run.changeset:
+    if run.kind == RunKind.SNAPSHOT and (run.changeset or (run.dry_run and run.is_finished and not run.error)):
         return _snapshot(request, run)
     needs_attention = Case(When(outcome__in=(Outcome.LANDED, Outcome.WOULD_LAND), then=1), default=0)
     reported = run.proposals.exclude(report={}).select_related("reverts").order_by(needs_attention, "id")

@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memconsole.formats.files import File, parse
+from memconsole.formats.files import parse
+from memconsole.formats.folders import File
 
 MARCH_9 = datetime(2026, 3, 9, tzinfo=UTC)
 MEM0 = [

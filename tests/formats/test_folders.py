@@ -3,8 +3,9 @@ from datetime import UTC, datetime
 import pytest
 
 from memconsole.actions import load
-from memconsole.formats import files
-from memconsole.formats.files import File, parse
+from memconsole.formats import folders
+from memconsole.formats.files import parse
+from memconsole.formats.folders import File
 
 PASTED = """Here is what I remember about you:
 
@@ -32,7 +33,7 @@ def test_an_openclaw_folder_is_dated_and_rated_and_its_dreams_are_skipped(tmp_pa
     for name, content in contents.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(content)
-    reading = load.read(files.collect(tmp_path))
+    reading = load.read(folders.collect(tmp_path))
     assert [(note.priority.name, note.metadata.get("importance")) for note in reading.notes[:5]] == [
         ("HIGH", 9), ("NORMAL", None), ("LOW", 2), ("NORMAL", 5), ("NORMAL", None),
     ]  # fmt: skip
@@ -41,7 +42,7 @@ def test_an_openclaw_folder_is_dated_and_rated_and_its_dreams_are_skipped(tmp_pa
         ["OpenClaw"],
         ["DREAMS.md", "logo.png", "memory/dreaming/light/2026-03-09.md"],
     )
-    assert load.read(files.collect(tmp_path / "DREAMS.md")).notes[0].text.endswith("x")
+    assert load.read(folders.collect(tmp_path / "DREAMS.md")).notes[0].text.endswith("x")
 
 
 def test_claude_code_feedback_is_a_rule_and_its_index_points_at_it():

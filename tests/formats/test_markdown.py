@@ -1,6 +1,7 @@
 import pytest
 
-from memconsole.formats.files import File, read
+from memconsole.formats.files import read
+from memconsole.formats.folders import File
 
 GUIDE = """# Shop
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memconsole.core.notes import ScopeKey
-from memconsole.formats import files, writers
-from memconsole.formats.files import File
+from memconsole.formats import files, folders, writers
+from memconsole.formats.folders import File
 
 
 def parsed(text):
@@ -76,6 +76,6 @@ def test_a_linked_folder_is_read_and_a_broken_or_circular_link_is_listed(tmp_pat
     (elsewhere / "van.md").write_text("The van is blue.")
     for name, target in (("linked", elsewhere), ("broken.md", tmp_path / "nothing"), ("loop", memory)):
         (memory / name).symlink_to(target)
-    found = {file.name: bool(file.why_skipped) for file in files.collect(memory)}
+    found = {file.name: bool(file.why_skipped) for file in folders.collect(memory)}
     assert found == {"linked/van.md": False, "broken.md": True, "loop": True}
-    assert list(files.fingerprint(memory)) == [memory / "linked" / "van.md"]
+    assert list(folders.fingerprint(memory)) == [memory / "linked" / "van.md"]

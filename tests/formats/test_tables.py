@@ -2,7 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memconsole.formats.files import File, parse
+from memconsole.formats.files import parse
+from memconsole.formats.folders import File
 from memconsole.formats.mapping import DateOrder, FieldMap
 
 CLEAN = (

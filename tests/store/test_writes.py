@@ -8,7 +8,7 @@ from memconsole.actions import load
 from memconsole.actions.remember import remember
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Citation, Note, ScopeKey
-from memconsole.formats.files import File
+from memconsole.formats.folders import File
 from memconsole.store import clock
 from tests.helpers import AGENT, consolidate, current, day, forget, fresh, propose, write
 

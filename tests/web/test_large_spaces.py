@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from memconsole.access import pages
 from memconsole.actions import load
-from memconsole.formats.files import File
+from memconsole.formats.folders import File
 from memconsole.health import tasks
 from memconsole.store import figures
 from tests.helpers import PERSON, write

@@ -15,7 +15,7 @@ from memconsole.actions import imports, load
 from memconsole.actions.erasure.erase import erase
 from memconsole.actions.erasure.reach import Target
 from memconsole.core.notes import Citation
-from memconsole.formats.files import File
+from memconsole.formats.folders import File
 from memconsole.health import alerts
 from memconsole.probes import suite
 from memconsole.store import spaces

@@ -1,0 +1,9 @@
+- id: memconsole
+  name: Nothing is lost from memory
+  description: Stops a commit or a push that drops something from an agent's memory files.
+  entry: memconsole hook git
+  language: system
+  # A commit that only deletes a file has no file to pass.
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, pre-push]

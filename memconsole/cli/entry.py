@@ -1,0 +1,14 @@
+"""The command's entry point. A hook runs on every write of an agent, so it does not load the other commands."""
+
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:2] in (["hook", "claude-code"], ["hook", "openclaw"]) and "--help" not in arguments:
+        from memconsole.guard import hook
+
+        sys.exit(hook.run(arguments[1], arguments[2:]))
+    from memconsole.cli import main as commands
+
+    commands.main()

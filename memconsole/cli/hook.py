@@ -1,0 +1,162 @@
+"""`memconsole hook`. The hosts' own events are answered by way of entry.py, which skips all this."""
+
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from memconsole.cli import writeback
+from memconsole.cli.common import say, stages
+from memconsole.core.errors import InvalidInput, NotFound
+from memconsole.guard import hook
+from memconsole.guard.journal import Journal, Outcome, Record
+from memconsole.launcher.home import Home
+
+app = typer.Typer(help="Guard an agent's memory files from inside its host. Needs no server.", no_args_is_help=True)
+
+
+class Host(StrEnum):
+    CLAUDE_CODE = "claude-code"
+    OPENCLAW = "openclaw"
+    GIT = "git"
+
+
+Guarded = Annotated[
+    list[Path] | None, typer.Option("--guard", metavar="PATH", help="A file or folder to guard, in place of the usual.")
+]
+Mirror = Annotated[str, typer.Option("--space", help="The mirror space, if a console runs.", show_default=False)]
+ForProject = Annotated[bool, typer.Option("--project", help="For Claude Code: this project's settings, not yours.")]
+
+
+def _options(guard: list[Path] | None, space: str) -> list[str]:
+    return [*(word for path in guard or [] for word in ("--guard", str(path))), *(["--space", space] if space else [])]
+
+
+@app.command("claude-code")
+def claude_code(guard: Guarded = None, space: Mirror = "") -> None:
+    """Answer one of Claude Code's hook events, from standard input."""
+    raise typer.Exit(hook.run(Host.CLAUDE_CODE, _options(guard, space)))
+
+
+@app.command()
+def openclaw(guard: Guarded = None, space: Mirror = "") -> None:
+    """Answer one event of the OpenClaw plugin, from standard input."""
+    raise typer.Exit(hook.run(Host.OPENCLAW, _options(guard, space)))
+
+
+@app.command()
+def git(
+    guard: Guarded = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="REV", help="Judge the commits since REV, not what is staged.")
+    ] = None,
+    accept: Annotated[
+        list[str] | None, typer.Option(metavar="ID|all", help="Record a loss as meant, in a file to commit.")
+    ] = None,
+) -> None:
+    """Judge what is staged, or a push. Exits with 1 if memory would be lost."""
+    from memconsole.checking import terminal
+    from memconsole.guard import commits
+
+    with stages() as progress:
+        report = commits.examine(guard or [], base, accept or [], progress)
+    if report and report.failed:
+        advice = ["If a loss is meant, run memconsole hook git --accept all, and commit the file that it writes."]
+        for line in terminal.lines(report, advice=advice):
+            Console(soft_wrap=True).print(line)
+        raise typer.Exit(1)
+
+
+@app.command()
+def install(host: Host, guard: Guarded = None, space: Mirror = "", project: ForProject = False) -> None:
+    """Add the guard to a host's settings, and fetch the models that it needs."""
+    from memconsole.ml.cross_encoders import JUDGE
+    from memconsole.ml.embedder import EMBEDDER
+
+    if space and host == Host.GIT:
+        raise InvalidInput("The git hook records to no space. Use `memconsole sync --history` for that.")
+    for model in (EMBEDDER, JUDGE):
+        if not model.is_fetched():
+            say(f"Downloading {model.name}, once.", error=True)
+            model.fetch()
+    say(f"The guard is in {_set_up(host, _options(guard, space), project)}.")
+    restart = {Host.CLAUDE_CODE: "It applies from the next session. ", Host.OPENCLAW: "Restart the gateway. "}
+    say(f"{restart.get(host, '')}To take it out: memconsole hook uninstall {host}{' --project' * project}")
+
+
+@app.command()
+def uninstall(host: Host, project: ForProject = False) -> None:
+    """Take the guard out of a host's settings."""
+    say(f"The guard is not in {_set_up(host, None, project)} any more.")
+
+
+def _set_up(host: Host, options: list[str] | None, for_project: bool) -> Path:
+    from memconsole.guard import installing
+
+    if host == Host.CLAUDE_CODE:
+        return installing.in_claude_code(options, for_project=for_project)
+    if for_project:
+        raise InvalidInput("--project is for claude-code alone.")
+    return installing.in_openclaw(options) if host == Host.OPENCLAW else installing.in_git(options)
+
+
+@app.command()
+def allow(
+    record: Annotated[str, typer.Argument(metavar="ID", help="From the guard's message.")],
+    reason: Annotated[str, typer.Option(help="Why the removal is meant. It is recorded.", show_default=False)],
+) -> None:
+    """Let a removal that the guard stopped go through."""
+    journal = Journal(Home.find())
+    stopped = journal.find(record)
+    if stopped.outcome not in (Outcome.STOPPED, Outcome.LOST):
+        raise InvalidInput(f"The guard did not object to {stopped.id}, so there is nothing to allow.")
+    if reason.strip() in ("", "WHY"):
+        raise InvalidInput("Say in --reason why the removal is meant.")
+    say(f"Allowed, and recorded as {journal.allow(stopped, reason.strip()).id}: {stopped.summary}.")
+
+
+@app.command()
+def log(count: Annotated[int, typer.Option("-n", min=1, help="How many records.")] = 20) -> None:
+    """List what the guard stopped, let through and found lost, the latest first."""
+    from memconsole.checking.shown import one_line
+
+    records = Journal(Home.find()).records()[:count]
+    for record in records:
+        at = datetime.fromtimestamp(record.at).astimezone()
+        reason = f" Reason: {record.reason}" if record.reason else ""
+        about = one_line(f"{record.summary.rstrip('.')}.{reason}")
+        say(f"{record.id}  {at:%Y-%m-%d %H:%M}  {record.outcome:<9}  {about}")
+        say("\n".join(f"    {one_line(path)}" for path in record.files))
+    if not records:
+        say("The guard has judged nothing yet. Writes that only add are not recorded.")
+
+
+@app.command()
+def restore(
+    record: Annotated[str, typer.Argument(metavar="[ID]", help="By default the last loss or unchecked change.")] = "",
+    only: writeback.Only = None,
+    dry_run: writeback.DryRun = False,
+) -> None:
+    """Put back what the files have lost since the version that a record saved."""
+    from memconsole.checking.versions import Source
+    from memconsole.formats.folders import File
+
+    journal = Journal(Home.find())
+    found, top = journal.find(record) if record else _last_loss(journal), Path("/")
+    earlier = journal.versions({path: old for path, (old, _) in found.files.items()})
+    present = {path: Path(path).read_bytes() for path in found.files if Path(path).is_file()}
+    before, after = (
+        Source(label, [File(path.removeprefix("/"), content) for path, content in side.items()])
+        for label, side in ((f"record {found.id}", earlier), ("the memory", present))
+    )
+    writeback.put_back(before, after, [top], only or [], dry_run=dry_run)
+
+
+def _last_loss(journal: Journal) -> Record:
+    for record in journal.records():
+        if record.outcome in (Outcome.LOST, Outcome.UNCHECKED):
+            return record
+    raise NotFound("The guard has recorded no loss. `memconsole hook log` lists what it has.")

@@ -1,0 +1,116 @@
+"""`memconsole restore` and `memconsole tidy`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memconsole.cli.common import say, stages
+from memconsole.core.errors import InvalidInput
+from memconsole.core.text import plural
+
+if TYPE_CHECKING:
+    from memconsole.checking.statements import Statement
+    from memconsole.checking.versions import Source
+    from memconsole.writeback.saving import Edit
+
+QUOTED_CHARS = 160
+
+Exclude = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Leave out a folder's files that match.")]
+Only = Annotated[
+    list[str] | None, typer.Option(metavar="ID", help="Only this entry or sentence, by the id that check gave it.")
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff, and write nothing.")]
+
+
+def restore(
+    paths: Annotated[list[Path], typer.Argument(metavar="BEFORE AFTER", help="Two files or folders; with --git, one.")],
+    git: Annotated[str | None, typer.Option(metavar="REV", help="Take the earlier version from this revision.")] = None,
+    only: Only = None,
+    exclude: Exclude = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Put what a rewrite lost back into AFTER, and keep what was added. Needs no server."""
+    from memconsole.checking import inputs
+
+    if git and ".." in git:
+        raise InvalidInput("--git takes one revision here, since the files are restored as they are now.")
+    before, after = inputs.sources(paths, git, exclude or (), may_be_gone=True)
+    put_back(before, after, paths, only or [], dry_run=dry_run)
+
+
+def put_back(before: "Source", after: "Source", paths: list[Path], only: list[str], *, dry_run: bool) -> None:
+    """`paths` ends with the path of `after`."""
+    from memconsole.checking import accepted, inputs, run
+    from memconsole.checking.report import headline
+    from memconsole.writeback import restoring, saving
+
+    with stages() as progress:
+        report = run.check(before, after, with_new=False, progress=progress)
+    if (known := inputs.beside(paths, "accepted")).exists():
+        accepted.read(known).apply(report)
+    done = restoring.restore(before, after, report, restoring.choose(report, only))
+    restored = {id(finding) for finding in done.restored}
+    entries = [found for found in report.entries if any(id(finding) in restored for finding in found.claims)]
+    if _write(saving.edits(paths[-1], after, done.contents), is_dry=dry_run):
+        verb = "Would put back" if dry_run else "Put back"
+        say(f"{verb} {plural(len(restored), 'claim')} in {headline(entries) or 'accepted entries'}.", error=dry_run)
+    elif not done.left:
+        say("Nothing to put back.")
+    changed = [finding for finding in report.damage if id(finding) not in restored and finding.verdict == "changed"]
+    if changed and not only:
+        count = plural(len(changed), "changed claim")
+        say(f"Left as they are: {count}, which may be updates. To take one back, add --only ID.", error=True)
+        for finding in changed:
+            say(f"  {finding.id}  {_quoted(finding.statement)}", error=True)
+    for name in dict.fromkeys(finding.claim.file for finding in done.left):
+        say(f"Not restored: {name}. Its format cannot be edited in place, so copy back what check lists.", error=True)
+    if done.left:
+        raise typer.Exit(1)
+
+
+def tidy(
+    path: Annotated[Path, typer.Argument(help="A Markdown file, or a folder of them.")],
+    write: Annotated[bool, typer.Option("--write", help="Apply the change, after a backup.")] = False,
+    exclude: Exclude = None,
+) -> None:
+    """Drop repeats and outdated facts, and roll up routine logs. Prints a diff. Needs no server."""
+    from memconsole.checking import inputs
+    from memconsole.checking.shown import one_line
+    from memconsole.writeback import saving, tidying
+
+    source = inputs.source(path, exclude=exclude or ())
+    with stages() as progress:
+        tidied = tidying.tidy(source, inputs.suite([path], None), progress)
+    edits = saving.edits(path, source, tidied.contents)
+    _write(edits, is_dry=not write or bool(tidied.broken_probes))
+    notes = [tidied.summary]
+    for cut in tidied.cuts:
+        if cut.relies_on:
+            notes += [f"{cut.why}: {_quoted(cut.statements[0])}", f"  stays: {_quoted(cut.relies_on)}"]
+    notes += [f"Kept, since the check would miss it: {_quoted(cut.statements[0])}" for cut in tidied.stopped]
+    for old, new in tidied.disputes:
+        notes += [f"These may conflict, and both stay: {_quoted(old)}", f"  and {_quoted(new)}"]
+    notes += [f"Nothing was written: it breaks the probe “{one_line(p.question)}”" for p in tidied.broken_probes]
+    notes += ["To apply it, add --write."] if edits and not write and not tidied.broken_probes else []
+    say("\n".join(notes), error=True)
+    raise typer.Exit(1 if tidied.broken_probes else 0)
+
+
+def _write(edits: list["Edit"], *, is_dry: bool) -> bool:
+    from memconsole.writeback import saving
+
+    if is_dry:
+        for edit in edits:
+            say("\n".join(edit.diff()))
+    elif edits:
+        backup = saving.apply(edits)
+        say(f"Wrote {plural(len(edits), 'file')}. The earlier version is in {backup}.", error=True)
+    return bool(edits)
+
+
+def _quoted(statement: "Statement") -> str:
+    from memconsole.checking.shown import one_line
+    from memconsole.claims import secrets
+
+    return f"{one_line(statement.file)}:{statement.line} {one_line(secrets.mask(statement.claim.text), QUOTED_CHARS)}"

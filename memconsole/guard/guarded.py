@@ -1,0 +1,40 @@
+"""Which files the guard watches, and what they hold."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from memconsole.formats import folders
+
+# As for a check: both versions are held in memory.
+MOST_BYTES = 20 * 2**20
+
+Contents = dict[str, bytes]  # by absolute path
+
+
+@dataclass(frozen=True)
+class Guarded:
+    roots: tuple[Path, ...]  # files and folders, which need not exist yet
+
+    @classmethod
+    def at(cls, paths: Iterable[Path]) -> "Guarded":
+        return cls(tuple(dict.fromkeys(path.expanduser().resolve() for path in paths)))
+
+    def covers(self, path: Path) -> bool:
+        """`path` is resolved. In a folder, only the files that a check would read are memory."""
+        inside = [path.relative_to(root).as_posix() for root in self.roots if root in path.parents]
+        is_memory = any(folders.is_readable(name) and not folders.is_hidden(name) for name in inside)
+        return is_memory or path in self.roots or any(path == link.resolve() for link in self._links())
+
+    def read(self) -> Contents:
+        found = {}
+        for root in (root for root in self.roots if root.exists()):
+            for file in folders.collect(root, MOST_BYTES):
+                if not file.why_skipped:
+                    found[str((root if file.alone else root / file.name).resolve())] = file.content
+        return found
+
+    def _links(self) -> Iterable[Path]:
+        """A memory folder may link to a file that is kept elsewhere."""
+        inner = (path for root in self.roots if root.is_dir() for path in root.iterdir())
+        return (path for path in inner if path.is_symlink() and folders.is_readable(path.name))

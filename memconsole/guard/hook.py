@@ -1,0 +1,33 @@
+"""`memconsole hook HOST`: one event in, one reply out. It runs on every write, so it imports little."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from memconsole.core.errors import InvalidInput, UserError
+from memconsole.guard import claude_code, openclaw
+from memconsole.guard.watch import Reply
+
+HOSTS = {host.HOST: host for host in (claude_code, openclaw)}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Its own status, 2, would block every write."""
+        raise InvalidInput(f"The hook's command is wrong: {message}.")
+
+
+def run(host_name: str, arguments: list[str]) -> int:
+    """Whatever goes wrong here, the agent's work goes on, and the person is told."""
+    host, parser = HOSTS[host_name], _Parser(add_help=False)
+    parser.add_argument("--guard", type=Path, action="append", default=[])
+    parser.add_argument("--space", default="")
+    try:
+        options = parser.parse_args(arguments)
+        reply = host.answer(json.load(sys.stdin.buffer), options.guard, options.space)
+    except Exception as error:
+        cause = str(error) if isinstance(error, UserError | OSError) else f"{type(error).__name__}: {error}"[:200]
+        reply = Reply(notice=f"memconsole's guard failed, and checked nothing. {cause}")
+    return int(host.send(reply))

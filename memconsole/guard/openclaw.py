@@ -1,0 +1,45 @@
+"""OpenClaw's events, as the plugin in openclaw_plugin/ passes them on."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from memconsole.guard import edits, patches
+from memconsole.guard.guarded import Guarded
+from memconsole.guard.watch import Guard, Reply
+
+HOST = "openclaw"
+MEMORY = ("MEMORY.md", "memory", "USER.md", "AGENTS.md")  # in an agent's workspace
+
+
+def answer(event: dict[str, Any], named: list[Path], space: str) -> Reply:
+    workspace = Path(event["workspaceDir"]).expanduser().resolve()
+
+    def locate(name: str | Path) -> Path:
+        return (workspace / Path(name).expanduser()).resolve()
+
+    guarded = Guarded.at(map(locate, named or MEMORY))
+    if event["hook"] == "before_tool_call":
+        written = _written(event["toolName"], event["params"], locate, guarded)
+        return Guard(HOST, guarded, workspace, space).before_write(written) if written else Reply()
+    may_block = event["hook"] == "before_agent_finalize" and not event.get("stopHookActive")
+    return Guard(HOST, guarded, workspace, space).compare(may_block=may_block)
+
+
+def send(reply: Reply) -> int:
+    print(json.dumps({"block": bool(reply.block), "blockReason": reply.block, "notice": reply.notice}))
+    return 0
+
+
+def _written(
+    tool: str, given: dict[str, Any], locate: Callable[[str], Path], guarded: Guarded
+) -> dict[Path, bytes | None]:
+    if tool == "apply_patch":
+        return patches.applied(given["input"], locate, guarded.covers)
+    if tool not in ("write", "edit") or not guarded.covers(path := locate(given["path"])):
+        return {}
+    if tool == "write":
+        return {path: edits.encoded(given["content"])}
+    content = edits.replaced(path, [(one["oldText"], one["newText"], False) for one in given.get("edits") or [given]])
+    return {} if content is None else {path: content}

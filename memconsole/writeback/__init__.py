@@ -1,0 +1,1 @@
+"""Editing a user's memory files in place: putting losses back, and tidying. No database."""
