@@ -1,9 +1,7 @@
-"""What the measurements share: their figures, their timing, and spaces to measure in."""
+"""What the measurements share: a bare model, and spaces to measure in."""
 
 import json
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -15,23 +13,6 @@ from memconsole.store import spaces
 from memconsole.store.models import Space
 
 BENCHMARK = Actor(ActorKind.SYSTEM, "benchmark")
-
-
-@dataclass(frozen=True)
-class Figure:
-    what: str
-    result: str
-    target: str = ""
-    is_met: bool = True
-
-    def __str__(self) -> str:
-        return f"| {self.what} | {self.result} | {self.target}{'' if self.is_met else ': **missed**'} |"
-
-
-def seconds(call: Callable[..., object], *arguments: object, **options: object) -> float:
-    start = time.perf_counter()
-    call(*arguments, **options)
-    return time.perf_counter() - start
 
 
 @cache

@@ -9,8 +9,9 @@ from statistics import median, quantiles
 import pages
 import psutil
 import server
-from common import BENCHMARK, Figure, import_texts, seconds
+from common import BENCHMARK, import_texts
 from corpus import Corpus, untidied
+from figures import Figure, seconds
 from gating import untidy_space
 
 from consolidation import runs, submit

@@ -8,8 +8,9 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import django
-from common import BENCHMARK, Figure, filled, seconds
+from common import BENCHMARK, filled
 from corpus import Corpus, untidied
+from figures import Figure, seconds
 
 from consolidation import runs, submit
 from memconsole.core.operations import Op, Operation

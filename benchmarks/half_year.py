@@ -7,7 +7,8 @@ from datetime import timedelta
 from statistics import mean
 from uuid import uuid4
 
-from common import BENCHMARK, Figure, space_named
+from common import BENCHMARK, space_named
+from figures import Figure
 
 from consolidation import runs, submit
 from memconsole.actions.recall import recall

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from uuid import uuid4
 
 import peer
-from common import Figure, bare_model, import_texts, seconds, space_named
+from common import bare_model, import_texts, space_named
 from corpus import Corpus
+from figures import Figure, seconds
 
 ROUNDS, BATCH, PEER_BATCH, WARM_UP = 4, 1_000, 250, 20
 

@@ -7,8 +7,9 @@ from statistics import median
 from typing import Any
 from unittest.mock import patch
 
-from common import BENCHMARK, Figure, filled, import_texts, seconds
+from common import BENCHMARK, filled, import_texts
 from corpus import Corpus
+from figures import Figure, seconds
 
 from consolidation import runs, submit
 from memconsole.core.operations import Op, Operation

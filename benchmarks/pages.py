@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statistics import median
 
 import server
-from common import BENCHMARK, Figure, filled, seconds
+from common import BENCHMARK, filled
 from corpus import Corpus
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -13,6 +13,7 @@ from django.db import connection, reset_queries
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from figures import Figure, seconds
 
 from consolidation import runs, submit
 from memconsole.actions.erasure.reach import Reach, Target

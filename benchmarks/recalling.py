@@ -9,8 +9,9 @@ from time import perf_counter
 
 import peer
 import server
-from common import Figure, bare_model, filled
+from common import bare_model, filled
 from corpus import Corpus, Fact
+from figures import Figure
 
 ROUNDS, ROUND, WARM_UP = 11, 20, 1  # the first round is left out, since it loads each space's index
 SMALL = 10

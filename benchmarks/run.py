@@ -9,11 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import guarding
+
 from memconsole.launcher import processes, servers
 from memconsole.launcher.home import Home
 from memconsole.launcher.supervisor import Supervisor
 
-PARTS = ("import", "gate", "merge", "footprint", "calls", "half-year", "recall", "pages")
+PARTS = ("import", "gate", "merge", "footprint", "calls", "half-year", "recall", "pages", "guard")
 SMALL, TYPICAL, MEDIUM = 1_000, 2_500, 10_000
 
 
@@ -37,7 +39,7 @@ def main() -> None:
         missed = False
         print("| What | Result | Target |\n|---|---|---|")
         for part in (part for part in PARTS if part in options.only):
-            for figure in _on_a_stack(part, options):
+            for figure in guarding.measure() if part == "guard" else _on_a_stack(part, options):
                 print(figure, flush=True)
                 missed |= not figure.is_met
     sys.exit(missed)

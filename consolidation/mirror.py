@@ -1,6 +1,7 @@
 """An outside store's new state, as a plan. The gate reports on it and cannot refuse it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from uuid import UUID
 
@@ -17,7 +18,7 @@ from memconsole.claims.split import Claim, facts, split
 from memconsole.core import ranking
 from memconsole.core import snapshot as snapshots
 from memconsole.core.notes import Note
-from memconsole.core.text import text_digest
+from memconsole.core.text import split_heading, text_digest
 from memconsole.core.vocabulary import Reason, State
 from memconsole.probes.models import Probe, Status
 from memconsole.probes.moves import Move
@@ -62,8 +63,8 @@ def examine(audit: Audit, proposal: Proposal, change: Change) -> Plan:
     olds = audit.current(leaving.memory_id for leaving in change.exits)
     followed = _follow(audit, after, list(olds.values()))
     for old in (olds[leaving.memory_id] for leaving in change.exits):
-        findings = {claim: Finding.of(*followed[old.id, claim]) for claim in facts(old.text)}
-        stated = [finding for claim, finding in findings.items() if not filing.role(claim.text)] or [*findings.values()]
+        findings = {claim: Finding.of(*followed[old.id, claim]) for claim in _asked(old)}
+        stated = [findings[claim] for claim in _stated(old)]
         heirs = _heirs(stated, audit.snapshot)
         plan.change.exits.append(Exit(old.id, Reason.SNAPSHOT, heirs))
         successors = [Shown(str(heir), after.documents[heir].text) for heir in heirs]
@@ -76,6 +77,17 @@ def examine(audit: Audit, proposal: Proposal, change: Change) -> Plan:
     plan.report.steps.sort(key=lambda step: -sum(not finding.kept for finding in step.coverage))
     plan.report.regressions, plan.report.probes_checked = audit.regressions([plan]), True
     return plan
+
+
+def _stated(memory: Memory) -> Sequence[Claim]:
+    """Its claims, less its date and source lines, which other entries have too."""
+    text = "\n".join(line for line in memory.text.split("\n") if not filing.role(line))
+    return facts(text) if split_heading(text)[1].strip() else facts(memory.text)
+
+
+def _asked(memory: Memory) -> list[Claim]:
+    """Its probes expect the claims of its whole text."""
+    return list(dict.fromkeys([*_stated(memory), *facts(memory.text)]))
 
 
 def _heirs(findings: list[Finding], before: snapshots.Snapshot) -> list[UUID]:
@@ -95,7 +107,7 @@ def _follow(
     audit: Audit, after: snapshots.Snapshot, olds: list[Memory]
 ) -> dict[tuple[UUID, Claim], tuple[Support, list[UUID]]]:
     """How well each claim is supported by its nearest memories in the new state, and their ids."""
-    owned = [(old, claim) for old in olds for claim in facts(old.text)]
+    owned = [(old, claim) for old in olds for claim in _asked(old)]
     vectors = audit.models.embed([str(claim) for _, claim in owned])
     queries = [
         ranking.Query(keywords(str(claim)), vector, NEIGHBOURS, scope=old.scope.key)

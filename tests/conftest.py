@@ -16,6 +16,7 @@ from memconsole.launcher.supervisor import Supervisor
 from memconsole.store import spaces
 from reviews import items
 from reviews.queues import changes
+from tests.commands import commit, git, memconsole, write  # noqa: F401
 from tests.helpers import empty_the_tables
 
 pytest.register_assert_rewrite("tests.ledger", "tests.stack.faults", "tests.stack.harness")

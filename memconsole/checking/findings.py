@@ -58,6 +58,11 @@ class Comparison:
         return [old for old in self._matching.turned if old not in self.filing]
 
     @property
+    def going(self) -> list[Statement]:
+        """The old version's claims that the new one does not spell, or not where they mean the same."""
+        return [*self.open, *self.turned]
+
+    @property
     def fresh(self) -> list[Statement]:
         """The new version's claims that the old one does not spell."""
         return self._new_version.fresh.statements

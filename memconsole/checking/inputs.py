@@ -21,8 +21,7 @@ def sources(
     if revisions is not None and (not old or (is_range and (not new or new.startswith(".")))):
         raise InvalidInput(f"--git takes one revision, or two as OLD..NEW; not {revisions!r}.")
     before = source(paths[0], old, exclude)
-    # A path that git knows was deleted. Any other that is missing may be a slip.
-    if (may_be_gone or old) and before.files and not new and not paths[-1].exists():
+    if may_be_gone and before.files and not new and not paths[-1].exists():
         emptied = [File(paths[-1].name, b"", alone=True)] if before.files[0].alone else []
         return before, Source(str(paths[-1]), emptied)
     after = source(paths[-1], new, exclude)

@@ -154,7 +154,8 @@ class Report:
     probes: list[ProbeOutcome] = field(default_factory=list)
     probes_file: str = ""
     remarks: list[str] = field(default_factory=list)
-    fresh: list[Statement] = field(default_factory=list, repr=False)  # what the old version does not spell
+    going: list[Statement] = field(default_factory=list, repr=False)  # with `fresh`, as Comparison has them
+    fresh: list[Statement] = field(default_factory=list, repr=False)
     judged: int = 0  # pairs of sentences that the model read
 
     @property

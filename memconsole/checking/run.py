@@ -65,7 +65,7 @@ def check(
     claims = comparison.findings(comparison.before)
     entries = fates.of_entries(claims, old.statements, new.statements)
     report = Report(old.label, new.label, claims, entries, comparison.unsupported(progress) if with_new else [])
-    report.fresh = comparison.fresh
+    report.going, report.fresh = comparison.going, comparison.fresh
     report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
     report.remarks += _on_filing_lines(comparison, entries)
     if suite:

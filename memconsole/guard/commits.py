@@ -10,7 +10,7 @@ from memconsole.checking.run import LocalJudge
 from memconsole.checking.versions import MOST_BYTES, Source
 from memconsole.core.errors import InvalidInput
 from memconsole.formats.folders import File
-from memconsole.guard import policy
+from memconsole.guard.policy import Policy
 
 MEMORY = ("MEMORY.md", "memory", "CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules", ".claude/agent-memory")
 
@@ -65,7 +65,8 @@ def _known_losses(root: Path) -> Path:
 def _mark(report: Report, roots: list[Path], judge: LocalJudge) -> None:
     for path in filter(Path.is_file, dict.fromkeys(map(_known_losses, roots))):
         accepted.read(path).apply(report)
+    policy = Policy(report.going, report.fresh, judge)
     for finding in report.claims:
-        finding.fails = policy.is_a_loss(finding, report.fresh, judge)
+        finding.fails = policy.is_a_loss(finding)
     for probe in report.probes:
         probe.fails = bool(probe.passed_before)

@@ -16,9 +16,9 @@ from memconsole.claims.compare import Verdict
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import digest, plural
 from memconsole.formats.folders import File
-from memconsole.guard import policy
 from memconsole.guard.client import Answer, Question
 from memconsole.guard.journal import Journal
+from memconsole.guard.policy import Policy
 
 BATCH = 4
 # Once a loss is certain the write is stopped anyway, and the agent should not wait long for the rest of the list.
@@ -45,12 +45,13 @@ class Examiner:
 
         allowed = {claim for record in self.journal.allowances() for claim in record.claims}
         waiting = sorted((one for one in comparison.open if _digest(one) not in allowed), key=_weight, reverse=True)
-        known = _accepted(question.roots)
-        losses = self._losses(comparison, [one for one in comparison.turned if _digest(one) not in allowed], known)
+        known, policy = _accepted(question.roots), Policy(comparison.going, comparison.fresh, self.judge)
+        turned = [one for one in comparison.turned if _digest(one) not in allowed]
+        losses = _losses(comparison.findings(turned), known, policy)
         while waiting and time.monotonic() < deadline:
             batch, waiting = waiting[:BATCH], waiting[BATCH:]
             comparison.judge_claims(batch)
-            losses += self._losses(comparison, batch, known)
+            losses += _losses(comparison.findings(batch), known, policy)
             deadline = min(deadline, time.monotonic() + SECONDS_AFTER_A_LOSS) if losses else deadline
         if not losses:
             return Answer(error=f"It ran out of time with {plural(len(waiting), 'claim')} unread." if waiting else "")
@@ -74,11 +75,11 @@ class Examiner:
         except InvalidInput:  # it vouches for nothing, and is not at stake
             return []
 
-    def _losses(self, comparison: Comparison, judged: list[Statement], known: list[accepted.Accepted]) -> list[Finding]:
-        findings = comparison.findings(judged)
-        for one in known:
-            one.apply(Report("", "", findings, [], []))
-        return [finding for finding in findings if policy.is_a_loss(finding, comparison.fresh, self.judge)]
+
+def _losses(findings: list[Finding], known: list[accepted.Accepted], policy: Policy) -> list[Finding]:
+    for one in known:
+        one.apply(Report("", "", findings, [], []))
+    return list(filter(policy.is_a_loss, findings))
 
 
 def _digest(statement: Statement) -> str:

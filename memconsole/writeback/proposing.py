@@ -136,7 +136,10 @@ def _settle_conflicts(
 def _repeats(pairs: list[_Pair], judge: Judge) -> list[tuple[Statement, Statement]]:
     """Each statement that another says in full, with that other."""
     pairs = [pair for pair in pairs if pair.cosine >= repeats.NOMINATED_COSINE]
-    ways, asked = repeats.directions([(pair.old.claim, pair.new.claim) for pair in pairs], judge), list[tuple[Statement, Statement]]()
+    ways, asked = (
+        repeats.directions([(pair.old.claim, pair.new.claim) for pair in pairs], judge),
+        list[tuple[Statement, Statement]](),
+    )
     for pair, either in zip(pairs, ways, strict=True):
         asked += compress([(pair.old, pair.new), (pair.new, pair.old)], either)
     return list(compress(asked, repeats.in_full([(a.claim.stated, b.claim.stated) for a, b in asked], judge)))

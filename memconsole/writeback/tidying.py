@@ -99,7 +99,7 @@ def _harmful(cuts: list[Cut], old: Version, new: Version, judge: LocalJudge, pro
     cut_of = {one: cut for cut in cuts for one in cut.statements}
     meant = {one for one, cut in cut_of.items() if cut.why != Why.REPEAT}
     comparison = Comparison(old.statements, new.statements, judge)
-    asked = [one for one in (*comparison.open, *comparison.turned) if one not in meant]
+    asked = [one for one in comparison.going if one not in meant]
     comparison.judge_claims([one for one in comparison.open if one not in meant], progress)
     harmful = set()
     for lost in (finding.statement for finding in comparison.findings(asked) if finding.verdict != Verdict.KEPT):

@@ -1,24 +1,5 @@
-import os
-import subprocess
-
-import pytest
-
 OLD = "- Ana signs the leases.\n- The lift is broken.\n"
 NEW = "- Ana signs the leases.\n"
-
-
-@pytest.fixture
-def commit(write, monkeypatch):
-    for name in [name for name in os.environ if name.startswith("GIT_")]:  # as when a hook runs the tests
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    subprocess.run(["git", "init", "-q"], check=True)
-
-    def commit(files):
-        subprocess.run(["git", "add", *(write(name, content) for name, content in files.items())], check=True)
-        subprocess.run(["git", "-c", "user.name=T", "-c", "user.email=t@example.com", "commit", "-qm", "."], check=True)
-
-    return commit
 
 
 def test_a_file_is_compared_with_itself_at_a_revision(commit, write, run):

@@ -27,6 +27,18 @@ def test_a_lossy_rewrite_is_recorded_and_its_probes_show_what_it_lost(mirror, ow
     assert failing(mirror) == []
 
 
+def test_a_deleted_lesson_is_removed_though_another_shares_its_date_and_a_sentence(mirror, owner):
+    shared = "**Date:** 2026-03-02\n\nThe nightly build was red for a week."
+    kept = f"# Lesson: Pin the driver\n{shared} An unpinned driver changed how dates were parsed."
+    gone = f"# Lesson: Warm the cache\n{shared} A cold cache made each test wait for the registry."
+    snapshot(mirror, kept, gone)
+    run = snapshot(mirror, kept)
+    (step,) = run.proposals.get().report["steps"]
+    assert step["after"] == [] and not any("2026" in finding["claim"] for finding in step["coverage"])
+    assert mirror.memories.get(text=gone).state == "retired"
+    assert "<h2>Removed</h2>" in owner.get(f"/spaces/mirror/runs/{run.id}/").text
+
+
 def test_a_note_that_comes_back_is_the_same_memory_and_an_unchanged_snapshot_changes_nothing(mirror):
     for texts in ([VAN, LIFT], [], [LIFT, VAN, VAN]):
         snapshot(mirror, *texts)

@@ -81,6 +81,25 @@ def test_history_is_replayed_with_its_dates_and_goes_on_where_it_stopped(run):
     assert "has no typo.md" in run("sync", "typo.md", "--space", "past", "--history").err
 
 
+@pytest.mark.parametrize(
+    "names", [("NOTES.md", "kiln.md", "MEMORY.md"), ("old/a.md", "agent/notes/a.md", "memory/a.md")]
+)
+def test_history_follows_a_file_or_folder_through_its_renames(run, git, names):
+    paths = [Path(name).parent if "/" in name else Path(name) for name in names]
+    Path("agent").mkdir()
+    Path(names[0]).parent.mkdir(exist_ok=True)
+    for number, content in enumerate([FACT + RULE, FACT + RULE + MORE, FACT + MORE]):
+        if number:
+            git("mv", paths[number - 1], paths[number])
+            git("commit", "-qm", "Rename", "--date", day(2 * number).isoformat())
+        Path(names[number]).write_text(content)
+        git("add", "-A")
+        git("commit", "-qm", "Edit", "--date", day(2 * number + 1).isoformat())
+    assert run("sync", paths[-1], "--space", "past", "--history").status == 1
+    ledger = spaces.find("past").changesets.order_by("revision").values_list("at", "size")
+    assert list(ledger) == [(day(1), 2), (day(3), 3), (day(5), 2)]
+
+
 def test_history_is_never_replayed_over_a_newer_snapshot(run):
     commit(day(1), FACT)
     Path("MEMORY.md").write_text(MORE)

@@ -1,0 +1,51 @@
+from pathlib import Path
+
+from memconsole.writeback import tidying
+
+INDEX = "# Memory\n\n- Invoices are sent on the first Monday of each month.\n- Odile signs the leases.\n"
+LIFT = "## Lift\n\n- The lift is serviced in May.\n"
+TOPIC = f"# Office\n\n## Billing\n\n- We send invoices on the first Monday of every month.\n\n{LIFT}"
+
+
+def test_a_repeat_goes_with_its_heading_and_only_on_request(write, memconsole):
+    index, topic = write("memory/MEMORY.md", INDEX), write("memory/office.md", TOPIC)
+    done = memconsole("tidy", "memory")
+    assert "-- We send invoices" in done.out and "1 repeat dropped" in done.err and topic.read_text() == TOPIC
+
+    done = memconsole("tidy", "memory", "--write")
+    assert (index.read_text(), topic.read_text()) == (INDEX, f"# Office\n\n{LIFT}")
+    backup = Path(done.err.split(" is in ")[1].splitlines()[0].removesuffix("."))
+    assert (backup / "office.md").read_text() == TOPIC
+    assert "Nothing to tidy" in memconsole("tidy", "memory").err
+
+
+def test_a_routine_is_rolled_up_and_its_failure_stays(write, memconsole):
+    lines = [f"- {hour:02}:30 check: sync job fine, next run in 2 h\n" for hour in range(0, 24, 2)]
+    lines[5] = "- 10:30 check: sync job failed, the disk was full\n"
+    log = write("memory/2026-03-02.md", "".join(lines))
+    assert "11 routine entries rolled up into 1" in memconsole("tidy", "memory", "--write").err
+    failure, summary = log.read_text().splitlines(keepends=True)
+    assert failure == lines[5] and "sync job fine" in summary and "11" in summary
+
+
+def test_two_values_with_no_dates_both_stay_and_the_dated_older_one_goes(write, memconsole):
+    old, new = "- The relay timeout is 30 seconds.\n", "- The relay timeout is 45 seconds.\n"
+    done = memconsole("tidy", write("MEMORY.md", old + new))
+    assert done.out == "" and "may conflict" in done.err
+
+    first, _ = write("days/2026-03-02.md", f"{old}- Odile signs the leases.\n"), write("days/2026-04-11.md", new)
+    assert "1 outdated fact dropped" in memconsole("tidy", "days", "--write").err
+    assert first.read_text() == "- Odile signs the leases.\n"
+
+
+def test_it_refuses_if_the_files_changed_meanwhile(write, memconsole, monkeypatch):
+    write("memory/MEMORY.md", INDEX)
+    topic, tidy = write("memory/office.md", TOPIC), tidying.tidy
+
+    def beside_an_agent(*arguments):
+        topic.write_text(f"{TOPIC}- The van is blue.\n")
+        return tidy(*arguments)
+
+    monkeypatch.setattr(tidying, "tidy", beside_an_agent)
+    done = memconsole("tidy", "memory", "--write")
+    assert done.status == 2 and "changed meanwhile" in done.err and topic.read_text().endswith("The van is blue.\n")
