@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -20,7 +20,7 @@ def export(
         Export | None, typer.Option("--format", help="By default the one of the output's suffix, or else space.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", dir_okay=False, help="In place of standard output.")
+        Path | None, typer.Option("--output", "-o", metavar="PATH", help="In place of standard output.")
     ] = None,
     with_secrets: Annotated[
         bool, typer.Option("--with-secrets", help="Include the originals of quarantined memories, unmasked.")
@@ -28,11 +28,14 @@ def export(
 ) -> None:
     """Write out the whole space in a form that import reads, or its memories, or its probes."""
     connect()
-    from memconsole.actions.transfer.export import export
+    from memconsole.actions.transfer.export import export, folder
     from memconsole.store import spaces
 
     suffix = output.suffix.lower().replace(".yml", ".yaml") if output else ""
-    kind = kind or next((known for known in Export if known.suffix == suffix), Export.SPACE)
+    kind = kind or next((known for known in Export if known.suffix == suffix != Export.FOLDER.suffix), Export.SPACE)
+    if kind == Export.FOLDER:
+        _save_folder(folder(spaces.find(space)), output)
+        return
     with closing(export(spaces.find(space), kind, with_secrets=with_secrets)) as chunks:
         if output:
             _save(chunks, output)
@@ -54,3 +57,20 @@ def _save(chunks: Iterable[str], path: Path) -> None:
             Path(stream.name).replace(place)
         finally:
             Path(stream.name).unlink(missing_ok=True)
+
+
+def _save_folder(files: dict[str, str], path: Path | None) -> None:
+    """Into a new folder, so that no file that an agent has written since is replaced."""
+    if not path:
+        raise InvalidInput("A folder cannot go to standard output. Name one with --output.")
+    with naming_file("write", path):
+        if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+            raise InvalidInput(f"{path} is in use. Name a folder that is new or empty.")
+        with TemporaryDirectory(dir=path.resolve().parent, prefix=".memconsole-") as around:
+            draft = Path(around, "folder")
+            draft.mkdir(mode=0o700)
+            for name, content in files.items():
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                with (draft / name).open("xb") as file:  # some disks take Notes.md for notes.md
+                    file.write(content.encode())
+            draft.replace(path.resolve())

@@ -54,7 +54,7 @@ def put_back(before: "Source", after: "Source", paths: list[Path], only: list[st
     entries = [found for found in report.entries if any(id(finding) in restored for finding in found.claims)]
     if _write(saving.edits(paths[-1], after, done.contents), is_dry=dry_run):
         verb = "Would put back" if dry_run else "Put back"
-        say(f"{verb} {plural(len(restored), 'claim')} in {headline(entries) or 'accepted entries'}.", error=dry_run)
+        say(f"{verb} {plural(len(restored), 'claim')} ({headline(entries) or 'accepted before'}).", error=dry_run)
     elif not done.left:
         say("Nothing to put back.")
     changed = [finding for finding in report.damage if id(finding) not in restored and finding.verdict == "changed"]

@@ -6,15 +6,11 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
-import yaml
-from markdown_it import MarkdownIt
-from mdit_py_plugins.front_matter import front_matter_plugin
-
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, check_time
 from memconsole.core.vocabulary import MemoryType, Priority
-from memconsole.formats import hidden, passages
+from memconsole.formats import front_matter, hidden, passages
 from memconsole.formats.dates import read_time
 from memconsole.formats.mapping import FieldMap, first_of
 from memconsole.formats.passages import Piece
@@ -35,7 +31,8 @@ CLAUDE_CODE_TYPES = {
 # OpenClaw rates importance from 1 to 10. Each end of that scale has three steps.
 LOW_IMPORTANCE, HIGH_IMPORTANCE = 3, 8
 
-_FRONT_MATTER = MarkdownIt("zero").use(front_matter_plugin)
+IMPORTANCE = "importance"
+
 _WORD, _ITEM_NUMBER = r"[^\W_]+", re.compile(r"^\s*\d+[.)]")
 _DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:-.+)?")
 INDEX_LINE = re.compile(r"\[[^\[\]]+\]\(([^():\s]+\.md)\)\s*(?:[—–:-]|$)")
@@ -45,8 +42,8 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
     parsed, stem = Parsed(name, Format.MARKDOWN), PurePosixPath(name).stem
     content = content.replace("\xa0", " ")  # pasted text has no-break spaces after its bullets
     shown = hidden.visible(content)
-    ratings, (front, opening, content) = shown.ratings, without_front_matter(shown.content)
-    title = front.get("title") or front.get("name") or ("" if stem.casefold() in PLAIN_NAMES else stem)
+    ratings, (front, opening, content) = shown.ratings, front_matter.without_front_matter(shown.content)
+    title = stand_in_title(stem, front)
     try:
         pieces = passages.cut(content, title)
     except InvalidInput as error:
@@ -69,11 +66,12 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
         parsed.format = Format.CLAUDE_CODE
     elif ratings or dated:
         parsed.format = Format.OPENCLAW
+    fields = front_matter.as_metadata(front, opening)
     for piece, parts in notes:
         rating = max((importance.get(part.lines[0], 0) for part in parts), default=0)
-        metadata: dict[str, Any] = {**front, **({"importance": rating} if rating else {})}
+        metadata: dict[str, Any] = {**fields, **({IMPORTANCE: rating} if rating else {})}
         if index_line := INDEX_LINE.match(piece.body):
-            metadata["links_to"] = index_line[1]
+            metadata[front_matter.LINKS_TO] = index_line[1]
         try:
             note = Note(
                 piece.text,
@@ -90,6 +88,10 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
             located = tuple(Passage(inner.text, tuple(inner.lines)) for part in parts for inner in part.parts)
             parsed.rows.append(Row(name, piece.lines[0], note, passages=located))
     return parsed
+
+
+def stand_in_title(stem: str, front: dict[str, str]) -> str:
+    return front.get("title") or front.get("name") or ("" if stem.casefold() in PLAIN_NAMES else stem)
 
 
 def _time(parsed: Parsed, front: dict[str, str], in_name: str, mapping: FieldMap) -> datetime | None:
@@ -139,33 +141,3 @@ def _unread_lines(content: str, pieces: list[Piece]) -> list[int]:
     read = {word for piece in pieces for word in re.findall(_WORD, piece.text.replace("**", ""))}
     lines = (_ITEM_NUMBER.sub("", line).replace("**", "") for line in content.split("\n"))
     return [number for number, line in enumerate(lines, start=1) if not read.issuperset(re.findall(_WORD, line))]
-
-
-def without_front_matter(content: str) -> tuple[dict[str, str], str, str]:
-    """Its fields, its lines, and the content with those lines blanked."""
-    text = content.lstrip("\n")
-    block = _FRONT_MATTER.parse(text)[0] if text.startswith("---") else None
-    fields = _front_matter(block.content) if block and block.type == "front_matter" else None
-    if not (block and block.map and fields):  # it has none, or only opens with a rule
-        return {}, "", content
-    lines, end = content.split("\n"), len(content) - len(text) + block.map[1]
-    return fields, "\n".join(lines[:end]), "\n".join([""] * end + lines[end:])
-
-
-def _front_matter(text: str) -> dict[str, str] | None:
-    """Its plain values, with those under `metadata` brought to the top. None if it has no fields."""
-    fields: Any
-    try:
-        fields = yaml.load(text, Loader=yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        # Agents write "description: a: b" unquoted, which is not YAML.
-        fields = dict(re.findall(r"^\s*([\w-]+):[ \t]*(.*)$", text, re.M))
-    if not isinstance(fields, dict) or not fields:
-        return None
-    nested = fields.get("metadata")
-    fields = {**(nested if isinstance(nested, dict) else {}), **fields}
-    return {
-        str(name).casefold(): value if isinstance(value, str) else ", ".join(map(str.strip, value))
-        for name, value in fields.items()
-        if value and (isinstance(value, str) or (isinstance(value, list) and all(isinstance(v, str) for v in value)))
-    }

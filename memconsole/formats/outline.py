@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
-from memconsole.formats import hidden, markdown, passages
+from memconsole.formats import front_matter, hidden, passages
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def lines_of(content: str) -> list[str]:
 
 def read(content: str) -> Outline:
     content = re.sub(r"\r\n?", "\n", content.removeprefix("\ufeff")).replace("\xa0", " ")
-    front, opening, body = markdown.without_front_matter(hidden.visible(content).content)
+    front, opening, body = front_matter.without_front_matter(hidden.visible(content).content)
     tokens = passages.PARSER.parse(body)
     starts: list[tuple[tuple[str, ...], int, int]] = [((), 0, 1)]
     above, blocks, depth, header = dict[int, str](), list[Block](), 0, range(0)

@@ -21,20 +21,21 @@ class Export(StrEnum):
     MARKDOWN = "markdown"
     CSV = "csv"
     PROBES = "probes"
+    FOLDER = "folder"
 
     @property
     def suffix(self) -> str:
-        return {"space": ".jsonl", "markdown": ".md", "csv": ".csv", "probes": ".yaml"}[self]
+        return {"space": ".jsonl", "markdown": ".md", "csv": ".csv", "probes": ".yaml", "folder": ".zip"}[self]
 
 
-def as_markdown(notes: Iterable[tuple[ScopeKey, str]]) -> Iterator[str]:
-    """One list item for each note, under its headings. A scope is the top heading of its notes."""
+def as_markdown(notes: Iterable[tuple[ScopeKey, str]], top: int = 1) -> Iterator[str]:
+    """One list item for each note, under its headings, from the level `top` down. A scope is the first of them."""
     sections = defaultdict(list)
     for scope, text in notes:
         heading, body = split_heading(text)
         owner = " ".join(", ".join(f"{part} {name}" for part, name in scope.named().items()).split())
         path = HEADING_SEPARATOR.join(filter(None, (owner and f"For {owner}", heading)))
-        sections[tuple(path.split(HEADING_SEPARATOR, HEADING_LEVELS - 1)) if path else ()].append(body)
+        sections[tuple(path.split(HEADING_SEPARATOR, HEADING_LEVELS - top)) if path else ()].append(body)
     first_seen: dict[tuple[str, ...], int] = {}
 
     def place(path: tuple[str, ...]) -> list[int]:
@@ -44,7 +45,7 @@ def as_markdown(notes: Iterable[tuple[ScopeKey, str]]) -> Iterator[str]:
     for headings in sorted(sections, key=place):
         for level, heading in enumerate(headings, start=1):
             if headings[:level] != above[:level]:
-                yield f"{'#' * level} {heading}\n\n"
+                yield f"{'#' * (level + top - 1)} {heading}\n\n"
         for body in sections[headings]:
             yield "- " + re.sub(r"\n(?=.)", "\n  ", body) + "\n"
         yield "\n"

@@ -98,8 +98,8 @@ def _accepted(roots: list[str]) -> list[accepted.Accepted]:
 
 def _details(entries: list[EntryFinding]) -> Iterator[str]:
     for found in entries[:ENTRIES_SHOWN]:
-        title = f" {_quoted(found.title)}" if len(found.claims) > 1 or found.entry.heading else ""
-        yield f"{found.kind.capitalize()} {found.fate}:{title} at {one_line(found.place)}"
+        title = f": {_quoted(found.title)}" if len(found.claims) > 1 or found.entry.heading else ""
+        yield f"{found.kind.capitalize()} {found.fate}{title} at {one_line(found.place)}"
         worst = sorted(found.damage, key=lambda finding: -finding.weight)
         for finding in worst[:CLAIMS_SHOWN]:
             yield f"  {'lost' if finding.verdict == Verdict.LOST else 'was'}: {_quoted(finding.claim.text)}"

@@ -23,8 +23,7 @@ def answer(event: dict[str, Any], named: list[Path], space: str) -> Reply:
     if event["hook"] == "before_tool_call":
         written = _written(event["toolName"], event["params"], locate, guarded)
         return Guard(HOST, guarded, workspace, space).before_write(written) if written else Reply()
-    may_block = event["hook"] == "before_agent_finalize" and not event.get("stopHookActive")
-    return Guard(HOST, guarded, workspace, space).compare(may_block=may_block)
+    return Guard(HOST, guarded, workspace, space).compare(may_block=False)
 
 
 def send(reply: Reply) -> int:

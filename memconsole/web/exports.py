@@ -1,7 +1,9 @@
 """Downloading a space, and the notes that a change lost."""
 
 from collections.abc import AsyncIterator, Generator
+from io import BytesIO
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from asgiref.sync import sync_to_async
 from django.http import Http404, HttpResponse, StreamingHttpResponse
@@ -10,7 +12,7 @@ from django.utils.http import content_disposition_header
 
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.actions import lost
-from memconsole.actions.transfer.export import export
+from memconsole.actions.transfer.export import export, folder
 from memconsole.core.errors import Forbidden
 from memconsole.formats.writers import Export
 from memconsole.store import clock
@@ -20,6 +22,7 @@ _TYPES = {
     Export.MARKDOWN: "text/markdown",
     Export.CSV: "text/csv",
     Export.PROBES: "application/yaml",
+    Export.FOLDER: "application/zip",
 }
 
 
@@ -40,7 +43,10 @@ class _Download(StreamingHttpResponse):
 
 def _headers(stem: str, kind: Export) -> dict[str, Any]:
     disposition = content_disposition_header(True, f"{stem}{kind.suffix}")
-    return {"Content-Type": f"{_TYPES[kind]}; charset=utf-8", "Content-Disposition": disposition}
+    return {
+        "Content-Type": _TYPES[kind] + "; charset=utf-8" * (kind != Export.FOLDER),
+        "Content-Disposition": disposition,
+    }
 
 
 @space_page()
@@ -55,7 +61,17 @@ def download(request: PageRequest, kind: str) -> Any:
     if kind == Export.SPACE and not request.can_admin:
         raise Forbidden(f"Only an admin of {request.space} can export all of it.")
     stem = f"{request.space}-{clock.now():%Y-%m-%d}{'.probes' * (kind == Export.PROBES)}"
+    if kind == Export.FOLDER:
+        return HttpResponse(_zipped(folder(request.space)), headers=_headers(stem, Export.FOLDER))
     return _Download(export(request.space, Export(kind)), _headers(stem, Export(kind)))
+
+
+def _zipped(files: dict[str, str]) -> bytes:
+    content = BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
 
 
 @space_page()

@@ -5,15 +5,15 @@ from collections.abc import Generator, Iterable, Iterator
 from dataclasses import asdict
 from itertools import islice
 
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 
 from memconsole.actions import probe_files
 from memconsole.actions.transfer import tables
 from memconsole.core.vocabulary import Protection, State
-from memconsole.formats import archive, writers
+from memconsole.formats import archive, layouts, writers
 from memconsole.formats.writers import Export
 from memconsole.store import clock, screening, search
-from memconsole.store.models import Memory, Space, Withheld
+from memconsole.store.models import Memory, Source, Space, Withheld
 
 ROWS_AT_ONCE = 200
 
@@ -33,11 +33,28 @@ def _pieces(space: Space, kind: Export, with_secrets: bool) -> Iterable[str]:
         return archive.write({"space": space.name, "exported_at": clock.now()}, _rows(space, with_secrets))
     if kind == Export.PROBES:
         return [probe_files.written(space)]
-    current = space.memories.filter(state=State.CURRENT).select_related("scope").order_by("id")
     if kind == Export.CSV:
-        return writers.as_csv(_cells(current))
-    in_force = current.filter(Q(expires_at=None) | Q(expires_at__gt=clock.now()))
-    return writers.as_markdown((memory.scope.key, memory.text) for memory in in_force.iterator(ROWS_AT_ONCE))
+        return writers.as_csv(_cells(_current(space)))
+    return writers.as_markdown((memory.scope.key, memory.text) for memory in _in_force(space).iterator(ROWS_AT_ONCE))
+
+
+def folder(space: Space) -> dict[str, str]:
+    """The memories in force, as the Markdown files that they came from."""
+    lined = Prefetch("sources", Source.objects.exclude(line=None).order_by("id"))
+    with search.consistent_read():
+        notes = (
+            layouts.Filed(one.scope.key, one.text, one.metadata, [(s.ref, s.line or 0) for s in one.sources.all()])
+            for one in _in_force(space).prefetch_related(lined).iterator(ROWS_AT_ONCE)
+        )
+        return dict(layouts.as_files(notes))
+
+
+def _current(space: Space) -> QuerySet[Memory]:
+    return space.memories.filter(state=State.CURRENT).select_related("scope").order_by("id")
+
+
+def _in_force(space: Space) -> QuerySet[Memory]:
+    return _current(space).filter(Q(expires_at=None) | Q(expires_at__gt=clock.now()))
 
 
 def _rows(space: Space, with_secrets: bool) -> Iterator[tuple[str, archive.Row]]:

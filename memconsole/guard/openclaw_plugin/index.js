@@ -51,15 +51,7 @@ export default {
       { matcher: ["write", "edit", "apply_patch"], timeoutMs: WRITE_MS + MARGIN_MS },
     );
 
-    api.on(
-      "before_agent_finalize",
-      async ({ stopHookActive }, context) => {
-        const reply = await guard("before_agent_finalize", workspaceOf(context.agentId), { stopHookActive }, TURN_MS);
-        return reply.block ? { action: "revise", reason: reply.blockReason } : undefined;
-      },
-      { timeoutMs: TURN_MS + MARGIN_MS },
-    );
-
+    // OpenClaw does not let a turn that has run a command be revised, so what the shell lost is told in the next.
     api.on(
       "before_prompt_build",
       async (_, context) => {
