@@ -36,7 +36,7 @@ def as_files(notes: Iterable[Filed]) -> Iterator[tuple[str, str]]:
         else:
             rest.append(note)
     for name in sorted({*imported, *[FOR_THE_REST] * bool(rest)}):
-        own = sorted(imported[name], key=lambda note: note.places)
+        own = sorted(imported[name], key=lambda note: note.places[0])
         yield name, _content(name, own, rest if name == FOR_THE_REST else [])
 
 
