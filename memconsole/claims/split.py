@@ -1,6 +1,7 @@
 """Text to claims: one sentence each, with the context that it needs."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import takewhile
@@ -161,7 +162,7 @@ def states(label: str) -> bool:
 
     It goes by grammar. The judge cannot tell: it finds any heading that a text lacks equally unsupported.
     """
-    label = _ASIDE.sub("", label).strip()
+    label = _ASIDE.sub("", unicodedata.normalize("NFC", label)).strip()
     tokens = [token for token in tokenize(label) if token.kind != Kind.STOP]
     if len(tokens) < SENTENCE_WORDS or label.endswith("?") or tokens[0].key in lexicon.CONNECTIVES:
         return False

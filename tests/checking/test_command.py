@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from memconsole.checking import versions
-from memconsole.cli import check as command
+from memconsole.cli import common
 
 RULE = "- Never deploy on Fridays.\n"
 CHORES = "## Scratch\n- The lift was slow today.\n- Lunch arrived late.\n"
@@ -132,7 +132,7 @@ def test_a_secret_is_compared_and_never_shown(check):
 
 
 def test_a_long_check_logs_its_progress_apart_from_the_report(check, monkeypatch):
-    monkeypatch.setattr(command, "LOG_SECONDS", 0)
+    monkeypatch.setattr(common, "LOG_SECONDS", 0)
     done = check("".join(f"- Ticket {n} is closed.\n" for n in range(40)), "")
     assert "Comparing claims: 32 of 40" in done.err and len(done.damage) == 40
 

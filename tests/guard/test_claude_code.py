@@ -47,7 +47,8 @@ def test_a_move_to_another_guarded_file_passes(edit, write):
     assert edit(RULE, "").status == 0
 
 
-def test_write_and_multiedit_are_judged_in_the_automatic_memory(claude, write):
+def test_write_and_multiedit_are_judged_in_the_automatic_memory(claude, write, memory):
+    memory.unlink()  # or it would vouch for all of it
     path = str(write("claude/projects/-some-project/memory/MEMORY.md", MEMORY).resolve())
     edits = [{"old_string": "21 April", "new_string": "22 April"}, {"old_string": FACT, "new_string": ""}]
     for tool, given in (("Write", {"content": RULE + STATE}), ("MultiEdit", {"edits": edits})):
