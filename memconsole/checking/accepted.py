@@ -25,7 +25,10 @@ class Accepted:
     headings: list[str] = field(default_factory=list)  # patterns, for sections that are meant to come and go
 
     def apply(self, report: Report) -> None:
-        for finding in (*report.damage, *report.unsupported):
+        self.mark([*report.damage, *report.unsupported])
+
+    def mark(self, findings: Sequence[Finding]) -> None:
+        for finding in findings:
             labels = finding.claim.heading.casefold().split(HEADING_SEPARATOR)
             finding.accepted |= (
                 finding.id in self.ids

@@ -41,7 +41,8 @@ class Comparison:
         self._settled = set(self._outcomes)
         self.open = [old for old in self.before if old not in self._outcomes]
         # Whatever became of a claim, it did not become a date or source line.
-        self._new_version = Index([*after, *unchanged], {*matching.standing, *_filing_lines(after), *unchanged}, judge)
+        self._not_new = matching.standing | _filing_lines(after)
+        self._new_version = Index([*after, *unchanged], {*self._not_new, *unchanged}, judge)
         self._old_side = _Side(before, after)
 
     def judge_claims(self, asked: list[Statement], progress: Progress = lambda stage, done, total: None) -> None:
@@ -75,7 +76,7 @@ class Comparison:
         """The new claims that the old version does not support."""
         # A sentence that is shown as what a claim was changed to need not be shown again.
         shown = {new for found in self._outcomes.values() if found.verdict == Verdict.CHANGED for new in found.heirs}
-        passed_over = self._matching.standing | shown | _filing_lines(self.after)
+        passed_over = self._not_new | shown
         fresh = [new for new in self.after if new not in passed_over and not new.claim.is_title]
         # Where no claim went, the new ones reword nothing, so no model is needed.
         old_version = Index(self.before, self._settled, self.judge)

@@ -1,11 +1,12 @@
 """From the paths that a user names to the two versions, and to the files that are kept beside a memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from memconsole.checking import git
+from memconsole.checking import accepted, git
 from memconsole.checking.run import Suite
-from memconsole.checking.versions import MOST_BYTES, Source
+from memconsole.checking.versions import Source
+from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.formats import folders, handwritten, probes
 from memconsole.formats.folders import File
@@ -32,8 +33,8 @@ def sources(
 
 def source(path: Path, revision: str = "", exclude: Sequence[str] = ()) -> Source:
     if revision:
-        return Source(f"{path} at {revision}", git.collect(path, revision, MOST_BYTES, exclude))
-    return Source(str(path), folders.collect(path, MOST_BYTES, exclude))
+        return Source(f"{path} at {revision}", git.collect(path, revision, limits.CHECK_BYTES, exclude))
+    return Source(str(path), folders.collect(path, limits.CHECK_BYTES, exclude))
 
 
 def _names_beside(path: Path, role: str) -> list[Path]:
@@ -46,6 +47,12 @@ def beside(paths: list[Path], role: str) -> Path:
     """Where the probes or the accepted losses are, or else would be put: beside AFTER, or failing that BEFORE."""
     names = [name for path in reversed(paths) for name in _names_beside(path, role)]
     return next((name for name in names if name.is_file()), names[0])
+
+
+def known_losses(roots: Iterable[Path]) -> list[accepted.Accepted]:
+    """Those that are kept beside any of several memories."""
+    paths = dict.fromkeys(beside([root], "accepted") for root in roots)
+    return [accepted.read(path) for path in paths if path.is_file()]
 
 
 def suite(paths: list[Path], named: Path | None) -> Suite | None:

@@ -14,8 +14,6 @@ from memconsole.formats.folders import File
 from memconsole.formats.mapping import DateOrder, FieldMap
 from memconsole.formats.rows import MARKDOWN_FORMATS, Format, Parsed, Row
 
-# Both versions are held in memory, with every word of every claim that differs.
-MOST_BYTES = 20 * 2**20
 MOST_CLAIMS = 100_000
 
 

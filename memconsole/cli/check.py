@@ -7,7 +7,7 @@ import typer
 from rich.console import Console
 
 from memconsole.cli import fields
-from memconsole.cli.common import say, stages
+from memconsole.cli.common import Exclude, say, stages
 from memconsole.core.errors import naming_file
 from memconsole.core.text import plural
 
@@ -43,9 +43,7 @@ def check(
     accepted_file: Annotated[
         Path | None, _file("--accepted", "The known losses, if not in accepted.yaml beside the memory.")
     ] = None,
-    exclude: Annotated[
-        list[str] | None, typer.Option(metavar="PATTERN", help="Leave out a folder's files that match.")
-    ] = None,
+    exclude: Exclude = None,
     text_field: fields.Text = None,
     everything: Annotated[bool, typer.Option("--all", help="List every finding, in full.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,

@@ -25,6 +25,7 @@ WORKER_SECONDS = 10
 LOG_SECONDS = 5
 
 OPERATOR = Actor(ActorKind.SYSTEM, "command line")
+Exclude = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Leave out a folder's files that match.")]
 SpaceOption = Annotated[str, typer.Option("--space", help="The space's name.", show_default=False)]
 
 progress_console = Console(stderr=True)

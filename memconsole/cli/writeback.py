@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memconsole.cli.common import say, stages
+from memconsole.cli.common import Exclude, say, stages
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 QUOTED_CHARS = 160
 
-Exclude = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Leave out a folder's files that match.")]
 Only = Annotated[
     list[str] | None, typer.Option(metavar="ID", help="Only this entry or sentence, by the id that check gave it.")
 ]

@@ -8,6 +8,8 @@ SOURCES_PER_MEMORY = 100
 TAGS_PER_MEMORY = 50
 METADATA_CHARS = 16_000
 METADATA_DEPTH = 16
+# Of each version in a check. Both are held in memory, with every word of every claim that differs.
+CHECK_BYTES = 20 * 2**20
 MEMORIES_PER_WRITE = 1_000
 EVENTS_PER_WRITE = 200
 MEMORIES_PER_SNAPSHOT = 50_000

@@ -7,7 +7,8 @@ from memconsole.checking import accepted, git, inputs, run
 from memconsole.checking.findings import Progress
 from memconsole.checking.report import Report
 from memconsole.checking.run import LocalJudge
-from memconsole.checking.versions import MOST_BYTES, Source
+from memconsole.checking.versions import Source
+from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.formats.folders import File
 from memconsole.guard.policy import Policy
@@ -30,7 +31,8 @@ def examine(named: list[Path], base: str | None, accept: list[str], progress: Pr
     _mark(report, roots, judge)
     if accept and report.failed:
         first = top / next((finding.claim.file for finding in report.claims if finding.fails), ".")
-        accepted.add(_known_losses(next((r for r in roots if first.is_relative_to(r)), roots[0])), report, accept)
+        home = next((root for root in roots if first.is_relative_to(root)), roots[0])
+        accepted.add(inputs.beside([home], "accepted"), report, accept)
         _mark(report, roots, judge)
     return report
 
@@ -48,7 +50,7 @@ def _revisions(top: Path, base: str | None) -> list[tuple[str, str | None]]:
 def _source(top: Path, roots: list[Path], label: str, revision: str | None) -> Source:
     found = {}
     for root in roots:
-        for file in git.collect(root, revision, MOST_BYTES, may_be_absent=True) if revision else ():
+        for file in git.collect(root, revision, limits.CHECK_BYTES, may_be_absent=True) if revision else ():
             name = (root if file.alone else root / file.name).relative_to(top).as_posix()
             found[name] = File(name, file.content)
     return Source(label, [file for file in found.values() if not file.why_skipped])
@@ -58,13 +60,9 @@ def _has(source: Source, top: Path, root: Path) -> bool:
     return any((top / file.name).is_relative_to(root) for file in source.files)
 
 
-def _known_losses(root: Path) -> Path:
-    return inputs.beside([root], "accepted")
-
-
 def _mark(report: Report, roots: list[Path], judge: LocalJudge) -> None:
-    for path in filter(Path.is_file, dict.fromkeys(map(_known_losses, roots))):
-        accepted.read(path).apply(report)
+    for known in inputs.known_losses(roots):
+        known.apply(report)
     policy = Policy(report.going, report.fresh, judge)
     for finding in report.claims:
         finding.fails = policy.is_a_loss(finding)

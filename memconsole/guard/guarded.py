@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from memconsole.core import limits
 from memconsole.formats import folders
-
-# As for a check: both versions are held in memory.
-MOST_BYTES = 20 * 2**20
 
 Contents = dict[str, bytes]  # by absolute path
 
@@ -26,15 +24,16 @@ class Guarded:
         is_memory = any(folders.is_readable(name) and not folders.is_hidden(name) for name in inside)
         return is_memory or path in self.roots or any(path == link.resolve() for link in self._links())
 
-    def read(self) -> Contents:
-        found = {}
-        for root in (root for root in self.roots if root.exists()):
-            for file in folders.collect(root, MOST_BYTES):
-                if not file.why_skipped:
-                    found[str((root if file.alone else root / file.name).resolve())] = file.content
-        return found
+    def read(self) -> dict[Path, Contents]:
+        return {root: _files_at(root) for root in self.roots}
 
     def _links(self) -> Iterable[Path]:
         """A memory folder may link to a file that is kept elsewhere."""
         inner = (path for root in self.roots if root.is_dir() for path in root.iterdir())
         return (path for path in inner if path.is_symlink() and folders.is_readable(path.name))
+
+
+def _files_at(root: Path) -> Contents:
+    found = folders.collect(root, limits.CHECK_BYTES) if root.exists() else []
+    readable = (file for file in found if not file.why_skipped)
+    return {str((root if file.alone else root / file.name).resolve()): file.content for file in readable}

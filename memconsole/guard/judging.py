@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memconsole.checking import accepted, fates, inputs, topics, versions
 from memconsole.checking.findings import Comparison
-from memconsole.checking.report import EntryFinding, Finding, Report, by_gravity, headline
+from memconsole.checking.report import EntryFinding, Finding, by_gravity, headline
 from memconsole.checking.run import LocalJudge
 from memconsole.checking.shown import detail, one_line
 from memconsole.checking.statements import Statement
@@ -45,7 +45,8 @@ class Examiner:
 
         allowed = {claim for record in self.journal.allowances() for claim in record.claims}
         waiting = sorted((one for one in comparison.open if _digest(one) not in allowed), key=_weight, reverse=True)
-        known, policy = _accepted(question.roots), Policy(comparison.going, comparison.fresh, self.judge)
+        known = inputs.known_losses(map(Path, question.roots))
+        policy = Policy(comparison.going, comparison.fresh, self.judge)
         turned = [one for one in comparison.turned if _digest(one) not in allowed]
         losses = _losses(comparison.findings(turned), known, policy)
         while waiting and time.monotonic() < deadline:
@@ -78,7 +79,7 @@ class Examiner:
 
 def _losses(findings: list[Finding], known: list[accepted.Accepted], policy: Policy) -> list[Finding]:
     for one in known:
-        one.apply(Report("", "", findings, [], []))
+        one.mark(findings)
     return list(filter(policy.is_a_loss, findings))
 
 
@@ -89,11 +90,6 @@ def _digest(statement: Statement) -> str:
 def _weight(statement: Statement) -> int:
     found = topics.stated(statement, None, lambda token: False) | topics.inherited(statement)
     return max((topics.WEIGHTS[topic] for topic in found), default=0)
-
-
-def _accepted(roots: list[str]) -> list[accepted.Accepted]:
-    paths = dict.fromkeys(inputs.beside([Path(root)], "accepted") for root in roots)
-    return [accepted.read(path) for path in paths if path.is_file()]
 
 
 def _details(entries: list[EntryFinding]) -> Iterator[str]:

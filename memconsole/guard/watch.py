@@ -38,7 +38,8 @@ class Guard:
         after = {str(path): content for path, content in written.items() if content is not None}
         if not _may_lose(before, after):
             return Reply()
-        others = {path: content for path, content in self.guarded.read().items() if Path(path) not in written}
+        present = _together(self.guarded.read())
+        others = {path: content for path, content in present.items() if Path(path) not in written}
         before, after = others | before, others | after
         answer = self._ask(before, after, WRITE_SECONDS)
         if answer.error:
@@ -60,18 +61,20 @@ class Guard:
 
     def begin_turn(self) -> None:
         """What changed since the last turn is not this agent's doing. The earlier version is kept all the same."""
-        before, after = self._known_and_present()
+        present = self.guarded.read()
+        before, after = self._known(present), _together(present)
         if _may_lose(before, after):
             self._record(Outcome.UNCHECKED, Answer(error="The files changed between two turns."), before, after)
-        self._accept(after)
+        self._accept(present)
         self.journal.prune()
 
     def compare(self, *, may_block: bool) -> Reply:
         """Catches what no write showed: an edit through the shell, or a rewrite by the host itself."""
-        before, after = self._known_and_present()
+        present = self.guarded.read()
+        before, after = self._known(present), _together(present)
         answer = self._ask(before, after, TURN_SECONDS) if _may_lose(before, after) else Answer()
         if not (answer.headline and may_block):
-            self._accept(after)
+            self._accept(present)
         if answer.error:
             return self._unchecked(answer, before, after)
         if not answer.headline:
@@ -89,19 +92,18 @@ class Guard:
             )
         )
 
-    def _known_and_present(self) -> tuple[Contents, Contents]:
-        before, after = Contents(), Contents()
-        for root in self.guarded.roots:
-            present, known = Guarded((root,)).read(), self.journal.known(root)
-            before |= present if known is None else self.journal.versions(known)
-            after |= present
-        return before, after
+    def _known(self, present: dict[Path, Contents]) -> Contents:
+        """A path that has never been seen is taken as it is."""
+        known = Contents()
+        for root, files in present.items():
+            digests = self.journal.known(root)
+            known |= files if digests is None else self.journal.versions(digests)
+        return known
 
-    def _accept(self, present: Contents) -> None:
-        for root in self.guarded.roots:
-            own = {path: present[path] for path in Guarded((root,)).read() if path in present}
-            self.journal.set_known(root, own)
-        self._mirror(present)
+    def _accept(self, present: dict[Path, Contents]) -> None:
+        for root, files in present.items():
+            self.journal.set_known(root, files)
+        self._mirror(_together(present))
 
     def _ask(self, before: Contents, after: Contents, seconds: float) -> Answer:
         old, new = ({path: self.journal.save(content) for path, content in side.items()} for side in (before, after))
@@ -132,6 +134,10 @@ def command() -> str:
     """How to call this installation from the agent's shell, where it may not be on the PATH."""
     script = Path(sys.executable).with_name("memconsole")
     return shlex.join([str(script)] if script.exists() else [sys.executable, "-P", "-m", "memconsole"])
+
+
+def _together(by_root: dict[Path, Contents]) -> Contents:
+    return {path: content for files in by_root.values() for path, content in files.items()}
 
 
 def _may_lose(before: Contents, after: Contents) -> bool:

@@ -8,6 +8,7 @@ import pytest
 
 from memconsole.checking import versions
 from memconsole.cli import common
+from memconsole.core import limits
 
 RULE = "- Never deploy on Fridays.\n"
 CHORES = "## Scratch\n- The lift was slow today.\n- Lunch arrived late.\n"
@@ -198,7 +199,7 @@ def test_a_wrong_call_names_its_cause(write, run, arguments, cause):
 
 def test_too_large_a_memory_is_refused(write, run, check, monkeypatch):
     with write("big.md", "").open("wb") as stream:
-        stream.truncate(versions.MOST_BYTES + 1)
+        stream.truncate(limits.CHECK_BYTES + 1)
     assert "The limit is 20,000 files and 20 MB" in refusal(run("big.md", "big.md"))
     monkeypatch.setattr(versions, "MOST_CLAIMS", 3)
     assert "more than 3 claims" in refusal(check(BEFORE, BEFORE))
