@@ -4,7 +4,7 @@ import re
 
 # Field names, as in front matter. Under any other label, such as "Deadline", a date is a fact.
 _DATE_LABELS = "date|(?:date |last )?(?:created|added|updated|modified|recorded|learned|logged|verified)(?: on| at)?"
-_SOURCE_LABELS = "sources?|session|origin|provenance|(?:consolidated|learned|promoted) (?:from|in)"
+_SOURCE_LABELS = "sources?|origin|provenance"
 _OPENING = r"[\s>*_(\[-]*"
 _LABELLED = re.compile(rf"{_OPENING}(?:(?P<date>{_DATE_LABELS})|{_SOURCE_LABELS})[*_]*:[*_\s]*(?P<value>\S.*)", re.I)
 _BARE_DATE = re.compile(rf"{_OPENING}\d{{4}}-\d\d-\d\d[\dTZ: .+-]*[*_)\]\s]*")
