@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from consolidation.audit import Audit
 from consolidation.models import Proposal, Run, Snapshot
 from consolidation.plans import Plan, Shown, Step
+from memconsole.checking.entries import named_by
 from memconsole.claims import filing
 from memconsole.claims.compare import Support, Verdict, compare, one_edit_each
 from memconsole.claims.grading import Finding
@@ -18,7 +19,7 @@ from memconsole.claims.split import Claim, facts, split
 from memconsole.core import ranking
 from memconsole.core import snapshot as snapshots
 from memconsole.core.notes import Note
-from memconsole.core.text import split_heading, text_digest
+from memconsole.core.text import HEADING_SEPARATOR, split_heading, text_digest
 from memconsole.core.vocabulary import Reason, State
 from memconsole.probes.models import Probe, Status
 from memconsole.probes.moves import Move
@@ -80,9 +81,13 @@ def examine(audit: Audit, proposal: Proposal, change: Change) -> Plan:
 
 
 def _stated(memory: Memory) -> Sequence[Claim]:
-    """Its claims, less its date and source lines, which other entries have too."""
-    text = "\n".join(line for line in memory.text.split("\n") if not filing.role(line))
-    return facts(text) if split_heading(text)[1].strip() else facts(memory.text)
+    """Its claims, less the lines that date its entry or name its source. Under "Launch", a lone date is a fact."""
+    lines = memory.text.split("\n")
+    roles = list(map(filing.role, lines))
+    is_named = any(map(named_by, split_heading(memory.text)[0].split(HEADING_SEPARATOR)))
+    text = "\n".join(line for line, role in zip(lines, roles, strict=True) if not role)
+    is_filed = is_named or {filing.DATE, filing.SOURCE} <= set(roles)
+    return facts(text if is_filed and split_heading(text)[1].strip() else memory.text)
 
 
 def _asked(memory: Memory) -> list[Claim]:

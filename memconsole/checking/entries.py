@@ -64,7 +64,7 @@ def listed_under(label: str) -> EntryKind | None:
     return next((kind for kind, pattern in _MANY.items() if pattern.fullmatch(label)), None)
 
 
-def _named_by(title: str) -> EntryKind | None:
+def named_by(title: str) -> EntryKind | None:
     return next((kind for kind, pattern in _ONE.items() if pattern.match(title)), None)
 
 
@@ -91,19 +91,19 @@ class Entries:
         front = self.outline.front
         lineage = self.outline.lineage(self.outline.section_at(line))
         labels = [PurePosixPath(self.file).stem, *(plain(section.title) for section in lineage)]
-        inherited = next(filter(None, map(listed_under, reversed(labels))), None) or _named_by(front.get("type", ""))
+        inherited = next(filter(None, map(listed_under, reversed(labels))), None) or named_by(front.get("type", ""))
         if name := front.get("description") and (front.get("title") or front.get("name")):
-            return Entry(self.file, 1, name, _named_by(name) or inherited or EntryKind.FILE)
+            return Entry(self.file, 1, name, named_by(name) or inherited or EntryKind.FILE)
         owner = self._owner(lineage)
         if not owner:
             return self._note(row, inherited)
         title = plain(owner.title)
-        return Entry(self.file, owner.lines.start, title, _named_by(title) or inherited or EntryKind.SECTION, title)
+        return Entry(self.file, owner.lines.start, title, named_by(title) or inherited or EntryKind.SECTION, title)
 
     def _owner(self, lineage: list[Section]) -> Section | None:
         """The section that is the entry. None directly under the file's title, or a heading such as "Rules"."""
         for section in lineage:
-            if _named_by(plain(section.title)) and section.title not in self._parts:
+            if named_by(plain(section.title)) and section.title not in self._parts:
                 return section
         lineage = [section for section in lineage if section != self._title]
         while len(lineage) > 1 and lineage[-1].title in self._parts and not listed_under(plain(lineage[-2].title)):
@@ -115,7 +115,7 @@ class Entries:
         words = plain(body[: 4 * TITLE_CHARS])
         title = words if len(words) <= TITLE_CHARS else f"{words[: TITLE_CHARS - 1].rsplit(' ', 1)[0]}…"
         label = plain(heading).rpartition(HEADING_SEPARATOR)[2]
-        kind = _named_by(words) or kind or listed_under(label) or EntryKind.NOTE
+        kind = named_by(words) or kind or listed_under(label) or EntryKind.NOTE
         is_telling = label and (not self.outline or listed_under(label))
         return Entry(self.file, row.line, f"{label}{HEADING_SEPARATOR}{title}" if is_telling else title, kind)
 

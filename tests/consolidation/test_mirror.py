@@ -39,6 +39,13 @@ def test_a_deleted_lesson_is_removed_though_another_shares_its_date_and_a_senten
     assert "<h2>Removed</h2>" in owner.get(f"/spaces/mirror/runs/{run.id}/").text
 
 
+def test_a_date_that_is_a_fact_is_still_followed(mirror):
+    snapshot(mirror, "# Launch\nThe venue is the old mill.\n\nDate: 4 June 2026")
+    run = snapshot(mirror, "# Launch\nThe venue is the old mill.")
+    (step,) = run.proposals.get().report["steps"]
+    assert [finding["claim"] for finding in step["coverage"] if finding["verdict"] != "kept"] == ["Date: 4 June 2026"]
+
+
 def test_a_note_that_comes_back_is_the_same_memory_and_an_unchanged_snapshot_changes_nothing(mirror):
     for texts in ([VAN, LIFT], [], [LIFT, VAN, VAN]):
         snapshot(mirror, *texts)
