@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
+from memconsole.claims import entities
+from memconsole.claims.keywords import keywords
 from memconsole.core import limits
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Note, check_count, check_observed
 from memconsole.core.vocabulary import Actor, Protection, Reason
-from memconsole.probes import writing
+from memconsole.probes import cloze, writing
 from memconsole.probes.landing import land
 from memconsole.store import clock, quarantine, spaces, usage
 from memconsole.store.cache import Models
@@ -35,8 +38,10 @@ def remember(
     for note in notes:
         check_observed(note.observed_at, clock.now())
     own_probes = [writing.own_contents(note) for note in notes]
-    texts = [note.text for note in notes if not quarantine.kinds(note)]  # no model sees a secret
-    vectors = Models(space).embeddings(texts)
+    harmless = [note for note in notes if not quarantine.kinds(note)]  # no model sees a secret
+    with ThreadPoolExecutor(1) as helper:
+        helper.submit(_parse_ahead, harmless)
+        vectors = Models(space).embeddings([note.text for note in harmless])
     with spaces.locked(space) as locked:
         write = Write(locked, notes, vectors, reason)
         attached = {written.id: own for written, own in zip(write.results, own_probes, strict=True) if own}
@@ -45,6 +50,15 @@ def remember(
         if along:
             along(locked)
     return write.results
+
+
+def _parse_ahead(notes: list[Note]) -> None:
+    """Fills the caches that the write will read, while the embedder works and before the space is locked."""
+    for note in notes:
+        keywords(note.text)
+        entities.names(note.text)
+        if note.durable:
+            cloze.write(note.text, writing.PROBES_PER_MEMORY)
 
 
 def pin(memory: Memory, actor: Actor, *, pinned: bool) -> None:

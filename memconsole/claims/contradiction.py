@@ -36,11 +36,11 @@ def conflict(older: Claim, newer: Claim) -> Grade:
     if are_of_two_people(older, newer):
         return Grade.NONE
     old, new = statement(without_speaker(older)), statement(without_speaker(newer))
-    if not old or not new or old.keys == new.keys or {t.text.lower() for t in new.tokens} & lexicon.ADDITIVE:
+    if not old or not new or old.keys == new.keys or new.words & lexicon.ADDITIVE:
         return Grade.NONE
     if old.topic != new.topic and old.topic and new.topic:
         return Grade.NONE
-    return max(rule(old, new) for rule in (_denies, _other_value, _other_figure))
+    return max(_denies(old, new), _other_value(old, new), _other_figure(old, new))
 
 
 def is_suspect(older: str, newer: str) -> bool:
@@ -63,9 +63,10 @@ def outdates(older: str, newer: str, asked: frozenset[str]) -> bool:
 
 def _denies(old: Statement, new: Statement) -> Grade:
     """The same words, and a negation in one. "Some do" and "some do not" can both hold."""
+    if old.is_negative == new.is_negative or "part" in old.keys:
+        return Grade.NONE
     ours, theirs = ([t.key for t in s.tokens if t.kind != Kind.FUNCTION and t.key != "negation"] for s in (old, new))
-    is_denied = old.is_negative != new.is_negative and ours and ours == theirs and "part" not in old.keys
-    return Grade.OPEN if is_denied else Grade.NONE
+    return Grade.OPEN if ours and ours == theirs else Grade.NONE
 
 
 def _other_value(old: Statement, new: Statement) -> Grade:
@@ -114,7 +115,7 @@ def _other_figure(old: Statement, new: Statement) -> Grade:
     def differ(ours: set[str], theirs: set[str]) -> bool:
         return bool(ours - theirs and theirs - ours)
 
-    if not differ(*keys(Kind.NUMBER)) or differ(*keys(*_NAMES)):
+    if not differ(old.figures, new.figures) or differ(*keys(*_NAMES)):
         return Grade.NONE
     words = keys(Kind.WORD, Kind.UNIT, *_NAMES)
     shared = len(words[0] & words[1])

@@ -28,6 +28,7 @@ _ECHO = re.compile(
     r"[,:] (?=\S)",
     re.I,
 )
+_BOLD_MARK = re.compile(r"(?<![\w/])\*\*(?!/)|(?<=[^\s/])\*\*(?![\w/])")
 _ASIDE = re.compile(r"\([^()]*\)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[\dTZ:-]*")
 _FILE_NAME = re.compile(r"^[a-z]\w*(?:[-_]\w+){2,}$")  # a note that is titled after its file
@@ -162,8 +163,7 @@ def located(text: str) -> list[tuple[Claim, int]]:
 def plain(markdown: str) -> str:
     """Drops bold marks, and puts a link's target in brackets. Backticks stay, since they mark what is exact."""
     pieces = _CODE_SPAN.split(" ".join(markdown.split()))
-    pieces[::2] = [_LINK.sub(r"\1 (\2)", re.sub(r"(?<![\w/])\*\*(?!/)|(?<=[^\s/])\*\*(?![\w/])", "", piece))
-                   for piece in pieces[::2]]  # fmt: skip
+    pieces[::2] = [_LINK.sub(r"\1 (\2)", _BOLD_MARK.sub("", piece)) for piece in pieces[::2]]
     return "".join(pieces).strip()
 
 

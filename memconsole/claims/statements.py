@@ -14,12 +14,12 @@ from memconsole.core import speakers
 from memconsole.core.text import HEADING_SEPARATOR
 
 _FIRST_PERSON = (
-    (r"\bI(?:['’]m| am)\b", "{} is"),
-    (r"\bI(?:['’]ve| have)\b", "{} has"),
-    (r"\bI['’]d\b", "{} would"),
-    (r"\bI['’]ll\b", "{} will"),
-    (r"\b[Mm]y\b", "{}'s"),
-    (r"\b(?:I|me|myself)\b", "{}"),
+    (re.compile(r"\bI(?:['’]m| am)\b"), "{} is"),
+    (re.compile(r"\bI(?:['’]ve| have)\b"), "{} has"),
+    (re.compile(r"\bI['’]d\b"), "{} would"),
+    (re.compile(r"\bI['’]ll\b"), "{} will"),
+    (re.compile(r"\b[Mm]y\b"), "{}'s"),
+    (re.compile(r"\b(?:I|me|myself)\b"), "{}"),
 )
 # These say that what follows replaces something, and are no part of it.
 _ANNOUNCEMENTS = re.compile(
@@ -54,6 +54,15 @@ class Statement:
         is_verb = main and main.kind in (Kind.WORD, Kind.QUALIFIER) and may_be_verb(main.text.lower())
         return main if is_verb and _follows_a_helper(self.text, main) else next(iter(after), None)
 
+    @cached_property
+    def words(self) -> set[str]:
+        """As they are written, in lower case."""
+        return {token.text.lower() for token in self.tokens}
+
+    @cached_property
+    def figures(self) -> set[str]:
+        return {token.key for token in self.tokens if token.kind == Kind.NUMBER}
+
     @property
     def is_negative(self) -> bool:
         return "negation" in self.keys
@@ -61,7 +70,7 @@ class Statement:
     @cached_property
     def is_about_the_present(self) -> bool:
         """A state that holds, as against something that happened, is planned or might be so."""
-        if not self.verbs or {token.text.lower() for token in self.tokens} & lexicon.RELATIVE_TIMES - {"last", "next"}:
+        if not self.verbs or self.words & lexicon.RELATIVE_TIMES - {"last", "next"}:
             return False
         unsure = {"hedge", "past", "intention", "frequency", "rarity", "will"}
         unsure &= {token.key for token in self.tokens if not (token.text == "plan" and token in self.subject)}
@@ -89,7 +98,8 @@ class Statement:
 def third_person(text: str, who: str = speakers.USER) -> str:
     """What somebody said, as a memory would put it."""
     for pattern, replacement in _FIRST_PERSON:
-        text = re.sub(pattern, replacement.format(who).replace("\\", r"\\"), text)
+        if pattern.search(text):
+            text = pattern.sub(replacement.format(who).replace("\\", r"\\"), text)
     return text
 
 
@@ -128,7 +138,8 @@ def statement(claim: Claim) -> Statement | None:
         return None
     text = _ANNOUNCEMENTS.sub("", claim.text)
     announces = text != claim.text or "no longer" in text
-    told = third_person(text).replace(" currently ", " ").strip()
+    in_third_person = third_person(text)
+    told = in_third_person.replace(" currently ", " ").strip()
     everything = tokenize(told)
     kept = [i for i, token in enumerate(everything) if token.kind != Kind.STOP and token.key not in ("the", "our")]
     tokens = tuple(everything[i] for i in kept)
@@ -139,7 +150,7 @@ def statement(claim: Claim) -> Statement | None:
         start = next((n for n in helping if is_relative and tokens[n].key == "is"), helping[0])
         verbs = tuple(n for n in verbs if n >= start or (is_past(tokens[n]) and not is_relative))
     topic = " ".join(_DATE_WORDS.sub(" ", claim.context).lower().split()) if _is_dated(claim) else claim.context
-    return Statement(told, tokens, tuple(t.key for t in tokens), verbs, topic, announces, third_person(text) != text)
+    return Statement(told, tokens, tuple(t.key for t in tokens), verbs, topic, announces, in_third_person != text)
 
 
 def _is_dated(claim: Claim) -> bool:

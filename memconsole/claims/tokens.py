@@ -1,9 +1,10 @@
 """A sentence as tokens, each with a key under which other spellings of it compare equal."""
 
+import gc
 import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import lemminflect
 import snowballstemmer
@@ -31,6 +32,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _IDENTIFIER = re.compile(r"[\d_./:@=\\()+#$~?&]|^-|[a-z][A-Z]")
+_CONTRACTION = re.compile(r"(.+)['’](s|ll|re|ve|d|m)")
+_HYPHENATED = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)+")
 _QUALIFIER = {word: kind for kind, words in lexicon.QUALIFIERS.items() for word in words}
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
@@ -65,7 +68,15 @@ class Token:
 @lru_cache(maxsize=100_000)
 def parts_of_speech(word: str) -> dict[str, tuple[str, ...]]:
     """The dictionary's lemmas for a lower-case word, by part of speech. Empty for a word that it does not know."""
+    _load_dictionary()
     return dict(lemminflect.getAllLemmas(word))
+
+
+@cache
+def _load_dictionary() -> None:
+    """It stays for good. Left in the collector's care, it would add a tenth of a second to each full collection."""
+    lemminflect.getAllLemmas("be")
+    gc.freeze()
 
 
 def lemma(word: str) -> str:
@@ -135,12 +146,12 @@ def _word(text: str, start: int, opens_sentence: bool) -> list[Token]:
             replace(_plain(verb, start, True), text=text, end=end),
             Token(text, "negation", Kind.QUALIFIER, start, end),
         ]
-    if contraction := re.fullmatch(r"(.+)['’](s|ll|re|ve|d|m)", text):
+    if contraction := _CONTRACTION.fullmatch(text):
         *head, last = _word(contraction[1], start, opens_sentence)
         return [*head, replace(last, possessive=contraction[2] == "s" and last.kind in CONTENT)]
     if lower in ("e.g", "i.e"):
         return [Token(text, lower, Kind.FUNCTION, start, end)]
-    if re.fullmatch(r"[^\W\d_]+(?:-[^\W\d_]+)+", text) and not _IDENTIFIER.search(text):
+    if _HYPHENATED.fullmatch(text) and not _IDENTIFIER.search(text):
         parts = re.finditer(r"[^-]+", text)
         return [_plain(part[0], start + part.start(), opens_sentence and not part.start()) for part in parts]
     if _IDENTIFIER.search(text):
@@ -149,21 +160,26 @@ def _word(text: str, start: int, opens_sentence: bool) -> list[Token]:
 
 
 def _plain(text: str, start: int, opens_sentence: bool) -> Token:
-    lower, span = text.lower(), (start, start + len(text))
+    return Token(text, *_key_and_kind(text, opens_sentence), start, start + len(text))
+
+
+@lru_cache(maxsize=100_000)
+def _key_and_kind(text: str, opens_sentence: bool) -> tuple[str, Kind]:
+    lower = text.lower()
     capitalised = text[:1].isupper() and not opens_sentence and text != "I"
     shouted = text.isupper() and len(text) > 1
     qualifier = _QUALIFIER.get(lower) or _QUALIFIER.get(lemma(lower))
     if lower in lexicon.UNITS:
-        return Token(text, lexicon.UNITS[lower], Kind.UNIT, *span)
+        return lexicon.UNITS[lower], Kind.UNIT
     if (figure := alpha2digit(lower, "en", threshold=0)) != lower and lower != "first":
-        return Token(text, figure.rstrip("stndrh"), Kind.NUMBER, *span)
+        return figure.rstrip("stndrh"), Kind.NUMBER
     if qualifier and (shouted or not capitalised):
-        return Token(text, qualifier, Kind.QUALIFIER, *span)
+        return qualifier, Kind.QUALIFIER
     if lower in lexicon.FUNCTION_WORDS and not capitalised:
-        return Token(text, lower, Kind.FUNCTION, *span)
+        return lower, Kind.FUNCTION
     if not parts_of_speech(lower):
-        return Token(text, lower, Kind.NAME, *span)
-    return Token(text, stem(lower), Kind.NAME if capitalised or shouted else Kind.WORD, *span)
+        return lower, Kind.NAME
+    return stem(lower), Kind.NAME if capitalised or shouted else Kind.WORD
 
 
 def is_english(text: str) -> bool:

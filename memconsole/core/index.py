@@ -3,6 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from uuid import UUID
 
@@ -13,8 +14,9 @@ from memconsole.core.notes import ScopeKey
 from memconsole.core.ranking import Corpus, Document, Query, Vector, relevance, with_best_sentence
 
 Mask = NDArray[np.bool_]
-_ROW = np.dtype([("length", "f4"), ("said_at", "f8"), ("scope", "i4"), ("current", "?")])
+_ROW = np.dtype([("length", "f4"), ("said_at", "f8"), ("scope", "i4"), ("current", "?")], align=True)
 _KEPT_MASKS = 64
+_SHARED_OUT_FROM = 10_000  # rows. Fewer are read in about the time that it takes to start a thread.
 
 
 class Index:
@@ -62,7 +64,7 @@ class Index:
     def similarities(self, vectors: Sequence[Vector]) -> NDArray[np.float32]:
         asked, held = np.array(vectors, dtype=np.float32), self._vectors[: len(self.ids)]
         # A matrix product wakes BLAS's threads, which then spin through the next embedding.
-        found = np.vecdot(held, asked)[np.newaxis] if len(asked) == 1 else asked @ held.T
+        found = _dot_each(held, asked[0])[np.newaxis] if len(asked) == 1 else asked @ held.T
         for row, sentences in self._sentences.items():
             found[:, row] = with_best_sentence(found[:, row], asked, sentences)
         return found
@@ -96,3 +98,13 @@ class Index:
             by_scope = np.array([query.admits(scope) for scope in self._scopes], dtype=bool)
             self._admitted[wanted] = by_scope[self._rows["scope"][: len(self.ids)]]
         return self._admitted[wanted]
+
+
+def _dot_each(rows: Vector, vector: Vector) -> Vector:
+    """Many rows are read in two halves at once, since one core cannot use all the memory's bandwidth."""
+    if len(rows) < _SHARED_OUT_FROM:
+        return np.asarray(np.vecdot(rows, vector))
+    first, second = np.array_split(rows, 2)
+    with ThreadPoolExecutor(1) as helper:
+        of_second = helper.submit(np.vecdot, second, vector)
+        return np.concatenate([np.vecdot(first, vector), of_second.result()])

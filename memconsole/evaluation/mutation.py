@@ -157,7 +157,7 @@ def _contents(memory: Memory, harm: Damaged) -> Iterator[Content]:
 
 def _drafts(text: str, claim: Claim | None) -> list[cloze.Draft]:
     if not claim:
-        return cloze.write(text, CLAIMS_TRIED)
+        return list(cloze.write(text, CLAIMS_TRIED))
     (draft,) = cloze.write(claim.text, 1)
     questions = dict.fromkeys((cloze.with_context(claim, draft.question, draft.answer), draft.question))
     return [cloze.Draft(question, draft.answer, claim) for question in questions]

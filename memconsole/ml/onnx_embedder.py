@@ -6,6 +6,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,15 +25,14 @@ BATCH_TOKENS = 512  # larger batches were no quicker
 
 class Graph:
     def __init__(self, tokenizer: Path, graph: Path) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MOST_TOKENS)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # the cores share out whole batches, and a query never wakes a second
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        # A lone batch, such as a query, waits on reading the weights, and two threads do that in 0.6 of the time.
+        # Many batches are quicker with a core each.
+        self._alone, self._one_of_many = _session(graph, threads=2), _session(graph, threads=1)
 
     def embed(self, texts: Sequence[str]) -> Vector:
         """A row for each text."""
@@ -40,15 +40,25 @@ class Graph:
         batches = _of_equal_length(tokens)
         given = [np.array([tokens[position] for position in batch], dtype=np.int64) for batch in batches]
         if len(batches) == 1:
-            return self._run(given[0])
+            return _run(self._alone, given[0])
         with ThreadPoolExecutor(os.cpu_count()) as cores:
-            vectors = np.concatenate(list(cores.map(self._run, given)))
+            vectors = np.concatenate(list(cores.map(partial(_run, self._one_of_many), given)))
         return vectors[np.argsort(np.concatenate(batches))]
 
-    def _run(self, ids: Any) -> Vector:
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        means = self._session.run(None, inputs)[0].mean(axis=1)
-        return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), dtype=np.float32)
+
+def _session(graph: Path, *, threads: int) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # an idle thread leaves its core free
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _run(session: Any, ids: Any) -> Vector:
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    means = session.run(None, inputs)[0].mean(axis=1)
+    return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), dtype=np.float32)
 
 
 def _of_equal_length(tokens: list[list[int]]) -> list[list[int]]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from memconsole.claims import lexicon, verbs
@@ -9,6 +10,7 @@ from memconsole.claims.grading import BLANK
 from memconsole.claims.keywords import keywords
 from memconsole.claims.split import Claim, split
 from memconsole.claims.tokens import UNSPACED, Kind, Token, parts_of_speech, tokenize
+from memconsole.core import limits
 from memconsole.core.text import HEADING_SEPARATOR
 
 LONGEST_ANSWER_WORDS = 4
@@ -45,10 +47,11 @@ def gives_away(question: str, answer: str) -> bool:
     )
 
 
-def write(text: str, count: int) -> list[Draft]:
+@lru_cache(maxsize=2 * limits.MEMORIES_PER_WRITE)
+def write(text: str, count: int) -> tuple[Draft, ...]:
     """Up to `count` probes, on the claims that have most to lose. There is always one."""
     drafts = ranked_drafts(text)[:count] or [whole(split(text)[0])]
-    return [draft if _has_cues(draft.question) else whole(draft.claim) for draft in drafts]
+    return tuple(draft if _has_cues(draft.question) else whole(draft.claim) for draft in drafts)
 
 
 def _has_cues(question: str) -> bool:

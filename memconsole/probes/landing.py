@@ -40,9 +40,9 @@ def _entered(change: Change, reason: Reason) -> list[Memory]:
     """The memories that are new, have come back, or have become durable."""
     restored = [document.id for document in change.restorations]
     promoted = [amendment.memory_id for amendment in change.amendments if amendment.reason == Reason.PROMOTE]
-    added = [addition.memory.id for addition in change.additions]
     memories = Memory.objects.select_related("scope")
-    entered = list(memories.filter(pk__in=[*added, *restored, *promoted]))
+    entered = [addition.memory for addition in change.additions]
+    entered += memories.filter(pk__in=[*restored, *promoted])
     if reason in PLAIN:  # writing an episode again as a durable memory makes it one
         restated = [one.memory_id for one in change.amendments if one.absorbs.get("tier") == Tier.DURABLE]
         entered += memories.filter(pk__in=restated, probes=None)

@@ -1,12 +1,13 @@
 import os
 import warnings
 
-from django.core.asgi import get_asgi_application
+import django
 from django.db.backends.signals import connection_created
 
 from memconsole.ml import embedder
 from memconsole.store import outages
 from memconsole.web.bodies import limit_bodies
+from memconsole.web.handler import Handler
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memconsole.project.settings")
 os.environ["MEMCONSOLE_PROCESS"] = "web"
@@ -14,9 +15,9 @@ os.environ["MEMCONSOLE_PROCESS"] = "web"
 warnings.filterwarnings("ignore", message="StreamingHttpResponse must consume synchronous iterators")
 
 connection_created.connect(outages.replace_dead_connections)
-_django = limit_bodies(get_asgi_application())
+django.setup(set_prefix=False)
 
 from memconsole.mcp.http import with_mcp  # noqa: E402 (its models need Django to be set up)
 
-application = with_mcp(_django)
+application = with_mcp(limit_bodies(Handler()))
 embedder.embed(["Loads the model now, so that the first request does not wait for it."])

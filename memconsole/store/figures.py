@@ -24,10 +24,16 @@ def may_lag(space: Space) -> bool:
 
 def of(space: Space, count: Callable[[Space], Figure]) -> Figure:
     """For pages alone. Whatever decides something must count for itself."""
+    found = kept(space, count)
+    return count(space) if found is None else found
+
+
+def kept(space: Space, count: Callable[[Space], Figure]) -> Figure | None:
+    """The worker's last count, if the space is large and there is one."""
     with suppress(RedisError):
-        if may_lag(space) and (kept := cache.get(_key(space, count))) is not None:
-            return kept
-    return count(space)
+        if may_lag(space):
+            return cache.get(_key(space, count))
+    return None
 
 
 def recount(space: Space, counts: Iterable[Callable[[Space], Any]]) -> None:

@@ -85,9 +85,9 @@ def listing(request: PageRequest) -> HttpResponse:
     filters = filters_of(form)
     found = _matching(request.space, filters)
     is_a_first_page = filters.keys() == {"only"} and "page" not in request.GET
-    if is_a_first_page and filters["only"] in BY_USE and figures.may_lag(request.space):
-        # Their order is worked out for each memory, so a worker keeps the first of them ready.
-        ids, _ = figures.of(request.space, ageing.leaders)[filters["only"]]
+    # The order of these lists is worked out for each memory, so a worker keeps the first of each ready.
+    if is_a_first_page and filters["only"] in BY_USE and (leaders := figures.kept(request.space, ageing.leaders)):
+        ids, _ = leaders[filters["only"]]
         found = found.filter(pk__in=ids)
     page = page_of(request, found)
     return render(request, "memories/list.html", {"form": form, "page": page, "filters": filters})
