@@ -68,7 +68,7 @@ def _review(space: Space) -> int:
         for cause in list(queue.causes(space)):
             with suppress(Conflict):  # an earlier decision has settled this one too
                 item = queue.item(cause)
-                decisions.decide(space, decisions.Seen(queue, item.id, item.version), verdict, REVIEWER)
+                decisions.decide(space, decisions.SeenItem(queue, item.id, item.version), verdict, REVIEWER)
                 decided += 1
     return decided
 

@@ -11,7 +11,7 @@ from memconsole.claims.grading import Result
 from memconsole.core.decay import Fading
 from memconsole.core.ranking import Document
 from memconsole.core.reach import Reach
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.probes import suite
 from memconsole.probes.models import Probe, Status
 from memconsole.probes.running import Runner, with_decay
@@ -26,7 +26,7 @@ from memconsole.store.models import Memory
 class Audit:
     def __init__(self, models: Models, llm: Llm | None = None) -> None:
         self.llm = llm
-        self.space, self.snapshot, self.probes = suite.load(models.space)
+        self.space, self.searcher, self.probes = suite.load(models.space)
         self.models, models.space = models, self.space
         embedding.require_current(self.space)
         self.audited = Audited(self.space.revision, self.space.epoch)
@@ -53,7 +53,7 @@ class Audit:
 
     def current(self, ids: Iterable[UUID]) -> dict[UUID, Memory]:
         """Those of the memories that are current. If one leaves later, publishing notices."""
-        held = [i for i in ids if i in self.snapshot.documents and self.snapshot.documents[i].valid_until is None]
+        held = [i for i in ids if i in self.searcher.documents and self.searcher.documents[i].valid_until is None]
         return Memory.objects.select_related("scope").in_bulk(held)
 
     def own_probes(self, memory_id: UUID) -> list[Probe]:
@@ -65,19 +65,19 @@ class Audit:
         probes = self._concerning(memory_id)
         before = self._results_of(probes, None)
         passing = (probe for probe in probes if before[probe.id].passed and probe.claims)
-        return any(not self.runner.weak([probe], before, self.snapshot.search, leaving_too) for probe in passing)
+        return any(not self.runner.weak([probe], before, self.searcher.search, leaving_too) for probe in passing)
 
     def passes_alone(self, probe: Probe, documents: list[Document]) -> bool:
         """Whether it passes with only these memories in the space, and no budget."""
-        alone = Snapshot(documents)
+        alone = Searcher(documents)
         results = self.runner.run([probe], lambda queries: alone.search([replace(q, budget=None) for q in queries]))
         return results[probe.id].passed
 
     def regressions(self, plans: Sequence[Plan]) -> list[Regression]:
         """The probes that pass now and would fail if these plans landed together."""
-        after = Change.union(plan.change for plan in plans).preview(self.snapshot)
+        after = Change.union(plan.change for plan in plans).preview(self.searcher)
         ended = {move.probe.id for plan in plans for move in plan.moves if move.ends_the_question}
-        has_aged = self.fading and (self.snapshot.has_aged(self.fading) or after.has_aged(self.fading))
+        has_aged = self.fading and (self.searcher.has_aged(self.fading) or after.has_aged(self.fading))
         failures: dict[UUID, Result] = {}
         for fading in (self.fading, None) if has_aged else (None,):
             reached = [probe for probe in self._reached(after, fading) if probe.id not in ended]
@@ -97,13 +97,13 @@ class Audit:
 
     def _results_of(self, probes: Sequence[Probe], fading: Fading | None) -> dict[UUID, Result]:
         """Each is run on first use, so that a run with nothing to propose calls no model."""
-        fading = fading if fading and self.snapshot.has_aged(fading) else None
+        fading = fading if fading and self.searcher.has_aged(fading) else None
         known = self._results[fading]
         if new := [probe for probe in probes if probe.id not in known]:
-            known |= self.runner.run(new, with_decay(self.snapshot.search, fading))
+            known |= self.runner.run(new, with_decay(self.searcher.search, fading))
         return known
 
-    def _reached(self, after: Snapshot, fading: Fading | None) -> list[Probe]:
+    def _reached(self, after: Searcher, fading: Fading | None) -> list[Probe]:
         """A new memory can crowd out an unrelated answer, so every probe is weighed against every changed memory."""
         return self._named(self._reach(fading).changed_in(after))
 
@@ -116,7 +116,7 @@ class Audit:
 
     def _reach(self, fading: Fading | None) -> Reach:
         if fading not in self._reaches:
-            self._reaches[fading] = self.runner.reach(self._asked, self.snapshot, fading)
+            self._reaches[fading] = self.runner.reach(self._asked, self.searcher, fading)
         return self._reaches[fading]
 
     def _named(self, positions: set[int]) -> list[Probe]:

@@ -1,25 +1,21 @@
 """Works out what a proposal's operations would do, and checks their coverage and grounding."""
 
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from uuid import UUID
 
 from consolidation.audit import Audit
+from consolidation.faults import fault, time_of_change
 from consolidation.guarded import is_recast
 from consolidation.models import Proposal
 from consolidation.plans import Plan, Shown, Step
 from consolidation.proposers.retention import highest_tier
+from consolidation.tracing import Tracer
 from memconsole.claims import classes, updates
-from memconsole.claims.compare import compare
 from memconsole.claims.exact import WIKI_LINK
 from memconsole.claims.grading import BLANK, Finding
 from memconsole.claims.keywords import keywords
 from memconsole.claims.lacking import pinpointed
-from memconsole.claims.rules import drawn_from
 from memconsole.claims.split import Claim, facts, split
-from memconsole.claims.statements import reported
-from memconsole.core import speakers
-from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Document, Query
 from memconsole.core.text import text_digest
@@ -43,10 +39,12 @@ def examine(audit: Audit, proposal: Proposal, leaving: set[UUID]) -> Plan:
 class _Examination:
     def __init__(self, audit: Audit, proposal: Proposal, leaving: set[UUID]) -> None:
         self.audit, self.judge, self.plan = audit, audit.models, Plan(proposal)
+        self.tracer = Tracer(self.judge)
         self.memories = audit.current(proposal.memory_ids)
         self.drafts: dict[tuple[int, str], Addition] = {}
         operations = proposal.parsed_operations
-        self.plan.report.faults = [fault for operation in operations if (fault := self._fault(operation))]
+        faults = (fault(operation, self.memories) for operation in operations)
+        self.plan.report.faults = list(filter(None, faults))
         if self.plan.report.faults:
             self.plan.report.steps = [self._unexamined(operation) for operation in operations]
             return
@@ -58,32 +56,11 @@ class _Examination:
             self._step(operation, found)
         self.plan.change.additions = list(self.drafts.values())
 
-    def _fault(self, operation: Operation) -> str:
-        named = [*operation.ids, *([operation.into] if operation.into else [])]
-        if gone := [memory_id for memory_id in named if memory_id not in self.memories]:
-            return f"Memory {gone[0]} is no longer current."
-        joins = operation.texts or operation.op not in (Op.FORGET, Op.PROMOTE)
-        if joins and len({self.memories[memory_id].scope_id for memory_id in named}) > 1:
-            return "The memories belong to different scopes, and nothing is joined across scopes."
-        if operation.op == Op.UPDATE:
-            if not operation.into and not operation.sources:
-                return "An update must cite the source of the newer fact."
-            if self._changed_at(operation) < max(self.memories[i].last_observed_at for i in operation.ids):
-                return "The replacement was observed before the memory that it would supersede."
-        return ""
-
     def _unexamined(self, operation: Operation) -> Step:
         stored = Memory.objects.filter(space=self.audit.space, pk__in=operation.ids)
         return Step(
             operation.reason, [_shown(memory) for memory in stored], [Shown("", text) for text in operation.texts]
         )
-
-    def _changed_at(self, operation: Operation) -> datetime:
-        last_true = max(self.memories[memory_id].last_observed_at for memory_id in operation.ids)
-        if operation.observed_at or not operation.into:
-            return operation.observed_at or max(clock.now(), last_true)
-        newer = self.memories[operation.into]
-        return newer.observed_at if newer.observed_at >= last_true else newer.last_observed_at
 
     def _results(self, operation: Operation) -> list[Memory]:
         """What the operation leaves in place of its memories. A text that is already stored is not stored again."""
@@ -111,7 +88,7 @@ class _Examination:
         if operation.policy == Reason.ROLL_UP:
             self._roll_up(olds, results, step)
             return
-        step.grounding = self._grounding(operation, named)
+        step.grounding = self.tracer.grounding(operation, named)
 
         shown = {memory.id: _shown(memory) for memory in results}
         replace = {
@@ -132,22 +109,12 @@ class _Examination:
             for new in (memory for memory in results if memory._state.adding):
                 new.tier = min(new.tier, highest_tier(self.audit.space, new))
 
-    def _grounding(self, operation: Operation, named: list[Memory]) -> list[Finding]:
-        evidence = [*(memory.text for memory in named), *(source.quote for source in operation.sources if source.quote)]
-        ids = [*operation.ids, *(None for _ in operation.sources)]
-        claims = [claim for text in operation.texts for claim in facts(text)]
-        if operation.op == Op.EXTRACT:
-            return [self._stated(claim, operation.sources) for claim in claims]
-        if operation.op == Op.GENERALISE:
-            return [Finding.of(drawn_from(claim, evidence, self.judge), ids) for claim in claims]
-        return self._findings(claims, evidence, ids, explained=True)
-
     def _weigh_what_is_added(self, operation: Operation, named: list[Memory], results: list[Memory]) -> None:
         """What only a cited quote supports has that source's authority, and may recast a guarded memory."""
         has_quoted = False
         if operation.op != Op.UPDATE and operation.sources:
             claims = [claim for text in operation.texts for claim in facts(text)]
-            has_quoted = not all(finding.kept for finding in self._findings_in(claims, named))
+            has_quoted = not all(finding.kept for finding in self.tracer.findings(claims, named))
         for draft in (memory for memory in results if has_quoted and memory._state.adding):
             draft.authority = min(draft.authority, *(source.authority for source in operation.sources))
         for old in (memory for memory in named if memory not in results and operation.op != Op.FORGET):
@@ -159,11 +126,11 @@ class _Examination:
         titles = {self.memories[memory_id].heading for memory_id in operation.ids}
         # A link between two notes has nothing left to say once they are one.
         claims = [claim for claim in facts(old.text) if WIKI_LINK.sub(r"\1", claim.text) not in titles - {claim.text}]
-        findings = self._findings_in(claims, results, explained=True)
+        findings = self.tracer.findings(claims, results, explained=True)
         for position, (claim, finding) in enumerate(zip(claims, findings, strict=True)):
             if not finding.kept:
                 others = {memory.id: memory for memory in (*results, *self._survivors_near(claim, old))}
-                (elsewhere,) = self._findings_in([claim], list(others.values()))
+                (elsewhere,) = self.tracer.findings([claim], list(others.values()))
                 if elsewhere.kept or not results:
                     findings[position] = elsewhere
                     heirs.update({UUID(i): others[UUID(i)] for i in elsewhere.memory_ids if elsewhere.kept})
@@ -173,7 +140,7 @@ class _Examination:
         self.plan.change.exits.append(Exit(old.id, Reason(step.reason), list(heirs)))
         for probe in self.audit.own_probes(old.id):
             if probe.memory_id and heirs:
-                holder = self._holder(probe.expected, list(heirs.values()))
+                holder = self.tracer.holder(probe.expected, list(heirs.values()))
                 is_given_up = not holder and self.plan.proposal.run.overruled
                 is_given_up |= self._asks_in_the_old_words(probe, findings, list(heirs.values()))
                 move = Move(probe, old.id, active=False) if is_given_up else Move(probe, holder or next(iter(heirs)))
@@ -193,7 +160,7 @@ class _Examination:
 
     def _document(self, memory: Memory) -> Document:
         draft = self.drafts.get((memory.scope_id, memory.digest))
-        return draft.document if draft and memory._state.adding else self.audit.snapshot.documents[memory.id]
+        return draft.document if draft and memory._state.adding else self.audit.searcher.documents[memory.id]
 
     def _generalise(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
         for rule in results:
@@ -202,7 +169,7 @@ class _Examination:
                 rule.type, rule.inferred, rule.tier, rule.key = MemoryType.RULE, True, Tier.DURABLE, ""
             self.plan.change.exceptions += [(rule.id, exception) for exception in operation.exceptions]
         # An LLM may draw several rules from one episode, and its episodes fade in their own time.
-        if not operation.judge and all(f.kept for f in self._findings_in(facts(old.text), results)):
+        if not operation.judge and all(f.kept for f in self.tracer.findings(facts(old.text), results)):
             return self._rewrite(operation, old, results, step)
         step.before.remove(_shown(old))
         step.drawn_from.append(_shown(old))
@@ -218,7 +185,7 @@ class _Examination:
         others = pinpointed([support for support in others if support.claim not in updated], self.judge)
         step.let_go += [claim.text for claim in updated]
         step.coverage += [Finding.of(support, [memory.id for memory in results]) for support in others]
-        changed_at = self._changed_at(operation)
+        changed_at = time_of_change(operation, self.memories)
         for heir in results:
             if heir._state.adding and _is_a_part_of(old, heir, operation):
                 self._hand_over(old, heir, Reason.UPDATE, None)  # the part of the note that still holds
@@ -241,7 +208,7 @@ class _Examination:
         valid_until = None if operation.retracts else max(changed_at, old.observed_at + INSTANT)
         self.plan.change.exits.append(Exit(old.id, Reason.UPDATE, [memory.id for memory in results], valid_until))
         for probe in self.audit.own_probes(old.id):
-            if not (holder := self._holder(probe.expected, results)):
+            if not (holder := self.tracer.holder(probe.expected, results)):
                 as_of = None if operation.retracts else old.observed_at
                 self.plan.moves.append(Move(probe, probe.memory_id, active=bool(as_of), as_of=as_of))
             elif probe.memory_id:
@@ -249,13 +216,13 @@ class _Examination:
         return results
 
     def _forget(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
-        step.let_go += [finding.claim for finding in self._findings_in(facts(old.text), results) if not finding.kept]
+        step.let_go += [finding.claim for finding in self.tracer.findings(facts(old.text), results) if not finding.kept]
         for heir in (heir for heir in results if heir.id != operation.into):  # what overrules it takes nothing over
             self._hand_over(old, heir, operation.reason, operation)
         self.plan.change.exits.append(Exit(old.id, operation.reason, [memory.id for memory in results]))
         for probe in self.audit.own_probes(old.id):
             if probe.memory_id:  # any other probe still gates
-                holder = self._holder(probe.expected, results)
+                holder = self.tracer.holder(probe.expected, results)
                 self.plan.moves.append(Move(probe, holder or old.id, active=bool(holder)))
         return results
 
@@ -270,12 +237,6 @@ class _Examination:
             self.plan.change.exits.append(Exit(entry.id, Reason.ROLL_UP, [summary.id for summary in results]))
             probes = (probe for probe in self.audit.own_probes(entry.id) if probe.memory_id)
             self.plan.moves += [Move(probe, entry.id, active=False) for probe in probes]
-
-    def _stated(self, claim: Claim, sources: list[Citation]) -> Finding:
-        """Whether every source states the claim, with "I" read as its speaker."""
-        quotes = (reported(s.quote, speakers.of_source(s.author, s.authority)) for s in sources)
-        findings = [self._findings([claim], [quote], [None])[0] for quote in quotes]
-        return min(findings, key=lambda finding: finding.kept)
 
     def _extract(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
         step.before.remove(_shown(old))
@@ -304,30 +265,11 @@ class _Examination:
     def _survivors_near(self, claim: Claim, old: Memory) -> list[Memory]:
         (vector,) = self.audit.models.embed([str(claim)])
         query = Query(keywords(str(claim)), vector, NEIGHBOURS + len(self.leaving), scope=old.scope.key)
-        (hits,) = self.audit.snapshot.search([query])
+        (hits,) = self.audit.searcher.search([query])
         near = [h.document.id for h in hits if h.document.id not in self.leaving and h.document.scope == old.scope.key]
         drafts = [draft.memory for draft in self.drafts.values() if draft.memory.scope_id == old.scope_id]
         stored = self.audit.current(near[:NEIGHBOURS])
         return [*drafts, *(stored[memory_id] for memory_id in near if memory_id in stored)]
-
-    def _holder(self, claims: Sequence[Claim], memories: list[Memory]) -> UUID | None:
-        """The memory in which a probe's claims live on, if they all do."""
-        findings = self._findings_in(claims, memories)
-        if not memories or not all(finding.kept for finding in findings):
-            return None
-        return UUID(findings[0].memory_ids[0]) if findings else memories[0].id
-
-    def _findings_in(
-        self, claims: Sequence[Claim], memories: list[Memory], *, explained: bool = False
-    ) -> list[Finding]:
-        texts = [memory.text for memory in memories]
-        return self._findings(claims, texts, [memory.id for memory in memories], explained=explained)
-
-    def _findings(
-        self, claims: Sequence[Claim], texts: list[str], ids: list[UUID | None], *, explained: bool = False
-    ) -> list[Finding]:
-        supports = compare([(claim, texts) for claim in claims], self.judge)
-        return [Finding.of(support, ids) for support in (pinpointed(supports, self.judge) if explained else supports)]
 
 
 def _is_a_part_of(old: Memory, heir: Memory, operation: Operation) -> bool:

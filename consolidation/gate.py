@@ -7,7 +7,7 @@ from consolidation import holds, reverts
 from consolidation.audit import Audit
 from consolidation.examine import examine
 from consolidation.models import GateVerdict, Proposal, Run, RunKind
-from consolidation.plans import Plan, Report, Shown
+from consolidation.plans import Plan, ProposalReport, Shown
 from memconsole.claims.split import Claim, split
 from memconsole.claims.words import content
 from memconsole.core.operations import Op
@@ -47,7 +47,7 @@ def verdict(plans: Sequence[Plan]) -> GateVerdict:
     return max((plan.report.verdict for plan in plans), key=list(GateVerdict).index, default=GateVerdict.PASSED)
 
 
-def confirms(audit: Audit, repaired: Plan, failure: Report) -> bool:
+def confirms(audit: Audit, repaired: Plan, failure: ProposalReport) -> bool:
     """Whether each claim that a repair put back is recalled for a wording that neither it nor any probe has."""
     at_fault = {finding.claim for step in failure.steps for finding in step.coverage if not finding.kept}
     olds = audit.current(leaving.memory_id for leaving in repaired.change.exits).values()
@@ -57,7 +57,7 @@ def confirms(audit: Audit, repaired: Plan, failure: Report) -> bool:
         for claim in split(old.text)
         if claim.text in at_fault or not at_fault
     ]
-    results = audit.runner.run(probes, repaired.change.preview(audit.snapshot).search)
+    results = audit.runner.run(probes, repaired.change.preview(audit.searcher).search)
     return all(result.passed for result in results.values())
 
 
@@ -71,7 +71,7 @@ def _unverified(audit: Audit, plan: Plan) -> list[Shown]:
     if plan.proposal.run.kind == RunKind.CONSOLIDATION:  # its folds are into what surely states the claim as well
         together |= {operation.into for operation in plan.proposal.parsed_operations if operation.into}
     return [
-        Shown(str(leaving.memory_id), audit.snapshot.documents[leaving.memory_id].text)
+        Shown(str(leaving.memory_id), audit.searcher.documents[leaving.memory_id].text)
         for leaving in plan.change.exits
         if leaving.reason in LOSSLESS and not audit.is_covered(leaving.memory_id, together)
     ]

@@ -57,8 +57,12 @@ def carry_out(job: Job, work: Callable[[Job], None], fail: Callable[[Job, str, E
 
 def mark_failed(job: Leased, error: str, **values: object) -> bool:
     """Returns False if another worker has the job by now."""
-    failed = {"status": RunStatus.FAILED, "stage": "", "error": error, "finished_at": clock.now()}
-    return bool(leases.held(job).update(**failed | values))
+    return bool(leases.held(job).update(**failure(error) | values))
+
+
+def failure(error: str) -> dict[str, object]:
+    """The values of a job that has just failed."""
+    return {"status": RunStatus.FAILED, "stage": "", "error": error, "finished_at": clock.now()}
 
 
 def see_through(

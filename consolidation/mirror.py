@@ -17,8 +17,8 @@ from memconsole.claims.grading import Finding
 from memconsole.claims.keywords import keywords
 from memconsole.claims.split import Claim, facts, split
 from memconsole.core import ranking
-from memconsole.core import snapshot as snapshots
 from memconsole.core.notes import Note
+from memconsole.core.searcher import Searcher
 from memconsole.core.text import HEADING_SEPARATOR, split_heading, text_digest
 from memconsole.core.vocabulary import Reason, State
 from memconsole.probes.models import Probe, Status
@@ -53,20 +53,20 @@ def difference(audit: Audit, snapshot: Snapshot) -> Change:
     texts = [note.text for note in new if not quarantine.kinds(note)]
     change = Write(space, new, audit.models.embeddings(texts), Reason.SNAPSHOT).change
     change.restorations = search.documents_by_id(returning)
-    change.exits = [Exit(i, Reason.SNAPSHOT) for i in sorted(audit.snapshot.documents.keys() - staying)]
+    change.exits = [Exit(i, Reason.SNAPSHOT) for i in sorted(audit.searcher.documents.keys() - staying)]
     return change
 
 
 def examine(audit: Audit, proposal: Proposal, change: Change) -> Plan:
     """Finds where the claims of each memory that left have gone. A probe whose claim went nowhere stays, and fails."""
-    after = change.preview(audit.snapshot)
+    after = change.preview(audit.searcher)
     plan = Plan(proposal, replace(change, exits=[]))
     olds = audit.current(leaving.memory_id for leaving in change.exits)
     followed = _follow(audit, after, list(olds.values()))
     for old in (olds[leaving.memory_id] for leaving in change.exits):
         findings = {claim: Finding.of(*followed[old.id, claim]) for claim in _asked(old)}
         stated = [findings[claim] for claim in _stated(old)]
-        heirs = _heirs(stated, audit.snapshot)
+        heirs = _heirs(stated, audit.searcher)
         plan.change.exits.append(Exit(old.id, Reason.SNAPSHOT, heirs))
         successors = [Shown(str(heir), after.documents[heir].text) for heir in heirs]
         before = [Shown(str(old.id), old.text)]
@@ -95,7 +95,7 @@ def _asked(memory: Memory) -> list[Claim]:
     return list(dict.fromkeys([*_stated(memory), *facts(memory.text)]))
 
 
-def _heirs(findings: list[Finding], before: snapshots.Snapshot) -> list[UUID]:
+def _heirs(findings: list[Finding], before: Searcher) -> list[UUID]:
     """A memory that was there all along is no heir to one of which it happens to say a part."""
     holders = dict.fromkeys(UUID(i) for f in findings if f.verdict != Verdict.LOST for i in f.memory_ids)
     is_whole = all(finding.kept for finding in findings)
@@ -108,9 +108,7 @@ def failing_since(run: Run) -> QuerySet[Probe]:
     return run.space.probes.filter(active=True, status=Status.FAILING, memory__in=left)
 
 
-def _follow(
-    audit: Audit, after: snapshots.Snapshot, olds: list[Memory]
-) -> dict[tuple[UUID, Claim], tuple[Support, list[UUID]]]:
+def _follow(audit: Audit, after: Searcher, olds: list[Memory]) -> dict[tuple[UUID, Claim], tuple[Support, list[UUID]]]:
     """How well each claim is supported by its nearest memories in the new state, and their ids."""
     owned = [(old, claim) for old in olds for claim in _asked(old)]
     vectors = audit.models.embed([str(claim) for _, claim in owned])
@@ -128,7 +126,7 @@ def _follow(
         for (old, claim), hits in zip(owned, after.search(queries), strict=True)
     ]
     cases = [(claim, [document.text for document in pool]) for (_, claim), pool in zip(owned, pools, strict=True)]
-    were_there = {document.text for document in audit.snapshot.documents.values()} & {t for _, ts in cases for t in ts}
+    were_there = {document.text for document in audit.searcher.documents.values()} & {t for _, ts in cases for t in ts}
     bystanders = {claim for text in (*were_there, *(old.text for old in olds)) for claim in split(text)}
     supports = one_edit_each(compare(cases, audit.models, bystanders=bystanders))
     return {

@@ -41,7 +41,7 @@ class Regression:
 
 
 @dataclass
-class Report:
+class ProposalReport:
     steps: list[Step] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)  # other than those of the three checks
     regressions: list[Regression] = field(default_factory=list)
@@ -83,7 +83,7 @@ class Plan:
     proposal: Proposal
     change: Change = field(default_factory=Change)
     moves: list[Move] = field(default_factory=list)
-    report: Report = field(default_factory=Report)
+    report: ProposalReport = field(default_factory=ProposalReport)
     # Memories that are protected or have a person's probe, and whose meaning it may change without forgetting them.
     recast: list[UUID] = field(default_factory=list)
 

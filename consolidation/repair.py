@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from consolidation.plans import Report, Step
+from consolidation.plans import ProposalReport, Step
 from consolidation.proposers import rewrites
 from memconsole.claims.split import split
 from memconsole.core.operations import Op, Operation
@@ -17,7 +17,7 @@ WEAKENED = "weakened what went beyond the source"
 SPLIT = "split it into one memory a claim"
 
 
-def reword(operations: list[Operation], report: Report, llm: Llm) -> tuple[list[Operation], list[str]] | None:
+def reword(operations: list[Operation], report: ProposalReport, llm: Llm) -> tuple[list[Operation], list[str]] | None:
     """As `mend`, by an LLM."""
     if report.faults or report.texts_hold:
         return None
@@ -33,14 +33,14 @@ def reword(operations: list[Operation], report: Report, llm: Llm) -> tuple[list[
     return None if mended == operations or _changes_nothing(mended, report) else (mended, [f"had {llm.name} reword it"])
 
 
-def _changes_nothing(operations: list[Operation], report: Report) -> bool:
+def _changes_nothing(operations: list[Operation], report: ProposalReport) -> bool:
     return all(
         set(map(text_digest, operation.texts)) == {text_digest(old.text) for old in step.before}
         for operation, step in zip(operations, report.steps, strict=True)
     )
 
 
-def mend(operations: list[Operation], report: Report) -> tuple[list[Operation], list[str]] | None:
+def mend(operations: list[Operation], report: ProposalReport) -> tuple[list[Operation], list[str]] | None:
     """The mended operations and what was done to them, or None if there is nothing to try."""
     if report.faults:
         return None

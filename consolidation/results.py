@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from consolidation.plans import Plan
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.core.text import plural, tokens_in
 from memconsole.core.vocabulary import Reason
 
@@ -23,7 +23,7 @@ _DONE: dict[str, tuple[str, str]] = {
 }
 
 
-def of(snapshot: Snapshot, plans: Sequence[Plan]) -> dict[str, Any]:
+def of(snapshot: Searcher, plans: Sequence[Plan]) -> dict[str, Any]:
     """A run's result as counts, with no text. `if_approved` is the size once the held changes have landed too."""
     before = {one.id: one.text for one in snapshot.documents.values() if one.valid_until is None}
     landing = [plan for plan in plans if plan.can_land]

@@ -25,7 +25,7 @@ def examine(audit: Audit, proposal: Proposal, changeset: Changeset) -> Plan:
     if proposal.in_part and not plan.change.restorations:
         plan.report.faults.append("It is no longer out of the store, or the same text has been stored again.")
         return plan
-    leaving = [audit.snapshot.documents[leaving.memory_id] for leaving in plan.change.exits]
+    leaving = [audit.searcher.documents[leaving.memory_id] for leaving in plan.change.exits]
     returning = plan.change.restorations
     before, after = ([Shown(str(d.id), d.text) for d in documents] for documents in (leaving, returning))
     plan.report.steps.append(Step(Reason.REVERT, before, after))

@@ -65,7 +65,7 @@ def withdraw(run: Run, why: str) -> bool:
     """Ends a run that has not finished, so that it lands nothing. Returns False if it has just finished."""
     with transaction.atomic():
         unfinished = Run.objects.filter(pk=run.pk, status__in=UNFINISHED)
-        if not unfinished.update(status=RunStatus.FAILED, stage="", error=why, finished_at=clock.now()):
+        if not unfinished.update(**lifecycle.failure(why)):
             return False
         run.proposals.update(outcome=Outcome.REFUSED)
     return True
@@ -109,7 +109,7 @@ def _propose_gate_repair_publish(run: Run, audit: Audit) -> None:
             plan.report.unsure = False
     refused = [plan.proposal for plan in plans if plan.report.verdict != GateVerdict.PASSED]
     disputes = found.disputes(refused) if found else []
-    result = results.of(audit.snapshot, plans) if found else None
+    result = results.of(audit.searcher, plans) if found else None
     with spaces.locked(run.space) as space:
         if not run.dry_run:
             if found:
@@ -141,7 +141,7 @@ def _record_snapshot(run: Run, audit: Audit) -> None:
 def _proposed(run: Run, audit: Audit) -> Proposed:
     forgotten, cap = holds.allowance(audit.space, run.actor)
     return propose(
-        audit.snapshot,
+        audit.searcher,
         audit.models,
         audit.llm,
         retry_refused=run.trigger == Trigger.MANUAL,

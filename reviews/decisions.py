@@ -27,7 +27,7 @@ OVERRULE = "overrule"
 
 
 @dataclass(frozen=True)
-class Seen:
+class SeenItem:
     """An item as it was when a person saw it."""
 
     queue: Queue
@@ -37,14 +37,14 @@ class Seen:
 
 def decide(
     space: Space,
-    seen: Seen,
+    seen: SeenItem,
     verdict: str,
     person: Actor,
     *,
     data: Any = None,
     note: str = "",
     batch: UUID | None = None,
-    alike: Sequence[Seen] = (),
+    alike: Sequence[SeenItem] = (),
 ) -> Decision:
     """`data` fills the item's form, for an edit. `batch` marks one of several decisions made at once.
 
@@ -118,7 +118,7 @@ def made_with(decision: Decision) -> int:
     return decision.space.decisions.filter(batch=decision.batch, queue=decision.queue, at__gte=decision.at).count()
 
 
-def decide_many(space: Space, seen: list[Seen], verdict: str, person: Actor, note: str = "") -> int:
+def decide_many(space: Space, seen: list[SeenItem], verdict: str, person: Actor, note: str = "") -> int:
     """How many were decided. Items that are protected, or have changed, are left as they are."""
     batch, decided = clock.new_id(), 0
     for one in seen:
@@ -204,7 +204,7 @@ def outcome(decision: Decision) -> str:
     return next((choice.effect for choice in choices if choice.verdict == decision.verdict), "")
 
 
-def _as_seen(space: Space, seen: Seen) -> Item:
+def _as_seen(space: Space, seen: SeenItem) -> Item:
     cause = seen.queue.causes(space).filter(pk=seen.item_id).first()
     item = seen.queue.item(cause) if cause else None
     if item and item.version == seen.version:

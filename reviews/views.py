@@ -21,11 +21,11 @@ from memconsole.probes import suite
 from memconsole.store import figures
 from memconsole.store.models import Space
 from reviews import decisions, insights, queues, today
-from reviews.decisions import Seen
+from reviews.decisions import SeenItem
 from reviews.items import EDIT, Item, Queue
 
 
-class Filters(forms.Form):
+class ReviewFilters(forms.Form):
     q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
 
 
@@ -41,7 +41,7 @@ class _Reply:
 
 @space_page()
 def review(request: PageRequest, name: str = "") -> HttpResponse:
-    queue, form = queues.named(name) if name else None, Filters(request.GET)
+    queue, form = queues.named(name) if name else None, ReviewFilters(request.GET)
     reply = _act(request) if request.method == "POST" else _Reply(request.GET.get("item", ""))
     counts = queues.counts(request.space)
     day, words = today.of(request.space, counts), filters_of(form).get("q")
@@ -119,10 +119,10 @@ def _find(space: Space, among: Sequence[Queue], item_id: str) -> Item | None:
         return None
 
 
-def parse_seen(token: str) -> Seen:
+def parse_seen(token: str) -> SeenItem:
     """From `Item.token`."""
     name, item_id, version = [*token.split("/", 2), "", ""][:3]
-    return Seen(queues.named(name), _uuid(item_id), version)
+    return SeenItem(queues.named(name), _uuid(item_id), version)
 
 
 def _uuid(text: str) -> UUID:

@@ -114,7 +114,7 @@ def items_in(space, name):
 
 
 def decide(space, item, verdict, person=PERSON, **data):
-    return decisions.decide(space, decisions.Seen(item.queue, item.id, item.version), verdict, person, data=data)
+    return decisions.decide(space, decisions.SeenItem(item.queue, item.id, item.version), verdict, person, data=data)
 
 
 def undo(space, decision):

@@ -21,7 +21,7 @@ from consolidation.proposers.settled import Settled
 from consolidation.proposers.verdicts import Opinions
 from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Document
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.core.text import plural
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm
@@ -36,7 +36,7 @@ class Proposed:
     """The operations go to the gate. The rest changes no memory, and is saved with whatever lands."""
 
     operations: list[Operation]
-    conflicts: conflicts.Conflicts
+    conflicts: conflicts.FoundConflicts
     links: list[Pair]  # each a rule and an exception to it
     cleared: list[UUID]  # disputes that a recall suspected, and that are none
     examined: list[UUID]
@@ -54,7 +54,7 @@ def last_consolidation(space: Space) -> Run | None:
 
 
 def propose(
-    snapshot: Snapshot,
+    searcher: Searcher,
     models: Models,
     llm: Llm | None,
     *,
@@ -62,10 +62,10 @@ def propose(
     may_forget: int,
     report: Callable[[str], None],
 ) -> Proposed:
-    space, settled, draft = models.space, Settled(models.space), _Draft(snapshot)
+    space, settled, draft = models.space, Settled(models.space), _Draft(searcher)
     new = _new_in(space) & draft.free.keys()
     suspected = list(space.disputes.filter(Dispute.OPEN, examined=False))
-    draft.add(supersessions.propose(snapshot, models, settled))
+    draft.add(supersessions.propose(searcher, models, settled))
 
     report(f"Comparing {plural(len(new), 'new memory', 'new memories')} with their neighbours")
     logs = routines.propose(
@@ -73,7 +73,7 @@ def propose(
     )
     draft.add(logs.operations)
     again = [(d.older_id, d.newer_id) for d in suspected] + (_refused_folds(space) if retry_refused else [])
-    pairs = nominate(snapshot, draft.among(new - logs.logged), models) + again
+    pairs = nominate(searcher, draft.among(new - logs.logged), models) + again
     pairs = list(dict.fromkeys((min(pair), max(pair)) for pair in pairs if not settled.keeps_apart(*pair)))
     pairs = [pair for pair in pairs if draft.has(pair) and logs.logged.isdisjoint(pair)]
     memories = Memory.objects.in_bulk({memory_id for pair in pairs for memory_id in pair})
@@ -102,7 +102,7 @@ def propose(
         report("Asking the LLM")
         drawn, studied = extraction.propose(llm, set(draft.free))
         drawn += patterns.propose([pair for pair in peaceful if pair not in links], draft.free, memories, llm, models)
-        draft.operations += _each_text_once(drawn, snapshot)
+        draft.operations += _each_text_once(drawn, searcher)
     written = (
         rewrites.propose(llm, busy=draft.named | disputed | logs.logged, report=report) if llm else rewrites.Rewrites()
     )
@@ -121,8 +121,8 @@ def propose(
 class _Draft:
     """The operations so far, and the memories that they leave for the next proposer."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.free = {document.id: document for document in snapshot.documents.values() if document.valid_until is None}
+    def __init__(self, searcher: Searcher) -> None:
+        self.free = {document.id: document for document in searcher.documents.values() if document.valid_until is None}
         self.operations: list[Operation] = []
 
     def add(self, operations: Iterable[Operation]) -> None:
@@ -171,8 +171,8 @@ def _moved(disputes: list[Dispute], folds: list[Operation]) -> list[Dispute]:
     return list({frozenset((d.older_id, d.newer_id)): d for d in disputes if d.older_id != d.newer_id}.values())
 
 
-def _each_text_once(operations: list[Operation], snapshot: Snapshot) -> list[Operation]:
-    return list({(snapshot.documents[op.ids[0]].scope, op.texts[0]): op for op in reversed(operations)}.values())[::-1]
+def _each_text_once(operations: list[Operation], searcher: Searcher) -> list[Operation]:
+    return list({(searcher.documents[op.ids[0]].scope, op.texts[0]): op for op in reversed(operations)}.values())[::-1]
 
 
 def _refused_folds(space: Space) -> list[Pair]:

@@ -42,7 +42,7 @@ class Clash:
 
 
 @dataclass
-class Conflicts:
+class FoundConflicts:
     operations: list[Operation] = field(default_factory=list)
     disputes: list[Dispute] = field(default_factory=list)
     if_refused: dict[UUID, Dispute] = field(default_factory=dict)  # by the memory that an operation would replace
@@ -87,9 +87,9 @@ def confirm(found: list[Clash], opinions: Opinions) -> None:
             clash.confirmed_by = opinions.llm.name
 
 
-def settle(found: list[Clash], policy: str, *, already_asked: set[UUID]) -> Conflicts:
+def settle(found: list[Clash], policy: str, *, already_asked: set[UUID]) -> FoundConflicts:
     """A memory gives way to the first that replaced it, so that each value of a chain gets its own window."""
-    result, leaving, staying = Conflicts(), set[UUID](), set[UUID]()
+    result, leaving, staying = FoundConflicts(), set[UUID](), set[UUID]()
     for clash in found:
         winner = _winner(clash, ConflictPolicy(policy))
         loser = clash.older if winner is clash.newer else clash.newer

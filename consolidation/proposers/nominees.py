@@ -11,7 +11,7 @@ from memconsole.claims.split import Claim, facts, split
 from memconsole.claims.statements import are_of_two_people
 from memconsole.cleaning import neighbours
 from memconsole.core.ranking import Document, Query
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.store.cache import Models
 from memconsole.store.entities import Aliases
 from memconsole.store.models import Memory
@@ -34,7 +34,7 @@ class Likeness:
         return frozenset((self.older.id, self.newer.id))
 
 
-def nominate(snapshot: Snapshot, new: Iterable[Document], models: Models) -> list[Pair]:
+def nominate(searcher: Searcher, new: Iterable[Document], models: Models) -> list[Pair]:
     """Each new memory with its neighbours in its scope, so the work grows with the new and not with the store.
 
     They are found as recall finds them: by meaning, by shared words, and by the other names of an entity. A changed
@@ -51,7 +51,7 @@ def nominate(snapshot: Snapshot, new: Iterable[Document], models: Models) -> lis
             )
     pairs = (
         (document.id, hit.document.id)
-        for (document, _), hits in zip(asked, snapshot.search([query for _, query in asked]), strict=True)
+        for (document, _), hits in zip(asked, searcher.search([query for _, query in asked]), strict=True)
         for hit in hits
     )
     return list(dict.fromkeys((min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]))

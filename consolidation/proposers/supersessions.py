@@ -7,17 +7,17 @@ from itertools import pairwise
 from consolidation.proposers.settled import Settled
 from memconsole.claims import updates
 from memconsole.core.operations import Op, Operation
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.core.vocabulary import Reason, State
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
 from memconsole.store.writes import heirs_of
 
 
-def propose(snapshot: Snapshot, models: Models, settled: Settled) -> list[Operation]:
+def propose(searcher: Searcher, models: Models, settled: Settled) -> list[Operation]:
     operations: dict[Memory, Operation] = {}
     for old, new in pairs(models.space):
-        in_view = old.id in snapshot.documents and new.id in snapshot.documents
+        in_view = old.id in searcher.documents and new.id in searcher.documents
         if in_view and old not in operations and not settled.keeps_apart(old.id, new.id):
             rest = updates.remainder(old.text, new.text, models)
             is_whole = bool(old.key) and old.key == new.key  # a key names the question that both answer

@@ -45,7 +45,7 @@ class Receipt(models.Model):
         constraints = [models.UniqueConstraint(name="receipt_once", fields=["key", "name"])]
 
 
-class Role(StrEnum):
+class MemberRole(StrEnum):
     """A person's role in a space. Each can do all that the one before it can."""
 
     VIEWER = "viewer"
@@ -56,12 +56,12 @@ class Role(StrEnum):
 class Membership(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     space = models.ForeignKey(Space, models.PROTECT, related_name="memberships")
-    role = models.TextField(choices=choices(Role))
+    role = models.TextField(choices=choices(MemberRole))
 
     class Meta:
         constraints = [
             models.UniqueConstraint(name="one_role_per_space", fields=["user", "space"]),
-            one_of("membership_role", "role", Role),
+            one_of("membership_role", "role", MemberRole),
         ]
 
 

@@ -14,7 +14,7 @@ from django.http import HttpRequest, HttpResponse
 from django_htmx.middleware import HtmxDetails
 
 from memconsole.access import people
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.core.errors import Forbidden
 from memconsole.core.vocabulary import Actor, Mode
 from memconsole.store import spaces
@@ -36,9 +36,9 @@ class PageRequest(HttpRequest):
     can_change: bool  # memories, which in a mirror nobody can
 
 
-def space_page(read: Role = Role.VIEWER, write: Role = Role.REVIEWER) -> Callable[[View], View]:
+def space_page(read: MemberRole = MemberRole.VIEWER, write: MemberRole = MemberRole.REVIEWER) -> Callable[[View], View]:
     """Turns the URL's `space` into `request.space`, for a person whose role there is enough."""
-    ranks = list(Role)
+    ranks = list(MemberRole)
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -46,7 +46,7 @@ def space_page(read: Role = Role.VIEWER, write: Role = Role.REVIEWER) -> Callabl
             request.space = spaces.find(space, among=people.spaces_of(request.user))
             role, needed = people.role_in(request.user, request.space), write if request.method == "POST" else read
             request.actor = people.actor(request.user)
-            request.can_review, request.can_admin = role != Role.VIEWER, role == Role.ADMIN
+            request.can_review, request.can_admin = role != MemberRole.VIEWER, role == MemberRole.ADMIN
             request.can_change = request.can_review and request.space.mode == Mode.MANAGED
             if ranks.index(role) < ranks.index(needed):
                 raise Forbidden(

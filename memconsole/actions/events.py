@@ -55,9 +55,15 @@ class RawEvent:
 
     def episode(self, text: str) -> Note:
         return Note(
-            text, self.scope, [self.citation], self.observed_at, MemoryType.EPISODE,
-            durable=False, tier=Tier.EPISODIC, metadata=dict(self.metadata),
-        )  # fmt: skip
+            text,
+            self.scope,
+            [self.citation],
+            self.observed_at,
+            MemoryType.EPISODE,
+            durable=False,
+            tier=Tier.EPISODIC,
+            metadata=dict(self.metadata),
+        )
 
     @property
     def is_unsafe(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from memconsole.checking.report import Report, ReportedClaim
+from memconsole.checking.report import CheckReport, ReportedClaim
 from memconsole.checking.statements import spelling
 from memconsole.claims.split import plain
 from memconsole.core.errors import InvalidInput, naming_file
@@ -24,7 +24,7 @@ class Accepted:
     claims: set[str] = field(default_factory=set)  # by spelling, whatever happens to them
     headings: list[str] = field(default_factory=list)  # patterns, for sections that are meant to come and go
 
-    def apply(self, report: Report) -> None:
+    def apply(self, report: CheckReport) -> None:
         self.mark([*report.damage, *report.unsupported])
 
     def mark(self, findings: Sequence[ReportedClaim]) -> None:
@@ -57,7 +57,7 @@ def read(path: Path) -> Accepted:
     return accepted
 
 
-def add(path: Path, report: Report, wanted: Sequence[str]) -> int:
+def add(path: Path, report: CheckReport, wanted: Sequence[str]) -> int:
     """Accepts findings by id, or all that fail, and counts the new entries. What the file has is left as written."""
     ids = report.claim_ids(wanted)
     findings = [finding for finding in (*report.claims, *report.new) if finding.verdict != "kept"]

@@ -15,7 +15,7 @@ from memconsole.formats.rows import Row
 TITLE_CHARS = 100  # of a note, which has only its own first words for a title
 
 
-class EntryKind(StrEnum):
+class FileEntryKind(StrEnum):
     RULE = "rule"
     EXCEPTION = "exception"
     LESSON = "lesson"
@@ -27,13 +27,13 @@ class EntryKind(StrEnum):
 
 # What headings and front matter call each kind, in the singular and the plural.
 _NAMES = {
-    EntryKind.RULE: (
+    FileEntryKind.RULE: (
         "rule|convention|policy|constraint|preference|guideline|feedback",
         "rules|conventions|policies|constraints|preferences|guidelines|don['’]ts",
     ),
-    EntryKind.EXCEPTION: ("exception|caveat", "exceptions|caveats"),
-    EntryKind.LESSON: ("lesson|learning|insight|takeaway|gotcha", "lessons|learnings|insights|takeaways|gotchas"),
-    EntryKind.DECISION: ("decision", "decisions"),
+    FileEntryKind.EXCEPTION: ("exception|caveat", "exceptions|caveats"),
+    FileEntryKind.LESSON: ("lesson|learning|insight|takeaway|gotcha", "lessons|learnings|insights|takeaways|gotchas"),
+    FileEntryKind.DECISION: ("decision", "decisions"),
 }
 # "Lesson 12: Pin the driver", after any date. "Lessons learned" heads many.
 _ONE = {
@@ -47,11 +47,11 @@ _MANY = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class FileEntry:
     file: str
     line: int
     title: str
-    kind: EntryKind
+    kind: FileEntryKind
     heading: str = ""  # its own, if it has one
 
     @property
@@ -60,12 +60,12 @@ class Entry:
         return self.kind in _NAMES
 
 
-def listed_under(label: str) -> EntryKind | None:
+def listed_under(label: str) -> FileEntryKind | None:
     """The kind of what stands under a heading or a lead-in such as "Conventions"."""
     return next((kind for kind, pattern in _MANY.items() if pattern.fullmatch(label)), None)
 
 
-def named_by(title: str) -> EntryKind | None:
+def named_by(title: str) -> FileEntryKind | None:
     return next((kind for kind, pattern in _ONE.items() if pattern.match(title)), None)
 
 
@@ -86,7 +86,7 @@ class Entries:
         lineage = self.outline.lineage(self.outline.section_at(line)) if self.outline else []
         return next((one.lines.start for one in lineage if _words(unstamped(one.title)) == _words(label)), None)
 
-    def at(self, line: int, row: Row) -> Entry:
+    def at(self, line: int, row: Row) -> FileEntry:
         if not self.outline:
             return self._note(row, None)
         front = self.outline.front
@@ -94,12 +94,14 @@ class Entries:
         labels = [PurePosixPath(self.file).stem, *(plain(section.title) for section in lineage)]
         inherited = next(filter(None, map(listed_under, reversed(labels))), None) or named_by(front.get("type", ""))
         if name := front.get("description") and (front.get("title") or front.get("name")):
-            return Entry(self.file, 1, name, named_by(name) or inherited or EntryKind.FILE)
+            return FileEntry(self.file, 1, name, named_by(name) or inherited or FileEntryKind.FILE)
         owner = self._owner(lineage)
         if not owner:
             return self._note(row, inherited)
         title = plain(owner.title)
-        return Entry(self.file, owner.lines.start, title, named_by(title) or inherited or EntryKind.SECTION, title)
+        return FileEntry(
+            self.file, owner.lines.start, title, named_by(title) or inherited or FileEntryKind.SECTION, title
+        )
 
     def _owner(self, lineage: list[Section]) -> Section | None:
         """The section that is the entry. None directly under the file's title, or a heading such as "Rules"."""
@@ -111,14 +113,14 @@ class Entries:
             lineage.pop()
         return lineage[-1] if lineage and not listed_under(plain(lineage[-1].title)) else None
 
-    def _note(self, row: Row, kind: EntryKind | None) -> Entry:
+    def _note(self, row: Row, kind: FileEntryKind | None) -> FileEntry:
         heading, body = split_heading(row.note.text if row.note else "")
         words = plain(body[: 4 * TITLE_CHARS])
         title = words if len(words) <= TITLE_CHARS else f"{words[: TITLE_CHARS - 1].rsplit(' ', 1)[0]}…"
         label = plain(heading).rpartition(HEADING_SEPARATOR)[2]
-        kind = named_by(words) or kind or listed_under(label) or EntryKind.NOTE
+        kind = named_by(words) or kind or listed_under(label) or FileEntryKind.NOTE
         is_telling = label and (not self.outline or listed_under(label))
-        return Entry(self.file, row.line, f"{label}{HEADING_SEPARATOR}{title}" if is_telling else title, kind)
+        return FileEntry(self.file, row.line, f"{label}{HEADING_SEPARATOR}{title}" if is_telling else title, kind)
 
 
 def _words(text: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Sequence
 
-from memconsole.checking.entries import Entry, EntryKind
+from memconsole.checking.entries import FileEntry, FileEntryKind
 from memconsole.checking.findings import ID_CHARS
 from memconsole.checking.report import EntryFinding, ReportedClaim
 from memconsole.checking.statements import PlacedClaim
@@ -16,13 +16,17 @@ from memconsole.screening import secrets
 # sentence always resembles one that stays.
 TRACES = 0.2
 
-_KINDS = {Topic.RULE: EntryKind.RULE, Topic.EXCEPTION: EntryKind.EXCEPTION, Topic.DECISION: EntryKind.DECISION}
+_KINDS = {
+    Topic.RULE: FileEntryKind.RULE,
+    Topic.EXCEPTION: FileEntryKind.EXCEPTION,
+    Topic.DECISION: FileEntryKind.DECISION,
+}
 
 
 def of_entries(
     claims: Sequence[ReportedClaim], before: Sequence[PlacedClaim], after: Sequence[PlacedClaim]
 ) -> list[EntryFinding]:
-    by_entry: dict[Entry, list[ReportedClaim]] = defaultdict(list)
+    by_entry: dict[FileEntry, list[ReportedClaim]] = defaultdict(list)
     for finding in claims:
         by_entry[finding.statement.entry].append(finding)
     headings = {label for heading in {new.heading for new in after} for label in heading.split(HEADING_SEPARATOR)}
@@ -56,9 +60,9 @@ def _verdict(findings: list[ReportedClaim], *, is_gone: bool) -> Verdict:
     return Verdict.CHANGED if verdicts <= {Verdict.KEPT, Verdict.CHANGED} else Verdict.WEAKENED
 
 
-def _kind(entry: Entry, findings: list[ReportedClaim]) -> EntryKind:
+def _kind(entry: FileEntry, findings: list[ReportedClaim]) -> FileEntryKind:
     """A note that nothing above it names is of the kind that its own words show."""
-    if entry.kind != EntryKind.NOTE:
+    if entry.kind != FileEntryKind.NOTE:
         return entry.kind
     found = {topic for finding in findings for topic in finding.topics}
     return next((kind for topic, kind in _KINDS.items() if topic in found), entry.kind)

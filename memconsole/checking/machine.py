@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 from xml.etree import ElementTree
 
-from memconsole.checking.report import NEW, EntryFinding, Report, ReportedClaim
+from memconsole.checking.report import NEW, CheckReport, EntryFinding, ReportedClaim
 from memconsole.checking.shown import detail, harmless, one_line
 from memconsole.claims.compare import Verdict
 
@@ -13,7 +13,7 @@ from memconsole.claims.compare import Verdict
 NAME_CHARS = 160
 
 
-def as_json(report: Report) -> str:
+def as_json(report: CheckReport) -> str:
     """All ASCII, so that no character of a memory reaches a terminal as it is."""
     document = {
         "passed": not report.failed,
@@ -62,7 +62,7 @@ def _claim(finding: ReportedClaim) -> dict[str, Any]:
     }
 
 
-def as_junit(report: Report) -> str:
+def as_junit(report: CheckReport) -> str:
     """One test for each claim and each probe. What is damaged but does not fail the check is a skipped test."""
     root = ElementTree.Element("testsuites", name="memconsole check")
     claims, new, probes = (ElementTree.SubElement(root, "testsuite", name=name) for name in ("claims", "new", "probes"))

@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 from memconsole.checking import edits
-from memconsole.checking.report import Report, grouped
+from memconsole.checking.report import CheckReport, grouped
 from memconsole.checking.shown import detail, harmless
 from memconsole.core.text import plural
 
@@ -26,7 +26,7 @@ def _finished(value: Any) -> Any:
     return harmless(value) if type(value) is str else value
 
 
-def as_html(report: Report) -> str:
+def as_html(report: CheckReport) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE),
         autoescape=True,

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from memconsole.checking.report import Failure, Report
+from memconsole.checking.report import CheckReport, Failure
 from memconsole.checking.topics import Topic
 from memconsole.core.errors import InvalidInput
 
@@ -12,14 +12,14 @@ NOTHING, ANY = "none", "any"
 
 
 @dataclass(frozen=True)
-class Policy:
+class CheckPolicy:
     fail_on: frozenset[str]
     topics: frozenset[str] = frozenset()  # findings of these fail whatever the tolerance
     tolerated: float = 0
     tolerated_is_share: bool = False
 
     @classmethod
-    def parse(cls, fail_on: str, *, topics: str = "", tolerate: str | None = None) -> "Policy":
+    def parse(cls, fail_on: str, *, topics: str = "", tolerate: str | None = None) -> "CheckPolicy":
         names = frozenset(name.strip().casefold() for name in fail_on.split(","))
         if names != {NOTHING} and not names <= set(Failure):
             raise InvalidInput(f"--fail-on takes some of {','.join(Failure)}, or {NOTHING}; not {fail_on[:60]!r}.")
@@ -36,7 +36,7 @@ class Policy:
             )
         return cls(names, wanted, float(amount[1] or amount[2]), bool(amount[2]))
 
-    def apply(self, report: Report) -> None:
+    def apply(self, report: CheckReport) -> None:
         """Marks what fails. Within the tolerance, only findings of the named topics do; past it, all."""
         counted = {id(one) for one in (*report.damage, *report.unsupported) if one.verdict in self.fail_on}
         allowed = self.tolerated * len(report.claims) / 100 if self.tolerated_is_share else self.tolerated

@@ -15,7 +15,7 @@ from memconsole.claims.keywords import index_terms, keywords
 from memconsole.claims.split import Claim, plain
 from memconsole.core.notes import Note
 from memconsole.core.ranking import Document, Query
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.core.text import text_digest
 from memconsole.formats.probes import ProbeFile, ProbeSpec
 from memconsole.screening import secrets
@@ -48,13 +48,13 @@ class _Runner:
         notes = list({(note.scope, text_digest(note.text)): note for note in notes}.values())  # as an import folds them
         questions = [as_query(question) for probe in probes for question in probe.questions]
         self._embed([*(note.text for note in notes), *questions])
-        snapshot = Snapshot(self._document(position, note) for position, note in enumerate(notes))
+        searcher = Searcher(self._document(position, note) for position, note in enumerate(notes))
         results = []
         for start in range(0, len(probes), BATCH):
             self.progress("Running probes", start, len(probes))
             batch = probes[start : start + BATCH]
             asked = [(probe, question) for probe in batch for question in probe.questions]
-            found = snapshot.search([self._query(*pair) for pair in asked])
+            found = searcher.search([self._query(*pair) for pair in asked])
             cases = [
                 (_Expectation.of(probe), question, [hit.document for hit in hits])
                 for (probe, question), hits in zip(asked, found, strict=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from heapq import nlargest
 
-from memconsole.checking.entries import Entry, EntryKind
+from memconsole.checking.entries import FileEntry, FileEntryKind
 from memconsole.checking.statements import PlacedClaim
 from memconsole.checking.topics import Topic
 from memconsole.claims.compare import Verdict
@@ -68,9 +68,9 @@ class ReportedClaim:
 class EntryFinding:
     id: str
     verdict: Verdict
-    kind: EntryKind
+    kind: FileEntryKind
     title: str
-    entry: Entry = field(repr=False)
+    entry: FileEntry = field(repr=False)
     claims: list[ReportedClaim]
 
     @property
@@ -140,12 +140,12 @@ def by_gravity(entries: list[EntryFinding]) -> list[EntryFinding]:
 def headline(entries: list[EntryFinding]) -> str:
     """As in "3 lessons gone, 2 rules weakened". Empty if no entry is damaged."""
     counts = Counter((found.fate, found.kind) for found in entries if found.damage)
-    order = ((fate, kind) for fate in ("gone", Verdict.WEAKENED, Verdict.CHANGED) for kind in EntryKind)
+    order = ((fate, kind) for fate in ("gone", Verdict.WEAKENED, Verdict.CHANGED) for kind in FileEntryKind)
     return ", ".join(f"{plural(counts[fate, kind], kind)} {fate}" for fate, kind in order if counts[fate, kind])
 
 
 @dataclass
-class Report:
+class CheckReport:
     before: str
     after: str
     claims: list[ReportedClaim]  # one for each claim of the old version, in its order

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from memconsole.checking import fates, probing, versions
 from memconsole.checking.findings import Comparison, Progress
-from memconsole.checking.report import EntryFinding, Report
+from memconsole.checking.report import CheckReport, EntryFinding
 from memconsole.checking.versions import Side
 from memconsole.claims.compare import Verdict
 from memconsole.core.ranking import Vector
@@ -56,7 +56,7 @@ def check(
     with_new: bool = True,
     judge: LocalJudge | None = None,
     progress: Progress = lambda stage, done, total: None,
-) -> Report:
+) -> CheckReport:
     """Nothing in the report fails or is accepted yet. Without `with_new`, new claims are not looked at."""
     old, new, remarks = versions.read(before, after, text_field)
     judge = judge or LocalJudge(progress)
@@ -64,7 +64,7 @@ def check(
     comparison.judge_claims(comparison.open, progress)
     claims = comparison.findings(comparison.before)
     entries = fates.of_entries(claims, old.statements, new.statements)
-    report = Report(old.label, new.label, claims, entries, comparison.unsupported(progress) if with_new else [])
+    report = CheckReport(old.label, new.label, claims, entries, comparison.unsupported(progress) if with_new else [])
     report.going, report.fresh = comparison.going, comparison.fresh
     report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
     report.remarks += _on_filing_lines(comparison, entries)

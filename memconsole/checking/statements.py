@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from memconsole.checking.entries import Entries, Entry
+from memconsole.checking.entries import Entries, FileEntry
 from memconsole.claims import filing
 from memconsole.claims.split import Claim, located, plain
 from memconsole.claims.words import content
@@ -31,7 +31,7 @@ class PlacedClaim:
     note: Note
     passage: Passage
     bound: bool  # its heading is its subject, as an entity's name is, so under another it says something else
-    entry: Entry
+    entry: FileEntry
     filing_role: str = ""  # if it looks like its entry's date or source line
     is_heading: bool = False
 

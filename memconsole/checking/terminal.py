@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from memconsole.checking import edits
-from memconsole.checking.report import EntryFinding, Group, Report, ReportedClaim, grouped, headline, tally
+from memconsole.checking.report import CheckReport, EntryFinding, Group, ReportedClaim, grouped, headline, tally
 from memconsole.checking.shown import detail, one_line
 from memconsole.core.text import HEADING_SEPARATOR, plural
 
@@ -25,7 +25,10 @@ ADVICE = (
 _STYLES = {"lost": "bold red", "changed": "bold red", "weakened": "bold yellow", "new": "bold cyan"}
 
 
-def lines(report: Report, *, everything: bool = False, advice: Sequence[str] = ADVICE) -> Iterator[Text]:
+def lines(
+    report: CheckReport, *, everything: bool = False, advice: Sequence[str] = ADVICE, can_show_all: bool = True
+) -> Iterator[Text]:
+    """`can_show_all` says whether the command has the flags --all and --html."""
     most = None if everything else QUOTED_CHARS
     outcome = ("FAILED", "bold red") if report.failed else ("Passed", "bold green")
     yield Text.assemble(outcome, ": ", (report.headline, "bold"))
@@ -60,8 +63,10 @@ def lines(report: Report, *, everything: bool = False, advice: Sequence[str] = A
             yield Text(f"{plural(count, 'claim')}: {one_line(old)} → {one_line(now)}")
     is_whole = everything or (is_short and len(new) <= NEW_CLAIMS and len(failing) <= FAILING_PROBES)
     closing = [f"Note: {one_line(remark)}" for remark in report.remarks]
-    closing += [] if is_whole or advice != ADVICE else ["To see every finding, add --all or --html FILE."]
-    closing += advice if any(finding.fails for finding in (*report.claims, *report.new)) else []
+    if can_show_all and not is_whole:
+        closing.append("To see every finding, add --all or --html FILE.")
+    if any(finding.fails for finding in (*report.claims, *report.new)):
+        closing += advice
     yield from (Text(line, "dim") for line in (["", *closing] if closing else []))
 
 

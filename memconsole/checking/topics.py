@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 
-from memconsole.checking.entries import EntryKind, listed_under
+from memconsole.checking.entries import FileEntryKind, listed_under
 from memconsole.checking.statements import PlacedClaim
 from memconsole.claims.tokens import Kind, Token
 from memconsole.claims.words import content
@@ -52,10 +52,10 @@ _WORDING = {
 }
 _PATTERNS = {topic: re.compile(pattern, re.I) for topic, pattern in _WORDING.items()}
 _KINDS = {
-    EntryKind.RULE: Topic.RULE,
-    EntryKind.LESSON: Topic.RULE,
-    EntryKind.EXCEPTION: Topic.EXCEPTION,
-    EntryKind.DECISION: Topic.DECISION,
+    FileEntryKind.RULE: Topic.RULE,
+    FileEntryKind.LESSON: Topic.RULE,
+    FileEntryKind.EXCEPTION: Topic.EXCEPTION,
+    FileEntryKind.DECISION: Topic.DECISION,
 }
 _TYPES = {MemoryType.RULE: Topic.RULE, MemoryType.PREFERENCE: Topic.RULE, MemoryType.EXCEPTION: Topic.EXCEPTION}
 # Code, a path, a flag, an address or a name in a programmer's spelling. "3/4", "and/or" and "e2e" are none.

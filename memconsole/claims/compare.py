@@ -255,7 +255,7 @@ def _decide(case: _Case, bystanders: Container[Claim]) -> Support:
     return replace(support, question=question(claim, [case.texts[position] for position in support.where]))
 
 
-def _with_sentences(support: Support, sentences: list[premises.Sentence], ranked: Ranked) -> Support:
+def _with_sentences(support: Support, sentences: list[premises.PlacedSentence], ranked: Ranked) -> Support:
     where = tuple(dict.fromkeys(sentence.text_position for sentence in sentences))
     claims = tuple(sentence.claim for sentence in sentences)
     return replace(support, sentences=claims, where=where, likeness=ranked.likeness[sentences[0]])

@@ -17,7 +17,7 @@ WORDING, ENTAILMENT = "wording", "wording and the entailment model"
 BLANK = "____"  # where a question leaves its answer out
 
 
-class Probe(Protocol):
+class Expectation(Protocol):
     """What a probe expects, whether the console or a file holds it."""
 
     @property
@@ -71,7 +71,7 @@ class Result:
         return asdict(self)
 
 
-Case = tuple[Probe, str, Sequence[Document]]
+Case = tuple[Expectation, str, Sequence[Document]]
 
 
 def as_query(question: str) -> str:
@@ -125,7 +125,7 @@ def _has_its_values(claim: Claim, text: str) -> bool:
     return not any(token.kind in EXACT for token in absent(claim.text, text))
 
 
-def _fault(probe: Probe, retrieved: Sequence[Document], found: list[Finding], unwanted: list[Finding]) -> str:
+def _fault(probe: Expectation, retrieved: Sequence[Document], found: list[Finding], unwanted: list[Finding]) -> str:
     if probe.kind == ABSTENTION and retrieved:
         return "Recall returned something, and should have returned nothing."
     for finding in unwanted:
@@ -145,7 +145,7 @@ def _fault(probe: Probe, retrieved: Sequence[Document], found: list[Finding], un
     return f"The expected answer is not in what recall returned for it: {', '.join(lacking)}." if lacking else ""
 
 
-def _lacking_of_the_answer(probe: Probe, retrieved: Sequence[Document], found: list[Finding]) -> list[str]:
+def _lacking_of_the_answer(probe: Expectation, retrieved: Sequence[Document], found: list[Finding]) -> list[str]:
     """The claims vouch for the words that they hold. Any others must be in the memories that support the claims."""
     if probe.kind == ABSTENTION or any(_is_quoted(probe.answer, claim.text) for claim in probe.expected):
         return []
@@ -162,7 +162,7 @@ def _is_quoted(answer: str, text: str) -> bool:
     return re.search(rf"(?<![A-Za-z\d]){re.escape(answer)}(?![A-Za-z\d])", text) is not None
 
 
-def _success(probe: Probe, found: list[Finding]) -> str:
+def _success(probe: Expectation, found: list[Finding]) -> str:
     if found:
         sentences = " and ".join(f"“{sentence}”" for sentence in dict.fromkeys(f.sentence for f in found))
         if probe.kind == "behaviour":

@@ -16,7 +16,7 @@ CONSIDERED = 60
 
 
 @dataclass(frozen=True)
-class Sentence:
+class PlacedSentence:
     claim: Claim
     text_position: int
     position: int  # among the sentences of all the texts
@@ -26,12 +26,12 @@ class Sentence:
 class Ranked:
     """A claim's candidate sentences, the closest first."""
 
-    sentences: list[Sentence]
-    likeness: dict[Sentence, float]  # the mean of the cosine and the share of the claim's words
-    needed: list[Sentence]  # the closest, and each that has a word of the claim that those before it lack
+    sentences: list[PlacedSentence]
+    likeness: dict[PlacedSentence, float]  # the mean of the cosine and the share of the claim's words
+    needed: list[PlacedSentence]  # the closest, and each that has a word of the claim that those before it lack
 
     def premise(self, chars: int) -> str:
-        chosen: list[Sentence] = []
+        chosen: list[PlacedSentence] = []
         for sentence in dict.fromkeys([*self.needed, *self.sentences]):
             length = sum(len(one.claim.text) for one in (*chosen, sentence))
             if not chosen or length <= (LONG_CHARS if sentence in self.needed else chars):
@@ -50,15 +50,17 @@ def rank(
     return [_ranked(claim, pool, vectors) for (claim, _), pool in zip(cases, pools, strict=True)]
 
 
-def _candidates(claim: Claim, texts: Sequence[Sequence[Claim]]) -> list[Sentence]:
+def _candidates(claim: Claim, texts: Sequence[Sequence[Claim]]) -> list[PlacedSentence]:
     owned = [(other, text_position) for text_position, claims in enumerate(texts) for other in claims]
-    sentences = [Sentence(other, text_position, position) for position, (other, text_position) in enumerate(owned)]
+    sentences = [
+        PlacedSentence(other, text_position, position) for position, (other, text_position) in enumerate(owned)
+    ]
     if len(sentences) <= CONSIDERED:
         return sentences
     return nlargest(CONSIDERED, sentences, key=lambda sentence: overlap(claim.text, sentence.claim.text))
 
 
-def _ranked(claim: Claim, sentences: list[Sentence], vectors: Mapping[str, Vector]) -> Ranked:
+def _ranked(claim: Claim, sentences: list[PlacedSentence], vectors: Mapping[str, Vector]) -> Ranked:
     likeness = {}
     for sentence in sentences:
         cosine = float(vectors[claim.text] @ vectors[sentence.claim.text])
@@ -74,7 +76,7 @@ def _ranked(claim: Claim, sentences: list[Sentence], vectors: Mapping[str, Vecto
         covered |= has[best]
 
 
-def _read_together(sentences: list[Sentence]) -> str:
+def _read_together(sentences: list[PlacedSentence]) -> str:
     """As prose. A heading, a lead-in or a pronoun's subject is given unless the sentence before has just given it."""
     parts, previous = [], None
     for sentence in sentences:

@@ -52,9 +52,9 @@ def check(
 ) -> None:
     """Show what a rewrite of memory files lost. Needs no server. Exits with 1 if the check fails."""
     from memconsole.checking import accepted, inputs, machine, page, run, terminal
-    from memconsole.checking.policy import Policy
+    from memconsole.checking.policy import CheckPolicy
 
-    policy = Policy.parse(fail_on, topics=topics, tolerate=tolerate)
+    policy = CheckPolicy.parse(fail_on, topics=topics, tolerate=tolerate)
     before, after = inputs.sources(paths, git, exclude or ())
     suite, known_path = inputs.suite(paths, probes), accepted_file or inputs.beside(paths, "accepted")
     is_there = known_path.exists() or (accepted_file and not accept)

@@ -12,7 +12,7 @@ from memconsole.cli import writeback
 from memconsole.cli.common import say, stages
 from memconsole.core.errors import InvalidInput, NotFound
 from memconsole.guard import hook
-from memconsole.guard.journal import Action, Journal, Record
+from memconsole.guard.journal import Action, GuardRecord, Journal
 from memconsole.launcher.home import Home
 
 app = typer.Typer(help="Guard an agent's memory files from inside its host. Needs no server.", no_args_is_help=True)
@@ -65,7 +65,7 @@ def git(
         report = commits.examine(guard or [], base, accept or [], progress)
     if report and report.failed:
         advice = ["If a loss is meant, run memconsole hook git --accept all, and commit the file that it writes."]
-        for line in terminal.lines(report, advice=advice):
+        for line in terminal.lines(report, advice=advice, can_show_all=False):
             Console(soft_wrap=True).print(line)
         raise typer.Exit(1)
 
@@ -157,7 +157,7 @@ def restore(
     writeback.put_back(before, after, [top], only or [], dry_run=dry_run)
 
 
-def _last_loss(journal: Journal) -> Record:
+def _last_loss(journal: Journal) -> GuardRecord:
     for record in journal.records():
         if record.outcome in (Action.LOST, Action.UNCHECKED):
             return record

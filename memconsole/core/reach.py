@@ -11,7 +11,7 @@ from uuid import UUID
 import numpy as np
 
 from memconsole.core.ranking import SHORTLIST_MARGIN, Corpus, Document, Query, is_direct, relevance, with_best_sentence
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 
 # Shortlists are picked in float32, so a score this close to the last place may have made it.
 ROUNDING = 1e-4
@@ -56,12 +56,12 @@ class Cutoffs:
 class Reach:
     """For the gate, which has the space both before and after a change."""
 
-    def __init__(self, snapshot: Snapshot, queries: Sequence[Query], *, hop: bool) -> None:
-        self._snapshot, self._queries = snapshot, queries
+    def __init__(self, searcher: Searcher, queries: Sequence[Query], *, hop: bool) -> None:
+        self._searcher, self._queries = searcher, queries
         self._listing: dict[UUID, list[int]] = defaultdict(list)
         self._may_hop: set[int] = set()
         corpora, cutoffs = [], []
-        for n, (query, (shortlist, corpus)) in enumerate(zip(queries, snapshot.shortlists(queries), strict=True)):
+        for n, (query, (shortlist, corpus)) in enumerate(zip(queries, searcher.shortlists(queries), strict=True)):
             corpora.append(corpus)
             cutoffs.append(cutoff(query, shortlist, corpus))
             for document in shortlist:
@@ -74,12 +74,12 @@ class Reach:
         """The queries whose results may hold the memory now."""
         return self._may_hop.union(self._listing.get(memory_id, ()))
 
-    def changed_in(self, after: Snapshot) -> set[int]:
-        before, asking = self._snapshot.documents, self._cutoffs.asking
+    def changed_in(self, after: Searcher) -> set[int]:
+        before, asking = self._searcher.documents, self._cutoffs.asking
         old = [document for i, document in before.items() if after.documents.get(i) is not document]
         new = [document for i, document in after.documents.items() if before.get(i) is not document]
         terms = frozenset(term for document in (*old, *new) for term in document.terms if term in asking)
-        was, now = self._snapshot.corpus(terms), after.corpus(terms)
+        was, now = self._searcher.corpus(terms), after.corpus(terms)
         if (was.size, was.mean_length) != (now.size, now.mean_length):
             return set(range(len(self._queries)))
         reweighed = (asking[term] for term in terms if was.frequency.get(term, 0) != now.frequency.get(term, 0))

@@ -59,16 +59,16 @@ class Scrambler:
 
 
 def measure(measurement: Measurement) -> None:
-    space, snapshot, probes = suite.load(measurement.space)
+    space, searcher, probes = suite.load(measurement.space)
     if not probes:
         raise Conflict("This space has no probe to run.")
     runner = Runner(Models(space))
-    texts = sorted((document.text for document in snapshot.documents.values()), key=digest)
+    texts = sorted((document.text for document in searcher.documents.values()), key=digest)
     scramble = cache(Scrambler(texts[:VOCABULARY], measurement.seed))
 
     def contexts(asked: list[tuple[Probe, str]]) -> dict[str, list[list[Document]]]:
         """Recall itself is left alone in the scrambled arm, so that only the content differs."""
-        found = [[hit.document for hit in hits] for hits in runner.asker.search(snapshot.search, runner.queries(asked))]
+        found = [[hit.document for hit in hits] for hits in runner.asker.search(searcher.search, runner.queries(asked))]
         useless = [[replace(document, text=scramble(document.text)) for document in documents] for documents in found]
         return {ON: found, OFF: [[] for _ in found], SCRAMBLED: useless}
 

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from memconsole.claims.split import Claim
 from memconsole.core.errors import Conflict, InvalidInput
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.core.text import digest
 from memconsole.core.vocabulary import Actor, ActorKind, ProbeKind, Reason, State, Tier
 from memconsole.evaluation import progress
@@ -35,37 +35,37 @@ class Bench:
     """A space at one instant, on which damage is tried. Probes are read with decay off."""
 
     def __init__(self, space: Space) -> None:
-        self.space, self.snapshot, self.probes = suite.load(space)
+        self.space, self.searcher, self.probes = suite.load(space)
         self.models = Models(self.space)
         self.runner = Runner(self.models)
 
-    def preview(self, memory: Memory, harm: Damaged) -> Snapshot:
+    def preview(self, memory: Memory, harm: Damaged) -> Searcher:
         change = Change(exits=[Exit(memory.id, Reason.REWRITE)])
         if harm.text:
             mutant = copy(memory)
             mutant.id, mutant.text = clock.new_id(), harm.text
             change.additions.append(Addition(mutant, self.models.embeddings([harm.text])[harm.text], Reason.REWRITE))
-        return change.preview(self.snapshot)
+        return change.preview(self.searcher)
 
-    def catcher(self, probes: Sequence[Probe], preview: Snapshot) -> Probe | None:
+    def catcher(self, probes: Sequence[Probe], preview: Searcher) -> Probe | None:
         """One that passes now, and fails in the preview."""
-        before = self.runner.run(probes, self.snapshot.search)
+        before = self.runner.run(probes, self.searcher.search)
         passing = [probe for probe in probes if before[probe.id].passed]
         after = self.runner.run(passing, preview.search)
         return next((probe for probe in passing if not after[probe.id].passed), None)
 
-    def missing_probe(self, memory: Memory, harm: Damaged, preview: Snapshot) -> Content | Obstacle:
+    def missing_probe(self, memory: Memory, harm: Damaged, preview: Searcher) -> Content | Obstacle:
         """The first that is seen to catch the damage."""
         obstacle = Obstacle.NOT_RECALLED
         for content in _contents(memory, harm):
             probe = content.fill(_blank(memory), _NOBODY)
-            if not self.runner.run([probe], self.snapshot.search)[probe.id].passed:
+            if not self.runner.run([probe], self.searcher.search)[probe.id].passed:
                 continue
             after = self.runner.run([probe], preview.search)[probe.id]
             if not after.passed:
                 return content
             obstacle = (
-                Obstacle.SAID_ELSEWHERE if after.evidence & self.snapshot.documents.keys() else Obstacle.UNNOTICED
+                Obstacle.SAID_ELSEWHERE if after.evidence & self.searcher.documents.keys() else Obstacle.UNNOTICED
             )
         return obstacle
 
@@ -94,7 +94,7 @@ def measure(measurement: Measurement) -> None:
 def add_probe(mutant: Mutant, person: Actor) -> None:
     """Adds a probe only if it catches the survivor in the space as it is now. Else `obstacle` says why none does."""
     bench, memory, harm = Bench(mutant.memory.space), mutant.memory, harm_of(mutant)
-    if not harm or not memory.is_current or memory.id not in bench.snapshot.documents:
+    if not harm or not memory.is_current or memory.id not in bench.searcher.documents:
         raise Conflict("That memory is no longer current. Measure again.")
     preview = bench.preview(memory, harm)
     mutant.probe, mutant.obstacle = bench.catcher([p for p in bench.probes if p.memory_id == memory.id], preview), ""
@@ -117,7 +117,7 @@ def harm_of(mutant: Mutant) -> Damaged | None:
 def _sample(bench: Bench, measurement: Measurement) -> tuple[int, list[tuple[Memory, Damage, Damaged]]]:
     """Drawn by a hash of the text, so a seed keeps nearly the same sample as the space grows."""
     durable = set(bench.space.memories.filter(state=State.CURRENT, tier=Tier.DURABLE).values_list("id", flat=True))
-    documents = [document for document in bench.snapshot.documents.values() if document.id in durable]
+    documents = [document for document in bench.searcher.documents.values() if document.id in durable]
     chosen: list[tuple[UUID, Damage, Damaged]] = []
     for damage in progress.steps(measurement, "Drawing the sample", list(Damage)):
         order = sorted(documents, key=lambda d: (digest(str(measurement.seed), damage, d.text), d.id))[:SEARCHED]
@@ -131,7 +131,7 @@ def _watching(bench: Bench, measurement: Measurement) -> dict[UUID | None, list[
     """The probes that can notice damage to each memory, which are those that recall it. Under None, to any memory."""
     watching = defaultdict(list)
     for probes in progress.batches(measurement, "Running the probes on the undamaged space", bench.probes):
-        results = bench.runner.run(probes, bench.snapshot.search)
+        results = bench.runner.run(probes, bench.searcher.search)
         for probe in (probe for probe in probes if results[probe.id].passed):
             # A result lists only what its first wording recalled, and a mutant can come back where its memory did not.
             sees_more = len(probe.questions) > 1 or probe.fails_if or probe.kind == ProbeKind.ABSTENTION

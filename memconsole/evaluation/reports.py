@@ -1,7 +1,7 @@
 """Results in figures and words, the same on every way in."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
@@ -61,21 +61,7 @@ def survivor(mutant: Mutant) -> Json:
 
 def trial(tried: Trial) -> Json:
     cases = admission.cases_of(tried)
-    won = sum(case.is_won for case in cases)
-    if tried.verdict == TrialResult.INCONCLUSIVE:
-        why = (
-            f"The LLM gave {len(cases)} of {admission.CASES} usable cases, too few to settle it. It can be tried again."
-        )
-        if len(tried.memory.text) > admission.RULE_CHARS:
-            why = f"It is longer than the {admission.RULE_CHARS:,} characters that a trial takes."
-    else:
-        own, control = [case.effect for case in cases], [case.floor for case in cases]
-        why = (
-            f"It did more than every control note in {won} of {len(cases)} cases, and needs {admission.WINS_NEEDED}. "
-            f"The reply came to follow it in {sum(e.followed for e in own)}, beside a floor of "
-            f"{sum(e.followed for e in control)}. It changed {fmean(e.change for e in own):.0%} of the words, beside a "
-            f"floor of {fmean(e.change for e in control):.0%}."
-        )
+    why = _explanation(tried, cases)
     return {
         "memory_id": tried.memory_id,
         "rule": tried.memory.text,
@@ -172,3 +158,20 @@ _REPORTS: dict[str, Callable[[Measurement], Json]] = {
     MeasurementKind.ADMISSION: _admission,
     MeasurementKind.SHAPE: _shape,
 }
+
+
+def _explanation(tried: Trial, cases: Sequence[admission.Case]) -> str:
+    if tried.verdict == TrialResult.INCONCLUSIVE:
+        if len(tried.memory.text) > admission.RULE_CHARS:
+            return f"It is longer than the {admission.RULE_CHARS:,} characters that a trial takes."
+        return (
+            f"The LLM gave {len(cases)} of {admission.CASES} usable cases, too few to settle it. It can be tried again."
+        )
+    won = sum(case.is_won for case in cases)
+    followed, followed_floor = sum(case.effect.followed for case in cases), sum(case.floor.followed for case in cases)
+    changed, changed_floor = fmean(case.effect.change for case in cases), fmean(case.floor.change for case in cases)
+    return (
+        f"It did more than every control note in {won} of {len(cases)} cases, and needs {admission.WINS_NEEDED}. "
+        f"The reply came to follow it in {followed}, beside a floor of {followed_floor}. "
+        f"It changed {changed:.0%} of the words, beside a floor of {changed_floor:.0%}."
+    )

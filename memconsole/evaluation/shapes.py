@@ -21,7 +21,7 @@ LABELLER = "the labeller"
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ShapeComparison:
     first: str
     second: str
     agreement: Agreement
@@ -72,7 +72,7 @@ def take_back(space: Space, reviewer: Actor) -> None:
         last.delete()
 
 
-def comparisons(space: Space) -> list[Comparison]:
+def comparisons(space: Space) -> list[ShapeComparison]:
     """Each reviewer with the labeller, and then with each other, on the notes that both have labelled."""
     said: dict[str, dict[UUID, str]] = defaultdict(dict)
     machine: dict[UUID, str] = {}
@@ -86,5 +86,5 @@ def comparisons(space: Space) -> list[Comparison]:
     for (first, ours), (second, theirs) in sides:
         if pairs := [(shape, theirs[memory_id]) for memory_id, shape in ours.items() if memory_id in theirs]:
             table = {row.value: {column.value: pairs.count((row, column)) for column in Shape} for row in Shape}
-            found.append(Comparison(first, second, agreement(pairs), table))
+            found.append(ShapeComparison(first, second, agreement(pairs), table))
     return found

@@ -12,8 +12,20 @@ from memconsole.formats import lead_ins
 from memconsole.formats.mapping import Fields, first_of, is_blank, spelling, words_of
 
 # The fields that say what a record is about, from the widest.
-NAMES = ("section", "topic", "entity", "entity_name", "subject", "name", "label", "heading", "header", "headline",
-         "title", "question")  # fmt: skip
+NAMES = (
+    "section",
+    "topic",
+    "entity",
+    "entity_name",
+    "subject",
+    "name",
+    "label",
+    "heading",
+    "header",
+    "headline",
+    "title",
+    "question",
+)
 # A name that ends in one of these counts too, as task_name does, unless it names who wrote or keeps the record.
 ENDINGS = ("title", "heading", "subject", "topic", "name")
 KEEPERS = frozenset(

@@ -5,18 +5,18 @@ from pathlib import Path
 
 from memconsole.checking import accepted, git, inputs, run
 from memconsole.checking.findings import Progress
-from memconsole.checking.report import Report
+from memconsole.checking.report import CheckReport
 from memconsole.checking.run import LocalJudge
 from memconsole.checking.versions import Side
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.formats.folders import File
-from memconsole.guard.policy import Policy
+from memconsole.guard.policy import GuardPolicy
 
 MEMORY = ("MEMORY.md", "memory", "CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules", ".claude/agent-memory")
 
 
-def examine(named: list[Path], base: str | None, accept: list[str], progress: Progress) -> Report | None:
+def examine(named: list[Path], base: str | None, accept: list[str], progress: Progress) -> CheckReport | None:
     """Judges the memory files that changed, or returns None if none did. Paths start at the repository's top."""
     top = git.top_of(Path.cwd())
     roots = [top / path for path in named or map(Path, MEMORY)]
@@ -60,10 +60,10 @@ def _has(source: Side, top: Path, root: Path) -> bool:
     return any((top / file.name).is_relative_to(root) for file in source.files)
 
 
-def _mark(report: Report, roots: list[Path], judge: LocalJudge) -> None:
+def _mark(report: CheckReport, roots: list[Path], judge: LocalJudge) -> None:
     for known in inputs.known_losses(roots):
         known.apply(report)
-    policy = Policy(report.going, report.fresh, judge)
+    policy = GuardPolicy(report.going, report.fresh, judge)
     for finding in report.claims:
         finding.fails = policy.is_a_loss(finding)
     for probe in report.probes:

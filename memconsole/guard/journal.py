@@ -29,7 +29,7 @@ class Action(StrEnum):
 
 
 @dataclass
-class Record:
+class GuardRecord:
     host: str
     outcome: str
     summary: str
@@ -71,26 +71,28 @@ class Journal:
         digests = {path: self.save(content) for path, content in contents.items()}
         _write(self._known_path(root), json.dumps(digests).encode())
 
-    def add(self, record: Record) -> Record:
+    def add(self, record: GuardRecord) -> GuardRecord:
         _write(self._folder("records") / record.id, json.dumps(asdict(record)).encode())
         return record
 
-    def records(self) -> list[Record]:
+    def records(self) -> list[GuardRecord]:
         """The latest first."""
         return sorted(self._read("records"), key=lambda record: -record.at)
 
-    def find(self, record_id: str) -> Record:
+    def find(self, record_id: str) -> GuardRecord:
         found = next((record for record in self._read("records") if record.id == record_id.lower()), None)
         if not found:
             raise NotFound(f"The guard has no record {record_id[:40]!r}. `memconsole hook log` lists them.")
         return found
 
-    def allow(self, stopped: Record, reason: str) -> Record:
-        allowed = self.add(Record(stopped.host, Action.ALLOWED, stopped.summary, stopped.files, stopped.claims, reason))
+    def allow(self, stopped: GuardRecord, reason: str) -> GuardRecord:
+        allowed = self.add(
+            GuardRecord(stopped.host, Action.ALLOWED, stopped.summary, stopped.files, stopped.claims, reason)
+        )
         _write(self._folder("allowed") / allowed.id, json.dumps(asdict(allowed)).encode())
         return allowed
 
-    def allowances(self) -> list[Record]:
+    def allowances(self) -> list[GuardRecord]:
         return [record for record in self._read("allowed") if record.at > time.time() - ALLOWED_SECONDS]
 
     def spool(self, space: str, host: str, contents: Contents, *, was_stopped: bool) -> None:
@@ -124,8 +126,8 @@ class Journal:
     def _files(self, name: str) -> Iterator[Path]:
         return (path for path in self._folder(name).iterdir() if not path.name.startswith("."))
 
-    def _read(self, name: str) -> Iterator[Record]:
-        return (Record(**json.loads(path.read_bytes())) for path in self._files(name))
+    def _read(self, name: str) -> Iterator[GuardRecord]:
+        return (GuardRecord(**json.loads(path.read_bytes())) for path in self._files(name))
 
     def _known_path(self, root: Path) -> Path:
         return self._folder("known") / hashlib.sha256(bytes(root)).hexdigest()

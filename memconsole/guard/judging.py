@@ -18,7 +18,7 @@ from memconsole.core.text import digest, plural
 from memconsole.formats.folders import File
 from memconsole.guard.client import JudgeReply, JudgeRequest
 from memconsole.guard.journal import Journal
-from memconsole.guard.policy import Policy
+from memconsole.guard.policy import GuardPolicy
 
 BATCH = 4
 # Once a loss is certain the write is stopped anyway, and the agent should not wait long for the rest of the list.
@@ -46,7 +46,7 @@ class Examiner:
         allowed = {claim for record in self.journal.allowances() for claim in record.claims}
         waiting = sorted((one for one in comparison.open if _digest(one) not in allowed), key=_weight, reverse=True)
         known = inputs.known_losses(map(Path, question.roots))
-        policy = Policy(comparison.going, comparison.fresh, self.judge)
+        policy = GuardPolicy(comparison.going, comparison.fresh, self.judge)
         turned = [one for one in comparison.turned if _digest(one) not in allowed]
         losses = _losses(comparison.findings(turned), known, policy)
         while waiting and time.monotonic() < deadline:
@@ -79,7 +79,7 @@ class Examiner:
             return []
 
 
-def _losses(findings: list[ReportedClaim], known: list[accepted.Accepted], policy: Policy) -> list[ReportedClaim]:
+def _losses(findings: list[ReportedClaim], known: list[accepted.Accepted], policy: GuardPolicy) -> list[ReportedClaim]:
     for one in known:
         one.mark(findings)
     return list(filter(policy.is_a_loss, findings))

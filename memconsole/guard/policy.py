@@ -25,7 +25,7 @@ ROUNDING = 1e-4
 
 
 @dataclass
-class Policy:
+class GuardPolicy:
     going: Sequence[PlacedClaim]  # the sentences that a write takes out,
     fresh: Sequence[PlacedClaim]  # and those that it brings
     judge: Judge

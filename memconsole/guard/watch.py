@@ -12,7 +12,7 @@ from memconsole.guard import client
 from memconsole.guard.additions import only_adds
 from memconsole.guard.client import JudgeReply, JudgeRequest
 from memconsole.guard.guarded import Contents, Guarded
-from memconsole.guard.journal import Action, Journal, Record
+from memconsole.guard.journal import Action, GuardRecord, Journal
 from memconsole.launcher.home import Home
 
 # How long the judge may read. With the client's overrun, each is within the time-out that the hooks are installed with.
@@ -112,11 +112,11 @@ class Guard:
         except (UserError, OSError) as error:
             return JudgeReply(error=str(error))
 
-    def _record(self, outcome: Action, answer: JudgeReply, before: Contents, after: Contents) -> Record:
+    def _record(self, outcome: Action, answer: JudgeReply, before: Contents, after: Contents) -> GuardRecord:
         changed = (path for path in sorted({*before, *after}) if before.get(path) != after.get(path))
         files = {path: [self.journal.save(side.get(path)) for side in (before, after)] for path in changed}
         summary = answer.headline or answer.error or "Nothing is lost."
-        return self.journal.add(Record(self.host, outcome, summary, files, answer.claims))
+        return self.journal.add(GuardRecord(self.host, outcome, summary, files, answer.claims))
 
     def _unchecked(self, answer: JudgeReply, before: Contents, after: Contents) -> HookReply:
         record = self._record(Action.UNCHECKED, answer, before, after)
@@ -144,7 +144,7 @@ def _may_lose(before: Contents, after: Contents) -> bool:
     return any(old != after.get(path) and not only_adds(old, after.get(path, b"")) for path, old in before.items())
 
 
-def _allowing(record: Record) -> str:
+def _allowing(record: GuardRecord) -> str:
     return f'{command()} hook allow {record.id} --reason "WHY"'
 
 

@@ -50,8 +50,8 @@ def serves_models(home: Home) -> bool:
 def web(port: int, host: str = HOST) -> Service:
     # No access log, because a query string can hold memory text or a sign-in token.
     options = [f"--host={host}", f"--port={port}", "--no-access-log", "--lifespan=on"]
-    return Service("web", [sys.executable, "-m", "uvicorn", "memconsole.project.asgi:application", *options],
-                   lambda: is_healthy(port))  # fmt: skip
+    command = [sys.executable, "-m", "uvicorn", "memconsole.project.asgi:application", *options]
+    return Service("web", command, lambda: is_healthy(port))
 
 
 def workers() -> list[Service]:

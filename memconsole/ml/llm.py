@@ -25,7 +25,7 @@ class Unreachable(Exception):
 
 
 @dataclass(frozen=True)
-class Reply:
+class LlmReply:
     text: str
     is_whole: bool
     tokens: int | None  # None if the endpoint does not say
@@ -54,7 +54,7 @@ class Endpoint:
             raise UserError("MEMCONSOLE_LLM_TIMEOUT is a number of seconds.")
         return cls(url, model, key, float(timeout or DEFAULT_TIMEOUT))
 
-    def ask(self, messages: list[Message], schema: dict[str, Any], max_tokens: int) -> Reply:
+    def ask(self, messages: list[Message], schema: dict[str, Any], max_tokens: int) -> LlmReply:
         import openai
 
         # Without a key of ours the client would send OPENAI_API_KEY, which may be meant for another host.
@@ -110,11 +110,11 @@ def portable(schema: Any) -> Any:
     }
 
 
-def _reply(completion: Any) -> Reply:
+def _reply(completion: Any) -> LlmReply:
     choice, usage = completion.choices[0], completion.usage
     said = choice.message.content or ""
     text = _THOUGHT.sub("", said)
     counted = usage and usage.completion_tokens_details and usage.completion_tokens_details.reasoning_tokens
     shown = any(getattr(choice.message, name, None) for name in ("reasoning", "reasoning_content"))
     was_thinking = bool(counted or shown or text != said or not text)
-    return Reply(text, choice.finish_reason != "length", usage.total_tokens if usage else None, was_thinking)
+    return LlmReply(text, choice.finish_reason != "length", usage.total_tokens if usage else None, was_thinking)

@@ -16,7 +16,7 @@ from redis.exceptions import RedisError
 from memconsole.core import ranking
 from memconsole.core.ranking import Corpus, Document, Hit, Query
 from memconsole.core.reach import Cutoffs, cutoff
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.core.text import digest
 from memconsole.probes.models import Probe, Status
 from memconsole.probes.running import Runner
@@ -40,14 +40,14 @@ class Baseline:
 
 
 class Recorder:
-    """Searches a snapshot, and notes what a baseline needs of each query."""
+    """Passes queries on to a searcher, and notes what a baseline needs of each query."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot, self.seen = snapshot, dict[int, Seen]()
+    def __init__(self, searcher: Searcher) -> None:
+        self._searcher, self.seen = searcher, dict[int, Seen]()
 
     def search(self, queries: Sequence[Query]) -> list[list[Hit]]:
         results = []
-        for query, (shortlist, corpus) in zip(queries, self._snapshot.shortlists(queries), strict=True):
+        for query, (shortlist, corpus) in zip(queries, self._searcher.shortlists(queries), strict=True):
             self._note(query, shortlist, corpus)
             results.append(ranking.rank(query, shortlist, corpus))
         return results
@@ -60,9 +60,14 @@ class Recorder:
         self.seen[key] = Seen(lowest, first.statistics)
 
 
+def is_kept_for(space: Space) -> bool:
+    """In a small space, any write reweighs every word, so a baseline would spare no probe."""
+    return space.size >= ranking.LARGE
+
+
 def load(space: Space) -> Baseline | None:
-    """The last suite's baseline, or None if every probe has to run. In a small space, any write reweighs every word."""
-    if space.size < ranking.LARGE:
+    """The last suite's baseline, or None if every probe has to run."""
+    if not is_kept_for(space):
         return None
     with suppress(RedisError):
         kept: Baseline | None = cache.get(_name(space))
@@ -73,7 +78,7 @@ def load(space: Space) -> Baseline | None:
 
 
 def save(space: Space, earlier: Baseline | None, recorder: Recorder) -> None:
-    if space.size < ranking.LARGE:
+    if not is_kept_for(space):
         return
     earlier = earlier or Baseline()
     baseline = Baseline(space.revision, earlier.in_full_at, earlier.queries | recorder.seen)
@@ -81,7 +86,7 @@ def save(space: Space, earlier: Baseline | None, recorder: Recorder) -> None:
         cache.set(_name(space), baseline, IN_FULL_AFTER.total_seconds())
 
 
-def reached(baseline: Baseline, probes: Sequence[Probe], snapshot: Snapshot, runner: Runner) -> list[Probe]:
+def reached(baseline: Baseline, probes: Sequence[Probe], searcher: Searcher, runner: Runner) -> list[Probe]:
     """The probes whose results may differ from those that the baseline's suite stored.
 
     It also drops what the baseline has of other queries, which will not be kept up to date.
@@ -91,7 +96,7 @@ def reached(baseline: Baseline, probes: Sequence[Probe], snapshot: Snapshot, run
     keys = [_key(query) for query in queries]
     baseline.queries = {key: baseline.queries[key] for key in keys if key in baseline.queries}
     seen = [baseline.queries.get(key, Seen(-math.inf, 0)) for key in keys]
-    corpus = snapshot.corpus(frozenset(term for query in queries for term in query.terms))
+    corpus = searcher.corpus(frozenset(term for query in queries for term in query.terms))
 
     found = {n for n, query in enumerate(queries) if _statistics(query, corpus) != seen[n].statistics}
     if len(found) < len(queries):

@@ -47,8 +47,7 @@ class ProbeForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
         if not self.errors:
-            questions, claims = ([line for line in map(str.strip, given[name].splitlines()) if line]
-                                 for name in ("questions", "claims"))  # fmt: skip
+            questions, claims = _filled_lines(given["questions"]), _filled_lines(given["claims"])
             try:
                 kind = ProbeKind(given["kind"])
                 self.content = Content(
@@ -66,3 +65,7 @@ class ProbeForm(forms.Form):
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def _filled_lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]

@@ -11,7 +11,7 @@ from memconsole.claims.words import overlap
 from memconsole.core.decay import Fading
 from memconsole.core.ranking import Query, within_budget
 from memconsole.core.reach import Reach
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.probes.models import Probe
 from memconsole.store import search
 from memconsole.store.cache import Models
@@ -104,8 +104,8 @@ class Runner:
             self._queries[probe.id, question] = query
         return [self._queries[probe.id, question] for probe, question in asked]
 
-    def reach(self, asked: list[tuple[Probe, str]], snapshot: Snapshot, fading: Fading | None) -> Reach:
-        return Reach(snapshot, _decaying(self.shortlisting(asked), fading), hop=self.asker.hop)
+    def reach(self, asked: list[tuple[Probe, str]], searcher: Searcher, fading: Fading | None) -> Reach:
+        return Reach(searcher, _decaying(self.shortlisting(asked), fading), hop=self.asker.hop)
 
     def shortlisting(self, asked: list[tuple[Probe, str]]) -> list[Query]:
         return self._built(asked, self.asker.shortlisting)

@@ -9,7 +9,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from memconsole.claims.grading import Result
 from memconsole.core.decay import Fading
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.probes import baselines
 from memconsole.probes.checks import mend_never_passed
 from memconsole.probes.models import CHECKS, Probe, ProbeMove, Status, StatusChange
@@ -63,13 +63,13 @@ def coverage(space: Space) -> dict[str, int]:
     return {"durable": durable(space).count(), "unprobed": unprobed(space).count()}
 
 
-def load(space: Space) -> tuple[Space, Snapshot, list[Probe]]:
+def load(space: Space) -> tuple[Space, Searcher, list[Probe]]:
     """The space, its memories and its active probes, all at one instant."""
     with search.consistent_read():
         space = Space.objects.get(pk=space.pk)
         documents = search.documents(space)
         probes = list(space.probes.filter(active=True).select_related("scope").order_by("id"))
-    return space, Snapshot(documents), probes
+    return space, Searcher(documents), probes
 
 
 def bring_up_to_date(space: Space) -> None:
@@ -83,16 +83,17 @@ def bring_up_to_date(space: Space) -> None:
 
 def run_all(space: Space, *, only_reached: bool = False) -> list[Probe]:
     """Returns the probes that ran, with their results."""
-    space, snapshot, probes = load(space)
+    space, searcher, probes = load(space)
     baseline = baselines.load(space) if only_reached else None
     if baseline:
-        probes = baselines.reached(baseline, probes, snapshot, Runner(Models(space)))
+        probes = baselines.reached(baseline, probes, searcher, Runner(Models(space)))
     fading = strength.fading(space)
-    if fading and not snapshot.has_aged(fading):
+    if fading and not searcher.has_aged(fading):
         fading = None
-    recorder = baselines.Recorder(snapshot)
+    recorder = baselines.Recorder(searcher)
+    find = recorder.search if baselines.is_kept_for(space) else searcher.search
     batches = (probes[start : start + BATCH] for start in range(0, len(probes) or 1, BATCH))
-    if all(_run(space, batch, Runner(Models(space)), recorder.search, fading) for batch in batches):
+    if all(_run(space, batch, Runner(Models(space)), find, fading) for batch in batches):
         baselines.save(space, baseline, recorder)
         tested = Space.objects.filter(pk=space.pk, tested_revision__lte=space.revision)
         tested.update(tested_revision=space.revision, tested_at=clock.now())
@@ -126,7 +127,7 @@ def settle_checks(models: Models, memory_ids: Sequence[UUID] | None) -> None:
     if memory_ids is not None:
         untested = untested.filter(memory__in=memory_ids)
     if probes := list(untested):
-        find = live(models) if len(probes) < FEW_PROBES else Snapshot(search.documents(models.space)).search
+        find = live(models) if len(probes) < FEW_PROBES else Searcher(search.documents(models.space)).search
         _with_checks_mended(models.space, probes, Runner(models), find)
 
 

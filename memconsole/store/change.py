@@ -10,7 +10,7 @@ from memconsole.claims.keywords import index_terms
 from memconsole.core.decay import Life
 from memconsole.core.notes import Citation
 from memconsole.core.ranking import Document, Embedding
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.core.vocabulary import Protection, Reason, State
 from memconsole.store.models import Memory, Withheld
 from memconsole.store.models.memories import LIFE
@@ -116,9 +116,9 @@ class Change:
         whole.additions = list({addition.memory.id: addition for addition in whole.additions}.values())
         return whole
 
-    def preview(self, snapshot: Snapshot) -> Snapshot:
+    def preview(self, searcher: Searcher) -> Searcher:
         """The space as it would be."""
-        documents = dict(snapshot.documents)
+        documents = dict(searcher.documents)
         documents.update(
             {addition.memory.id: addition.document for addition in self.additions if not addition.withheld}
         )
@@ -135,4 +135,4 @@ class Change:
             document = documents.pop(leaving.memory_id)
             if leaving.valid_until:
                 documents[document.id] = replace(document, valid_until=leaving.valid_until)
-        return Snapshot(documents.values())
+        return Searcher(documents.values())

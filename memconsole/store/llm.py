@@ -11,7 +11,7 @@ from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import check_storable, digest, tokens_in
 from memconsole.ml import local_llm
-from memconsole.ml.llm import Endpoint, Message, Reply, Unreachable
+from memconsole.ml.llm import Endpoint, LlmReply, Message, Unreachable
 from memconsole.screening import secrets
 from memconsole.store import spaces
 from memconsole.store.models import CachedReply, Space
@@ -122,7 +122,7 @@ class Llm:
             self.fault(task, "the reply was cut off", key)
         return reply.text if reply and reply.is_whole else None
 
-    def _send(self, task: Task[Any], asked: str) -> Reply | None:
+    def _send(self, task: Task[Any], asked: str) -> LlmReply | None:
         messages, room = task.messages(asked), task.max_tokens + self._thought
         most = sum(tokens_in(message["content"]) for message in messages) + room
         self.is_spent = self.tokens + most > self.limit

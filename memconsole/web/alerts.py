@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from consolidation import submit
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
@@ -23,20 +23,20 @@ from memconsole.store.models import Space
 from memconsole.store.models.choices import choices
 
 
-class Filters(forms.Form):
+class AlertFilters(forms.Form):
     show = forms.ChoiceField(required=False, choices=[("", "Open first"), ("open", "Open only")])
     kind = forms.ChoiceField(required=False, choices=[("", "Any kind"), *choices(AlertKind)])
 
 
-class Selection(forms.Form):
+class AlertSelection(forms.Form):
     ids = forms.ModelMultipleChoiceField(Alert.objects.all())
 
 
 @space_page()
 def listing(request: PageRequest) -> HttpResponse:
-    space, form = request.space, Filters(request.GET)
+    space, form = request.space, AlertFilters(request.GET)
     if request.method == "POST":
-        selection = Selection(request.POST)
+        selection = AlertSelection(request.POST)
         chosen = selection.cleaned_data["ids"] if selection.is_valid() else Alert.objects.none()
         messages.success(
             request, f"Acknowledged {plural(alerts.acknowledge(chosen.filter(space=space), request.actor), 'alert')}."
@@ -103,7 +103,7 @@ class ChannelForm(forms.Form):
         return self.cleaned_data["url"]
 
 
-@space_page(read=Role.ADMIN, write=Role.ADMIN)
+@space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def settings(request: PageRequest) -> HttpResponse:
     space, adding = request.space, "url" in request.POST
     thresholds = ThresholdForm(None if adding else request.POST or None, instance=Space.objects.get(pk=space.pk))
@@ -126,7 +126,7 @@ def settings(request: PageRequest) -> HttpResponse:
 
 
 @require_POST
-@space_page(write=Role.ADMIN)
+@space_page(write=MemberRole.ADMIN)
 def change_channel(request: PageRequest, channel_id: int) -> HttpResponse:
     channel = get_object_or_404(request.space.channels, pk=channel_id)
     if "remove" in request.POST:

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from consolidation import submit
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
@@ -19,11 +19,11 @@ from memconsole.core.vocabulary import State
 from memconsole.store.models import Memory
 
 
-class TextForm(forms.Form):
+class NewTextForm(forms.Form):
     text = forms.CharField(widget=forms.Textarea(attrs={"rows": 8}), max_length=limits.TEXT_CHARS, label="New text")
 
 
-class EditForm(TextForm):
+class EditForm(NewTextForm):
     op = forms.ChoiceField(
         label="What kind of edit is it?",
         widget=forms.RadioSelect,
@@ -36,7 +36,7 @@ class EditForm(TextForm):
     )
 
 
-@space_page(read=Role.REVIEWER)
+@space_page(read=MemberRole.REVIEWER)
 def edit(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = get_object_or_404(request.space.memories, pk=memory_id)
     form = EditForm(request.POST or None, initial={"text": memory.text} | _typed_before(request))
@@ -51,18 +51,18 @@ def edit(request: PageRequest, memory_id: UUID) -> HttpResponse:
     )
 
 
-class Selection(forms.Form):
+class MemorySelection(forms.Form):
     ids = forms.ModelMultipleChoiceField(Memory.objects.none())
 
 
-@space_page(read=Role.REVIEWER)
+@space_page(read=MemberRole.REVIEWER)
 def merge(request: PageRequest) -> HttpResponse:
-    selection = Selection(request.GET)
+    selection = MemorySelection(request.GET)
     selection.fields["ids"].queryset = request.space.memories.filter(state=State.CURRENT)  # type: ignore[attr-defined]
     if not selection.is_valid() or len(selection.cleaned_data["ids"]) < 2:
         raise InvalidInput("Select two or more current memories to merge.")
     memories = list(selection.cleaned_data["ids"].order_by("id"))
-    form = TextForm(request.POST or None, initial={"text": _joined(memories)} | _typed_before(request))
+    form = NewTextForm(request.POST or None, initial={"text": _joined(memories)} | _typed_before(request))
     if not form.is_valid():
         return render(request, "memories/change.html", {"form": form, "memories": memories})
     return _propose(request, Operation(Op.REWRITE, [memory.id for memory in memories], [form.cleaned_data["text"]]))

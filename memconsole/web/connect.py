@@ -18,7 +18,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from memconsole.access import keys
-from memconsole.access.models import Key, KeyRole, Role
+from memconsole.access.models import Key, KeyRole, MemberRole
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.core import limits
 from memconsole.core.errors import Forbidden
@@ -52,12 +52,12 @@ class KeyForm(forms.Form):
         self.fields["also"].queryset = others  # type: ignore[attr-defined]
 
 
-@space_page(write=Role.ADMIN)
+@space_page(write=MemberRole.ADMIN)
 def connect(request: PageRequest) -> HttpResponse:
     """A new key is shown in the answer to the form itself, since a redirect would have to store it somewhere."""
     others = Space.objects.exclude(pk=request.space.pk).order_by("name")
     if not request.user.is_superuser:
-        others = others.filter(memberships__user=request.user, memberships__role=Role.ADMIN)
+        others = others.filter(memberships__user=request.user, memberships__role=MemberRole.ADMIN)
     form, secret, snippets = KeyForm(request.POST or None, others), "", _snippets(request, PLACEHOLDER)
     once = request.POST.get("once")
     if form.is_valid() and once and not cache.add(f"key-form:{digest(once)}", True, FORM_SECONDS):  # a reload
@@ -74,7 +74,7 @@ def connect(request: PageRequest) -> HttpResponse:
 
 
 @require_POST
-@space_page(write=Role.ADMIN)
+@space_page(write=MemberRole.ADMIN)
 def revoke(request: PageRequest, key_id: int) -> HttpResponse:
     key = get_object_or_404(_keys(request.space), pk=key_id)
     if not key.every_space:

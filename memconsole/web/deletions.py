@@ -36,7 +36,7 @@ SHOWN = {
 }
 
 
-class Filters(DayFilter):
+class DeletionFilters(DayFilter):
     q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
     why = forms.ChoiceField(required=False, choices=[("", "For any reason"), *((k, v[0]) for k, v in WHY.items())])
     show = forms.ChoiceField(required=False, choices=list(SHOWN.items()))
@@ -45,7 +45,7 @@ class Filters(DayFilter):
 
 @space_page()
 def listing(request: PageRequest) -> HttpResponse:
-    form, out = Filters(request.GET), deletions.still_out(request.space)
+    form, out = DeletionFilters(request.GET), deletions.still_out(request.space)
     recent = out.filter(changeset__at__gt=clock.now() - timedelta(days=series.TREND_DAYS))
     lists = {"": out, "recent": recent, "bare": recent.filter(successors=[]), "all": deletions.entries(request.space)}
     filters = filters_of(form)
@@ -79,7 +79,7 @@ def _displaced_by(memory: Memory) -> list[Memory]:
     return list(Memory.objects.filter(pk__in=[leaving.memory_id for leaving in exits]))
 
 
-class Selection(forms.Form):
+class DeletionSelection(forms.Form):
     ids = forms.ModelMultipleChoiceField(Entry.objects.all(), required=False)
     revision = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
@@ -88,7 +88,7 @@ class Selection(forms.Form):
 @space_page()
 def restore_many(request: PageRequest) -> HttpResponse:
     """The ticked rows, or all of one revision. Only those with no successor, so nothing has to leave for them."""
-    chosen, bare = filters_of(Selection(request.POST)), deletions.still_out(request.space).filter(successors=[])
+    chosen, bare = filters_of(DeletionSelection(request.POST)), deletions.still_out(request.space).filter(successors=[])
     which = Q(changeset__revision=chosen["revision"]) if "revision" in chosen else Q(pk__in=chosen.get("ids", []))
     run = submit.restore_all(request.space, bare.filter(which), request.actor)
     return redirect("run", request.space.name, run.id)

@@ -18,7 +18,7 @@ PAST = 20
 _ID: "BigIntegerField[int, int]" = BigIntegerField()
 
 
-class Filters(forms.Form):
+class EntityFilters(forms.Form):
     q = forms.CharField(required=False, max_length=limits.NAME_CHARS, label="Search")
 
 
@@ -32,7 +32,7 @@ class JoinForm(forms.Form):
 
 @space_page()
 def listing(request: PageRequest) -> HttpResponse:
-    form, main = Filters(request.GET), request.space.entities.filter(alias_of=None)
+    form, main = EntityFilters(request.GET), request.space.entities.filter(alias_of=None)
     if words := filters_of(form).get("q"):
         named = request.space.entities.filter(name__icontains=words)
         main = main.filter(pk__in=named.values(main=Coalesce("alias_of", "id", output_field=_ID)))

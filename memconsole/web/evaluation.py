@@ -10,7 +10,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, page_of, space_page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
@@ -26,7 +26,7 @@ from memconsole.web.charts import shape as charts
 PER_PAGE = 20
 
 
-class Options(forms.Form):
+class SampleForm(forms.Form):
     sample = forms.IntegerField(required=False, min_value=1, max_value=limits.MOST_MUTANTS)
     seed = forms.IntegerField(required=False, min_value=0, max_value=limits.SEED)
 
@@ -39,7 +39,7 @@ class LabelForm(forms.Form):
 @space_page()
 def tab(request: PageRequest, kind: MeasurementKind) -> HttpResponse:
     if request.method == "POST":
-        given = {name: value for name, value in _checked(Options(request.POST)).items() if value is not None}
+        given = {name: value for name, value in _checked(SampleForm(request.POST)).items() if value is not None}
         measuring.start(request.space, kind, request.actor, **given)
         return redirect(kind.value, request.space.name)
     measured, attempt = measuring.latest(request.space, kind)
@@ -56,7 +56,7 @@ def tab(request: PageRequest, kind: MeasurementKind) -> HttpResponse:
 def _strength(request: PageRequest, measured: Measurement | None, report: reports.Json) -> dict[str, Any]:
     defaults = {"sample": measured.sample if measured else limits.MUTANTS, "seed": measured.seed if measured else 0}
     page = page_of(request, reports.survivors(measured) if measured else [], PER_PAGE)
-    return {"form": Options(initial=defaults), "page": page, "survivors": list(map(reports.survivor, page))}
+    return {"form": SampleForm(initial=defaults), "page": page, "survivors": list(map(reports.survivor, page))}
 
 
 def _attribution(request: PageRequest, measured: Measurement | None, report: reports.Json) -> dict[str, Any]:
@@ -104,7 +104,7 @@ def add_probe(request: PageRequest, mutant_id: int) -> HttpResponse:
 
 
 @require_POST
-@space_page(write=Role.ADMIN)
+@space_page(write=MemberRole.ADMIN)
 def set_admission(request: PageRequest) -> HttpResponse:
     is_on = request.POST.get("admission") == "on"
     admission.set_policy(request.space, is_on)
@@ -112,7 +112,7 @@ def set_admission(request: PageRequest) -> HttpResponse:
     return redirect("admission", request.space.name)
 
 
-@space_page(read=Role.REVIEWER)
+@space_page(read=MemberRole.REVIEWER)
 def label(request: PageRequest) -> HttpResponse:
     """Shows the text alone: no type, no tier, and nobody else's label."""
     measured, _ = measuring.latest(request.space, MeasurementKind.SHAPE)

@@ -21,7 +21,7 @@ SHOWN = 6  # of each list
 LISTS = {"fading": "Ages out next", "used": "Hit constantly", "unused": "Never used", "suggested": "Worth pinning"}
 
 
-class Options(forms.Form):
+class PeriodForm(forms.Form):
     days = forms.ChoiceField(required=False, choices=list(PERIODS.items()))
 
 
@@ -56,7 +56,7 @@ TABS: dict[str, tuple[str, Callable[[Space, TimeRange], list[Chart]]]] = {
 def dashboard(request: PageRequest, tab: str = "size") -> HttpResponse:
     if tab not in TABS:
         raise Http404
-    space, days = request.space, filters_of(Options(request.GET)).get("days", DEFAULT_PERIOD)
+    space, days = request.space, filters_of(PeriodForm(request.GET)).get("days", DEFAULT_PERIOD)
     alerts.catch_up(space)
     period = TimeRange.of(space, int(days))
     context: dict[str, Any] = {"tab": tab, "tabs": TABS, "period": days, "periods": PERIODS}

@@ -27,7 +27,7 @@ def listing(request: PageRequest) -> HttpResponse:
     )
 
 
-class Filters(DayFilter):
+class LedgerFilters(DayFilter):
     kind = forms.ChoiceField(required=False, choices=[("", "Adds, updates and deletes"), *choices(EntryKind)])
     reason = forms.ChoiceField(
         required=False, choices=[("", "Any reason"), *((reason, glossary.plainly(reason)) for reason in Reason)]
@@ -40,7 +40,7 @@ class Filters(DayFilter):
 
 @space_page()
 def entries(request: PageRequest) -> HttpResponse:
-    form = Filters(request.GET)
+    form = LedgerFilters(request.GET)
     wanted = {SPLITS[name]: value for name, value in filters_of(form).items() if name in SPLITS}
     found = Entry.objects.filter(form.on_the_day("changeset__at"), changeset__space=request.space, **wanted)
     found = found.filter(OFFERS.get(filters_of(form).get("offer", ""), Q()))

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from consolidation import preview
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.core.decay import Curve
 from memconsole.core.text import digest
@@ -68,7 +68,7 @@ class LifecycleForm(forms.ModelForm):
         return given
 
 
-@space_page(write=Role.ADMIN)
+@space_page(write=MemberRole.ADMIN)
 def settings(request: PageRequest) -> HttpResponse:
     space = request.space
     form = LifecycleForm(request.POST or None, space)

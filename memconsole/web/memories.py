@@ -11,7 +11,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
 from memconsole.actions.recall import recall
 from memconsole.actions.remember import pin, remember
@@ -46,7 +46,7 @@ BY_USE = {
 }
 
 
-class Filters(forms.Form):
+class MemoryFilters(forms.Form):
     q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
     state = forms.ChoiceField(
         required=False,
@@ -81,7 +81,7 @@ class Filters(forms.Form):
 
 @space_page()
 def listing(request: PageRequest) -> HttpResponse:
-    form = Filters(request.space, request.GET)
+    form = MemoryFilters(request.space, request.GET)
     filters = filters_of(form)
     found = _matching(request.space, filters)
     is_a_first_page = filters.keys() == {"only"} and "page" not in request.GET
@@ -160,7 +160,7 @@ class NewMemoryForm(forms.Form):
     )
 
 
-@space_page(read=Role.REVIEWER)
+@space_page(read=MemberRole.REVIEWER)
 def new(request: PageRequest) -> HttpResponse:
     form = NewMemoryForm(request.POST or None)
     if not form.is_valid():

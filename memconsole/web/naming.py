@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.actions import deleting
 from memconsole.core.errors import Conflict, InvalidInput
@@ -22,7 +22,7 @@ class ConfirmationForm(forms.Form):
     )
 
 
-@space_page(read=Role.ADMIN, write=Role.ADMIN)
+@space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def rename(request: PageRequest) -> HttpResponse:
     form = NameForm(request.POST or None, initial={"name": request.space.name})
     if form.is_valid():
@@ -36,7 +36,7 @@ def rename(request: PageRequest) -> HttpResponse:
     return render(request, "settings/space.html", {"form": form})
 
 
-@space_page(read=Role.ADMIN, write=Role.ADMIN)
+@space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def delete(request: PageRequest) -> HttpResponse:
     space, form = request.space, ConfirmationForm(request.POST or None)
     if form.is_valid():

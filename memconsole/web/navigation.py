@@ -14,7 +14,7 @@ SWITCHED_SPACES = 30
 
 
 @dataclass(frozen=True)
-class Section:
+class NavigationSection:
     label: str
     page: str
     inner: str = ""  # the names of the other pages that belong to it
@@ -24,31 +24,33 @@ class Section:
         return page in (self.page, *self.inner.split())
 
 
-OVERVIEW = Section("Overview", "overview", "watching")
+OVERVIEW = NavigationSection("Overview", "overview", "watching")
 GROUPS = {
     "": [OVERVIEW],
     "Review": [
-        Section("Today", "today", "review insights trail"),
-        Section("Probes", "probes", "probe probe-new"),
-        Section("Runs", "runs", "run proposals"),
+        NavigationSection("Today", "today", "review insights trail"),
+        NavigationSection("Probes", "probes", "probe probe-new"),
+        NavigationSection("Runs", "runs", "run proposals"),
     ],
     "Browse": [
-        Section("Memories", "memories", "memory memory-new memory-edit memory-merge"),
-        Section("Entities", "entities", "entity"),
-        Section("Recall", "recall", "recall-log"),
-        Section("Ledger", "ledger", "changeset entries"),
+        NavigationSection("Memories", "memories", "memory memory-new memory-edit memory-merge"),
+        NavigationSection("Entities", "entities", "entity"),
+        NavigationSection("Recall", "recall", "recall-log"),
+        NavigationSection("Ledger", "ledger", "changeset entries"),
     ],
     "Watch": [
-        Section("Health", "health", "health-tab"),
-        Section("Alerts", "alerts", "alert"),
-        Section("Deletions", "deletions", "lost erase memory-erase memory-restore"),
-        Section("Evaluation", "strength", "attribution admission shape shape-label"),
+        NavigationSection("Health", "health", "health-tab"),
+        NavigationSection("Alerts", "alerts", "alert"),
+        NavigationSection("Deletions", "deletions", "lost erase memory-erase memory-restore"),
+        NavigationSection("Evaluation", "strength", "attribution admission shape shape-label"),
     ],
     "Set up": [
-        Section("Import", "import", "import-report", in_a_mirror=False),
-        Section("Export", "export"),
-        Section("Connect", "connect"),
-        Section("Settings", "settings", "people lifecycle recall-settings alert-settings space-settings space-delete"),
+        NavigationSection("Import", "import", "import-report", in_a_mirror=False),
+        NavigationSection("Export", "export"),
+        NavigationSection("Connect", "connect"),
+        NavigationSection(
+            "Settings", "settings", "people lifecycle recall-settings alert-settings space-settings space-delete"
+        ),
     ],
 }
 
@@ -77,14 +79,14 @@ def switcher(request: PageRequest) -> list[Link]:
     ]
 
 
-def _current(request: PageRequest) -> Section | None:
+def _current(request: PageRequest) -> NavigationSection | None:
     page = request.resolver_match.url_name if request.resolver_match else None
     return next((section for sections in GROUPS.values() for section in sections if section.holds(page)), None)
 
 
-def _has(space: Space, section: Section) -> bool:
+def _has(space: Space, section: NavigationSection) -> bool:
     return section.in_a_mirror or space.mode == Mode.MANAGED
 
 
-def _address(section: Section, space: Space) -> str:
+def _address(section: NavigationSection, space: Space) -> str:
     return reverse(section.page, args=[space.name])

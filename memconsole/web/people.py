@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from memconsole.access import people
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.core.errors import InvalidInput
 from memconsole.store.models.choices import choices
@@ -28,7 +28,7 @@ class PersonForm(forms.Form):
         label="First password",
         help_text="Only for someone who has no account yet. They can change it once signed in.",
     )
-    role = forms.ChoiceField(choices=choices(Role), initial=Role.REVIEWER)
+    role = forms.ChoiceField(choices=choices(MemberRole), initial=MemberRole.REVIEWER)
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
@@ -43,7 +43,7 @@ class PersonForm(forms.Form):
         return given
 
 
-@space_page(read=Role.ADMIN, write=Role.ADMIN)
+@space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def listing(request: PageRequest) -> HttpResponse:
     form = PersonForm(request.POST or None)
     if form.is_valid():
@@ -55,11 +55,11 @@ def listing(request: PageRequest) -> HttpResponse:
     members = (
         request.space.memberships.exclude(user__is_superuser=True).select_related("user").order_by("user__username")
     )
-    return render(request, "settings/people.html", {"form": form, "members": members, "roles": list(Role)})
+    return render(request, "settings/people.html", {"form": form, "members": members, "roles": list(MemberRole)})
 
 
 @require_POST
-@space_page(write=Role.ADMIN)
+@space_page(write=MemberRole.ADMIN)
 def change(request: PageRequest, membership_id: int) -> HttpResponse:
     membership = get_object_or_404(request.space.memberships, pk=membership_id)
     _set_role(request, membership.user, None if "remove" in request.POST else request.POST.get("role", ""))
@@ -73,7 +73,7 @@ def _set_role(request: PageRequest, user: User, role: str | None) -> None:
         raise InvalidInput(f"{user.username} owns the console, and is an admin of every space.")
     if role is None:
         request.space.memberships.filter(user=user).delete()
-    elif role in list(Role):
+    elif role in list(MemberRole):
         request.space.memberships.update_or_create(user=user, defaults={"role": role})
     else:
         raise InvalidInput("The role must be viewer, reviewer or admin.")

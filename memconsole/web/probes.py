@@ -12,7 +12,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
 from memconsole.claims.keywords import keywords
 from memconsole.claims.split import split
@@ -44,7 +44,7 @@ SHOWN = {
 }
 
 
-class Filters(forms.Form):
+class ProbeFilters(forms.Form):
     q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
     show = forms.ChoiceField(required=False, choices=[("", "All probes"), *((k, v[0]) for k, v in SHOWN.items())])
     kind = forms.ChoiceField(required=False, choices=[("", "Any kind"), *choices(ProbeKind)])
@@ -53,7 +53,7 @@ class Filters(forms.Form):
 
 @space_page()
 def listing(request: PageRequest) -> HttpResponse:
-    form = Filters(request.GET)
+    form = ProbeFilters(request.GET)
     filters = filters_of(form)
     probes = request.space.probes.filter(active=True)
     if "failing_on" in filters:
@@ -117,7 +117,7 @@ def _saved(request: PageRequest, probe: Probe) -> HttpResponse:
     return redirect("probe", request.space.name, probe.id)
 
 
-@space_page(read=Role.REVIEWER)
+@space_page(read=MemberRole.REVIEWER)
 def new(request: PageRequest) -> HttpResponse:
     """The address may name a `memory`, a `question`, a `scope`, and what to `expect`: it, its absence, or nothing."""
     probe, expect = _blank(request), request.GET.get("expect")

@@ -10,7 +10,7 @@ from django.db.models import Prefetch, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of, space_page
 from memconsole.actions.context import context
 from memconsole.actions.recall import described, recall
@@ -23,7 +23,7 @@ from memconsole.store.models.choices import choices
 LOGGED_PER_PAGE = 20
 
 
-class Query(forms.Form):
+class RecallForm(forms.Form):
     q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Query")
     faded = forms.ChoiceField(required=False, choices=[("", "Ordinary recall"), ("1", "Include faded")])
     type = forms.ChoiceField(required=False, choices=[("", "Any type"), *choices(MemoryType)])
@@ -33,7 +33,7 @@ class Query(forms.Form):
 
 @space_page()
 def try_query(request: PageRequest) -> HttpResponse:
-    form, space = Query(request.GET), request.space
+    form, space = RecallForm(request.GET), request.space
     form.fields["scope"].queryset = space.scopes.named()  # type: ignore[attr-defined]
     filters = filters_of(form)
     query = filters.get("q", "")
@@ -66,7 +66,7 @@ class WeightsForm(forms.ModelForm):
         }
 
 
-@space_page(write=Role.ADMIN)
+@space_page(write=MemberRole.ADMIN)
 def settings(request: PageRequest) -> HttpResponse:
     form = WeightsForm(request.POST or None, instance=Space.objects.get(pk=request.space.pk))
     if not form.is_valid():

@@ -123,7 +123,7 @@ def _snapshot(request: PageRequest, run: Run) -> HttpResponse:
 def accept_loss(request: PageRequest, run_id: UUID) -> HttpResponse:
     failing = mirror.failing_since(get_object_or_404(request.space.runs, pk=run_id))
     before = failing.count()
-    decisions.decide(request.space, decisions.Seen(queues.LOST, run_id, ""), "accept", request.actor)
+    decisions.decide(request.space, decisions.SeenItem(queues.LOST, run_id, ""), "accept", request.actor)
     retired = before - failing.count()
     left = " Those that are approved, or on a protected memory, are retired one by one." if retired < before else ""
     messages.success(request, f"The loss is accepted. Retired {plural(retired, 'probe')}.{left}")

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from memconsole.access import people
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, page_of, space_page
 from memconsole.health import alerts, inbox, series, sources
 from memconsole.health.inbox import Inbox
@@ -121,7 +121,7 @@ class PolicyForm(forms.ModelForm):
         return given | {name: given.get(name) or getattr(self.instance, name) for name in self.OPTIONAL}
 
 
-@space_page(write=Role.ADMIN)
+@space_page(write=MemberRole.ADMIN)
 def settings(request: PageRequest) -> HttpResponse:
     form = PolicyForm(request.POST or None, instance=Space.objects.get(pk=request.space.pk))
     if form.is_valid():
@@ -136,7 +136,7 @@ def settings(request: PageRequest) -> HttpResponse:
 
 
 @require_POST
-@space_page(write=Role.ADMIN)
+@space_page(write=MemberRole.ADMIN)
 def local_writer(request: PageRequest) -> HttpResponse:
     is_on = "on" in request.POST
     Space.objects.filter(pk=request.space.pk).update(local_llm=is_on)

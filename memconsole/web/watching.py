@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from consolidation.models import UNFINISHED, RunKind
-from memconsole.access.models import Role
+from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.actions import discovery, watching
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput, NotFound
@@ -66,7 +66,7 @@ def choose(request: PageRequest) -> HttpResponse:
     return render(request, "watching/choose.html", {"form": form, "offers": offers()})
 
 
-@space_page(read=Role.ADMIN, write=Role.ADMIN)
+@space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def progress(request: PageRequest) -> HttpResponse:
     """What the watched files' history lost, as it is found. Posting to it ends the watch."""
     space, path = request.space, sources.path_of(request.space)

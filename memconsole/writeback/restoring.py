@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from memconsole.checking.report import EntryFinding, Report, ReportedClaim
+from memconsole.checking.report import CheckReport, EntryFinding, ReportedClaim
 from memconsole.checking.versions import Side
 from memconsole.claims.compare import Verdict
 from memconsole.core.errors import InvalidInput
@@ -25,7 +25,7 @@ class Restoration:
     left: list[ReportedClaim] = field(default_factory=list)  # chosen, and in a file that cannot be edited in place
 
 
-def choose(report: Report, only: Sequence[str] = ()) -> list[ReportedClaim]:
+def choose(report: CheckReport, only: Sequence[str] = ()) -> list[ReportedClaim]:
     """What is lost or weakened, or else what the ids name. A changed claim is often an update, so it must be named."""
     if not only:
         gone = {found.entry for found in report.entries if found.verdict == Verdict.LOST}
@@ -37,7 +37,7 @@ def choose(report: Report, only: Sequence[str] = ()) -> list[ReportedClaim]:
     return chosen
 
 
-def restore(before: Side, after: Side, report: Report, chosen: list[ReportedClaim]) -> Restoration:
+def restore(before: Side, after: Side, report: CheckReport, chosen: list[ReportedClaim]) -> Restoration:
     result, wanted = Restoration(), {id(finding) for finding in chosen}
     present, entries = {file.name: file for file in after.files}, defaultdict(list)
     for found in report.entries:

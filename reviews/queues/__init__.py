@@ -9,9 +9,9 @@ from reviews.items import Item, Queue
 from reviews.queues.changes import Automatic, Held, Repaired
 from reviews.queues.losses import Lost
 from reviews.queues.memories import Conflicts, Quarantine, Thin
-from reviews.queues.probes import Changed, New, Priority, Probes
+from reviews.queues.probes import Changed, New, PriorityProbes, Probes
 
-HELD, QUARANTINE, CONFLICTS, PRIORITY = Held(), Quarantine(), Conflicts(), Priority()
+HELD, QUARANTINE, CONFLICTS, PRIORITY = Held(), Quarantine(), Conflicts(), PriorityProbes()
 NEW, CHANGED, REPAIRED, THIN = New(), Changed(), Repaired(), Thin()
 AUTOMATIC = Automatic()  # only sampled, for Today
 LOST = Lost()  # only in a mirror, and only for Today

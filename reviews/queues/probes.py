@@ -94,7 +94,7 @@ class New(Probes):
     condition = _UNAPPROVED & Q(as_of=None, changed_from=None) & ~_MATTERS & ~CHECKS
 
 
-class Priority(Probes):
+class PriorityProbes(Probes):
     name, label, heading = "priority", "Priority", "Probe that matters"
     condition = Q(as_of=None) & ((_MATTERS & _UNAPPROVED & ~CHECKS) | _FAILS_UNSEEN) & ~_CHANGED
     asks = _FAILS_UNSEEN

@@ -50,7 +50,7 @@ def marked(space):
     recalled(space, "anything on quillhaven?", reinforce=True)
     recalled(space, "Which colour is the van?", reinforce=True)
     for item in items_in(space, "probes"):
-        seen = decisions.Seen(item.queue, item.id, item.version)
+        seen = decisions.SeenItem(item.queue, item.id, item.version)
         decisions.decide(space, seen, "approve", PERSON, note="Checked with Quillhaven.")
     merged = space.memories.get(text__contains="Quillhaven", state="current")
     propose(space, rewrite([van], "The van is blue, and in Quillhaven."))

@@ -44,7 +44,7 @@ def test_the_preview_is_the_published_result_and_no_passing_probe_fails(space):
         run = submit.changeset(space, [OPERATIONS[kind](m) for kind, m in zip(kinds, memories, strict=False)], PERSON)
         audit = Audit(Models(space))
         (plan,) = gate.judge(audit, run, list(run.proposals.all()))
-        previewed = plan.change.preview(audit.snapshot) if plan.can_land else audit.snapshot
+        previewed = plan.change.preview(audit.searcher) if plan.can_land else audit.searcher
 
         landed.append(bool(finish(run).changeset))
         probes = list(space.probes.filter(active=True).select_related("scope"))

@@ -17,7 +17,7 @@ from memconsole.core import ranking
 from memconsole.core.notes import ScopeKey
 from memconsole.core.ranking import Document
 from memconsole.core.reach import Reach
-from memconsole.core.snapshot import Snapshot
+from memconsole.core.searcher import Searcher
 from memconsole.probes import suite
 from memconsole.store.cache import Models
 from memconsole.store.queries import Asker
@@ -43,7 +43,7 @@ def test_a_query_out_of_reach_gets_the_same_results(space, reranks):
         said, scope = day(draw.randint(1, 28)), ScopeKey(user=draw.choice(["", "", "other"]))
         return Document(UUID(int=draw.getrandbits(128)), text, scope, index_terms(text), vector_of(text), said, said)
 
-    before = Snapshot(document() for _ in range(ranking.LARGE + 30))
+    before = Searcher(document() for _ in range(ranking.LARGE + 30))
     documents = list(before.documents.values())
     texts = [" ".join(known.text.split()[1:]) for known in documents[:30]]
     texts += [f"Which {word} does the manager of {name} own?" for word, name in zip(WORDS[:6], NAMES, strict=False)]
@@ -53,8 +53,8 @@ def test_a_query_out_of_reach_gets_the_same_results(space, reranks):
     queries = [asker.query(text, vector, **options) for text, vector, options in asked]
     reach = Reach(before, [asker.shortlisting(text, vector, **options) for text, vector, options in asked], hop=True)
 
-    def results(snapshot):
-        return [[(hit.document.id, hit.score) for hit in hits] for hits in asker.search(snapshot.search, queries)]
+    def results(searcher):
+        return [[(hit.document.id, hit.score) for hit in hits] for hits in asker.search(searcher.search, queries)]
 
     was, spared, differing = results(before), 0, 0
     assert all(n in reach.returning(memory_id) for n, hits in enumerate(was) for memory_id, _ in hits)
@@ -68,7 +68,7 @@ def test_a_query_out_of_reach_gets_the_same_results(space, reranks):
             changed[target.id] = replace(target, valid_until=target.observed_at + timedelta(days=1))
         else:
             changed |= {new.id: new for new in (document() for _ in range(40 if turn == 11 else 1))}
-        after = Snapshot(changed.values())
+        after = Searcher(changed.values())
         reached, now = reach.changed_in(after), results(after)
         different = {n for n in range(len(queries)) if was[n] != now[n]}
         assert different <= reached

@@ -99,7 +99,7 @@ def test_a_key_can_never_decide(space):
 def test_bulk_decisions_leave_protected_memories_and_are_undone_together(space):
     write_for_review(space, "The lift is serviced in May.", "The van is blue.")
     write_for_review(space, "Mia is allergic to nuts.", pinned=True)
-    seen = [decisions.Seen(i.queue, i.id, i.version) for i in items_in(space, "new") + items_in(space, "priority")]
+    seen = [decisions.SeenItem(i.queue, i.id, i.version) for i in items_in(space, "new") + items_in(space, "priority")]
     assert decisions.decide_many(space, seen, "approve", PERSON) == 2
     assert (len(items_in(space, "new")), len(items_in(space, "priority"))) == (0, 1)
     undo(space, decisions.last_of(space, PERSON))

@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from memconsole.access import people
-from memconsole.access.models import Key, Role
+from memconsole.access.models import Key, MemberRole
 
 SECRET = "a long enough phrase"
 
@@ -27,7 +27,7 @@ def test_a_sign_in_link_lets_a_forgotten_password_be_set_once(owner):
 
 
 def test_the_owner_cannot_be_given_a_lesser_role(owner, space):
-    add(owner, "tove", role=Role.ADMIN)
+    add(owner, "tove", role=MemberRole.ADMIN)
     tove = Client()
     tove.force_login(User.objects.get(username="tove"))
     assert "owns the console" in add(tove, "owner", role="viewer", password="").text

@@ -20,7 +20,7 @@ _FILE = re.compile(rf".*?(?:{'|'.join(map(re.escape, SUFFIXES))})(?=#|$)", re.I)
 
 
 @dataclass(frozen=True)
-class Report:
+class ImportReport:
     duplicates: int
     conflicts: int
     secrets: int
@@ -39,11 +39,11 @@ def start_report(record: Import) -> Run:
     return record.run
 
 
-def report(record: Import) -> Report:
+def report(record: Import) -> ImportReport:
     """Duplicates and conflicts are those of its dry run, which covers all that is new since the last real one."""
     proposed = [op["op"] for p in Proposal.objects.filter(run=record.run_id).only("operations") for op in p.operations]
     memories = brought(record)
-    return Report(
+    return ImportReport(
         duplicates=proposed.count(Reason.REWRITE),
         conflicts=proposed.count(Reason.UPDATE) + (record.run.disputes if record.run else 0),
         secrets=memories.filter(state=State.QUARANTINED).count(),

@@ -47,7 +47,7 @@ class Address(NamedTuple):
         return {MARK: {"namespace": list(self.namespace), "name": self.key}}
 
 
-class Part(NamedTuple):
+class ItemPart(NamedTuple):
     """A memory, as far as an item needs it."""
 
     id: UUID
@@ -57,8 +57,8 @@ class Part(NamedTuple):
 
 
 @dataclass
-class Item:
-    parts: list[Part]  # one, unless a rewrite has split it or a quarantined write was released beside it
+class StoreItem:
+    parts: list[ItemPart]  # one, unless a rewrite has split it or a quarantined write was released beside it
 
     @property
     def ids(self) -> list[UUID]:
@@ -73,7 +73,7 @@ class Item:
         return not self.parts[-1].metadata.get(UNINDEXED)
 
 
-def find(space: Space, address: Address) -> Item | None:
+def find(space: Space, address: Address) -> StoreItem | None:
     scopes = space.scopes.filter(project=address.project())
     found = _items(_marked(space).filter(scope__in=scopes))
     return found[0] if found else None
@@ -81,7 +81,7 @@ def find(space: Space, address: Address) -> Item | None:
 
 def search(
     space: Space, prefix: Sequence[str], wanted: Json, query: str, window: slice, actor: Actor
-) -> list[tuple[Item, float | None]]:
+) -> list[tuple[StoreItem, float | None]]:
     """The matching items, oldest first. With a query, those that recall finds come first, and the rest have no score.
 
     A graph that asks for three items counts on three, as other stores rank every item however far off it is.
@@ -109,7 +109,7 @@ def namespaces(space: Space) -> set[tuple[str, ...]]:
     return {address.namespace for address in map(_address, marks) if address}
 
 
-def shown(items: Sequence[Item]) -> list[Json]:
+def shown(items: Sequence[StoreItem]) -> list[Json]:
     """An item was created when its first version was."""
     lines = versions.earlier(item.ids[0] for item in items)
     firsts = Memory.objects.filter(pk__in=[line[0] for line in lines.values()])
@@ -131,13 +131,13 @@ def _marked(space: Space) -> QuerySet[Memory]:
     return space.memories.filter(state=State.CURRENT, metadata__has_key=MARK)
 
 
-def _items(memories: QuerySet[Memory]) -> list[Item]:
+def _items(memories: QuerySet[Memory]) -> list[StoreItem]:
     parts = defaultdict(list)
-    for row in memories.order_by("scope", "last_observed_at", "id").values_list(*Part._fields):
-        part = Part(*row)
+    for row in memories.order_by("scope", "last_observed_at", "id").values_list(*ItemPart._fields):
+        part = ItemPart(*row)
         if address := _address(part.metadata[MARK]):
             parts[address].append(part)
-    return [Item(its_parts) for its_parts in parts.values()]
+    return [StoreItem(its_parts) for its_parts in parts.values()]
 
 
 def _address(mark: Any) -> Address | None:

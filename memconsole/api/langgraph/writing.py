@@ -10,7 +10,7 @@ from memconsole.actions import changes
 from memconsole.actions.remember import remember
 from memconsole.api.common import Json
 from memconsole.api.langgraph import items
-from memconsole.api.langgraph.items import UNINDEXED, Address, Item
+from memconsole.api.langgraph.items import UNINDEXED, Address, StoreItem
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Note
 from memconsole.core.operations import Op, Operation
@@ -80,7 +80,9 @@ def _add(space: Space, address: Address, text: str, key: Key, *, indexed: bool) 
     return _landed()
 
 
-def _gated(space: Space, address: Address, item: Item, operations: list[Operation], key: Key, seconds: float) -> Json:
+def _gated(
+    space: Space, address: Address, item: StoreItem, operations: list[Operation], key: Key, seconds: float
+) -> Json:
     run = changes.wait(changes.vouched(space, operations, key), seconds)
     outcome = _outcome(run)
     if outcome == Outcome.REFUSED:

@@ -29,9 +29,13 @@ class Message(RawEvent):
 
     def as_written(self) -> Note:
         return Note(
-            self.text, self.scope, [self.citation], self.observed_at,
-            metadata=dict(self.metadata), expires_at=self.expires_at,
-        )  # fmt: skip
+            self.text,
+            self.scope,
+            [self.citation],
+            self.observed_at,
+            metadata=dict(self.metadata),
+            expires_at=self.expires_at,
+        )
 
 
 class Call(Body):

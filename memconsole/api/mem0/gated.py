@@ -27,7 +27,7 @@ class Unfinished(UserError):
     status = 504
 
 
-class Deletion(NamedTuple):
+class DeletionCounts(NamedTuple):
     deleted: int
     quarantined: int  # writes that match, and that this key cannot erase
 
@@ -62,17 +62,17 @@ def delete(space: Space, memory_ids: Sequence[str], key: Key) -> int:
     return len(ids)
 
 
-def delete_where(space: Space, condition: Q, key: Key) -> Deletion:
+def delete_where(space: Space, condition: Q, key: Key) -> DeletionCounts:
     spaces.require_managed(space)
     found = space.memories.filter(condition).order_by("id").values_list("id", flat=True)
     if ids := list(found.filter(state=State.CURRENT)[: changes.MOST_FORGOTTEN + 1]):
         _land(space, changes.forget(ids), key)
     withheld = list(found.filter(state=State.QUARANTINED))
     if not key.can(KeyRole.ADMIN):
-        return Deletion(len(ids), len(withheld))
+        return DeletionCounts(len(ids), len(withheld))
     if withheld:
         erase_quarantined(space, withheld, key.actor)
-    return Deletion(len(ids) + len(withheld), 0)
+    return DeletionCounts(len(ids) + len(withheld), 0)
 
 
 def _replacement(memory: Memory, text: str, timestamp: float | str | None) -> Operation:

@@ -20,7 +20,7 @@ TOOL_RESULT = "tool_result"  # Anthropic's API puts it in a message of the user'
 CALLS = ("tool_calls", "function_call")
 
 
-class Turn(NamedTuple):
+class ParsedMessage(NamedTuple):
     role: Role
     author: str
     text: str
@@ -43,18 +43,18 @@ class MessageIn(Body):
         is_a_call = isinstance(given, dict) and any(given.get(name) for name in CALLS)
         return {"content": None} | given if is_a_call else given
 
-    def read(self, left_out: Counter[str]) -> list[Turn]:
+    def read(self, left_out: Counter[str]) -> list[ParsedMessage]:
         """What was said, in order. All else is counted in `left_out`, by its type."""
         if self.role not in ROLES:
             left_out[self.role] += 1
             return []
         left_out.update(["tool_call"] * (len(self.tool_calls or ()) + bool(self.function_call)))
-        turns: list[Turn] = []
+        turns: list[ParsedMessage] = []
         for role, text in _texts(self.content, ROLES[self.role], left_out):
             author = self.name if self.name and role == ROLES[self.role] else ""
             if turns and turns[-1].role == role:
                 text = f"{turns.pop().text}\n\n{text}"
-            turns.append(Turn(role, author, text))
+            turns.append(ParsedMessage(role, author, text))
         return turns
 
 

@@ -12,7 +12,7 @@ from memconsole.core.index import Index, Mask
 from memconsole.core.ranking import SHORTLIST_MARGIN, Corpus, Document, Hit, Query, rank
 
 
-class Snapshot:
+class Searcher:
     def __init__(self, documents: Iterable[Document]) -> None:
         self.documents = {document.id: document for document in documents}
         self._index = Index()
