@@ -143,9 +143,12 @@ def report(request: PageRequest, import_id: UUID) -> HttpResponse:
             return redirect("import-report", request.space.name, record.id)
         except undoing.BreaksProbes as error:
             objection = str(error)
-    # While the report is being made, the page asks for that part alone every second.
-    files = [] if request.headers.get("HX-Trigger") == "report" else reports.files(record)
-    return render(request, "imports/report.html", _reported(record) | {"objection": objection, "files": files})
+    is_a_poll = request.headers.get("HX-Trigger") == "report"  # while the report is being made, every second
+    # Listing the files reads every source of the import, so a large one's page does not wait for that.
+    files_follow = record.notes > limits.UPLOAD_NOTES and "files" not in request.GET
+    files = [] if is_a_poll or files_follow else reports.files(record)
+    shown = {"objection": objection, "files": files, "files_follow": files_follow}
+    return render(request, "imports/report.html", _reported(record) | shown)
 
 
 urls = [
