@@ -46,18 +46,21 @@ class Audit:
 
     @property
     def passing(self) -> int:
-        """If it had cause to run any. A probe out of every change's reach counts as it stood after the last suite."""
+        """Counts the passing probes, if the audit had cause to run any.
+
+        A probe out of every change's reach counts as it stood after the last suite.
+        """
         ran = self._results[None]
         counted = self.probes if ran or self._reaches else []
         return sum(ran[p.id].passed if p.id in ran else p.status == Status.PASSING for p in counted)
 
     def current(self, ids: Iterable[UUID]) -> dict[UUID, Memory]:
-        """Those of the memories that are current. If one leaves later, publishing notices."""
+        """Returns those of the memories that are current, by id. If one leaves later, publishing notices."""
         held = [i for i in ids if i in self.searcher.documents and self.searcher.documents[i].valid_until is None]
         return Memory.objects.select_related("scope").in_bulk(held)
 
     def own_probes(self, memory_id: UUID) -> list[Probe]:
-        """Its probes, and any that belong to no memory and now pass because of it."""
+        """Returns the memory's probes, and any that belong to no memory and now pass because of it."""
         return [probe for probe in self._concerning(memory_id) if probe.memory_id in (memory_id, None)]
 
     def is_covered(self, memory_id: UUID, leaving_too: set[UUID]) -> bool:

@@ -75,7 +75,7 @@ def save_findings(space: Space, found: Proposed, disputes: list[Dispute]) -> Non
 
 
 def _final_heirs(memory_id: UUID, successors: dict[UUID, list[UUID]]) -> list[UUID]:
-    """One run can supersede a memory and its successor too."""
+    """Follows a memory's successors to the last ones, since one run can supersede a memory and its successor too."""
     heirs = [memory_id]
     while any(successors.get(heir) for heir in heirs):
         heirs = list(dict.fromkeys(later for heir in heirs for later in successors.get(heir) or [heir]))

@@ -18,7 +18,7 @@ SPLIT = "split it into one memory a claim"
 
 
 def reword(operations: list[Operation], report: ProposalReport, llm: Llm) -> tuple[list[Operation], list[str]] | None:
-    """As `mend`, by an LLM."""
+    """Has an LLM repair the proposal, where `mend` does so by code."""
     if report.faults or report.texts_hold:
         return None
     mended = []

@@ -164,7 +164,7 @@ def _with_repairs(audit: Audit, run: Run, plans: list[Plan]) -> list[Plan]:
 
 
 def _is_written(plan: Plan) -> bool:
-    """By a run's own writer."""
+    """Whether the run's own writer proposed it."""
     operations = plan.proposal.parsed_operations if plan.proposal.run.kind == RunKind.CONSOLIDATION else []
     return any(operation.op == Op.REWRITE and operation.judge for operation in operations)
 
@@ -198,7 +198,10 @@ def _texts_before(plan: Plan) -> list[str]:
 
 
 def _report(run: Run, audit: Audit, plans: Sequence[Plan], **findings: object) -> None:
-    """In the transaction that publishes, so a run that is delivered twice or has lost its lease lands nothing."""
+    """Saves the run's report.
+
+    It is in the transaction that publishes, so a run that is delivered twice or has lost its lease lands nothing.
+    """
     if spaces.erased_since(run.space, audit.space.revision):
         raise Stale
     follows_on = run.changeset and run.changeset.revision == audit.space.revision + 1

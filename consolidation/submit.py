@@ -23,7 +23,10 @@ _OUT = (State.SUPERSEDED, State.RETIRED)
 
 
 def consolidation(space: Space, actor: Actor, *, dry_run: bool = False, trigger: Trigger = Trigger.MANUAL) -> Run:
-    """If the same run is already waiting, that one is returned: it will see all that this one would."""
+    """Queues a run.
+
+    If the same run is already waiting, that one is returned, since it will see all that this one would.
+    """
     with spaces.locked(space):
         waiting = space.runs.filter(kind=RunKind.CONSOLIDATION, status=RunStatus.QUEUED, dry_run=dry_run).first()
         return waiting or _queue(space, RunKind.CONSOLIDATION, actor=str(actor), dry_run=dry_run, trigger=trigger)

@@ -136,7 +136,7 @@ def _room_among(jobs: BoundedSemaphore) -> Iterator[bool]:
 
 @contextmanager
 def alone(chore: str, rest: float = 0) -> Iterator[bool]:
-    """Only saves work: two workers at the same chore would reach the same result."""
+    """Lets one worker at a time do a chore. That only saves work, since two would reach the same result."""
     with locks.tried(chore) as is_free:
         is_ours, started = is_free and not cache.get(chore), time.monotonic()
         try:

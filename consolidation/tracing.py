@@ -21,7 +21,10 @@ class Tracer:
         self._judge = judge
 
     def findings(self, claims: Sequence[Claim], memories: list[Memory], *, explained: bool = False) -> list[Finding]:
-        """One for each claim. With `explained`, a claim that is not kept names the clause that is missing."""
+        """Returns a finding for each claim.
+
+        With `explained`, a claim that is not kept names the clause that is missing.
+        """
         texts = [memory.text for memory in memories]
         return self._in_texts(claims, texts, [memory.id for memory in memories], explained=explained)
 

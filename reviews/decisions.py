@@ -89,7 +89,7 @@ def _carry_out(item: Item, decision: Decision, form: Any = None) -> Decision:
 
 
 def _retire_with(decision: Decision, probes: Sequence[Probe]) -> None:
-    """As if each had been rejected, but in a few statements, since one loss can break thousands."""
+    """Retires the probes as if each had been rejected, but in a few statements, since one loss can break thousands."""
     with spaces.locked(decision.space) as space:
         active = list(space.probes.filter(pk__in=[probe.id for probe in probes], active=True, approved_by=""))
         space.probes.filter(pk__in=[probe.id for probe in active]).update(active=False)
@@ -161,7 +161,10 @@ def overrule(proposal: Proposal, person: Actor, reason: str) -> Run:
 
 
 def last_of(space: Space, person: Actor) -> Decision | None:
-    """Their latest decision that can be undone. Of several that were made at once, the one that the rest followed."""
+    """Returns the person's latest decision that can be undone.
+
+    Of several that were made at once, the one that the rest followed.
+    """
     standing = space.decisions.filter(actor=str(person), undone_at=None, undo__isnull=False).order_by("id")
     last = standing.last()
     return standing.filter(batch=last.batch).first() if last and last.in_bulk else last

@@ -121,7 +121,7 @@ class Queue(ABC):
         return self.item(cause).title
 
     def for_today(self, space: Space, limit: int | None) -> list[Item]:
-        """Those that wait for a person's decision, and are not merely open to review."""
+        """Returns the causes that wait for a person's decision, and are not merely open to review."""
         return [self.item(cause) for cause in self.causes(space).filter(self.asks)[:limit]]
 
     def likeness(self, item: Item) -> object:

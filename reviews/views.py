@@ -120,7 +120,7 @@ def _find(space: Space, among: Sequence[Queue], item_id: str) -> Item | None:
 
 
 def parse_seen(token: str) -> SeenItem:
-    """From `Item.token`."""
+    """Reads what `Item.token` wrote."""
     name, item_id, version = [*token.split("/", 2), "", ""][:3]
     return SeenItem(queues.named(name), _uuid(item_id), version)
 

@@ -139,7 +139,7 @@ class _Draft:
 
     @property
     def staying(self) -> set[UUID]:
-        """Those that take another's place."""
+        """Returns the memories that take another's place."""
         return {operation.into for operation in self.operations if operation.into}
 
     @property

@@ -66,7 +66,10 @@ REFLECT = Task(
 
 
 def propose(llm: Llm, free: set[UUID]) -> tuple[list[Operation], list[UUID]]:
-    """Also returns the events that need not be shown again. `free` are the memories that nothing else replaces."""
+    """Returns the operations, and the events that need not be shown again.
+
+    `free` are the memories that nothing else replaces.
+    """
     operations, studied = list[Operation](), []
     for event in llm.space.events.filter(studied=False).select_related("source").order_by("id")[:EVENTS_PER_RUN]:
         episodes = list(event.source.memories.filter(scope=event.scope_id, state="current").order_by("id"))

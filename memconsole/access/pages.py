@@ -90,7 +90,7 @@ class DayFilter(forms.Form):
     hour = forms.ChoiceField(required=False, choices=[("", "All day"), *((n, f"From {n:02}:00") for n in range(24))])
 
     def on_the_day(self, field: str) -> Q:
-        """And in the hour, if a young space's chart has named one."""
+        """Returns the condition that the field lies on the chosen day, and in the chosen hour if there is one."""
         filters = filters_of(self)
         if "day" not in filters:
             return Q()

@@ -32,7 +32,10 @@ def role_in(user: User, space: Space) -> MemberRole:
 
 
 def named(username: str) -> User | None:
-    """In any letter case. Of two accounts that differ only in case, the one that is spelled so."""
+    """Finds an account by its name in any letter case.
+
+    Of two accounts that differ only in case, the one that is spelled so.
+    """
     alike = User.objects.filter(username__iexact=username).order_by("pk")
     return alike.filter(username=username).first() or alike.first()
 

@@ -80,7 +80,7 @@ def check_metadata(memory: Memory, metadata: dict[str, Any]) -> dict[str, Any]:
 
 
 def add_metadata(memory: Memory, metadata: dict[str, Any], actor: Actor) -> None:
-    """No probe reads metadata, so there is nothing for the gate to check."""
+    """Adds metadata without the gate, since no probe reads it."""
     spaces.require_managed(memory.space)
     with spaces.locked(memory.space) as locked:
         merged = check_metadata(current(locked, memory.id), metadata)

@@ -98,7 +98,7 @@ def _delete_rows(rows: QuerySet[Any]) -> None:
 
 
 def _drop_guard_snapshots(name: str) -> None:
-    """Those that the guard has left for the space, and that would bring it back."""
+    """Deletes the snapshots that the guard has left for the space, which would bring it back."""
     home = Home.find()
     if not (home.path / "guard").is_dir():
         return

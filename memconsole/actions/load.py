@@ -144,7 +144,10 @@ class Stored(Counter[str]):
 
 
 def store(space: Space, reading: Loaded, actor: Actor, advance: Callable[[int], None] | None = None) -> Stored:
-    """If it is interrupted, what it stored can be undone, and importing again stores only the rest."""
+    """Stores the notes in batches.
+
+    If it is interrupted, what it stored can be undone, and importing again stores only the rest.
+    """
     outcomes, record = Stored(), Import(space=space, actor=str(actor), files=reading.files, notes=len(reading.notes))
     for start in range(0, len(reading.notes), limits.MEMORIES_PER_WRITE):
         batch = reading.notes[start : start + limits.MEMORIES_PER_WRITE]

@@ -121,7 +121,7 @@ def _merged(results: list[list[Hit]], weights: list[float]) -> list[Hit]:
 
 
 def described(hits: list[Hit]) -> list[dict[str, Any]]:
-    """As every way in returns them."""
+    """Returns the hits as JSON objects, in the form that REST and MCP share."""
     sources = defaultdict(list)
     for memory_id, ref, line, author in prepared.run(_SOURCES, [hit.document.id for hit in hits]):
         sources[memory_id].append({"ref": ref, "line": line, "author": author})

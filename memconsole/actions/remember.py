@@ -1,8 +1,11 @@
 """Writing memories, and pinning them."""
 
+import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import takewhile
 
 from memconsole.claims import entities
 from memconsole.claims.keywords import keywords
@@ -39,9 +42,9 @@ def remember(
         check_observed(note.observed_at, clock.now())
     own_probes = [writing.own_contents(note) for note in notes]
     harmless = [note for note in notes if not quarantine.kinds(note)]  # no model sees a secret
-    with ThreadPoolExecutor(1) as helper:
-        helper.submit(_parse_ahead, harmless)
+    with _parsing_meanwhile(harmless):
         vectors = Models(space).embeddings([note.text for note in harmless])
+
     with spaces.locked(space) as locked:
         write = Write(locked, notes, vectors, reason)
         attached = {written.id: own for written, own in zip(write.results, own_probes, strict=True) if own}
@@ -52,13 +55,24 @@ def remember(
     return write.results
 
 
-def _parse_ahead(notes: list[Note]) -> None:
-    """Fills the caches that the write will read, while the embedder works and before the space is locked."""
-    for note in notes:
-        keywords(note.text)
-        entities.names(note.text)
-        if note.durable:
-            cloze.write(note.text, writing.PROBES_PER_MEMORY)
+@contextmanager
+def _parsing_meanwhile(notes: list[Note]) -> Iterator[None]:
+    """Parses notes on another thread until the block ends. That fills the caches which the write will read."""
+    ended = threading.Event()
+
+    def parse() -> None:
+        for note in takewhile(lambda _: not ended.is_set(), notes):
+            keywords(note.text)
+            entities.names(note.text)
+            if note.durable:
+                cloze.write(note.text, writing.PROBES_PER_MEMORY)
+
+    with ThreadPoolExecutor(1) as helper:
+        helper.submit(parse)  # the write meets any error again, and raises it
+        try:
+            yield
+        finally:
+            ended.set()
 
 
 def pin(memory: Memory, actor: Actor, *, pinned: bool) -> None:

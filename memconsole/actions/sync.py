@@ -124,7 +124,7 @@ def notes_at(commit: Commit, path: Path, mapping: FieldMap) -> list[Note]:
 
 
 def unrecorded(space: Space, commits: list[Commit]) -> list[Commit]:
-    """Those after the last that was recorded, but none from before a snapshot that came from elsewhere."""
+    """Returns the commits after the last recorded one, but none from before a snapshot that came from elsewhere."""
     replayed = space.replayed_commits.exclude(run__status=RunStatus.FAILED)
     known = set(replayed.values_list("commit", flat=True))
     start = max((i + 1 for i, commit in enumerate(commits) if commit.id in known), default=0)

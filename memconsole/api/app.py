@@ -85,7 +85,7 @@ api.add_router("/spaces", langgraph.router, tags=["langgraph"])
 @login_not_required
 @require_GET
 def metrics(request: HttpRequest) -> HttpResponse:
-    """Of every space that the key may read."""
+    """Serves the Prometheus metrics of every space that the key may read."""
     try:
         key = errors.KeyAuth()(request)
     except UserError as error:

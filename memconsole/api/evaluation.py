@@ -52,5 +52,5 @@ def list_measurements(request: HttpRequest, space: str, cursor: str | None = Non
 
 @router.get("/{space}/measurements/{measurement_id}", response=Measurement)
 def get_measurement(request: HttpRequest, space: str, measurement_id: str) -> Json:
-    """With its `survivors` or `trials`. It is kept until the next of its kind is done."""
+    """A measurement, with its `survivors` or `trials`. It is kept until the next of its kind is done."""
     return reports.in_full(one(open_space(request, space, KeyRole.ADMIN).measurements.all(), measurement_id))

@@ -45,7 +45,7 @@ class PreviewIn(Body):
 
 @router.get("/{space}/alerts", response=replies.Page[replies.Alert])
 def list_alerts(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
-    """One for each offending change and kind."""
+    """The space's alerts. There is one for each offending change and kind."""
     found = open_space(request, space, KeyRole.READ)
     alerts.catch_up(found)
     return page(found.alerts.all(), cursor, _alert)
@@ -53,7 +53,7 @@ def list_alerts(request: HttpRequest, space: str, cursor: str | None = None) -> 
 
 @router.post("/{space}/alerts/{alert_id}/acknowledge", response=replies.Alert)
 def acknowledge_alert(request: HttpRequest, space: str, alert_id: str) -> Json:
-    """For admins, so that an agent cannot silence the alert that it caused."""
+    """Closes an alert. It takes an admin's key, so that an agent cannot silence the alert that it caused."""
     raised = open_space(request, space, KeyRole.ADMIN).alerts.all()
     alerts.acknowledge(raised.filter(pk=one(raised, alert_id).pk), key_of(request).actor)
     return _alert(one(raised, alert_id))

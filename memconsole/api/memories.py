@@ -38,9 +38,11 @@ class MemoryIn(Body):
     type: MemoryType = MemoryType.FACT
     priority: Literal["low", "normal", "high"] = "normal"
     confidence: float = 1.0
+    """From 0 to 1."""
     durable: bool = True
     """Only durable memories get probes."""
     tier: TierName | None = None
+    """By default it follows from `durable` and the text."""
     expires_at: datetime | None = None
     """When it leaves recall."""
     valid_until: datetime | None = None
@@ -55,7 +57,9 @@ class MemoryIn(Body):
     """Rules that it is recalled with."""
     tags: list[str] = []
     metadata: dict[str, Any] = {}
+    """Kept as given. A repeat of a memory adds its tags, but not its metadata."""
     probes: list[OwnProbeIn] = []
+    """Its own, in place of automatic checks."""
 
     def note(self, position: int) -> Note:
         try:

@@ -38,7 +38,7 @@ class Accepted:
 
 
 def _fits(label: str, pattern: str) -> bool:
-    """Only * and ? are wild, since headings have brackets of their own."""
+    """Whether a heading matches the pattern. Only * and ? are wild, since headings have brackets of their own."""
     return fnmatchcase(label, pattern.replace("[", "[[]"))
 
 

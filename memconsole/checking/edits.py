@@ -34,7 +34,7 @@ def marked(text: str, other: str) -> list[Span]:
 
 
 def is_turned(old: PlacedClaim, new: PlacedClaim) -> bool:
-    """One stands under a heading such as "Don't" and the other does not, and neither has a negation of its own."""
+    """Whether only one of the two stands under a heading such as "Don't", and neither has a negation of its own."""
     has_a_negation = _is_negative(old.claim.text) or _is_negative(new.claim.text)
     return _under_a_denial(old) != _under_a_denial(new) and not has_a_negation
 

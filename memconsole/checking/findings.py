@@ -53,7 +53,7 @@ class Comparison:
         self._outcomes |= _decided("Comparing claims", asked, self._new_version, progress)
 
     def findings(self, asked: Sequence[PlacedClaim]) -> list[ReportedClaim]:
-        """For those of the old claims that have been settled or judged."""
+        """Returns the findings for the old claims that have been settled or judged."""
         known = ((old, self._outcomes[old]) for old in asked if old in self._outcomes)
         return [_finding(old, outcome, self._old_side, verdict=outcome.verdict) for old, outcome in known]
 
@@ -95,7 +95,7 @@ class Comparison:
 
 
 def _filing_lines(statements: Sequence[PlacedClaim]) -> set[PlacedClaim]:
-    """Those that only date an entry or name its source. Under "Launch", a lone "Date: 4 June" is a fact."""
+    """Returns the lines that only date an entry or name its source. Under "Launch", a lone "Date: 4 June" is a fact."""
     looking_so = [one for one in statements if one.filing_role]
     roles = defaultdict(set)
     for one in looking_so:

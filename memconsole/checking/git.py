@@ -96,7 +96,10 @@ def _locate(path: Path) -> tuple[Path, str]:
 def collect(
     path: Path, revision: str, most_bytes: int, exclude: Sequence[str] = (), *, may_be_absent: bool = False
 ) -> list[File]:
-    """As `folders.collect` would have then. A path that has since been added to git had no files."""
+    """Returns the files that `folders.collect` would have found at the revision.
+
+    A path that has since been added to git had no files.
+    """
     path = path.resolve()
     top, inside = _locate(path)
     try:

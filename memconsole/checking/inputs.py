@@ -50,7 +50,7 @@ def beside(paths: list[Path], role: str) -> Path:
 
 
 def known_losses(roots: Iterable[Path]) -> list[accepted.Accepted]:
-    """Those that are kept beside any of several memories."""
+    """Returns the known losses that are kept beside any of several memories."""
     paths = dict.fromkeys(beside([root], "accepted") for root in roots)
     return [accepted.read(path) for path in paths if path.is_file()]
 

@@ -63,7 +63,10 @@ def _claim(finding: ReportedClaim) -> dict[str, Any]:
 
 
 def as_junit(report: CheckReport) -> str:
-    """One test for each claim and each probe. What is damaged but does not fail the check is a skipped test."""
+    """Returns JUnit XML with a test for each claim and each probe.
+
+    What is damaged but does not fail the check is a skipped test.
+    """
     root = ElementTree.Element("testsuites", name="memconsole check")
     claims, new, probes = (ElementTree.SubElement(root, "testsuite", name=name) for name in ("claims", "new", "probes"))
     for finding in (*report.claims, *report.new):

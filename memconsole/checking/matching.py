@@ -61,7 +61,10 @@ def _open(before: Sequence[PlacedClaim], found: Matching) -> list[PlacedClaim]:
 def _moves(
     before: Sequence[PlacedClaim], after: Sequence[PlacedClaim], found: Matching
 ) -> Iterator[tuple[PlacedClaim, ...]]:
-    """One old claim to each new one, those under a heading of the same name first: "Status: done" is everywhere."""
+    """Pairs each new claim with one old one.
+
+    Those under a heading of the same name go first, since "Status: done" is everywhere.
+    """
     for labels in (slice(1, None), slice(-1, None), slice(0)):
         free = defaultdict(list)
         for new in reversed(after):
@@ -140,7 +143,7 @@ def _repeats(before: Sequence[PlacedClaim], after: Sequence[PlacedClaim], found:
 
 
 def _said(statements: Sequence[PlacedClaim]) -> dict[Hashable, tuple[PlacedClaim, bool]]:
-    """By scope and spelling: a claim that says it, or else one that has it as a heading."""
+    """Maps each scope and spelling to a claim that says it, or else to one that has it as a heading."""
     first = {(one.scope, one.heading): one for one in reversed(statements) if one.heading}
     headings: dict[Hashable, tuple[PlacedClaim, bool]] = {
         (scope, spelling(label)): (one, True)

@@ -65,7 +65,7 @@ def _keys(statement: PlacedClaim, terms: frozenset[str]) -> list[Hashable]:
 
 
 def first_copies(statements: Sequence[PlacedClaim]) -> dict[PlacedClaim, PlacedClaim]:
-    """For each, the first that says the same in the same place. What holds for one copy holds for all."""
+    """Finds for each claim the first that says the same in the same place. What holds for one copy holds for all."""
     first: dict[Hashable, PlacedClaim] = {}
     return {one: first.setdefault((one.place, one.claim, record_id(one)), one) for one in statements}
 

@@ -91,7 +91,7 @@ class EntryFinding:
 
     @property
     def extent(self) -> str:
-        """As in "2 lost, 1 weakened of 7 claims"."""
+        """Says how much of it is damaged, as in "2 lost, 1 weakened of 7 claims"."""
         claims = plural(len(self.claims), "claim")
         is_all = all(finding.verdict == Verdict.LOST for finding in self.claims)
         return claims if is_all else f"{tally(self.damage)} of {claims}"
@@ -138,7 +138,7 @@ def by_gravity(entries: list[EntryFinding]) -> list[EntryFinding]:
 
 
 def headline(entries: list[EntryFinding]) -> str:
-    """As in "3 lessons gone, 2 rules weakened". Empty if no entry is damaged."""
+    """Sums up the damage, as in "3 lessons gone, 2 rules weakened". It is empty if no entry is damaged."""
     counts = Counter((found.fate, found.kind) for found in entries if found.damage)
     order = ((fate, kind) for fate in ("gone", Verdict.WEAKENED, Verdict.CHANGED) for kind in FileEntryKind)
     return ", ".join(f"{plural(counts[fate, kind], kind)} {fate}" for fate, kind in order if counts[fate, kind])
@@ -167,7 +167,7 @@ class CheckReport:
         return [finding for finding in self.claims if finding.verdict != Verdict.KEPT and not finding.accepted]
 
     def claim_ids(self, wanted: Sequence[str]) -> set[str]:
-        """From ids as a user types them. An entry's id stands for its damaged claims."""
+        """Resolves ids as a user types them to those of claims. An entry's id stands for its damaged claims."""
         typed = {part for text in wanted for part in re.split(r"[,\s]+", text.lower()) if part}
         named = [found for found in self.entries if found.id in typed]
         claims = {finding.id for found in named for finding in found.claims if finding.verdict != Verdict.KEPT}

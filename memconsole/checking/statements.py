@@ -103,7 +103,7 @@ def _with_filing_lines_apart(body: str, numbers: Sequence[int]) -> list[tuple[st
 
 
 def spelling(text: str) -> str:
-    """Without emphasis, backticks, the stops between clauses, and the capital that follows one."""
+    """The text without emphasis, backticks, the stops between clauses, and the capital that follows one."""
     # Code is set aside, since every character of it counts.
     spans = iter(_CODE_SPAN.findall(text))
     text = _CODE_SPAN.sub("\0", text).translate(_TYPOGRAPHY)

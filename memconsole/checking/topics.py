@@ -78,7 +78,10 @@ def by_weight(found: set[Topic]) -> tuple[Topic, ...]:
 
 
 def stated(statement: PlacedClaim, dropped: Sequence[str] | None, is_gone: Callable[[Token], bool]) -> set[Topic]:
-    """By its own words. `dropped` is None if all of the claim is at stake, or else the words that are."""
+    """Returns the topics that the claim's own words give it.
+
+    `dropped` is None if all of the claim is at stake, or else the words that are.
+    """
     claim, note = statement.claim, statement.note
     found = {topic for topic, pattern in _PATTERNS.items() if not claim.is_code and pattern.search(claim.text)}
     if note.pinned or note.priority == Priority.HIGH:

@@ -53,7 +53,7 @@ class VersionIndex:
         return np.array(self.judge.embed([one.claim.text for one in self.fresh.statements]))
 
     def least_likeness(self, claims: int) -> float:
-        """Of a sentence that the judge is asked about, when so many claims are looked for."""
+        """Returns how alike a sentence must be for the judge to read it, when so many claims are looked for."""
         is_compaction = claims > max(MANY_CLAIMS, CLAIMS_PER_SENTENCE * len(self.fresh.statements))
         return RECOGNISABLE if is_compaction else RELATED
 
@@ -72,7 +72,7 @@ class VersionIndex:
 
     @cached_property
     def _field_names(self) -> set[str]:
-        """Those that open a paragraph of entry after entry, such as "Context" and "Lesson"."""
+        """Returns the labels that open a paragraph in entry after entry, such as "Context" and "Lesson"."""
         statements = [*self.fresh.statements, *self.standing.statements]
         used = {(found[0], one.entry) for one in statements if (found := _FIELD_NAME.match(one.claim.text))}
         counts = Counter(name for name, _ in used)

@@ -22,7 +22,7 @@ def condense(text: str, sentences: int) -> str:
 
 
 def _information(claim: Claim) -> tuple[bool, int]:
-    """One that stands alone comes first, since the sentence that another leans on may go."""
+    """Returns a sort key. A claim that stands alone comes first, since the sentence that another leans on may go."""
     words = content(claim.text)
     leans = any(token.key in lexicon.BACK_REFERENCES for token in tokenize(claim.text)[:1])
     stands_alone = not (leans or claim.is_code or classes.is_chatter(claim.text))

@@ -82,7 +82,7 @@ def _identifiers(claim: str, premise: str, closest: str) -> Iterator[Gap]:
 
 
 def _quantities_of(text: str) -> tuple[Quantity, ...]:
-    """Those outside its identifiers."""
+    """Returns the quantities that stand outside the text's identifiers."""
     for token in identifiers(text):
         text = text[: token.start] + " " * len(token.text) + text[token.end :]
     return quantities(text)

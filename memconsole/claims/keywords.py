@@ -32,7 +32,7 @@ def keywords(text: str) -> frozenset[str]:
 
 
 def _without_accents(text: str) -> str:
-    """Only the marks of Latin, Greek and Cyrillic letters go. Those of other scripts make other letters."""
+    """Removes the marks of Latin, Greek and Cyrillic letters. Those of other scripts make other letters."""
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 

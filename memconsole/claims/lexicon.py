@@ -6,7 +6,7 @@ def words(text: str) -> frozenset[str]:
 
 
 def _spellings(text: str) -> dict[str, str]:
-    """From "a b, c d" to {a: a, b: a, c: c, d: c}: the first of each group stands for the rest."""
+    """Maps each spelling to the first of its group, so "a b, c d" gives {a: a, b: a, c: c, d: c}."""
     return {word: group.split()[0] for group in text.split(",") for word in group.split()}
 
 

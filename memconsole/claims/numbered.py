@@ -31,7 +31,7 @@ def others_than_in(query: str) -> Callable[[str], bool] | None:
 
 
 def _is_asked_about(found: re.Match[str]) -> bool:
-    """In "Is the port 8080?" and "Do we use SHA-256?" it is a value, and another value is a good answer."""
+    """Whether the number is a value in question, as in "Is the port 8080?". Another value is then a good answer."""
     words_before = found.string[: found.start()].lower().split()
     is_yes_or_no = bool(words_before) and words_before[0] in lexicon.AUXILIARIES
     if noun := (found["noun"] or "").lower():

@@ -77,7 +77,10 @@ def _ranked(claim: Claim, sentences: list[PlacedSentence], vectors: Mapping[str,
 
 
 def _read_together(sentences: list[PlacedSentence]) -> str:
-    """As prose. A heading, a lead-in or a pronoun's subject is given unless the sentence before has just given it."""
+    """Joins the sentences as prose.
+
+    A heading, a lead-in or a pronoun's subject is given unless the sentence before has just given it.
+    """
     parts, previous = [], None
     for sentence in sentences:
         claim, given = sentence.claim, ""

@@ -50,6 +50,6 @@ def provisos(claim: str, closest: str) -> Iterator[Proviso]:
 
 
 def _tells_a_time(found: re.Match[str]) -> bool:
-    """As "when she moved here" does."""
+    """Whether the clause tells a time, as "when she moved here" does."""
     said = statement(Claim(found["case"]))
     return found["proviso"].lower().startswith("when ") and said is not None and said.is_an_event

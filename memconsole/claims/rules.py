@@ -12,7 +12,10 @@ ABOUT_THEM = 0.3
 
 
 def drawn_from(rule: Claim, episodes: Sequence[str], judge: Judge) -> Support:
-    """It must be about them, name nothing that they do not, and be contradicted by none."""
+    """Judges a rule against its episodes.
+
+    It must be about them, name nothing that they do not, and be contradicted by none.
+    """
     together = " ".join(episodes)
     invented = spelled([token for token in absent(str(rule), together) if token.kind in EXACT])
     if invented or overlap(rule.text, together) < ABOUT_THEM or not is_english(rule.text):

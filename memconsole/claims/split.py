@@ -18,6 +18,7 @@ from memconsole.core.text import HEADING_SEPARATOR, NESTING, split_heading
 _BLOCKS = MarkdownIt("commonmark", {"html": False, "maxNesting": NESTING}).disable(
     ["inline", "code", "lheading", "reference"]
 )
+_BLOCKS.parse("x")  # its first use builds its tables, which two threads must not do at once
 _CODE_SPAN = re.compile(f"({CODE_SPAN})")
 _LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]+)\)")
 # How an agent introduces what it has just recalled. It is no part of the claim.
@@ -95,7 +96,7 @@ class Claim:
 
     @property
     def is_title(self) -> bool:
-        """It only heads what follows, as "Known issues:" does."""
+        """Whether it only heads what follows, as "Known issues:" does."""
         return self.text.endswith(":") and not self.is_code and not states(self.text)
 
     def is_repeated_by(self, other: "Claim") -> bool:
@@ -201,7 +202,7 @@ def leans_on_pronoun(text: str) -> bool:
 
 
 def leans(text: str) -> bool:
-    """It opens with "It runs" or "Runs", so its subject is somewhere above it."""
+    """Whether the text opens like "It runs" or "Runs", so that its subject is somewhere above it."""
     word = next((token.text.lower() for token in tokenize(text) if token.kind != Kind.MARK), "")
     return leans_on_pronoun(word) or (verbs.is_third_person(word))
 

@@ -56,7 +56,7 @@ class Statement:
 
     @cached_property
     def words(self) -> set[str]:
-        """As they are written, in lower case."""
+        """Its words as they are written, in lower case."""
         return {token.text.lower() for token in self.tokens}
 
     @cached_property
@@ -83,7 +83,7 @@ class Statement:
 
     @property
     def is_an_event(self) -> bool:
-        """It is told in the simple past."""
+        """Whether it is told in the simple past."""
         return bool(self.verbs) and is_past(self.tokens[self.verbs[0]]) and not self.announces
 
     def has_the_subject_of(self, other: "Statement") -> bool:
@@ -104,7 +104,10 @@ def third_person(text: str, who: str = speakers.USER) -> str:
 
 
 def reported(text: str, who: str) -> str:
-    """As `third_person`, with the verb after "I" agreeing. The judge reads "Ruta work in Ghent" as a noun."""
+    """Puts the text in the third person, with the verb after "I" agreeing.
+
+    The judge reads "Ruta work in Ghent" as a noun.
+    """
 
     def agreeing(found: re.Match[str]) -> str:
         uses = parts_of_speech(found[1])
@@ -120,7 +123,7 @@ def are_of_two_people(one: Claim, other: Claim) -> bool:
 
 
 def _is_about_its_speaker(claim: Claim) -> bool:
-    """So is a sentence with no subject ("Moved to Ghent"), and all that is said in a role play."""
+    """Whether it says "I", has no subject ("Moved to Ghent"), or is said in a role play."""
     if claim.is_first_person or speakers.is_play(claim.speaker):
         return True
     told = statement(claim)

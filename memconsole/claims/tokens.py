@@ -74,7 +74,7 @@ def parts_of_speech(word: str) -> dict[str, tuple[str, ...]]:
 
 @cache
 def _load_dictionary() -> None:
-    """It stays for good. Left in the collector's care, it would add a tenth of a second to each full collection."""
+    """Loads it for good, and hides it from the collector, which would spend 0.1 s on it in each full pass."""
     lemminflect.getAllLemmas("be")
     gc.freeze()
 

@@ -31,13 +31,13 @@ def corrected(old: Claim, new: Claim) -> Claim | None:
 
 
 def _values(text: str) -> str:
-    """From its first name or figure to its last."""
+    """Returns the text from its first name or figure to its last."""
     exact = [token for token in words.content(text) if token.kind in EXACT]
     return text[exact[0].start : exact[-1].end] if exact else ""
 
 
 def _has_no_subject_of_its_own(clause: str) -> bool:
-    """As in "I meant Tuesday" and "it is room 9"."""
+    """Whether the clause is like "I meant Tuesday" or "it is room 9"."""
     opening = clause.partition(_values(clause))[0]
     nouns = [
         token

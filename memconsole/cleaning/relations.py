@@ -136,7 +136,10 @@ def _decide(case: _Case) -> Outdating | None:
 
 
 def _is_flat(case: _Case, *, has_other_figure: bool) -> bool:
-    """Only for a figure or a proper name. The judge finds "likes dal" and "likes tacos" as flatly opposed."""
+    """Whether they flatly contradict each other in a figure or a proper name.
+
+    Other values do not count, since the judge finds "likes dal" and "likes tacos" as flatly opposed.
+    """
     if has_other_figure:
         return case.both_ways >= FLATLY_IN_FIGURES
     dropped = words.absent(case.old.text, case.new.text)

@@ -66,7 +66,7 @@ def _least_alike_first(text: str, other: str) -> list[Claim]:
 
 
 def _is_sure(claim: Claim, sentences: Sequence[Claim], judge: Judge) -> bool:
-    """They follow from each other, or else it surely follows, is spelled out and names nobody new.
+    """Whether they follow from each other, or else the claim surely follows, is spelled out and names nobody new.
 
     The judge alone took "Morning pings annoy Wendell" to say that Akosua hates them.
     """

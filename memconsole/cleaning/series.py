@@ -150,7 +150,10 @@ def summary(series: Series, entries: Sequence[LogLine]) -> str:
 
 
 def _is_a_log(entries: list[LogLine]) -> bool:
-    """And no table of facts: the entries carry their times, or were written one by one and at least daily."""
+    """Whether the entries carry their times, or were written one by one and at least daily.
+
+    A table of facts does neither.
+    """
     if 2 * sum(entry.is_stamped for entry in entries) > len(entries):
         return True
     first = statement(Claim(entries[0].sentences[0].text))
@@ -189,7 +192,7 @@ def _usual(typical: LogLine, near: list[LogLine], judge: Judge) -> list[LogSente
 
 
 def _following(sentences: list[LogSentence], usual: list[LogSentence], judge: Judge) -> list[LogSentence]:
-    """Those that say nothing that the usual ones do not."""
+    """Returns the sentences that say nothing that the usual ones do not."""
     premise, known = " ".join(sentence.masked for sentence in usual), {sentence.wording for sentence in usual}
     asked = [one for one in sentences if one.wording not in known and is_english(one.text)]
     asked = [one for one in asked if not exact.gaps(one.masked, premise, premise)]

@@ -55,7 +55,10 @@ def bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
 
 @contextmanager
 def stages() -> Iterator[Callable[[str, int, int], None]]:
-    """For work on files: takes what is being done, how many steps are over, and how many there are."""
+    """Shows the progress of work on files.
+
+    Its callback takes what is being done, the steps that are over, and all steps.
+    """
     columns, shown = (*Progress.get_default_columns()[:2], MofNCompleteColumn()), progress_console.is_terminal
     with Progress(*columns, console=progress_console, transient=True, disable=not shown) as bar:
         task, logged = bar.add_task("Reading", total=None), time.monotonic()

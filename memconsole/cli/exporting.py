@@ -45,7 +45,7 @@ def export(
 
 
 def _save(chunks: Iterable[str], path: Path) -> None:
-    """Only a finished file takes the place of yesterday's, and only its owner can read it."""
+    """Writes the file. Only a finished file takes the place of yesterday's, and only its owner can read it."""
     with naming_file("write", path):
         if path.exists() and not path.is_file():
             raise InvalidInput(f"{path} is not a regular file. Leave --output out, and redirect standard output.")

@@ -13,6 +13,7 @@ def _holding(what: str) -> Any:
 
 
 Text = Annotated[list[str] | None, _holding("the text, or several with commas")]
+Title = Annotated[str | None, _holding("the title")]
 Time = Annotated[str | None, _holding("the time")]
 Id = Annotated[str | None, _holding("the original id")]
 User = Annotated[str | None, _holding("the user")]
@@ -27,5 +28,8 @@ def joined(text: list[str] | None) -> str | None:
     return ",".join(text) if text else None
 
 
-def mapping(text: list[str] | None, named: Sequence[str | None], date_order: DateOrder | None) -> FieldMap:
-    return FieldMap(FieldMap.of(joined(text)).text, **dict(zip(PARTS, named, strict=True)), date_order=date_order)
+def mapping(
+    text: list[str] | None, title: str | None, named: Sequence[str | None], date_order: DateOrder | None
+) -> FieldMap:
+    parts = dict(zip(PARTS, named, strict=True))
+    return FieldMap(FieldMap.of(joined(text)).text, **parts, title=title, date_order=date_order)

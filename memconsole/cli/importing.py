@@ -1,7 +1,6 @@
 """`memconsole import`, and undoing one."""
 
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 from uuid import UUID
@@ -30,9 +29,7 @@ def import_(
         typer.Option(help="Wait for the first report, or make none. By default it is made, and awaited in a terminal."),
     ] = None,
     text_field: fields.Text = None,
-    title_field: Annotated[
-        str | None, typer.Option(metavar="FIELD", help="For CSV and JSON: the field that holds the title.")
-    ] = None,
+    title_field: fields.Title = None,
     time_field: fields.Time = None,
     id_field: fields.Id = None,
     user_field: fields.User = None,
@@ -54,7 +51,7 @@ def import_(
         added = probe_files.add(space, str(path), handwritten.read_bytes(path), OPERATOR, dry_run=dry_run)
         return say(f"{'Dry run. ' * dry_run}{added}")
     named = (time_field, id_field, user_field, agent_field, project_field, source_field)
-    mapping = replace(fields.mapping(text_field, named, date_order), title=title_field)
+    mapping = fields.mapping(text_field, title_field, named, date_order)
     reading = load.read(folders.collect(path), mapping)
     outcomes, record = Counter[str](), None
     if dry_run:

@@ -24,6 +24,7 @@ def sync(
         float, typer.Option(min=0.1, max=3_600, metavar="SECONDS", help="How long watched files must stay unchanged.")
     ] = 5,
     text_field: fields.Text = None,
+    title_field: fields.Title = None,
     time_field: fields.Time = None,
     id_field: fields.Id = None,
     user_field: fields.User = None,
@@ -43,12 +44,11 @@ def sync(
 
     spaces.check_name(space)
     named = (time_field, id_field, user_field, agent_field, project_field, source_field)
-    mapping = fields.mapping(text_field, named, date_order)
+    mapping = fields.mapping(text_field, title_field, named, date_order)
     lost = _replay(path, space, mapping) if history else False
 
-    mirror: Space | None = (
-        None  # once it is known, it is followed through a renaming, and is not made again when deleted
-    )
+    # Once it is known, it is followed through a renaming, and is not made again when deleted.
+    mirror: Space | None = None
 
     def present_name() -> str:
         return spaces.as_it_is_now(mirror).name if mirror else space

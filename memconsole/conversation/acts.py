@@ -63,7 +63,10 @@ def confirmed(act: Act, scored: dict[str, Scores], judge: Judge) -> set[str]:
 
 
 def _is_nominated(act: Act, text: str, found: Scores) -> bool:
-    """For one act at most: the judge would take "Pretend that I am a cook" for a request to forget too."""
+    """Whether to ask the judge about this act.
+
+    One act at most is asked about, since the judge would take "Pretend that I am a cook" for a request to forget too.
+    """
     is_likeliest = act == max(_CONFIRMED_BY, key=found.__getitem__)
     return is_likeliest and found[act] >= (NOMINATED_IF_ASKED if _asks(text) else NOMINATED)
 

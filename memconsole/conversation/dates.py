@@ -62,7 +62,7 @@ def _meant(found: re.Match[str], today: date) -> str:
 
 
 def _is_in_the_past(opening: str) -> bool:
-    """By its first verb. "Read" and "put" may be either, and count as past."""
+    """Whether its first verb is in the past tense. "Read" and "put" may be either, and count as past."""
     for token in tokenize(opening)[1:]:
         word = token.text.lower()
         if word in lexicon.FINITE_AUXILIARIES:

@@ -30,7 +30,7 @@ def fact_in(question: str) -> str:
 
 
 def _presupposes(question: str) -> bool:
-    """It speaks of the asker other than as what is asked: "Is it safe with my warfarin?", not "What is my name?"."""
+    """Whether it tells something of the asker. "Is it safe with my warfarin?" does, and "What is my name?" does not."""
     tokens = tokenize(question)
     for position, token in enumerate(tokens[1:], 1):
         before = tokens[position - 1]

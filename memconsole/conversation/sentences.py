@@ -60,7 +60,7 @@ def _start_of_a_letter(lines: list[str]) -> int:
 
 
 def _with_paragraphs(text: str, *, is_log: bool) -> str:
-    """With an empty line wherever a line break does end a sentence, as it does in a chat with no full stops."""
+    """Adds an empty line wherever a line break ends a sentence, as it does in a chat with no full stops."""
     lines = text.split("\n")
     result = lines[:1]
     for line, following in pairwise(lines):

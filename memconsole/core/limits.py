@@ -1,4 +1,4 @@
-"""Limits on what comes in. docs/limits.md lists them."""
+"""Limits on what comes in. docs/limits.md lists the main ones, and refers to this file for the rest."""
 
 TEXT_CHARS = 20_000
 EVENT_CHARS = 500_000  # with its scaffolding. What is left of it must be within TEXT_CHARS.

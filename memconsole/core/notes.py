@@ -32,7 +32,10 @@ class ScopeKey:
         return {part: value for part, value in vars(self).items() if value}
 
     def admits(self, other: "ScopeKey", *, wider: bool = False) -> bool:
-        """With `wider`, also a scope that leaves blank a part that this one names."""
+        """Whether a memory of that scope passes this filter.
+
+        With `wider`, a blank part of the memory's scope matches too.
+        """
         theirs = self.named() | other.named() if wider else other.named()
         return self.named().items() <= theirs.items()
 

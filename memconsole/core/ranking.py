@@ -169,7 +169,7 @@ class Hit:
     is_direct: bool = False  # true of all the results of a query, or of none
 
     def scored(self, score: float, part: str) -> "Hit":
-        """With another score, and the difference accounted for."""
+        """Returns a copy with another score, and the difference added to the named part."""
         parts = {**self.parts, part: self.parts.get(part, 0) + score - self.score}
         return replace(self, score=round(score, SCORE_DIGITS), parts=parts)
 
@@ -225,7 +225,7 @@ def _hit(query: Query, document: Document, parts: dict[str, float], direct: bool
 
 
 def newer_first(hits: list[Hit], query: Query) -> list[Hit]:
-    """Of two values for one thing, the newer takes the better place, even before any run has looked at them."""
+    """Reorders the hits so that the newer of two values for one thing comes first, even before any run."""
     if not (is_outdated := query.outdates):
         return hits
 

@@ -116,7 +116,10 @@ def candidates(space: Space) -> QuerySet[Memory]:
 
 
 def waiting(space: Space, model: str, *, retry: bool) -> QuerySet[Memory]:
-    """Those that this model has not tried. One whose admission a person has reverted stays as it is."""
+    """Returns the candidates that this model has not tried.
+
+    One whose admission a person has reverted stays as it is.
+    """
     landed = Q(trial__run__changeset__isnull=False) | Q(trial__run__status__in=UNFINISHED)
     settled = Q(trial__model=model, trial__verdict=TrialResult.NO_EFFECT) if retry else Q(trial__model=model)
     return candidates(space).exclude(landed | settled).order_by("-recalls", "id")

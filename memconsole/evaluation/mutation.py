@@ -48,7 +48,7 @@ class Bench:
         return change.preview(self.searcher)
 
     def catcher(self, probes: Sequence[Probe], preview: Searcher) -> Probe | None:
-        """One that passes now, and fails in the preview."""
+        """Returns a probe that passes now and fails in the preview, if there is one."""
         before = self.runner.run(probes, self.searcher.search)
         passing = [probe for probe in probes if before[probe.id].passed]
         after = self.runner.run(passing, preview.search)

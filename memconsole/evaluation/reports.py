@@ -142,7 +142,7 @@ def _shape(measurement: Measurement) -> Json:
 
 
 def in_full(measurement: Measurement) -> Json:
-    """With the rows that a page would show one page at a time."""
+    """Returns the report with all of its rows, which a page would show a few at a time."""
     found = report(measurement)
     if measurement.status == RunStatus.DONE and measurement.kind == MeasurementKind.STRENGTH:
         found["survivors"] = list(map(survivor, survivors(measurement)))

@@ -19,7 +19,7 @@ TRIPLE = ("subject", "predicate", "object")
 
 
 def _mcp(fields: Fields) -> list[Fields]:
-    """One note for each observation, under its entity's name, and one for each relation."""
+    """Returns a record for each observation, under its entity's name, and one for each relation."""
     rest = dict(fields)
 
     def take(wanted: str) -> Any:

@@ -121,7 +121,7 @@ def _values(source: str, first_line: int = 1) -> list[_Value]:
 
 
 def is_json(content: str) -> bool:
-    """For a file whose name does not say. "[2026-03-09] - …" and "[a link](…)" open with a bracket too."""
+    """Whether a file whose name does not say is JSON. "[2026-03-09] - …" and "[a link](…)" open with a bracket too."""
     return re.match(r'\s*(\{\s*["}]|\[\s*[{"]|\[\s*\]\s*$|"\{)', content) is not None
 
 

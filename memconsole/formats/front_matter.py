@@ -50,7 +50,7 @@ def _front_matter(text: str) -> dict[str, str] | None:
 
 
 def _lenient(value: str) -> str:
-    """One value of front matter that is not YAML as a whole."""
+    """Reads one value of front matter that is not YAML as a whole."""
     first, *others = (line.strip() for line in value.split("\n"))
     if not first and all(line.startswith("- ") for line in others):
         return ", ".join(_unquoted(line[2:]) for line in others)

@@ -37,7 +37,7 @@ def visible(content: str) -> Visible:
 
 
 def _is_a_comment(found: re.Match[str]) -> bool:
-    """One that opens inside a paragraph or a list item must end there. Otherwise its marks are only text."""
+    """Whether the marks make a comment. One that opens inside a paragraph or a list item must end there."""
     opens_a_line = found.start() == 0 or found.string[found.start() - 1] == "\n"
     return opens_a_line or not _NEW_BLOCK.search(found[0])
 

@@ -55,7 +55,7 @@ def spelling(name: str) -> str:
 
 
 def words_of(name: str) -> list[str]:
-    """Those of a field's name or a status, however they are joined: pageTitle, PAGE_TITLE, Page Title."""
+    """Splits a field's name or a status into words, however they are joined: pageTitle, PAGE_TITLE, Page Title."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 

@@ -148,7 +148,10 @@ def _priority(rating: int) -> Priority:
 
 
 def _importance(ratings: dict[int, int], pieces: list[Piece], content: str) -> dict[int, int]:
-    """By each piece's first line. A comment rates the piece that it is in or hangs under, or else the next one."""
+    """Returns the ratings, by each piece's first line.
+
+    A comment rates the piece that it is in or hangs under, or else the next one.
+    """
     lines, starts = ["", *content.split("\n"), ""], [piece.lines[0] for piece in pieces]
     found: dict[int, int] = {}
     for line, rating in ratings.items():

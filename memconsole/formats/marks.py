@@ -102,7 +102,10 @@ def read(fields: Fields, order: DateOrder | None = None, apart_from: Sequence[st
 
 
 def _flattened(fields: Fields) -> Fields:
-    """With the fields of its inner objects, such as `metadata` or `links`. Its author's fields are not the row's."""
+    """Adds the fields of the row's inner objects, such as `metadata` or `links`.
+
+    Its author's fields are not the row's.
+    """
     nested: Fields = {}
     for name, value in fields.items():
         inner = unpacked(value)

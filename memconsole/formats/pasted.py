@@ -79,7 +79,7 @@ def _is_logged(line: str) -> bool:
 
 
 def _continues(entry: _Entry, above: str, line: str, indent: int) -> bool:
-    """It is indented, or goes on in lower case from a long line or an item that stopped in mid-sentence."""
+    """Whether the line is indented, or goes on in lower case from a long line or an unfinished item."""
     if indent > entry.shape.indent:
         return True
     is_wrapped = len(above) >= WRAPPED_CHARS or (lead_ins.is_item(above) and not lead_ins.ends_in_colon(line))

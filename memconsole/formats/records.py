@@ -152,7 +152,7 @@ class _Reading:
     def notes(
         self, file: str, record: Record, original_id: str | int, scope: ScopeKey, observed_at: datetime | None
     ) -> list[Note]:
-        """One note, or one for each entry of a text that has § between its entries."""
+        """Returns the record's note, or one for each entry of a text that has § between its entries."""
         sources = [*filter(None, [self._source()]), *self._take("sources", list, [])]
         whole = self._text(has_title=bool(record.headings or self._titles()))
         path = [*record.headings, *self._titles()] if self.mapping.title != "" else []
@@ -200,7 +200,7 @@ class _Reading:
         return self.rest[name] if stands_in else self.rest.pop(name)
 
     def _titles(self) -> list[str]:
-        """They stay in the metadata too, where a filter can find them."""
+        """Returns the record's titles. They stay in the metadata too, where a filter can find them."""
         name = self._find("metadata")
         nested = titles.unpacked(self.rest[name]) if name else None
         own = titles.of(self.rest, _title_names(self.mapping, self.dialect))

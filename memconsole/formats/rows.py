@@ -70,7 +70,7 @@ class Parsed:
 
     @property
     def total(self) -> int:
-        """Its notes, whatever becomes of them."""
+        """The number of its notes, whatever becomes of them."""
         return len(self.rows) + len(self.left_out)
 
     def refuse(self, line: int, reason: str) -> "Parsed":

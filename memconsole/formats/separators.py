@@ -11,7 +11,10 @@ _SIGN_OR_FENCE = re.compile(rf"^(?:(?P<fence>```|~~~)[`~]*(?P<language>.*)|[ \t]
 
 
 def _signs(content: str) -> list[re.Match[str]]:
-    """One in a code block is code. A block that is never closed hides none, or it would hide all the rest."""
+    """Finds the separators outside code blocks.
+
+    A block that is never closed hides none, or it would hide all the rest.
+    """
     signs, in_code, fence = list[re.Match[str]](), list[re.Match[str]](), ""
     for found in _SIGN_OR_FENCE.finditer(content):
         if not found["fence"]:

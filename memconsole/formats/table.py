@@ -24,7 +24,7 @@ _Line = tuple[int, list[str]]
 
 
 def has_header(content: str, mapping: FieldMap) -> bool:
-    """For a file whose name does not say: whether its first line names columns, with the text among them."""
+    """Whether the first line names columns, with the text among them. It is asked of a file whose name does not say."""
     first = content.lstrip().partition("\n")[0]
     ways = ([cell.strip(' "') for cell in first.split(delimiter)] for delimiter in DELIMITERS)
     return any(len(cells) > 1 and all(cells) and _names_text(cells, mapping) for cells in ways)

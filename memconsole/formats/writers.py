@@ -30,7 +30,7 @@ class Export(StrEnum):
 
 
 def as_markdown(notes: Iterable[tuple[ScopeKey, str]], top: int = 1) -> Iterator[str]:
-    """One list item for each note, under its headings, from the level `top` down. A scope is the first of them."""
+    """Writes each note as a list item under its headings, from the level `top` down. A scope is the first of them."""
     sections = defaultdict(list)
     for scope, text in notes:
         path, body = _headed(scope, text)
@@ -52,7 +52,7 @@ def as_markdown(notes: Iterable[tuple[ScopeKey, str]], top: int = 1) -> Iterator
 
 
 def as_entries(notes: Iterable[tuple[ScopeKey, str]], top: int = 1) -> str:
-    """One entry for each note, with § between them. A first heading that they all share is written once."""
+    """Writes each note as an entry, with § between them. A first heading that they all share is written once."""
     headed = [_headed(scope, text) for scope, text in notes]
     titles = {path.partition(HEADING_SEPARATOR)[0] for path, _ in headed}
     title = titles.pop() if len(titles) == 1 and top == 1 else ""

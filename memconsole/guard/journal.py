@@ -108,7 +108,10 @@ class Journal:
         return sorted(self._files("spool"))
 
     def prune(self) -> None:
-        """At most once a day. A version is touched whenever something names it, so it outlives what does."""
+        """Deletes old records and versions, at most once a day.
+
+        A version is touched whenever something names it, so it outlives what does.
+        """
         stamp, now = self.path / "pruned", time.time()
         if stamp.exists() and stamp.stat().st_mtime > now - DAY:
             return

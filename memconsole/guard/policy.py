@@ -54,7 +54,7 @@ class GuardPolicy:
         return bool(heirs) and updates.may_update([heir.claim for heir in heirs], old.claim, self.judge)
 
     def _takes_the_place_of(self, old: PlacedClaim, new: PlacedClaim) -> bool:
-        """It is on the same point, and no closer to another sentence that goes."""
+        """Whether the new sentence is on the same point, and no closer to another sentence that goes."""
         ours, theirs = self.judge.embed([old.claim.text, new.claim.text])
         return float(ours @ theirs) >= max(FLOOR, float(np.max(self._going_vectors @ theirs)) - ROUNDING)
 

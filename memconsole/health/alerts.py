@@ -117,7 +117,7 @@ def _protected(landed: QuerySet[Changeset]) -> Iterator[tuple[str, Changeset]]:
 
 
 def _floods(space: Space, landed: QuerySet[Changeset]) -> Iterator[tuple[str, Changeset]]:
-    """At most one an hour. An import or a snapshot is no flood, since someone meant it."""
+    """Yields at most one flood an hour. An import or a snapshot is no flood, since someone meant it."""
     first = landed.filter(reason=Reason.WRITE).order_by("revision").first()
     if not first:
         return

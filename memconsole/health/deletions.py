@@ -29,13 +29,13 @@ def entries(space: Space) -> QuerySet[Entry]:
 
 
 def still_out(space: Space) -> QuerySet[Entry]:
-    """One entry for each memory that is out of the store now: the last thing that took it out."""
+    """Returns the last entry that took each memory out of the store, for those that are still out."""
     later = Entry.objects.filter(LEFT | Q(state=State.ERASED), memory=OuterRef("memory"), pk__gt=OuterRef("pk"))
     return entries(space).filter(~Exists(later)).exclude(memory__state=State.CURRENT)
 
 
 def described(page: Iterable[Entry]) -> list[Deletion]:
-    """In a fixed number of queries."""
+    """Adds to each entry what its row on a page shows, in a fixed number of queries."""
     page = list(page)
     heirs = Memory.objects.in_bulk({heir for entry in page for heir in entry.successors})
     ids = {entry.memory_id for entry in page}

@@ -30,7 +30,7 @@ class Inbox:
 
     @classmethod
     def beside(cls, health: Summary) -> "Inbox":
-        """As `of`, without looking again for the alerts and the counts that the summary has just found."""
+        """Returns what `of` does, but reuses the alerts and the counts that the summary has just found."""
         return cls.around(health.space, today.of(health.space, health.waiting))
 
     @classmethod

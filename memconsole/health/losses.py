@@ -72,7 +72,10 @@ def shrink(space: Space, changeset: Changeset) -> tuple[str, int]:
 
 
 def turnover(space: Space, changeset: Changeset) -> str:
-    """By sentence, so that adding a line to a long note does not count as replacing it."""
+    """Describes the turnover, or returns "" if it is too small.
+
+    It goes by sentence, so adding a line to a long note does not count.
+    """
     entries = changeset.entries.exclude(reason__in=CONDENSING)
     left, entered = (list(entries.filter(side).values_list("memory__text", flat=True)) for side in (LEFT, ENTERED))
     before = changeset.chars + sum(map(len, left)) - sum(map(len, entered))

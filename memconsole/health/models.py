@@ -63,7 +63,7 @@ class Channel(models.Model):
 
     @property
     def owes_a_digest(self) -> bool:
-        """One has been tried since midnight, and has not got through."""
+        """Whether a digest has been tried since midnight, and has not got through."""
         return not self.alerts_only and self.digested_until < next_midnight() - timedelta(days=1) < self.digest_due_at
 
 

@@ -37,5 +37,5 @@ def watched() -> list[tuple[Space, Path]]:
 
 
 def _name(space: Space) -> str:
-    """With the time, since another database on this data folder would give the id to another space."""
+    """Names the space by id and time, since another database on this data folder would reuse the id."""
     return f"{space.pk}-{space.created_at:%Y%m%d%H%M%S%f}.json"

@@ -49,7 +49,7 @@ def postgres(home: Home) -> Service:
 
 
 def redis_server(home: Home) -> Service:
-    """It keeps nothing on disk, because all that matters is in PostgreSQL."""
+    """Describes the embedded Redis. It keeps nothing on disk, because all that matters is in PostgreSQL."""
     folder = home.socket_folder("redis")
     options = ["--port", "0", "--unixsocket", str(home.redis_socket), "--unixsocketperm", "700", "--save", ""]
     command = [str(binaries.ensure(home) / "redis-server"), *options, "--dir", str(folder)]

@@ -98,7 +98,10 @@ def _surrogate_in(body: bytes) -> list[str | int]:
 
 
 def _check_hosts(headers: Headers) -> None:
-    """By Django's rule, so that a name which opens the console opens MCP too. The SDK's has no patterns."""
+    """Checks the host by Django's rule, so that a name which opens the console opens MCP too.
+
+    The SDK's rule has no patterns.
+    """
 
     def is_allowed(host: str) -> bool:
         domain, _ = split_domain_port(host)

@@ -45,7 +45,10 @@ RERANKER = choose("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", _load_reran
 
 
 def read(pairs: Sequence[Pair]) -> list[Reading]:
-    """For each (premise, claim). A pair too long for the judge to read to its end gets two zeros."""
+    """Returns the judge's reading of each (premise, claim).
+
+    A pair too long for the judge to read to its end gets two zeros.
+    """
     return [Reading(*row) for row in _read(list(pairs))] if pairs else []
 
 
@@ -67,7 +70,7 @@ def _read(pairs: list[Pair]) -> list[list[float]]:
 
 
 def rerank(pairs: Sequence[Pair]) -> list[float]:
-    """For each (query, text), a logit."""
+    """Returns the reranker's logit for each (query, text)."""
     return _rerank(list(pairs)) if pairs else []
 
 

@@ -59,7 +59,7 @@ QUERIES = QueryCache(4_096)
 
 
 def load_now() -> None:
-    """In this process, so that the first request does not wait for it."""
+    """Loads the embedder in this process, so that the first request does not wait for it."""
     _embed_here(["Loading."])
 
 

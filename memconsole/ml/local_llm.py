@@ -110,7 +110,7 @@ def _installed() -> str:
 
 
 def _client() -> Any:
-    """One that ignores the proxy variables."""
+    """Returns a client that ignores the proxy variables."""
     import httpx2
 
     return httpx2.Client(trust_env=False)

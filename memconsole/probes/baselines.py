@@ -61,7 +61,7 @@ class Recorder:
 
 
 def is_kept_for(space: Space) -> bool:
-    """In a small space, any write reweighs every word, so a baseline would spare no probe."""
+    """Whether a baseline can spare any probes. In a small space it cannot, since any write reweighs every word."""
     return space.size >= ranking.LARGE
 
 

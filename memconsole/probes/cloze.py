@@ -59,7 +59,7 @@ def _has_cues(question: str) -> bool:
 
 
 def whole(claim: Claim) -> Draft:
-    """With no blank, where one would leave too little to find the memory by."""
+    """Returns a probe with no blank, for a claim where a blank would leave too little to find the memory by."""
     text = " ".join(claim.text.split())[:QUESTION_CHARS]
     return Draft(f"[{claim.context[-QUESTION_CHARS:]}] {text}" if claim.context else text, "", claim)
 
@@ -209,7 +209,7 @@ def _worth(phrase: list[Token], tokens: tuple[Token, ...], claim: Claim) -> floa
 
 
 def _by_position(claim: Claim) -> tuple[float, Draft] | None:
-    """Without spaces or a dictionary to find phrases, the end of the sentence is blanked."""
+    """Blanks the end of the sentence, for a language with no spaces or no dictionary to find phrases by."""
     body = claim.text[:QUESTION_CHARS].rstrip("。！？.!? ")
     for cut in range(max(len(body) * 2 // 3, len(body) - 8), 0, -1):
         question, answer = body[:cut] + BLANK, body[cut:].strip()

@@ -30,7 +30,7 @@ ANSWER = Task(
 
 
 def answer(llm: Llm, models: Models) -> None:
-    """For behaviour probes and those that a person approved. It informs people, and never gates."""
+    """Has the LLM answer behaviour probes and those that a person approved. It informs people, and never gates."""
     wanted = Q(kind=ProbeKind.BEHAVIOUR) | ~Q(approved_by="") | Q(author=str(author(llm)))
     revision = llm.space.changesets.order_by("-revision").values_list("revision", flat=True).first() or 0
     probes = list(

@@ -59,7 +59,7 @@ class Runner:
         return results
 
     def missing_their_memory(self, probes: Sequence[Probe], find: Search) -> list[Probe]:
-        """Those whose question does not retrieve it. No judge is asked."""
+        """Returns the probes whose question does not retrieve their memory. No judge is asked."""
         results = self.asker.search(find, self.queries([(probe, probe.question) for probe in probes]))
         found = ({hit.document.id for hit in hits} for hits in results)
         return [probe for probe, ids in zip(probes, found, strict=True) if probe.memory_id not in ids]

@@ -108,7 +108,7 @@ def _record_day(space: Space) -> None:
 
 
 def run_some(space: Space, probes: Sequence[Probe]) -> None:
-    """For a few probes, where loading the whole space would cost more than asking it."""
+    """Runs a few probes by ordinary searches, which cost less than loading the whole space."""
     models = Models(Space.objects.get(pk=space.pk))
     _run(models.space, probes, Runner(models), live(models), strength.fading(models.space))
 

@@ -234,7 +234,7 @@ def _new_evidence(changeset: Changeset, parts: list[Addition | Amendment]) -> li
 
 
 def source_ids(space: Space, citations: list[Citation]) -> dict[str, int]:
-    """By their digests. Those that are new are stored."""
+    """Returns the sources' ids by their digests, and stores those that are new."""
     wanted = {citation.digest: citation for citation in reversed(citations)}
     ids = dict(Source.objects.filter(space=space, digest__in=wanted).values_list("digest", "id"))
     new = (Source(space=space, digest=key, **vars(citation)) for key, citation in wanted.items() if key not in ids)

@@ -23,7 +23,7 @@ def may_lag(space: Space) -> bool:
 
 
 def of(space: Space, count: Callable[[Space], Figure]) -> Figure:
-    """For pages alone. Whatever decides something must count for itself."""
+    """Returns the worker's count, or else counts now. It is for pages alone, since it may lag."""
     found = kept(space, count)
     return count(space) if found is None else found
 

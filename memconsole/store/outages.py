@@ -36,7 +36,7 @@ def is_from_a_full_disk(error: BaseException | None) -> bool:
 
 
 def replace_dead_connections(connection: Any, **_: Any) -> None:
-    """For `connection_created`. If one pooled connection has died they all have, so all are replaced at once.
+    """Handles `connection_created`. If one pooled connection has died they all have, so all are replaced at once.
 
     The pool's own check pauses twice as long after each dead one, and a request would time out at the seventh.
     """

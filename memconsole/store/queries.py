@@ -53,7 +53,7 @@ class Asker:
         return self._query(text, vector, names=self._names(without_dates(text)), **options)
 
     def shortlisting(self, text: str, vector: Vector, *, k: int, **options: Any) -> Query:
-        """As much of the query as picks its shortlist, which is far quicker to work out."""
+        """Returns only as much of the query as picks its shortlist, which is far quicker to work out."""
         return self._query(text, vector, k=_pool(k) if self.reranker else k, **options)
 
     def search(self, find: Search, queries: Sequence[Query]) -> list[list[Hit]]:

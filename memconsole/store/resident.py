@@ -30,7 +30,10 @@ _lock = threading.Lock()
 
 
 def find(space: Space, query: Query) -> list[Hit]:
-    """As `search.search`. The index only picks the shortlist: text and strength are read fresh."""
+    """Returns the same hits as `search.search`.
+
+    The index only picks the shortlist: text and strength are read fresh.
+    """
     if query.as_of:
         return search.search(space, query)
     resident, wanted = _resident(space), query.k + SHORTLIST_MARGIN

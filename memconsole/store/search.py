@@ -37,7 +37,7 @@ _TRUE_AT_SOME_TIME = _CURRENT | Q(memory__valid_until__isnull=False)
 
 
 def search(space: Space, query: Query, *, revision: int | None = None, where: Q | None = None) -> list[Hit]:
-    """With `revision`, searches what the store held as current then."""
+    """Ranks a shortlist from PostgreSQL. With `revision`, it searches what the store held as current then."""
     entries = IndexEntry.objects.filter(space=space, memory__space=space)
     if revision is None:
         current = entries.filter(_CURRENT)

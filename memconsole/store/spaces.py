@@ -78,12 +78,15 @@ def locked(space: Space) -> Iterator[Space]:
 
 
 def erased_since(space: Space, revision: int) -> bool:
-    """If so, what was worked out at that revision may quote erased text, and must not be saved."""
+    """Whether anything was erased after the revision.
+
+    If so, what was worked out at that revision may quote erased text, and must not be saved.
+    """
     return space.changesets.filter(revision__gt=revision, reason=Reason.ERASE).exists()
 
 
 def retest(space: Space) -> None:
-    """For a change to how recall ranks."""
+    """Has every probe run again. Call it after a change to how recall ranks."""
     Space.objects.filter(pk=space.pk).update(tested_revision=0)
     void_audits(space)
 

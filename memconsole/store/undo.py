@@ -16,7 +16,7 @@ from memconsole.store.writes import heirs_of
 
 
 def inverse(changeset: Changeset, only: list[UUID] | None = None) -> Change:
-    """With `only`, undoes just what happened to those memories."""
+    """Works out the change that undoes a changeset. With `only`, it undoes just what happened to those memories."""
     if changeset.reverted_by:
         raise Conflict(f"Revision {changeset.revision} has already been reverted.")
     if changeset.reason == Reason.ERASE:

@@ -64,7 +64,10 @@ def listing(request: PageRequest) -> HttpResponse:
 @require_POST
 @space_page()
 def restore(request: PageRequest, memory_id: UUID) -> HttpResponse:
-    """If that takes its successors out of the store, the person is shown them first."""
+    """Restores the chosen memories.
+
+    If that takes their successors out of the store, the person is shown those first.
+    """
     memory = get_object_or_404(request.space.memories, pk=memory_id)
     if "confirmed" not in request.POST and (displaced := _displaced_by(memory)):
         return render(request, "deletions/restore.html", {"memory": memory, "displaced": displaced})

@@ -112,7 +112,10 @@ def overrule(request: PageRequest, run_id: UUID) -> HttpResponse:
 
 
 def _snapshot(request: PageRequest, run: Run) -> HttpResponse:
-    """One change can hold thousands of memories, so its steps are paged, with the worst losses first."""
+    """Shows a snapshot's run.
+
+    One change can hold thousands of memories, so its steps are paged, with the worst losses first.
+    """
     report, is_open = run.proposals.get().report, queues.LOST.causes(request.space).filter(pk=run.pk).exists()
     context = {"run": run, "summary": explain.summary(run), "is_open": is_open, "regressions": report["regressions"]}
     return render(request, "runs/snapshot.html", context | {"page": page_of(request, report["steps"], STEPS_PER_PAGE)})

@@ -41,7 +41,10 @@ class PathForm(forms.Form):
 
 
 def is_offered(request: PageRequest) -> bool:
-    """To the owner of an embedded install with no other address, whose own machine this therefore is."""
+    """Whether to offer watching files.
+
+    Only the owner of an embedded install with no other address is on their own machine.
+    """
     return request.user.is_superuser and not any(map(os.environ.get, NOT_LOCAL))
 
 

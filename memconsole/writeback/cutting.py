@@ -46,7 +46,10 @@ class Cutter:
         return spliced(self.layout.content, splices)
 
     def _removals(self, gone: set[Part]) -> Iterator[Splice]:
-        """Of the gaps above and below a run of parts, one stays: the wider, unless it would open or close the file."""
+        """Yields the splices that remove the parts.
+
+        Of the gaps above and below a run of parts, one stays: the wider, unless it would open or close the file.
+        """
         parts, first = self.layout.parts, None
         for part in (part for part in parts if part in gone):
             first = first or part
@@ -62,7 +65,10 @@ class Cutter:
                 first = None
 
     def _entry_removal(self, first: Part, last: Part, below: str) -> Splice:
-        """One separator stays if there is an entry on either side, and else none."""
+        """Returns the splice that removes an entry.
+
+        One separator stays if there is an entry on either side, and else none.
+        """
         opens_an_entry = separates(first.gap) or not first.index or self.layout.parts[first.index - 1].is_heading
         if opens_an_entry and last is not self.layout.parts[-1]:
             return Splice(first.start, last.stop + len(below) * _is_bare(below), "")

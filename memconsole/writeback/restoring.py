@@ -126,7 +126,7 @@ class _Mending:
         return id(finding) in self.loss.wanted
 
     def _parts_of_gone_entries(self) -> Iterator[Part]:
-        """With their date lines, and all else that makes no claim."""
+        """Yields the parts of the entries that are gone, with their date lines and all else that makes no claim."""
         for found in self.loss.entries:
             if found.verdict == Verdict.LOST and all(map(self._is_chosen, found.damage)) and found.damage:
                 own = {self.old.at(finding.statement.line) for finding in found.claims}
@@ -144,7 +144,7 @@ class _Mending:
         return None
 
     def _is_an_edit(self, finding: ReportedClaim) -> bool:
-        """One sentence took its place, and holds nothing that replacing it would lose."""
+        """Whether one sentence took its place, and holds nothing that replacing it would lose."""
         if len(finding.heirs) != 1 or self._heir_of[finding.heirs[0]] > 1:
             return False
         is_trimmed = sentences.is_cut_from(finding.heirs[0].claim.text, finding.statement.claim.text)
@@ -170,7 +170,7 @@ class _Mending:
 
 
 def _claimless_under(top: Part, own: set[Part], claimed: dict[Part, list[ReportedClaim]]) -> Iterator[Part]:
-    """It stops at a section that is another entry."""
+    """Yields the parts under a heading that make no claim. It stops at a section that is another entry."""
     inner = [part for part in (top, *top.descendants()) if part in claimed]
     if top in own or not inner or not own.isdisjoint(inner):
         yield top

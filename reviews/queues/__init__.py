@@ -30,7 +30,10 @@ def named(name: str) -> Queue:
 
 
 def counts(space: Space) -> dict[Queue, int]:
-    """Only the queues of probes grow with the store. The others are always counted afresh."""
+    """Counts each queue's items.
+
+    Only the queues of probes grow with the store. The others are always counted afresh.
+    """
     long = figures.of(space, long_counts)
     return {queue: long[queue.name] if queue.name in long else queue.causes(space).count() for queue in IN_TABS}
 
@@ -40,7 +43,7 @@ def long_counts(space: Space) -> dict[str, int]:
 
 
 def open_items(space: Space, *, after: UUID | None, limit: int) -> list[Item]:
-    """In the order of their ids, for paging."""
+    """Returns the open items in the order of their ids, for paging."""
     later = {"pk__gt": after} if after else {}
     found = (
         queue.item(cause) for queue in IN_TABS for cause in queue.causes(space).filter(**later).order_by("pk")[:limit]

@@ -97,7 +97,10 @@ class Held(_Proposals):
         return " ".join([*doubt, *proposal.report["waits"]]).rstrip(".").replace("It ", "it ", not doubt)
 
     def likeness(self, item: Item) -> object:
-        """One actor lets memories go, and each change waits for the same reason. Any new wording needs its own look."""
+        """Changes are alike if one actor lets memories go and each waits for the same reason.
+
+        Any new wording needs its own look.
+        """
         report = item.cause.report
         reasons = frozenset(step["reason"] for step in report["steps"])
         if item.protected or item.cause.is_unsure or not reasons <= {*FORGETTING, Reason.ROLL_UP}:
@@ -138,7 +141,7 @@ class _Landed(_Proposals):
     )
 
     def standing(self, space: Space) -> QuerySet[Proposal]:
-        """Those that landed, that nothing has reverted or built on, and that nobody has decided."""
+        """Returns the proposals that landed, that nothing has reverted or built on, and that nobody has decided."""
         decided = Decision.objects.filter(item_id=OuterRef("pk"), undone_at=None)
         still_stands = _its_memories().filter(
             successions__changeset=OuterRef("run__changeset"), successions__successor__state=State.CURRENT

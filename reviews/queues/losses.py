@@ -75,7 +75,7 @@ def _as_judged(out: QuerySet[Memory], runs: Sequence[Run]) -> dict[UUID, list[Mi
 
 
 def _unchecked(out: QuerySet[Memory], run: Run) -> list[Missing]:
-    """With no judge, every claim of what left may be lost."""
+    """Lists every claim of what left, since with no judge any of them may be lost."""
     left = out.filter(entries__changeset=run.changeset_id, entries__previous_state=State.CURRENT).order_by("id")
     return [Missing(memory, claim.text, UNCHECKED, "") for memory in left for claim in split(memory.text)]
 
@@ -108,7 +108,7 @@ class Lost(Queue):
     )
 
     def causes(self, space: Space) -> QuerySet[Run]:
-        """Also those that have been mended, which `for_today` leaves out."""
+        """Returns every loss, including the mended ones that `for_today` leaves out."""
         accepted = Decision.objects.filter(item_id=OuterRef("pk"), undone_at=None)
         return lossy(space).filter(~Exists(accepted)).annotate(since=F("changeset__at")).order_by("-id")
 

@@ -104,7 +104,7 @@ class Conflicts(Queue):
         return Item(self, cause, newer.text, cause.how, [older.id, newer.id], protected, str(newer.id))
 
     def likeness(self, item: Item) -> object:
-        """One newer memory disputes them all."""
+        """Conflicts are alike if one newer memory disputes them all."""
         return None if item.protected else item.memory_ids[1]
 
     def in_brief(self, item: Item) -> str:
@@ -179,7 +179,10 @@ class Quarantine(Queue):
         return Item(self, cause, memory.text, why, [memory.id], bool(memory.protection))
 
     def likeness(self, item: Item) -> object:
-        """They hold the same kinds of secret. A planted instruction has to be read as it was written."""
+        """Notes are alike if they hold the same kinds of secret.
+
+        A planted instruction has to be read as it was written.
+        """
         return None if item.protected or secrets.INSTRUCTION in item.cause.kinds else frozenset(item.cause.kinds)
 
     def title_of_all(self, items: Sequence[Item]) -> str:
@@ -211,7 +214,7 @@ class Quarantine(Queue):
 
 
 def erase_quarantined(space: Space, ids: list[UUID], actor: Actor) -> None:
-    """They were never indexed or recalled, so nothing else holds their text."""
+    """Erases them with no search for traces, since they were never indexed or recalled."""
     with spaces.locked(space) as locked:
         waiting = locked.memories.filter(pk__in=ids, state=State.QUARANTINED).values_list("id", flat=True)
         commit(locked, Change(exits=[Exit(i, Reason.ERASE) for i in waiting]), actor=actor, reason=Reason.ERASE)

@@ -114,11 +114,11 @@ class Changed(Probes):
     choices = (_APPROVE, _EDIT, Choice("reject", "r", "Reject", "Makes the earlier fact current again, on your word."))
 
     def item(self, cause: Probe) -> Item:
-        """It is about the fact that changed, whichever question the probe asks of it."""
+        """Builds an item about the fact that changed, whichever question the probe asks of it."""
         return replace(super().item(cause), title=self.proposed(cause))
 
     def likeness(self, item: Item) -> object:
-        """They are answers of one memory."""
+        """Changed answers are alike if they are of one memory."""
         return None if item.protected else item.cause.memory_id
 
     def proposed(self, cause: Probe) -> str:
@@ -164,7 +164,7 @@ def with_its_answers_approved(space: Space, run: Run, person: Actor, among: list
 
 
 def withdraw_approvals(space: Space, undo: dict[str, Any]) -> None:
-    """Those that came with a decision on a change, unless someone has approved the probe again since."""
+    """Withdraws the approvals that came with a decision on a change, unless the probe was approved again since."""
     if undo.get("approved"):
         with spaces.locked(space):
             given = space.probes.filter(pk__in=undo["approved"], approved_at=undo["approved_at"])

@@ -4,6 +4,7 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from memconsole.store import spaces
 from tests.helpers import as_shown, current, day, recalled, tables_holding
 
 ROWS = [
@@ -34,6 +35,11 @@ def test_the_title_can_be_named(run, write, space):
     table = write("a.csv", "job,text\nLift inspection,Every spring.\n")
     run("import", table, "--space", "main", "--no-report", "--title-field", "job")
     assert current(space) == ["# Lift inspection\nEvery spring."]
+
+
+def test_a_sync_names_the_title_as_an_import_does(run, write):
+    run("sync", write("a.csv", "job,text\nLift inspection,Every spring.\n"), "--space", "jobs", "--title-field", "job")
+    assert current(spaces.find("jobs")) == ["# Lift inspection\nEvery spring."]
 
 
 def test_an_imports_pages_name_its_files(owner, space):

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from memconsole.access import pages
 from memconsole.actions import load
+from memconsole.core import limits
 from memconsole.formats.folders import File
 from memconsole.health import tasks
 from memconsole.store import figures
@@ -62,3 +63,18 @@ def test_a_long_list_is_counted_only_a_little_ahead(space, rf, monkeypatch, page
     write(space, *notes(0, 5))
     found = pages.page_of(rf.get("/", {"page": page}), space.memories.order_by("id"), 2)
     assert f"{found.start_index()}–{found.end_index()} of {found.paginator.total}".startswith(shown)
+
+
+def test_a_large_imports_files_are_listed_after_its_page(owner, space, monkeypatch):
+    monkeypatch.setattr(limits, "UPLOAD_NOTES", 2)
+    record = load.store(space, load.read([File("lockers.md", "\n\n".join(notes(0, 3)).encode())]), PERSON).record
+    page = f"/spaces/main/import/{record.id}/"
+    assert "lockers.md" not in owner.get(page).text and 'hx-get="?files"' in owner.get(page).text
+    assert owner.get(f"{page}?files").context["files"] == [("lockers.md", 3)]
+
+
+def test_a_large_space_lists_what_fades_next_with_no_worker(owner, space, monkeypatch):
+    monkeypatch.setattr(figures, "LARGE", 2)
+    cache.clear()
+    written = write(space, *notes(0, 3))
+    assert set(owner.get("/spaces/main/memories/?only=fading").context["page"]) == set(written)

@@ -67,7 +67,10 @@ def replay(space: Space) -> Iterator[int]:
 
 
 def _queries(known: list[str], day: int) -> list[str]:
-    """As in life, the same few come up again and again, and an incident is asked about for some days."""
+    """Returns a day's queries.
+
+    As in life, the same few come up again and again, and an incident is asked about for some days.
+    """
     dice = Random(day)
     usual = dice.choices(known, [1 / rank for rank in range(1, len(known) + 1)], k=dice.randint(2, 6))
     lately = [event for past in range(day - TALKED_OF + 1, day + 1) for event in INCIDENTS.get(past, [])]

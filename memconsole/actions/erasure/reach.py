@@ -120,7 +120,7 @@ class Extent:
         return may_hold(self.trace.clues, *fields)
 
     def _memories(self) -> tuple[set[UUID], set[UUID]]:
-        """Those that are the target's own, and those together with all that was made from them."""
+        """Returns the target's own memories, and those together with all that was made from them."""
         lineage, target, near = self._lineage, self.target, dict[UUID, str]()
         withheld = dict(Withheld.objects.filter(memory__space=self.space).values_list("memory", "original"))
         if target.memory_id:
@@ -185,7 +185,7 @@ class Extent:
         return self._listed(RowKind.ENTITY, found)
 
     def _probes(self) -> tuple[set[UUID], dict[UUID, UUID]]:
-        """Those to delete, and those that go back to a restored memory."""
+        """Returns the probes to delete, and those that go back to a restored memory."""
         restored = [memory.id for memory in self.restored]
         came_from = dict(ProbeMove.objects.filter(memory__in=restored).values_list("probe", "memory"))
         revisions = ProbeRevision.objects.filter(probe__space=self.space).values_list("probe", *PROBE_TEXT)

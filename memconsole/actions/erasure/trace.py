@@ -98,7 +98,7 @@ class Trace:
         return not self._words.isdisjoint(_words(text)) or any(sentence in text for sentence in self._sentences)
 
     def may_show_in(self, text: str) -> bool:
-        """It has a part of a name, as a surname or an address does, or the name as an ordinary word."""
+        """Whether the text has a part of a name, as an address may, or has the name as an ordinary word."""
         return bool(self._parts.search(text)) or (bool(self._exactly) and self._any_case(text))
 
 

@@ -73,7 +73,7 @@ def _file_of(ref: str) -> str:
 
 
 def _evidence(record: Import) -> QuerySet[Evidence]:
-    """Only a file's own source has a line. The others are those that its rows cite."""
+    """Returns the links to the files' own sources. Only those have a line, and the others are what the rows cite."""
     landed = record.space.changesets.filter(revision__in=record.revisions)
     return Evidence.objects.filter(changeset__in=landed, source__line__isnull=False)
 

@@ -53,7 +53,7 @@ class Survey:
         return f"{memories}, {', '.join(parts)} and {plural(len(self.keys['reviews.decision']), 'decision')}"
 
     def rows(self, only: str = "") -> Iterator[tuple[int, str, Row]]:
-        """With every field of today's models. One that the file lacks has its default."""
+        """Yields the rows with every field of today's models. A field that the file lacks has its default."""
         for line, table, given in archive.read(self.name, self._stream):
             if table in tables.RETIRED or (only and table != only):
                 continue

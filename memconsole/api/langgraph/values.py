@@ -95,7 +95,10 @@ def _leaf(value: Any) -> str:
 
 
 def _json(value: Any, line_end: str = r"\n") -> str:
-    """With real line ends, the first word of each line is still a word to search and to the screening for secrets."""
+    """Writes a value as JSON.
+
+    With real line ends, the first word of each line is still a word to search and to the screening for secrets.
+    """
     text = json.dumps(value, ensure_ascii=False)
     text = re.sub(r"\\.", lambda escape: line_end if escape[0] == r"\n" else escape[0], text)
     text = _FRAGILE_SPACES.sub(lambda spaces: _escaped(spaces[0]), text)

@@ -116,7 +116,7 @@ class ListIn(Selection):
     end_date: str | None = None
 
     def period(self) -> dict[str, str]:
-        """Both days count whole."""
+        """Returns the range of days as a filter, with the first and the last counted whole."""
         end = f"{self.end_date}T{time.max}" if len(self.end_date or "") == len("2026-01-31") else self.end_date
         ends = (("gte", self.start_date, "start_date"), ("lte", end, "end_date"))
         return {order: filters.moment(value, name).isoformat() for order, value, name in ends if value is not None}

@@ -84,7 +84,7 @@ class Space(models.Model):
 
 class Scopes(models.QuerySet["Scope"]):
     def named(self) -> "Scopes":
-        """Those that a person can choose among."""
+        """Returns the scopes that a person can choose among."""
         return self.exclude(user="", agent="", project="").exclude(user__startswith=f"{ERASED} ")
 
 

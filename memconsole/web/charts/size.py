@@ -17,7 +17,7 @@ ALERTS_MARKED = 200
 
 
 def sizes(space: Space, since: datetime | None = None) -> tuple[Chart, Chart]:
-    """In memories, and in text."""
+    """Charts the store's size, in memories and in text."""
     points, text = series.size_over_time(space, since=since), f"{space.chars:,} characters in the current memories."
     raised = space.alerts.exclude(changeset=None).select_related("changeset").order_by("-at")
     alerts = list((raised.filter(at__gte=since) if since else raised)[:ALERTS_MARKED])

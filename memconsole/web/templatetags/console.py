@@ -58,7 +58,7 @@ def to(context: Any, name: str, *arguments: object) -> str:
 
 @register.simple_tag
 def inbox_of(space: Space, day: Day) -> Inbox:
-    """For the review page, whose package lies below the alerts and cannot import them."""
+    """Gives the inbox to the review page, whose package lies below the alerts and cannot import them."""
     alerts.catch_up(space)
     return Inbox.around(space, day)
 
@@ -159,7 +159,7 @@ def unkept(findings: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 @register.filter
 def outcome(unkept: list[dict[str, Any]], fault: str) -> str:
-    """Of the gate's check for what is `fault` (lost, or invented), from the findings that it did not keep."""
+    """Words the result of the gate's check for what is `fault` (lost, or invented), from the findings not kept."""
     opening = {"good": "Nothing is", "warn": "Something may be", "bad": "Something is"}[outcome_tone(unkept)]
     return f"{opening} {fault}"
 
