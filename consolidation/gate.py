@@ -19,9 +19,8 @@ _KEEPING = (Op.PROMOTE, Op.EXTRACT)
 
 def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
     """Checks each proposal. Those that come out as able to land were last tested together, exactly as a set."""
-    leaving = {
-        memory_id for p in proposals for op in p.parsed_operations if op.op not in _KEEPING for memory_id in op.ids
-    }
+    operations = [operation for proposal in proposals for operation in proposal.parsed_operations]
+    leaving = {memory_id for operation in operations if operation.op not in _KEEPING for memory_id in operation.ids}
     plans = [
         reverts.examine(audit, proposal, proposal.reverts) if proposal.reverts else examine(audit, proposal, leaving)
         for proposal in proposals

@@ -121,13 +121,15 @@ def _follow(audit: Audit, after: Searcher, olds: list[Memory]) -> dict[tuple[UUI
     for document in after.documents.values():
         for claim in split(document.text):
             holders[claim.text].append(document)
-    pools = [
-        [d for d in (*holders[claim.text][:NEIGHBOURS], *(hit.document for hit in hits)) if d.scope == old.scope.key]
-        for (old, claim), hits in zip(owned, after.search(queries), strict=True)
-    ]
+    pools = []
+    for (old, claim), hits in zip(owned, after.search(queries), strict=True):
+        near = holders[claim.text][:NEIGHBOURS] + [hit.document for hit in hits]
+        pools.append([document for document in near if document.scope == old.scope.key])
     cases = [(claim, [document.text for document in pool]) for (_, claim), pool in zip(owned, pools, strict=True)]
-    were_there = {document.text for document in audit.searcher.documents.values()} & {t for _, ts in cases for t in ts}
-    bystanders = {claim for text in (*were_there, *(old.text for old in olds)) for claim in split(text)}
+    compared = {text for _, texts in cases for text in texts}
+    were_there = compared & {document.text for document in audit.searcher.documents.values()}
+    old_texts = were_there | {old.text for old in olds}
+    bystanders = {claim for text in old_texts for claim in split(text)}
     supports = one_edit_each(compare(cases, audit.models, bystanders=bystanders))
     return {
         (old.id, claim): (support, [document.id for document in pool])

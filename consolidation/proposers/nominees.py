@@ -49,11 +49,8 @@ def nominate(searcher: Searcher, new: Iterable[Document], models: Models) -> lis
             asked.append(
                 (document, Query(terms, vector, neighbours.NOMINEES + 1, scope=document.scope, exact_scope=True))
             )
-    pairs = (
-        (document.id, hit.document.id)
-        for (document, _), hits in zip(asked, searcher.search([query for _, query in asked]), strict=True)
-        for hit in hits
-    )
+    results = searcher.search([query for _, query in asked])
+    pairs = [(document.id, hit.document.id) for (document, _), hits in zip(asked, results, strict=True) for hit in hits]
     return list(dict.fromkeys((min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]))
 
 

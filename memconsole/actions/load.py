@@ -134,7 +134,10 @@ def preview(name: str, reading: Loaded) -> list[Previewed]:
 
 def sample(fates: list[Previewed], each: int) -> list[Previewed]:
     """The first few of each outcome, with the rarer outcomes ahead."""
-    return [fate for outcome in reversed(WriteResult) for fate in [f for f in fates if f.outcome == outcome][:each]]
+    shown = []
+    for outcome in reversed(WriteResult):
+        shown += [fate for fate in fates if fate.outcome == outcome][:each]
+    return shown
 
 
 class Stored(Counter[str]):

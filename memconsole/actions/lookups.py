@@ -42,7 +42,10 @@ def by_id(space: Space, query: Query, where: Q | None) -> list[Hit]:
     if not ids:
         return []
     named = space.memories.filter(pk__in=ids).order_by("id")
-    current = [heir.id for memory in named for heir in ([memory] if memory.is_current else heirs_of(memory)[0])]
+    current = []
+    for memory in named:
+        heirs = [memory] if memory.is_current else heirs_of(memory)[0]
+        current += [heir.id for heir in heirs]
     found = _visible(space, query, where).filter(pk__in=current).values_list("id", flat=True)
     return [Hit(document, 1.0, parts={"id": 1.0}) for document in search.documents_by_id(found)]
 

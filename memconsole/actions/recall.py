@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -197,7 +198,8 @@ def _later_than(document: Document, rivals: list[UUID]) -> list[Document]:
     later: dict[UUID, Document] = {}
     frontier = {document: rivals} if rivals else {}
     while frontier:
-        stored = {d.id: d for d in search.current_by_id({i for ids in frontier.values() for i in ids} - later.keys())}
+        unseen = set(chain.from_iterable(frontier.values())) - later.keys()
+        stored = {one.id: one for one in search.current_by_id(unseen)}
         newer = {
             stored[i]
             for older, ids in frontier.items()
@@ -214,7 +216,7 @@ def _with_exceptions(hits: list[Hit], of_rule: dict[UUID, list[UUID]]) -> list[H
     """A rule's exceptions come with it, whatever their own rank."""
     if not of_rule:
         return hits
-    found = {d.id: d for d in search.documents_by_id([i for ids in of_rule.values() for i in ids])}
+    found = {one.id: one for one in search.documents_by_id(chain.from_iterable(of_rule.values()))}
     return [
         replace(hit, exceptions=tuple(found[i] for i in of_rule[hit.document.id][: limits.EXCEPTIONS_PER_RESULT]))
         for hit in hits

@@ -67,7 +67,7 @@ def read(
                 remarks.append(f"Unchanged, and not checked: {_refusal(source, file, refused)}")
     # Markdown has no users, so against it the other version's users cannot be held apart.
     sides = [[(file, parsed[file]) for file in offered] for offered in (old, new)]
-    scoped = all(any(row.note and row.note.scope.named() for _, found in side for row in found.rows) for side in sides)
+    scoped = all(any(_has_scopes(found) for _, found in side) for side in sides)
     splitter = Splitter(stem)
     return (
         _version(before.label, sides[0], splitter, scoped),
@@ -122,3 +122,7 @@ def _version(label: str, side: list[tuple[File, Parsed]], splitter: Splitter, sc
 def _is_current(note: Note, now: datetime) -> bool:
     """A fact that its own file marks as no longer true is not recalled, so it is no part of the memory."""
     return not note.valid_until or note.valid_until > now
+
+
+def _has_scopes(parsed: Parsed) -> bool:
+    return any(row.note and row.note.scope.named() for row in parsed.rows)

@@ -135,7 +135,8 @@ def located(text: str) -> list[tuple[Claim, int]]:
     labels = [[plain(heading)]]
     lead_in, subject, previous = "", "", ""
     for token in _BLOCKS.parse(body):
-        context, line = [label for level in labels for label in level[:1]], token.map[0] if token.map else 0
+        context = [level[0] for level in labels if level]
+        line = token.map[0] if token.map else 0
         if token.type in ("bullet_list_open", "ordered_list_open"):
             labels.append([lead_in if len(labels) == 1 else ""])
         elif token.type == "list_item_open":

@@ -32,7 +32,10 @@ ForProject = Annotated[bool, typer.Option("--project", help="For Claude Code: th
 
 
 def _options(guard: list[Path] | None, space: str) -> list[str]:
-    return [*(word for path in guard or [] for word in ("--guard", str(path))), *(["--space", space] if space else [])]
+    options = []
+    for path in guard or []:
+        options += ["--guard", str(path)]
+    return [*options, "--space", space] if space else options
 
 
 @app.command("claude-code")

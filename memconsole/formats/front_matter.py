@@ -42,11 +42,13 @@ def _front_matter(text: str) -> dict[str, str] | None:
         return None
     nested = fields.get("metadata")
     fields = {**(nested if isinstance(nested, dict) else {}), **fields}
-    return {
-        str(name).casefold(): value if isinstance(value, str) else ", ".join(map(str.strip, value))
-        for name, value in fields.items()
-        if value and (isinstance(value, str) or (isinstance(value, list) and all(isinstance(v, str) for v in value)))
-    }
+    texts = {}
+    for name, value in fields.items():
+        if value and isinstance(value, str):
+            texts[str(name).casefold()] = value
+        elif value and isinstance(value, list) and all(isinstance(item, str) for item in value):
+            texts[str(name).casefold()] = ", ".join(map(str.strip, value))
+    return texts
 
 
 def _lenient(value: str) -> str:

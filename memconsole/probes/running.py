@@ -46,10 +46,10 @@ class Runner:
 
     def run(self, probes: Sequence[Probe], find: Search) -> dict[UUID, Result]:
         asked = [(probe, question) for probe in probes for question in probe.questions]
-        cases = {
-            (probe.id, question, tuple(hit.document.id for hit in hits)): (probe, question, [h.document for h in hits])
-            for (probe, question), hits in zip(asked, self.asker.search(find, self.queries(asked)), strict=True)
-        }
+        cases = {}
+        for (probe, question), hits in zip(asked, self.asker.search(find, self.queries(asked)), strict=True):
+            retrieved = [hit.document for hit in hits]
+            cases[probe.id, question, tuple(document.id for document in retrieved)] = (probe, question, retrieved)
         new = {key: case for key, case in cases.items() if key not in self._judged}
         self._judged.update(zip(new, grade(list(new.values()), self.models), strict=True))
         results: dict[UUID, Result] = {}

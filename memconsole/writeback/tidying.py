@@ -69,10 +69,8 @@ def tidy(source: Side, suite: Suite | None, progress: Progress) -> Tidied:
             break
         cuts = [cut for cut in cuts if cut not in harmful]
 
-    before, after = (
-        sum(tokens_in(content.decode()) for content in side)
-        for side in ([file.content for file in markdown], contents.values())
-    )
+    before = sum(tokens_in(file.content.decode()) for file in markdown)
+    after = sum(tokens_in(content.decode()) for content in contents.values())
     stopped = [cut for cut in proposal.cuts if cut not in cuts]
     tidied = Tidied(contents, cuts, stopped, proposal.disputes, (before, after))
     if suite and cuts:

@@ -56,7 +56,11 @@ def as_scope(filters: dict[str, Any]) -> ScopeKey | None:
 
 def _conjoined(filters: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for name, value in filters.items():
-        yield from (entry for part in value for entry in _conjoined(part)) if name == "AND" else [(name, value)]
+        if name == "AND":
+            for part in value:
+                yield from _conjoined(part)
+        else:
+            yield name, value
 
 
 def moment(value: Any, name: str) -> datetime:
