@@ -1,14 +1,23 @@
 // What every page shares. The content policy allows no inline script, so behaviour hangs on data attributes.
 
-function toast(message) {
+let failedElement; // whose request the toast is about, if any
+
+function toast(message, request) {
   const box = document.getElementById("toast");
   box.textContent = message;
   box.hidden = !message;
+  failedElement = request?.elt;
 }
 
-document.addEventListener("htmx:responseError", (event) => toast(event.detail.xhr.responseText));
-document.addEventListener("htmx:sendError", () => toast("memconsole cannot be reached. Is it still running?"));
-document.addEventListener("htmx:afterSwap", () => toast(""));
+document.addEventListener("htmx:responseError", ({ detail }) => toast(detail.xhr.responseText, detail.requestConfig));
+document.addEventListener("htmx:sendError", ({ detail }) =>
+  toast("memconsole cannot be reached. Is it still running?", detail.requestConfig),
+);
+// A poll or a live preview must not wipe a message that is about something else.
+document.addEventListener("htmx:afterSwap", ({ detail: { requestConfig: request } }) => {
+  const isByHand = ["click", "submit"].includes(request?.triggeringEvent?.type);
+  if (isByHand || request?.elt === failedElement) toast("");
+});
 document.addEventListener("click", (event) => event.target.id === "toast" && toast(""));
 
 // Signing in again, in another tab, changes the token. The page that holds the typed text must send the new one.

@@ -185,6 +185,18 @@ def test_no_key_decides_while_the_editor_is_open(queue):
     expect(page.locator("#item [name=seen]")).to_have_attribute("value", shown)
 
 
+def test_a_message_outlasts_the_live_trial_and_goes_with_the_next_action(queue):
+    page = queue("new")
+    page.keyboard.press("e")
+    page.evaluate("toast('Still here.')")
+    page.keyboard.type("Typed. ")
+    expect(page.locator(".trial")).not_to_contain_text("It runs here")
+    expect(page.locator("#toast")).to_have_text("Still here.")
+    page.keyboard.press("Escape")
+    page.locator("#review a[hx-get]").first.click()
+    expect(page.locator("#toast")).to_be_hidden()
+
+
 def test_a_key_decides_the_ticked_rows_with_the_note(queue):
     page = queue("new")
     top = page.locator("#item [name=seen]").get_attribute("value")
