@@ -6,7 +6,8 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Case, Count, OuterRef, Q, QuerySet, Subquery, When
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import Case, Count, Func, IntegerField, OuterRef, Q, QuerySet, Subquery, UUIDField, Value, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -89,8 +90,8 @@ def listing(request: PageRequest) -> HttpResponse:
     if is_a_first_page and filters["only"] in BY_USE and (leaders := figures.kept(request.space, ageing.leaders)):
         ids, _ = leaders[filters["only"]]
         found = found.filter(pk__in=ids)
-    page = page_of(request, found)
-    return render(request, "memories/list.html", {"form": form, "page": page, "filters": filters})
+    page, fading = page_of(request, found), strength.fading(request.space)
+    return render(request, "memories/list.html", {"form": form, "page": page, "filters": filters, "fading": fading})
 
 
 def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
@@ -115,8 +116,8 @@ def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
         return found if found.ordered else found.order_by("-id")
     scope = filters["scope"].key if "scope" in filters else None
     ranked = [hit.document.id for hit in recall(space, filters["q"], k=SEARCH_RESULTS, scope=scope, include_faded=True)]
-    rank = Case(*(When(pk=memory_id, then=position) for position, memory_id in enumerate(ranked)), default=len(ranked))
-    return found.filter(Q(pk__in=ranked) | Q(text__icontains=filters["q"])).annotate(rank=rank).order_by("rank", "-id")
+    rank = Func(Value(ranked, ArrayField(UUIDField())), "id", function="array_position", output_field=IntegerField())
+    return found.filter(Q(pk__in=ranked) | Q(text__icontains=filters["q"])).order_by(rank.asc(nulls_last=True), "-id")
 
 
 @space_page()

@@ -4,7 +4,7 @@ from consolidation import runs
 from memconsole.core.notes import Citation, ScopeKey
 from memconsole.probes import suite
 from reviews import queues
-from tests.helpers import current, forget, fresh, propose, rewrite, write
+from tests.helpers import current, forget, fresh, propose, recalled, rewrite, write
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
@@ -50,6 +50,18 @@ def test_search_and_filters(owner, space):
     assert found("q=K-9") == ["Ticket XK-99 is open."]
     assert found("state=retired&q=lift") == [lift.text]
     assert len(found("type=nonsense&q=%00&page=x")) == 2
+
+
+def test_a_search_lists_what_recall_finds_in_its_order_and_then_other_matches_newest_first(owner, space):
+    write(space, "The van is insured until May.", "The van needs new tyres.", "Deliveries go by van on Mondays.")
+    others = write(space, "Ivanka runs the payroll.", "The advance was repaid in June.")
+    ranked = recalled(fresh(space), "van")
+    assert len(ranked) == 3
+
+    page = owner.get("/spaces/main/memories/?q=van")
+
+    assert [memory.text for memory in page.context["page"]] == [*ranked, *(m.text for m in reversed(others))]
+    assert page.text.count('aria-label="Strength"') == 5
 
 
 def test_a_refused_edit_explains_itself_and_keeps_the_typed_text(owner, space):

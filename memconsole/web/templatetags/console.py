@@ -14,13 +14,14 @@ from django.utils.safestring import SafeString, mark_safe
 
 from consolidation import explain
 from memconsole.access import names
+from memconsole.core.decay import Fading
 from memconsole.core.text import split_heading
 from memconsole.evaluation import reports
 from memconsole.health import alerts
 from memconsole.health.inbox import Inbox
 from memconsole.probes.cloze import BLANK
 from memconsole.probes.models import CHECK_WRITER, Probe, StatusChange
-from memconsole.store import figures, strength
+from memconsole.store import figures
 from memconsole.store.models import Memory, Source, Space
 from memconsole.web import glossary, navigation
 from reviews import queues
@@ -129,9 +130,8 @@ def _tagged(piece: str, tag: str) -> str:
     return format_html("<{0}>{1}</{0}>{2}", tag, words, piece[len(words) :]) if tag else piece
 
 
-@register.simple_tag(takes_context=True)
-def strength_of(context: Any, memory: Memory) -> dict[str, Any] | None:
-    fading = strength.fading(context["request"].space)
+@register.simple_tag
+def strength_of(memory: Memory, fading: Fading | None) -> dict[str, Any] | None:
     if not fading or not memory.is_current or memory.protection:
         return None
     return {"value": fading.strength(memory.life), "has_faded": fading.has_faded(memory.life)}
