@@ -9,6 +9,7 @@ from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.actions import deleting
 from memconsole.core.errors import Conflict, InvalidInput
+from memconsole.core.vocabulary import State
 from memconsole.store import spaces
 
 
@@ -49,7 +50,7 @@ def delete(request: PageRequest) -> HttpResponse:
             return redirect("spaces")
     context = {
         "form": form,
-        "earlier": space.memories.count() - space.size,
+        "earlier": space.memories.filter(state__in=set(State) - {State.CURRENT}).count(),
         "probes": space.probes.filter(active=True).count(),
         "keys": deleting.own_keys(space).filter(revoked_at=None).count(),
     }

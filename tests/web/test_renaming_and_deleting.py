@@ -166,6 +166,15 @@ def test_settings_offers_an_export_and_deletes_only_on_the_name(owner):
     assert names() == []
 
 
+def test_the_page_counts_earlier_versions_apart_from_current_memories(owner, space):
+    lift, *_ = write(space, "The lift is broken.", "Parking is free.", "The office opens at 9.")
+    propose(space, forget(lift))
+
+    page = owner.get("/spaces/main/settings/delete/").text
+
+    assert "its 2 memories?" in page and "1 earlier version," in page
+
+
 def test_a_reviewer_can_do_neither(client, space):
     member(client, space, "reviewer")
     for page in ("space", "delete"):
