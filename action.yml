@@ -18,7 +18,7 @@ runs:
     - uses: actions/cache@v4
       with:
         path: ${{ runner.temp }}/memconsole/models
-        key: memconsole-models
+        key: memconsole-models-2
     - name: Install memconsole
       shell: bash
       env:

@@ -16,7 +16,7 @@ from gating import untidy_space
 
 from consolidation import runs, submit
 from consolidation.models import Run, RunStatus
-from memconsole.ml import cross_encoders
+from memconsole.ml import entailment, judge
 from memconsole.probes import suite
 from memconsole.store.models import Space
 
@@ -27,7 +27,8 @@ GIGABYTE = 10**9
 def footprint(corpus: Corpus, size: int) -> Iterator[Figure]:
     """Call it with the workers running. The supervisor is this process, which holds Mem0 too, and is left out."""
     space, (_, cookie), facts = untidy_space(corpus, size), pages.signed_in(), corpus.facts(size)
-    cross_encoders.read([("So that the judge is loaded too.", "The judge is loaded.")])
+    for read in (judge.score, entailment.read):
+        read([("So that this model is loaded too.", "The model is loaded.")])
     run, peak, times = submit.consolidation(space, BENCHMARK), [0, 0], defaultdict(list)
     while not run.is_finished:
         peak = list(map(max, peak, _memory_in_use()))

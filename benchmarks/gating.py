@@ -14,7 +14,7 @@ from figures import Figure, seconds
 
 from consolidation import runs, submit
 from memconsole.core.operations import Op, Operation
-from memconsole.ml import cross_encoders, embedder
+from memconsole.ml import embedder, judge
 from memconsole.probes import suite
 from memconsole.probes.models import Status
 from memconsole.store import cache
@@ -49,7 +49,7 @@ def _in_a_new_process(work: Callable[[Space], float], space: Space) -> float:
 
 def _load_models() -> None:
     embedder.embed(["One."])
-    cross_encoders.read([("One.", "Two.")])
+    judge.score([("One.", "Two.")])
 
 
 def _test(space: Space) -> float:

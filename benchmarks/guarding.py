@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from figures import Figure, seconds
 
-STARTS, MOST_STARTS, MOST_SECONDS, MOST_WRONG = 30, 10, 2, 0.02
+STARTS, MOST_STARTS, MOST_SECONDS, MOST_WRONG = 30, 10, 0.5, 0.02
 PARAGRAPH = 3  # sentences
 LOSS, REWORDING = "loss", "rewording"
 
@@ -99,9 +99,9 @@ def measure() -> Iterator[Figure]:
         paragraphs = list(reworded_paragraphs(agent, edits))
 
     times = [edit.seconds for edit in edits if edit.kind == REWORDING]
-    result = f"median {median(times):.1f} s, 90% within {quantiles(times, n=10)[-1]:.1f} s"
+    result = f"median {median(times):.2f} s, 90% within {quantiles(times, n=10)[-1]:.2f} s"
     yield Figure("Guard: a rewording, warm", result, f"under {MOST_SECONDS} s", median(times) < MOST_SECONDS)
-    result = f"median {median(paragraphs):.1f} s, at most {max(paragraphs):.1f} s"
+    result = f"median {median(paragraphs):.2f} s, at most {max(paragraphs):.2f} s"
     what = f"Guard: a paragraph of {PARAGRAPH} reworded sentences, warm"
     yield Figure(what, result, f"under {MOST_SECONDS} s", median(paragraphs) < MOST_SECONDS)
     held = [edit for edit in edits if edit.is_held_out]

@@ -13,7 +13,7 @@ from figures import Figure, seconds
 
 from consolidation import runs, submit
 from memconsole.core.operations import Op, Operation
-from memconsole.ml import cross_encoders, embedder
+from memconsole.ml import embedder, judge
 from memconsole.probes import suite
 from memconsole.store.models import Space
 
@@ -52,11 +52,11 @@ def _merge(space: Space, place: str) -> tuple[float, float, int]:
     suite.run_all(space)
     ids = list(space.memories.filter(text__in=texts).values_list("id", flat=True))
     run = submit.changeset(space, [Operation(Op.REWRITE, ids, [MERGED.format(place)])], BENCHMARK)
-    with _recorded(cross_encoders, "read") as pairs, _recorded(embedder, "embed") as embedded:
+    with _recorded(judge, "score") as pairs, _recorded(embedder, "embed") as embedded:
         gated = seconds(runs.see_through, run, patience=0)
     if run.gate != "passed":
         raise SystemExit(f"The gate said {run.gate!r} of a faithful merge. {run.error}")
-    return gated, seconds(cross_encoders.read, pairs) + seconds(embedder.embed, embedded), len(pairs)
+    return gated, seconds(judge.score, pairs) + seconds(embedder.embed, embedded), len(pairs)
 
 
 @contextmanager

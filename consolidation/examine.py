@@ -10,11 +10,11 @@ from consolidation.models import Proposal
 from consolidation.plans import Plan, Shown, Step
 from consolidation.proposers.retention import highest_tier
 from consolidation.tracing import Tracer
-from memconsole.claims import classes, updates
+from memconsole.claims import classes, updates, words
+from memconsole.claims.compare import Verdict
 from memconsole.claims.exact import WIKI_LINK
 from memconsole.claims.grading import BLANK, Finding
 from memconsole.claims.keywords import keywords
-from memconsole.claims.lacking import pinpointed
 from memconsole.claims.split import Claim, facts, split
 from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Document, Query
@@ -80,9 +80,7 @@ class _Examination:
         olds = [memory for memory in named if memory not in results]
         is_fold = operation.op == Op.REWRITE and not any(memory._state.adding for memory in results)
         step = Step(Reason.FOLD if is_fold else operation.reason, [_shown(memory) for memory in named])
-        step.note = (
-            f"Suggested by the LLM {operation.judge}, and checked by the entailment model." if operation.judge else ""
-        )
+        step.note = f"Suggested by the LLM {operation.judge}, and checked by the judge." if operation.judge else ""
         self.plan.report.steps.append(step)
 
         if operation.policy == Reason.ROLL_UP:
@@ -126,10 +124,14 @@ class _Examination:
         titles = {self.memories[memory_id].heading for memory_id in operation.ids}
         # A link between two notes has nothing left to say once they are one.
         claims = [claim for claim in facts(old.text) if WIKI_LINK.sub(r"\1", claim.text) not in titles - {claim.text}]
-        findings = self.tracer.findings(claims, results, explained=True)
+        findings = self.tracer.findings(claims, results)
         for position, (claim, finding) in enumerate(zip(claims, findings, strict=True)):
-            if not finding.kept:
-                others = {memory.id: memory for memory in (*results, *self._survivors_near(claim, old))}
+            # The judge gets a second look only with other memories that have some of the missing words.
+            lacking = " ".join(finding.missing) if finding.verdict != Verdict.LOST else ""
+            near = [] if finding.kept else self._survivors_near(claim, old)
+            near = [one for one in near if one not in results and (not lacking or words.shared(lacking, one.text))]
+            if near:
+                others = {memory.id: memory for memory in (*results, *near)}
                 (elsewhere,) = self.tracer.findings([claim], list(others.values()))
                 if elsewhere.kept or not results:
                     findings[position] = elsewhere
@@ -182,7 +184,7 @@ class _Examination:
             updated += [support.claim for support in unkept]
         elif self.plan.proposal.run.is_a_persons_edit:  # they are the one who would be asked
             updated += [support.claim for support in unkept if support.unsure]
-        others = pinpointed([support for support in others if support.claim not in updated], self.judge)
+        others = [support for support in others if support.claim not in updated]
         step.let_go += [claim.text for claim in updated]
         step.coverage += [Finding.of(support, [memory.id for memory in results]) for support in others]
         changed_at = time_of_change(operation, self.memories)

@@ -6,7 +6,7 @@ from typing import Any
 
 from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus
 from memconsole.claims.compare import Verdict
-from memconsole.core.text import plural
+from memconsole.core.text import plural, quoted
 
 
 def summary(run: Run, outcomes: Counter[str] | None = None) -> str:
@@ -102,7 +102,8 @@ def objections(proposal: Proposal) -> list[str]:
     return found + proposal.report.get("waits", [])
 
 
-_FINDING = ("claim", "verdict", "sentence", "memory_ids", "missing", "unsure")
+_FINDING = ("claim", "verdict", "sentence", "memory_ids", "missing", "spans", "unsure")
+_DEFAULTS: dict[str, Any] = {"spans": [], "unsure": False}  # which a stored report may lack
 _FAILURE = ("probe_id", "question", "why", "retrieved")
 
 
@@ -112,7 +113,7 @@ def failures(proposal: Proposal) -> dict[str, list[Any]]:
 
     def unkept(check: str) -> list[dict[str, Any]]:
         findings = _unkept([finding for step in report.get("steps", []) for finding in step[check]])
-        return [{name: finding.get(name, False) for name in _FINDING} for finding in findings]
+        return [{name: (_DEFAULTS | finding)[name] for name in _FINDING} for finding in findings]
 
     return {
         "failed_probes": [{name: failure[name] for name in _FAILURE} for failure in report.get("regressions", [])],
@@ -144,22 +145,24 @@ def other_regressions(report: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def coverage(finding: dict[str, Any]) -> str:
-    claim, sentence, missing = f"“{finding['claim']}”", f"“{finding['sentence']}”", _listed(finding["missing"])
+    claim, sentence, missing = f"“{finding['claim']}”", f"“{finding['sentence']}”", quoted(finding["missing"])
     if finding.get("unsure"):
         hint = f" It does not say {missing} in so many words." if missing else ""
         return f"The judge is unsure whether {sentence} can stand for {claim}.{hint}"
     if finding["verdict"] == Verdict.LOST:
         return f"{claim} would be lost. Say it in the new text."
-    if swaps := _swaps(finding, "{0} would become {1}"):
-        return f"{claim} would become {sentence}: {swaps}."
+    swaps = _swaps(finding, "{0} would become {1}")
+    rest = quoted(one for one in finding["missing"] if not any(old in one for old, _ in finding.get("replaced", [])))
+    if swaps:
+        return f"{claim} would become {sentence}: {swaps}." + f" It also leaves out {rest}." * bool(rest)
     if missing:
-        return f"{claim} would become {sentence}, which leaves out {missing}. Put that back."
-    differs = "says something else" if finding["verdict"] == Verdict.CHANGED else "does not say all of it"
-    return f"{claim} would become {sentence}, which {differs}. Stay closer to its words."
+        fault = "no longer says" if finding["verdict"] == Verdict.CHANGED else "leaves out"
+        return f"{claim} would become {sentence}, which {fault} {missing}. Put that back."
+    return f"{claim} would become {sentence}, which does not say the same. Stay closer to its words."
 
 
 def grounding(finding: dict[str, Any]) -> str:
-    claim, missing = f"“{finding['claim']}”", _listed(finding["missing"])
+    claim, missing = f"“{finding['claim']}”", quoted(finding["missing"])
     closest = f" The closest there is “{finding['sentence']}”" if finding["sentence"] else ""
     if finding.get("unsure"):
         return f"The judge is unsure whether {claim} follows from what it replaces or cites.{closest}"
@@ -176,7 +179,3 @@ def _swaps(finding: dict[str, Any], form: str) -> str:
 
 def _unkept(findings: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [finding for finding in findings if finding["verdict"] != Verdict.KEPT]
-
-
-def _listed(words: list[str]) -> str:
-    return ", ".join(f"“{word}”" for word in words)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from memconsole.claims.compare import compare
+from memconsole.claims.compare import compare_passage
 from memconsole.claims.grading import Finding
-from memconsole.claims.lacking import pinpointed
 from memconsole.claims.rules import drawn_from
 from memconsole.claims.split import Claim, facts
 from memconsole.claims.statements import reported
@@ -20,13 +19,9 @@ class Tracer:
     def __init__(self, judge: Models) -> None:
         self._judge = judge
 
-    def findings(self, claims: Sequence[Claim], memories: list[Memory], *, explained: bool = False) -> list[Finding]:
-        """Returns a finding for each claim.
-
-        With `explained`, a claim that is not kept names the clause that is missing.
-        """
+    def findings(self, claims: Sequence[Claim], memories: list[Memory]) -> list[Finding]:
         texts = [memory.text for memory in memories]
-        return self._in_texts(claims, texts, [memory.id for memory in memories], explained=explained)
+        return self._in_texts(claims, texts, [memory.id for memory in memories])
 
     def holder(self, claims: Sequence[Claim], memories: list[Memory]) -> UUID | None:
         """The memory in which a probe's claims live on, if they all do."""
@@ -44,7 +39,7 @@ class Tracer:
             return [self._in_every_source(claim, operation.sources) for claim in claims]
         if operation.op == Op.GENERALISE:
             return [Finding.of(drawn_from(claim, evidence, self._judge), ids) for claim in claims]
-        return self._in_texts(claims, evidence, ids, explained=True)
+        return self._in_texts(claims, evidence, ids)
 
     def _in_every_source(self, claim: Claim, sources: list[Citation]) -> Finding:
         """The worst finding among the sources, with "I" read as each one's speaker."""
@@ -52,10 +47,5 @@ class Tracer:
         findings = [self._in_texts([claim], [quote], [None])[0] for quote in quotes]
         return min(findings, key=lambda finding: finding.kept)
 
-    def _in_texts(
-        self, claims: Sequence[Claim], texts: list[str], ids: list[UUID | None], *, explained: bool = False
-    ) -> list[Finding]:
-        supports = compare([(claim, texts) for claim in claims], self._judge)
-        if explained:
-            supports = pinpointed(supports, self._judge)
-        return [Finding.of(support, ids) for support in supports]
+    def _in_texts(self, claims: Sequence[Claim], texts: list[str], ids: list[UUID | None]) -> list[Finding]:
+        return [Finding.of(support, ids) for support in compare_passage(claims, texts, self._judge)]

@@ -7,7 +7,6 @@ from uuid import UUID
 from consolidation.models import Proposal
 from consolidation.proposers.nominees import Pair
 from consolidation.proposers.wording import usable
-from memconsole.claims.compare import CONTRADICTED
 from memconsole.core.operations import Op, Operation
 from memconsole.core.ranking import Document
 from memconsole.core.vocabulary import MemoryType
@@ -47,11 +46,8 @@ def propose(
             llm.fault(GENERALISE, "the reply named an id that it was not given", cluster[0])
             continue
         # One that the model overlooked, or that it counted as support, is an exception all the same.
-        scores = models.contradiction([(memory.text, text) for memory in named.values()])
-        against = {
-            *reply.exceptions,
-            *(name for name, score in zip(named, scores, strict=True) if score >= CONTRADICTED),
-        }
+        readings = models.read([(memory.text, text) for memory in named.values()])
+        against = {*reply.exceptions, *(name for name, reading in zip(named, readings, strict=True) if reading.denies)}
         sources = [named[name].id for name in named if name in reply.follows_from and name not in against]
         if len(sources) >= FEWEST - 1 and len(sources) > len(against):
             exceptions = [named[name].id for name in named if name in against]

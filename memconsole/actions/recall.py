@@ -21,7 +21,7 @@ from memconsole.core.notes import ScopeKey, check_time
 from memconsole.core.ranking import Document, Hit, within_budget
 from memconsole.core.text import clean
 from memconsole.core.vocabulary import Actor, ActorKind, Mode
-from memconsole.ml import cross_encoders, embedder
+from memconsole.ml import embedder, reranker
 from memconsole.store import embedding, prepared, resident, search, strength, usage
 from memconsole.store.models import Dispute, Space
 from memconsole.store.queries import Asker
@@ -74,7 +74,7 @@ def recall(
     embedding.require_current(space)
     parts = parts_of(query)
     embedded = [embedder.QUERIES.embed(part) for part in parts]
-    asker = Asker(space, cross_encoders.rerank, rerank=rerank, hop=hop)
+    asker = Asker(space, reranker.rerank, rerank=rerank, hop=hop)
     ask = partial(
         asker.query,
         k=k,

@@ -190,6 +190,8 @@ class Finding(Reply):
     """The closest one on the other side."""
     missing: list[str]
     """The part of the claim that the other side lacks: a clause, a value or a few words."""
+    spans: list[tuple[int, int]] = []
+    """Where those stand in `claim`: a start and an end, counted in Unicode code points."""
     unsure: bool
     """The judge cannot tell. The verdict says what it is if it is not kept."""
 

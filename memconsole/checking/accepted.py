@@ -31,7 +31,7 @@ class Accepted:
         for finding in findings:
             labels = finding.claim.heading.casefold().split(HEADING_SEPARATOR)
             finding.accepted |= (
-                finding.id in self.ids
+                not self.ids.isdisjoint({finding.id, *finding.other_ids})
                 or spelling(finding.claim.text) in self.claims
                 or any(_fits(label, pattern) for pattern in self.headings for label in labels)
             )

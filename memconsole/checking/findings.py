@@ -10,7 +10,7 @@ from memconsole.checking.matching import match
 from memconsole.checking.nearby import first_copies
 from memconsole.checking.report import NEW, Quote, ReportedClaim
 from memconsole.checking.statements import PlacedClaim, spelling
-from memconsole.checking.verdicts import UNSURE, Fate, VersionIndex, outcome_of
+from memconsole.checking.verdicts import Fate, VersionIndex, outcome_of
 from memconsole.checking.weights import weight_of
 from memconsole.claims.compare import Judge, Verdict, one_edit_each
 from memconsole.claims.tokens import Token
@@ -22,7 +22,7 @@ from memconsole.screening import secrets
 Progress = Callable[[str, int, int], None]
 
 # Claims are judged this many at a time, which is some seconds between two reports of progress.
-BATCH = 16
+BATCH = 32
 ID_CHARS = 10
 
 
@@ -89,8 +89,9 @@ class Comparison:
         for new in fresh:
             ground = grounds.get(new, Fate(Verdict.LOST))
             # With no word of its own, it is what is left of a claim, and that claim's finding shows it.
-            if ground.verdict != Verdict.KEPT and ground.why != UNSURE and (ground.dropped or not ground.heirs):
-                unsupported.append(_finding(new, Fate(Verdict.LOST, dropped=ground.dropped), side, verdict=NEW))
+            if ground.verdict != Verdict.KEPT and not ground.unsure and (ground.dropped or not ground.heirs):
+                invented = Fate(Verdict.LOST, dropped=ground.dropped, spans=ground.spans)
+                unsupported.append(_finding(new, invented, side, verdict=NEW))
         return unsupported
 
 
@@ -115,7 +116,7 @@ def _decided(
     distinct, found = list(dict.fromkeys(copies.values())), []
     for start in range(0, len(distinct), BATCH):
         progress(stage, start, len(distinct))
-        found += version.supports(distinct[start : start + BATCH], version.least_likeness(len(distinct)))
+        found += version.supports(distinct[start : start + BATCH])
     supports = one_edit_each([support for support, _ in found])
     outcomes = {
         one: outcome_of(one, support, near) for one, support, (_, near) in zip(distinct, supports, found, strict=True)
@@ -155,17 +156,15 @@ class _Side:
 
 def _finding(statement: PlacedClaim, outcome: Fate, side: _Side, *, verdict: str) -> ReportedClaim:
     claim, now = _quote([statement]), _quote(outcome.heirs) if outcome.heirs else None
-    # Accepting that a claim was weakened does not accept its loss, or another weakening.
-    said = [statement.subject if verdict != Verdict.KEPT else "", claim.text, now.text if now else ""]
-    identity = digest(verdict, *vars(statement.scope).values(), *map(spelling, said))
-    finding = ReportedClaim(
-        identity[:ID_CHARS], verdict, claim, statement.scope, side.section(statement), statement, now
-    )
+    identity = _id(statement, verdict, now.text if now else "")
+    finding = ReportedClaim(identity, verdict, claim, statement.scope, side.section(statement), statement, now)
     finding.heirs = outcome.heirs
     if verdict != Verdict.KEPT:
-        finding.why = secrets.mask(outcome.why)
+        finding.why, finding.unsure = secrets.mask(outcome.why), outcome.unsure
+        finding.spans = outcome.spans if claim.text == statement.claim.text else ()  # masking has moved them
         finding.dropped = tuple(dict.fromkeys(_shown(word, statement, claim) for word in outcome.dropped))
         if now:
+            finding.other_ids = _other_ids(statement, outcome)
             heir = outcome.heirs[0]
             finding.replaced = tuple((_shown(a, statement, claim), _shown(b, heir, now)) for a, b in outcome.replaced)
         at_stake = outcome.dropped if verdict == Verdict.WEAKENED else None
@@ -174,6 +173,19 @@ def _finding(statement: PlacedClaim, outcome: Fate, side: _Side, *, verdict: str
         finding.topics = topics.by_weight(stated | topics.inherited(statement))
         finding.weight = weight_of(statement, outcome, stated)
     return finding
+
+
+def _id(statement: PlacedClaim, verdict: str, now: str) -> str:
+    """Accepting that a claim was weakened does not accept its loss, or another weakening."""
+    said = [statement.subject if verdict != Verdict.KEPT else "", secrets.mask(statement.claim.text), now]
+    return digest(verdict, *vars(statement.scope).values(), *map(spelling, said))[:ID_CHARS]
+
+
+def _other_ids(statement: PlacedClaim, outcome: Fate) -> frozenset[str]:
+    """What another version of the judge may have called the same damage, so that a known loss stays known."""
+    nows = [_quote(heirs).text for heirs in (outcome.heirs, *([heir] for heir in outcome.heirs))]
+    ids = {_id(statement, verdict, now) for verdict in (Verdict.WEAKENED, Verdict.CHANGED) for now in nows}
+    return frozenset(ids | ({_id(statement, Verdict.LOST, "")} if outcome.verdict == Verdict.WEAKENED else set()))
 
 
 def _quote(statements: Sequence[PlacedClaim]) -> Quote:

@@ -6,7 +6,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from memconsole.checking.report import NEW, CheckReport, EntryFinding, ReportedClaim
-from memconsole.checking.shown import detail, harmless, one_line
+from memconsole.checking.shown import UNSURE, detail, harmless, one_line
 from memconsole.claims.compare import Verdict
 
 # CI lists a test by its name, on one line.
@@ -55,7 +55,9 @@ def _claim(finding: ReportedClaim) -> dict[str, Any]:
         "now": finding.now and asdict(finding.now),
         "unsupported" if finding.verdict == NEW else "dropped": finding.dropped,
         "replaced": [{"old": old, "new": new} for old, new in finding.replaced],
-        "why": finding.why,
+        "spans": finding.spans,
+        "unsure": finding.unsure,
+        "why": finding.why or (UNSURE if finding.unsure else ""),
         "topics": finding.topics,
         "accepted": finding.accepted,
         "fails": finding.fails,

@@ -5,10 +5,9 @@ from typing import Any
 
 import jinja2
 
-from memconsole.checking import edits
 from memconsole.checking.report import CheckReport, grouped
 from memconsole.checking.shown import detail, harmless
-from memconsole.core.text import plural
+from memconsole.core.text import pieces, plural
 
 # Up to this many findings, their sections are open when the page is.
 OPEN_FINDINGS = 30
@@ -35,7 +34,7 @@ def as_html(report: CheckReport) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(marked=edits.marked, detail=detail, plural=plural)
+    environment.globals.update(pieces=pieces, detail=detail, plural=plural)
     environment.filters["number"] = "{:,}".format
     return environment.get_template("page.html").render(
         report=report,

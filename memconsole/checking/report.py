@@ -12,7 +12,7 @@ from memconsole.checking.statements import PlacedClaim
 from memconsole.checking.topics import Topic
 from memconsole.claims.compare import Verdict
 from memconsole.core.notes import ScopeKey
-from memconsole.core.text import HEADING_SEPARATOR, plural
+from memconsole.core.text import HEADING_SEPARATOR, Span, plural
 
 NEW = "new"  # in a verdict's place, for a claim of the new version that the old one does not support
 # So many findings lead the report, and no more than a few from one heading, so that one section cannot fill it.
@@ -51,6 +51,9 @@ class ReportedClaim:
     now: Quote | None = None  # what supports it, or is left of it
     dropped: tuple[str, ...] = ()  # for a new claim, the words that have no support
     replaced: tuple[tuple[str, str], ...] = ()
+    spans: tuple[Span, ...] = ()  # where the dropped words stand in the claim
+    other_ids: frozenset[str] = frozenset()  # that accept it too
+    unsure: bool = False
     why: str = ""
     heirs: tuple[PlacedClaim, ...] = field(default=(), repr=False)
     topics: tuple[Topic, ...] = ()
@@ -62,6 +65,12 @@ class ReportedClaim:
     @property
     def place(self) -> str:
         return f"{self.claim.file}:{self.claim.line}"
+
+    @property
+    def spans_now(self) -> list[Span]:
+        """Where the values that replaced some of the claim's stand in what is left of it."""
+        values = "|".join(re.escape(new) for _, new in self.replaced)
+        return [one.span() for one in re.finditer(values, self.now.text)] if self.now and values else []
 
 
 @dataclass
@@ -156,7 +165,7 @@ class CheckReport:
     remarks: list[str] = field(default_factory=list)
     going: list[PlacedClaim] = field(default_factory=list, repr=False)  # with `fresh`, as Comparison has them
     fresh: list[PlacedClaim] = field(default_factory=list, repr=False)
-    judged: int = 0  # pairs of sentences that the model read
+    judged: int = 0  # pairs of passages that a model read
 
     @property
     def failed(self) -> bool:

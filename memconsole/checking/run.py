@@ -11,8 +11,10 @@ from memconsole.claims.compare import Verdict
 from memconsole.core.ranking import Vector
 from memconsole.core.text import plural
 from memconsole.formats.probes import ProbeFile
-from memconsole.ml import cross_encoders, embedder
-from memconsole.ml.cross_encoders import Pair, Reading
+from memconsole.ml import embedder, entailment, judge, onnx_embedder
+from memconsole.ml.entailment import Reading
+from memconsole.ml.judge import Pair
+from memconsole.ml.words import Mark
 
 
 @dataclass(frozen=True)
@@ -27,19 +29,32 @@ class LocalJudge:
 
     def __init__(self, progress: Progress = lambda stage, done, total: None) -> None:
         self.progress = progress
+        self.scores: dict[Pair, judge.Scores] = {}
         self.readings: dict[Pair, Reading] = {}
         self.vectors: dict[str, Vector] = {}
 
-    def read(self, pairs: Sequence[Pair]) -> list[Reading]:
+    @property
+    def judged(self) -> int:
+        return len(self.scores) + len(self.readings)
+
+    def mark(self, pairs: Sequence[Pair]) -> list[tuple[list[Mark], list[Mark]]]:
+        new = [pair for pair in dict.fromkeys(map(judge.ordered, pairs)) if pair not in self.scores]
+        if new and not self.scores:
+            self.progress("Loading the judge" if judge.JUDGE.is_fetched() else "Downloading the judge, once", 0, 0)
+        self.scores.update(zip(new, judge.score(new), strict=True))
+        return [judge.marks(pair, self.scores[judge.ordered(pair)]) for pair in pairs]
+
+    def read(self, pairs: Sequence[Pair], *, foreign: bool = False) -> list[Reading]:
         new = [pair for pair in dict.fromkeys(pairs) if pair not in self.readings]
-        if new and not self.readings:
-            is_here = cross_encoders.JUDGE.is_fetched()
-            self.progress("Loading the judge" if is_here else "Downloading the judge, once", 0, 0)
-        self.readings.update(zip(new, cross_encoders.read(new), strict=True))
+        if new and not (model := entailment.model(foreign)).is_fetched():
+            self.progress(f"Downloading {model.name}, once", 0, 0)
+        self.readings.update(zip(new, entailment.read(new, foreign), strict=True))
         return [self.readings[pair] for pair in pairs]
 
     def embed(self, texts: Sequence[str]) -> list[Vector]:
         new = [text for text in dict.fromkeys(texts) if text not in self.vectors]
+        if new and not self.vectors and not judge.JUDGE.is_fetched():  # a first use, which needs the network anyway
+            onnx_embedder.fetch(embedder.EMBEDDER.name)
         self.vectors.update(zip(new, embedder.embed(new), strict=True))
         return [self.vectors[text] for text in texts]
 
@@ -78,7 +93,7 @@ def check(
                 )
         else:
             report.remarks.append(f"No note changed, so {suite.name} was not run. Name it with --probes to run it.")
-    report.judged = len(judge.readings)
+    report.judged = judge.judged
     return report
 
 

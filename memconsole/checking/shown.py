@@ -3,11 +3,13 @@
 import re
 
 from memconsole.checking.report import NEW, ReportedClaim
+from memconsole.claims.compare import Verdict
+from memconsole.core.text import quoted
 
 # Controls steer a terminal and are illegal in XML. The marks of direction make a line read as something else.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-# A piece of code counts as one word, however long.
-WORD_CHARS = 80
+PHRASE_CHARS = 120
+UNSURE = "The judge is unsure whether it still says the same."
 
 
 def harmless(text: str) -> str:
@@ -21,9 +23,10 @@ def one_line(text: str, most_chars: int | None = None) -> str:
 
 
 def detail(finding: ReportedClaim) -> str:
-    if finding.replaced:
-        return "; ".join(f"{old} → {new}" for old, new in finding.replaced)
-    if finding.why or not finding.dropped:
-        return finding.why
-    words = (one_line(word, WORD_CHARS) for word in finding.dropped)
-    return f"{'No support for' if finding.verdict == NEW else 'Dropped'}: {', '.join(words)}"
+    swaps = [f"{old} → {new}" for old, new in finding.replaced]
+    others = [one for one in finding.dropped if not any(old in one or one in old for old, _ in finding.replaced)]
+    words = quoted(one_line(one, PHRASE_CHARS) for one in others)
+    if finding.unsure:
+        return "; ".join([*swaps, f"The judge is unsure whether it still says {words or 'the same'}."])
+    opening = {NEW: "No support for", Verdict.CHANGED: "No longer says"}.get(finding.verdict, "Dropped")
+    return "; ".join([*swaps, *([f"{opening}: {words}"] if words else [])]) or finding.why

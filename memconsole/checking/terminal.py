@@ -1,13 +1,13 @@
 """The report for a terminal or a log."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from memconsole.checking import edits
-from memconsole.checking.report import CheckReport, EntryFinding, Group, ReportedClaim, grouped, headline, tally
-from memconsole.checking.shown import detail, one_line
-from memconsole.core.text import HEADING_SEPARATOR, plural
+from memconsole.checking.report import NEW, CheckReport, EntryFinding, Group, ReportedClaim, grouped, headline, tally
+from memconsole.checking.shown import detail, harmless, one_line
+from memconsole.core.text import HEADING_SEPARATOR, Span, pieces, plural
 
 # Without --all, the rest is listed claim by claim up to this many, and past that as one line for each large heading.
 LISTED = 20
@@ -116,21 +116,21 @@ def _finding(finding: ReportedClaim, most: int | None, *, with_section: bool) ->
     about = [finding.place, _short(finding.section) if with_section else "", f"id {finding.id}"]
     label = Text(finding.verdict, _STYLES[finding.verdict])
     yield Text.assemble(label, topics and ":", topics, (f"  {'  '.join(map(one_line, filter(None, about)))}", "dim"))
-    old, new = finding.claim.text, finding.now.text if finding.now else ""
-    if new:
-        yield _marked("  - ", old, new, "red", most)
-        yield _marked("  + ", new, old, "green", most)
+    if finding.verdict == NEW:
+        yield _marked("  + ", finding.claim.text, finding.spans, "green", most)
     else:
-        yield Text(f"  {'+' if finding.verdict == 'new' else '-'} {one_line(old, most)}")
+        yield _marked("  - ", finding.claim.text, finding.spans, "red", most)
+    if finding.now:
+        yield _marked("  + ", finding.now.text, finding.spans_now, "green", most)
     if words := detail(finding):
         yield Text(f"  ! {one_line(words, most)}", "yellow")
 
 
-def _marked(sign: str, text: str, other: str, style: str, most: int | None) -> Text:
+def _marked(sign: str, text: str, spans: Sequence[Span], style: str, most: int | None) -> Text:
     line = Text()
-    for piece, differs in edits.marked(one_line(text), one_line(other)):
-        line.append(piece, f"bold {style}" if differs else "")
-    if most and len(line) > most:  # of a long text, the stretch where it first differs
+    for piece, is_marked in pieces(text, spans):
+        line.append(re.sub(r"\s+", " ", harmless(piece)), f"bold {style}" if is_marked else "")
+    if most and len(line) > most:  # of a long text, the stretch with its first mark
         start = max(min([span.start for span in line.spans], default=0) - most // 2, 0)
         before, after = "…" if start else "", "…" if start + most < len(line) else ""
         line = Text.assemble(before, line[start : start + most], after)

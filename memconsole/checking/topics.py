@@ -86,7 +86,7 @@ def stated(statement: PlacedClaim, dropped: Sequence[str] | None, is_gone: Calla
     found = {topic for topic, pattern in _PATTERNS.items() if not claim.is_code and pattern.search(claim.text)}
     if note.pinned or note.priority == Priority.HIGH:
         found.add(Topic.PRIORITY)
-    at_stake = (token for token in content(claim.text) if dropped is None or token.text in dropped)
+    at_stake = (token for token in content(claim.text) if dropped is None or any(token.text in one for one in dropped))
     if any(token.kind == Kind.IDENTIFIER and _LOOKED_UP.search(token.text) and is_gone(token) for token in at_stake):
         found.add(Topic.IDENTIFIER)
     return found

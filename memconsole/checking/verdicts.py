@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -12,21 +13,18 @@ from memconsole.checking import edits
 from memconsole.checking.nearby import NEAREST, Nearby, record_id, same_place
 from memconsole.checking.statements import PlacedClaim
 from memconsole.claims import words
-from memconsole.claims.compare import RECOGNISABLE, Judge, Support, Verdict, compare
+from memconsole.claims.compare import Judge, Support, Verdict, compare
 from memconsole.claims.split import Claim
+from memconsole.core.text import Span
 
 # In a whole file some sentence always has a few of a claim's words, so the judge is asked about fewer than in the gate.
 RELATED = 0.25
-# Where many claims went and few sentences came, most of the claims are simply gone, and the judge would take an hour to
-# say so. It is then asked only about those of which something recognisable is left.
-MANY_CLAIMS, CLAIMS_PER_SENTENCE = 50, 3
 # Searching by meaning costs the product of the two sides. Past this many new sentences, only keywords find them.
 SEARCHED_BY_MEANING = 5_000
 
+READ_TOGETHER = 8  # claims
 FIELD_ENTRIES = 5
 _FIELD_NAME = re.compile(r"[A-Z][a-z]+: ")
-
-UNSURE = "The judge is unsure whether it still says the same."
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,8 @@ class Fate:
     replaced: tuple[tuple[str, str], ...] = ()
     why: str = ""
     likeness: float = 0.0  # to the closest sentence that is new
+    unsure: bool = False
+    spans: tuple[Span, ...] = ()  # where the dropped words stand
 
 
 class VersionIndex:
@@ -52,23 +52,22 @@ class VersionIndex:
     def _vectors(self) -> np.ndarray:
         return np.array(self.judge.embed([one.claim.text for one in self.fresh.statements]))
 
-    def least_likeness(self, claims: int) -> float:
-        """Returns how alike a sentence must be for the judge to read it, when so many claims are looked for."""
-        is_compaction = claims > max(MANY_CLAIMS, CLAIMS_PER_SENTENCE * len(self.fresh.statements))
-        return RECOGNISABLE if is_compaction else RELATED
-
-    def supports(
-        self, asked: Sequence[PlacedClaim], related: float = RELATED
-    ) -> list[tuple[Support, list[PlacedClaim]]]:
+    def supports(self, asked: Sequence[PlacedClaim]) -> list[tuple[Support, list[PlacedClaim]]]:
         """How well this version supports each statement, and the sentences that were weighed."""
-        near = [
-            list(dict.fromkeys([*self.fresh.to(one), *by_meaning, *self.standing.to(one)]))
-            for one, by_meaning in zip(asked, self._by_meaning(asked), strict=True)
-        ]
-        cases = [
-            (self._without_field_name(one.claim), _by_passage(found)) for one, found in zip(asked, near, strict=True)
-        ]
-        return list(zip(compare(cases, self.judge, related=related, bystanders=self.bystanders), near, strict=True))
+        by_meaning = dict(zip(asked, self._by_meaning(asked), strict=True))
+        cases, near = [], []
+        # The claims under one heading share their candidates, so that the judge can read them as one passage.
+        for _, group in groupby(asked, key=lambda one: (one.file, one.scope, one.heading, record_id(one))):
+            members = list(group)
+            for start in range(0, len(members), READ_TOGETHER):
+                together = members[start : start + READ_TOGETHER]
+                nearest = [(*self.fresh.to(one), *by_meaning[one], *self.standing.to(one)) for one in together]
+                candidates = list(dict.fromkeys(other for of_one in nearest for other in of_one))
+                texts = _by_passage(candidates)
+                cases += [(self._without_field_name(one.claim), texts) for one in together]
+                near += [candidates] * len(together)
+        found = compare(cases, self.judge, related=RELATED, bystanders=self.bystanders, as_passages=True)
+        return list(zip(found, near, strict=True))
 
     @cached_property
     def _field_names(self) -> set[str]:
@@ -104,9 +103,10 @@ def outcome_of(statement: PlacedClaim, support: Support, near: list[PlacedClaim]
         return Fate(Verdict.KEPT, heirs)
     is_another_entitys = statement.bound and any(heir.spelling == statement.spelling for heir in heirs)
     if heirs and not is_another_entitys:
-        dropped = words.spelled(words.absent(support.claim.text, " ".join(str(heir.claim) for heir in heirs)))
-        why = UNSURE if support.unsure else "" if dropped else "No word was dropped, but it says something else."
-        return Fate(support.verdict, heirs, dropped, support.replaced, why, support.likeness)
+        shift = len(statement.claim.text) - len(support.claim.text)  # a field's name was not read
+        spans = tuple((start + shift, end + shift) for start, end in support.spans)
+        found = (support.verdict, heirs, support.missing, support.replaced)
+        return Fate(*found, likeness=support.likeness, unsure=support.unsure, spans=spans)
     for one in near:
         if record_id(statement) and same_place(statement, one) and one.note.text == one.claim.text and not one.bound:
             return Fate(Verdict.CHANGED, (one,), why="The record with this id now says something else.")

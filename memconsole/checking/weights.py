@@ -2,7 +2,7 @@
 
 from memconsole.checking.statements import PlacedClaim
 from memconsole.checking.topics import WEIGHTS, Topic, inherited, is_order
-from memconsole.checking.verdicts import UNSURE, Fate
+from memconsole.checking.verdicts import Fate
 from memconsole.claims.compare import Verdict
 from memconsole.claims.words import wording
 
@@ -23,7 +23,7 @@ def weight_of(statement: PlacedClaim, outcome: Fate, stated: set[Topic]) -> floa
     from_above = (INHERITED_SHARE * WEIGHTS[topic] for topic in inherited(statement) - stated)
     weights = sorted([*(WEIGHTS[topic] for topic in stated), *from_above], reverse=True)
     weight = max(weights, default=0) + OTHER_TOPICS * sum(weights[1:]) + ORDER_WEIGHT * is_order(statement)
-    if outcome.why == UNSURE:
+    if outcome.unsure:
         return weight * UNSURE_SHARE
     if outcome.verdict == Verdict.CHANGED:
         return weight + CHANGED_WEIGHT

@@ -1,44 +1,40 @@
 """The one comparator: does a claim follow from some texts, and if not, what became of it?
 
-The gate, probes, mirrors, duplicate detection and `check` all ask it. The same sentence needs no model. For any other,
-code vetoes what is exact, and the judge reads the claim against the related sentences.
+The gate, probes, mirrors, duplicate detection and `check` all ask it. The same sentence needs no model. Of any other,
+the judge marks the words that the texts do not say, and code adds what is exact and has gone.
 """
 
-import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from itertools import pairwise
+from itertools import groupby
 from typing import Protocol
 
-from memconsole.claims import exact, premises, words
+from memconsole.claims import exact, languages, premises, reading, words
 from memconsole.claims.exact import Gap
+from memconsole.claims.languages import Language
 from memconsole.claims.premises import Ranked
-from memconsole.claims.provisos import Proviso, exceptions, provisos
-from memconsole.claims.quantities import with_dates_in_words
+from memconsole.claims.reading import Marked
 from memconsole.claims.split import Claim, split
-from memconsole.claims.tokens import is_english
 from memconsole.core.ranking import Vector
-from memconsole.core.text import digest, text_digest
-from memconsole.ml.cross_encoders import Pair, Reading
+from memconsole.core.text import Span, digest, text_digest
 
 Text = str | tuple[Claim, ...]  # a memory, or those of its claims that may serve as support
 
-# Chosen on the tuning half of the cases in docs/benchmarks.md. Between the two, the answer is "unsure".
-FOLLOWS, MAY_FOLLOW = 0.7, 0.25
-# The judge is lenient when two sentences are nearly the same: 0.78 with "only" dropped, and over 0.95 when faithful.
-NEARLY_THE_SAME, FOLLOWS_IF_NEARLY_THE_SAME = 0.9, 0.9
-# It also credits one note's subject with another's deed, at up to 0.96. Of 54 faithful merges, 53 scored 0.99 or more.
-FOLLOWS_IF_MERGED = 0.97
-HOPELESS = 0.005  # a longer premise is not tried
-CONTRADICTED = 0.5
+# How surely a claim's worst word is unsaid. Between the two, the answer is "unsure". docs/judge.md has their origin.
+MAY_BE_UNSAID, UNSAID = 0.6, 0.9
+# A passage is refused for any one of its claims, so that false alarms add up.
+MAY_BE_UNSAID_IN_A_PASSAGE = 0.75
+# The multilingual model names no words, and is lenient. A claim must follow by it this surely.
+FOLLOWS_IN_ANOTHER_LANGUAGE = 0.9
+# A claim is lost, and not weakened, if this share of its words is omitted. The second is for one with no clear heir.
+MOSTLY, LARGELY = 0.7, 0.35
 # By `premises.Ranked.likeness`. The judge is not asked about texts that are less alike than the first.
-# A sentence that is less alike than the second is not what the claim became.
+# A sentence that is less alike than the second is no clear heir to the claim.
 RELATED, RECOGNISABLE = 0.15, 0.45
 
 
-class Judge(Protocol):
-    def read(self, pairs: Sequence[Pair]) -> list[Reading]: ...
+class Judge(reading.Marker, languages.Reader, Protocol):
     def embed(self, texts: Sequence[str]) -> list[Vector]: ...
     def ruling(self, question: tuple[str, ...]) -> bool | None: ...
 
@@ -56,12 +52,16 @@ class Support:
     verdict: Verdict
     sentences: tuple[Claim, ...] = ()  # what supports the claim or is left of it, the closest first
     where: tuple[int, ...] = ()  # the positions of the texts that they are from
-    missing: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # its words, or its heading, that the texts do not say
     replaced: tuple[tuple[str, str], ...] = ()  # its values that have another in their place, each with that other
     likeness: float = 0.0
     unsure: bool = False  # it may well be kept. The verdict says what it is if not.
     question: tuple[str, ...] = ()  # for a person, if unsure
-    premise: str = ""  # what the judge read
+    spans: tuple[Span, ...] = ()  # where the missing words stand in its text
+    # How surely some of its words are unsaid, have others in their place, or have nothing in their place.
+    unsaid: float = 0.0
+    changed: float = 0.0
+    omitted: float = 0.0
 
     @property
     def kept(self) -> bool:
@@ -78,23 +78,26 @@ class _Case:
     texts: Sequence[Text]
     ranked: Ranked
     ruling: bool | None
+    language: Language
     gaps: list[Gap] = field(default_factory=list)
-    reading: Reading = Reading(0.0, 0.0)  # noqa: RUF009 (a tuple)
-    premise: str = ""
-    lacks_subject: bool = False  # it follows, but not under its heading
-    lacks_proviso: bool = False  # it follows, but for an exception or a condition
-    says_less: bool = False  # the closest sentence follows from the claim
+    marked: Marked | None = None
+    unsaid: float = 1.0
+    changed: float = 0.0
 
     @property
     def closest(self) -> Claim:
         return self.ranked.sentences[0].claim
 
     @property
-    def follows(self) -> bool:
-        if len({sentence.text_position for sentence in self.ranked.needed}) > 1:
-            return self.reading.follows >= FOLLOWS_IF_MERGED
-        is_nearly_the_same = self.ranked.likeness[self.ranked.sentences[0]] >= NEARLY_THE_SAME
-        return self.reading.follows >= (FOLLOWS_IF_NEARLY_THE_SAME if is_nearly_the_same else FOLLOWS)
+    def bar(self) -> float:
+        """Doubt that is spread over most of a claim's words is no false alarm about one of them."""
+        is_lenient = self.marked and not self.marked.is_alone and self.marked.omitted_share < MOSTLY
+        return MAY_BE_UNSAID_IN_A_PASSAGE if is_lenient else MAY_BE_UNSAID
+
+    @property
+    def says_otherwise(self) -> bool:
+        """Whether what is unsaid is likelier changed than omitted."""
+        return self.changed > self.unsaid / 2
 
 
 def question(claim: Claim, texts: Sequence[Text], asked: str = "follows") -> tuple[str, ...]:
@@ -108,19 +111,26 @@ def compare(
     *,
     related: float = RELATED,
     bystanders: Container[Claim] = (),
+    as_passages: bool = False,
 ) -> list[Support]:
     """How well each claim is supported by its texts.
 
     `bystanders` are sentences that were there all along. They can support a claim, but are not what it became.
+    With `as_passages`, claims in a row that have the same texts are one passage, and each is read beside the others.
     """
     settled = [_verbatim(claim, texts) for claim, texts in cases]
     unsettled = [case for case, support in zip(cases, settled, strict=True) if not support]
     if not unsettled:
         return [support for support in settled if support]
     opened = _open(unsettled, judge)
-    _judge([case for case in opened if _is_for_the_judge(case, related)], judge)
+    _judge([case for case in opened if _is_for_the_judge(case, related)], judge, as_passages=as_passages)
     decided = iter([_decide(case, bystanders) for case in opened])
     return [support or next(decided) for support in settled]
+
+
+def compare_passage(claims: Sequence[Claim], texts: Sequence[Text], judge: Judge) -> list[Support]:
+    """Every claim is read, however unlike the texts: "Both were closed" may be said by the sentence before it."""
+    return compare([(claim, texts) for claim in claims], judge, related=-1, as_passages=True)
 
 
 def one_edit_each(supports: Sequence[Support]) -> list[Support]:
@@ -153,106 +163,99 @@ def _open(cases: list[tuple[Claim, Sequence[Text]]], judge: Judge) -> list[_Case
     rankings = premises.rank([(claim, list(map(_claims, texts))) for claim, texts in cases], judge.embed)
     opened = []
     for (claim, texts), ranked in zip(cases, rankings, strict=True):
-        case = _Case(claim, texts, ranked, judge.ruling(question(claim, texts)))
-        everything = " ".join(str(sentence.claim) for sentence in ranked.sentences)
-        case.gaps = [] if claim.is_code else exact.gaps(claim.text, everything, case.closest.text)
+        closest = ranked.sentences[0].claim.text
+        language = languages.language_of(claim.text, closest)
+        case = _Case(claim, texts, ranked, judge.ruling(question(claim, texts)), language)
+        if not claim.is_code:
+            everything = " ".join(str(one.claim) for one in sorted(ranked.sentences, key=lambda one: one.position))
+            case.gaps = exact.gaps(claim.text, everything, closest, with_names=language == Language.ENGLISH)
         opened.append(case)
     return opened
 
 
 def _is_for_the_judge(case: _Case, related: float) -> bool:
-    """Code is kept only as it is spelled, and so is text in a language that the judge does not know."""
-    is_vetoed = case.ruling is not None or any(gap.is_certain for gap in case.gaps)
-    is_readable = not case.claim.is_code and is_english(f"{case.claim.text} {case.closest.text}")
-    return is_readable and not is_vetoed and max(case.ranked.likeness.values()) >= related
+    """Code is kept only as it is spelled. Nor is there anything to read if one exact value gave way to another."""
+    if case.claim.is_code or case.ruling or max(case.ranked.likeness.values()) < related:
+        return False
+    edits = words.replacements(case.claim.text, case.closest.text) if any(gap.is_certain for gap in case.gaps) else []
+    return not (len(edits) == 1 and case.claim.text.replace(*edits[0]) == case.closest.text)
 
 
-def _judge(cases: list[_Case], judge: Judge) -> None:
-    """Gives each case its best reading. Each round asks only about what the earlier ones left open."""
-    for chars in (premises.SHORT_CHARS, premises.LONG_CHARS):
-        open_ = [case for case in cases if not case.premise or (case.reading.follows > HOPELESS and not case.follows)]
-        asked = [(case, case.ranked.premise(chars)) for case in open_]
-        asked = [(case, premise) for case, premise in asked if premise != case.premise]
-        readings = judge.read([pair(premise, case.claim.stated) for case, premise in asked])
-        for (case, premise), reading in zip(asked, readings, strict=True):
-            if not case.premise or reading.follows > case.reading.follows:
-                case.reading, case.premise = reading, premise
-
-    # The judge overlooks the order of steps in a list, and sees it when asked whether one comes before the next.
-    ordered = [(case, order) for case in cases if case.follows for order in _orders(case.claim.text)]
-    for (case, _), reading in zip(ordered, judge.read([pair(c.premise, order) for c, order in ordered]), strict=True):
-        case.reading = reading if reading.contradicted >= FOLLOWS else case.reading
-
-    limited = [(case, one) for case in cases if case.follows for one in provisos(case.claim.text, case.closest.text)]
-    overridden = [pair(case.premise, proviso.overridden) for case, proviso in limited]
-    for (case, proviso), reading in zip(limited, judge.read(overridden), strict=True):
-        holds = reading.contradicted
-        if holds < CONTRADICTED and (holds := max(holds, _in_other_words(case, proviso, judge))) < CONTRADICTED:
-            case.reading, case.gaps, case.lacks_proviso = Reading(holds, 0.0), [Gap(proviso.text)], True
-
-    headed = [case for case in cases if not case.follows and case.claim.subject]
-    for case, reading in zip(headed, judge.read([pair(c.premise, c.claim.text) for c in headed]), strict=True):
-        case.lacks_subject = reading.follows >= FOLLOWS
-
-    denied = [case for case in cases if case.reading.contradicted >= CONTRADICTED]
-    for case, reading in zip(denied, judge.read([pair(c.claim.text, c.closest.text) for c in denied]), strict=True):
-        case.says_less = reading.follows >= FOLLOWS
+def _judge(cases: list[_Case], judge: Judge, *, as_passages: bool) -> None:
+    english = [case for case in cases if case.language == Language.ENGLISH]
+    groups = groupby(english, key=lambda case: case.texts if as_passages else id(case))
+    passages = [[(case.claim, case.ranked) for case in group] for _, group in groups]
+    for case, marked in zip(english, reading.marked(passages, judge), strict=True):
+        case.marked, case.unsaid, case.changed = marked, marked.unsaid, marked.changed
+    _judge_other_languages([case for case in cases if case.language != Language.ENGLISH], judge)
 
 
-def _in_other_words(case: _Case, proviso: Proviso, judge: Judge) -> float:
-    """How surely an exception of the premise is this one: it says the same, and the claim upholds it for its rule.
-
-    The judge often misses that "never, except for repairs" contradicts "never, even if it is being repaired".
-    """
-    theirs = [one for sentence in case.ranked.needed for one in exceptions(sentence.claim.text)]
-    alike = judge.read([pair(one.alone, proviso.alone) for one in theirs])
-    same = [one for one, reading in zip(theirs, alike, strict=True) if reading.follows >= FOLLOWS]
-    upheld = judge.read([pair(case.claim.text, one.overridden) for one in same])
-    return max((max(reading.contradicted, MAY_FOLLOW) for reading in upheld), default=0.0)
-
-
-def _orders(text: str) -> list[str]:
-    """Each step and the next as two sentences. Joined by "before", a terse claim can seem to contradict itself."""
-    first, *rest = re.split(r",? (?:and )?then ", text.rstrip("."))
-    if "condition" in words.wording(first).qualifiers:
-        return []
-    return [f"First {earlier}. After that, {later}." for earlier, later in pairwise([first.split(": ")[-1], *rest])]
-
-
-def pair(premise: str, claim: str) -> Pair:
-    claim = with_dates_in_words(claim)
-    return exact.respelled(premise, claim), claim
+def _judge_other_languages(cases: list[_Case], judge: Judge) -> None:
+    """What no model reads is unsure."""
+    pairs = [(reading.successor([(case.claim, case.ranked)], case.claim.text), case.claim.stated) for case in cases]
+    foreign = [pair for pair, case in zip(pairs, cases, strict=True) if case.language == Language.FOREIGN]
+    readings = languages.read_foreign(foreign, judge)
+    for case, pair in zip(cases, pairs, strict=True):
+        case.unsaid = MAY_BE_UNSAID
+        if found := readings.get(pair):
+            is_said = found.follows >= FOLLOWS_IN_ANOTHER_LANGUAGE
+            case.unsaid, case.changed = 0.0 if is_said else max(1 - found.follows, MAY_BE_UNSAID), found.contradicted
 
 
 def _decide(case: _Case, bystanders: Container[Claim]) -> Support:
     claim, ranked = case.claim, case.ranked
     is_only_links = bool(exact.WIKI_LINK.search(claim.text)) and not words.content(exact.WIKI_LINK.sub("", claim.text))
-    if case.ruling or ((case.follows or is_only_links) and not case.gaps):
-        return _with_sentences(Support(claim, Verdict.KEPT), ranked.needed, ranked)
+    is_said = case.ruling is None and (case.unsaid < case.bar or is_only_links)
+    if case.ruling or (is_said and not case.gaps):
+        return _with_sentences(Support(claim, Verdict.KEPT, unsaid=case.unsaid), ranked.needed, ranked)
 
-    # A sentence that names its own subject may well do without its heading.
-    unsure = case.reading.follows >= MAY_FOLLOW or (case.lacks_subject and claim.stands_alone)
-    absent = words.spelled(words.absent(claim.text, " ".join(str(one.claim) for one in ranked.sentences)))
-    missing = tuple(gap.wanted for gap in case.gaps) or ((claim.subject,) if case.lacks_subject else absent)
-    support = Support(claim, Verdict.LOST, missing=missing, unsure=unsure, premise=case.premise)
-
+    marked = case.marked if case.marked and not is_said else Marked(claim)
+    is_sure = case.unsaid >= UNSAID or marked.omitted_share >= MOSTLY or any(gap.is_certain for gap in case.gaps)
+    unsure = case.ruling is None and not is_sure
+    support = replace(_with_missing_words(case, marked), unsure=unsure, changed=case.changed, omitted=marked.omitted)
     heirs = [one for one in ranked.sentences if unsure or one.claim not in bystanders]
-    likeness = ranked.likeness[heirs[0]] if heirs else 0.0
-    if likeness < RECOGNISABLE and not unsure:
-        return replace(support, likeness=likeness)
+    if not unsure and not (heirs and _is_left_in(heirs[0], case, marked)):
+        return replace(support, likeness=ranked.likeness[heirs[0]] if heirs else 0.0)
+
     heir = heirs[0].claim
-    replaced = [(gap.wanted, gap.instead) for gap in case.gaps if gap.instead and heir == case.closest]
-    replaced = [] if case.lacks_proviso else words.replacements(claim.text, heir.text) or replaced
-    if case.lacks_subject and heir.topic and heir.text == claim.text:
-        replaced = [(claim.subject, heir.topic)]
-    is_denied = case.reading.contradicted >= CONTRADICTED and not case.says_less
+    replaced = _replaced(case, support, heir)
     is_shorter_code = claim.is_code and set(heir.text.splitlines()) < set(claim.text.splitlines())
-    is_changed = bool(replaced) or is_denied or (claim.is_code and not is_shorter_code)
+    is_changed = bool(replaced) or (case.says_otherwise and not is_said) or (claim.is_code and not is_shorter_code)
     support = replace(support, verdict=Verdict.CHANGED if is_changed else Verdict.WEAKENED, replaced=tuple(replaced))
-    if not unsure:
-        return _with_sentences(support, heirs[:1], ranked)
-    support = _with_sentences(support, ranked.needed, ranked)
-    return replace(support, question=question(claim, [case.texts[position] for position in support.where]))
+    support = _with_sentences(support, [heirs[0], *(one for one in ranked.telling if one in heirs[1:])], ranked)
+    weighed = dict.fromkeys(sentence.text_position for sentence in ranked.needed)
+    return replace(support, question=question(claim, [case.texts[at] for at in weighed])) if unsure else support
+
+
+def _is_left_in(heir: premises.PlacedSentence, case: _Case, marked: Marked) -> bool:
+    """Whether enough of the claim is left to call it weakened or changed, and not lost."""
+    if case.ranked.likeness[heir] >= RECOGNISABLE:
+        return marked.omitted_share < MOSTLY
+    return bool(case.marked) and heir == case.ranked.sentences[0] and marked.omitted_share < LARGELY
+
+
+def _with_missing_words(case: _Case, marked: Marked) -> Support:
+    claim, gaps = case.claim, case.gaps
+    exact_ones = [span for gap in gaps if (span := gap.place_in(claim.text))]
+    if claim.is_code:
+        exact_ones = [(token.start, token.end) for token in words.absent(claim.text, case.closest.text)]
+    spans = reading.phrases(claim.text, [*marked.spans, *exact_ones])
+    missing = [claim.subject] if marked.lacks_subject else []
+    missing += [claim.text[start:end] for start, end in spans]
+    missing += [gap.wanted for gap in gaps if not gap.place_in(claim.text)]
+    return Support(claim, Verdict.LOST, missing=tuple(dict.fromkeys(missing)), spans=spans, unsaid=case.unsaid)
+
+
+def _replaced(case: _Case, support: Support, heir: Claim) -> list[tuple[str, str]]:
+    """The values that gave way to others. A word that was only reworded is not among the missing, and so not here."""
+    claim = case.claim
+    if heir.text == claim.text and heir.topic and claim.subject and heir.topic != claim.subject:
+        return [(claim.subject, heir.topic)]
+    edits = words.replacements(claim.text, heir.text)
+    if case.marked:
+        gone = support.missing if case.says_otherwise or case.gaps else ()
+        edits = [(old, new) for old, new in edits if any(old in one or one in old for one in gone)]
+    return edits or [(gap.wanted, gap.instead) for gap in case.gaps if gap.instead and heir == case.closest]
 
 
 def _with_sentences(support: Support, sentences: list[premises.PlacedSentence], ranked: Ranked) -> Support:

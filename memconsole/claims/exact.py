@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from memconsole.claims.quantities import Quantity, quantities, with_dates_in_words
 from memconsole.claims.tokens import Kind, Token, parts_of_speech, stem, tokenize
-from memconsole.claims.words import spells, wording
+from memconsole.claims.words import absent, spells, wording
 
 # Two names this alike by difflib's ratio are one name spelled otherwise. Mira and Mara just are.
 LOOKALIKE = 0.75
@@ -26,6 +26,9 @@ _CODE = re.compile(
     re.VERBOSE,
 )
 WIKI_LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
+_STARTS_AN_ITEM = re.compile(r"(?:^|[,;:.] |\()$")
+_WORDS_WITH_SLASHES = re.compile(r"[\w-]+(?:/[\w-]+)+")
+_BOXES = ("[ ]", "[x]")
 _HYPHENATED = re.compile(r"\b[a-z]+(?:-[a-z]+)+\b")
 
 
@@ -37,22 +40,28 @@ class Gap:
     instead: str = ""  # what the premise has in its place
     is_certain: bool = True  # or else the premise may say it in a way that code cannot read
 
+    def place_in(self, claim: str) -> tuple[int, int] | None:
+        """None for a part of a date, which is compared in words."""
+        found = re.search(rf"(?<!\w){re.escape(self.wanted)}(?!\w)", claim)
+        return found.span() if found else None
 
-def gaps(claim: str, premise: str, closest: str) -> list[Gap]:
+
+def gaps(claim: str, premise: str, closest: str, *, with_names: bool = True) -> list[Gap]:
     """`closest` is the premise's sentence that is most like the claim. Only there can something stand in its place."""
     claim, premise, closest = map(with_dates_in_words, (claim, premise, closest))
-    found = (
-        *_identifiers(claim, premise, closest),
-        *_quantities(claim, premise, closest),
-        *_names(claim, premise, closest),
-    )
-    return list(dict.fromkeys(found))
+    found = [*_identifiers(claim, premise, closest), *_quantities(claim, premise, closest)]
+    return list(dict.fromkeys([*found, *(_names(claim, premise, closest) if with_names else ())]))
+
+
+def pair(premise: str, claim: str) -> tuple[str, str]:
+    """Two texts for an entailment model, with their dates and quantities spelled alike."""
+    claim = with_dates_in_words(claim)
+    return respelled(with_dates_in_words(premise), claim), claim
 
 
 def respelled(premise: str, claim: str) -> str:
     """The premise with its quantities written as the claim writes them. The judge cannot convert units."""
-    ours, premise = _quantities_of(claim), with_dates_in_words(premise)
-    edge = len(premise)
+    ours, edge = _quantities_of(claim), len(premise)
     for theirs in sorted(_quantities_of(premise), key=lambda quantity: -quantity.start):
         alike = [one for one in ours if one.number and one.dimension == theirs.dimension and one.equals(theirs)]
         end = theirs.start + len(theirs.text)
@@ -62,7 +71,9 @@ def respelled(premise: str, claim: str) -> str:
 
 
 def identifiers(text: str) -> list[Token]:
-    return [token for token in tokenize(text) if token.kind == Kind.IDENTIFIER and _CODE.search(token.text)]
+    found = (token for token in tokenize(text) if token.kind == Kind.IDENTIFIER and _CODE.search(token.text))
+    # A slash that follows something is an "or" or a "per", and starts no path.
+    return [token for token in found if not (token.text[0] == "/" and text[: token.start].endswith(tuple("`)]%”")))]
 
 
 def _identifiers(claim: str, premise: str, closest: str) -> Iterator[Gap]:
@@ -71,6 +82,8 @@ def _identifiers(claim: str, premise: str, closest: str) -> Iterator[Gap]:
         key, is_marked = token.key.strip("\"'").removesuffix("()").rstrip("/") or token.key, token.text[0] == "`"
         if spells(known.text, key) or (not is_marked and spells(known.text.lower(), key.lower())):
             continue
+        if _is_shortened(key, premise) or (_WORDS_WITH_SLASHES.fullmatch(token.text) and _has_each_word(key, premise)):
+            continue
         if is_marked or len(key) > SHORT_CODE:
             yield Gap(token.text)
         else:
@@ -78,7 +91,23 @@ def _identifiers(claim: str, premise: str, closest: str) -> Iterator[Gap]:
             yield from (Gap(token.text, rival) for rival in rivals[:1] if rival not in claim)
     yield from (Gap(link[0]) for link in WIKI_LINK.finditer(claim) if not spells(known.text, link[1]))
     ticks = (token for token in tokenize(claim) if token.kind == Kind.MARK and token.text[0] not in "<>≤≥≠!")
-    yield from (Gap(tick.text, is_certain=False) for tick in ticks if not known.has(tick))
+    has_boxes = any(token.key in _BOXES for token in tokenize(closest))  # or else the list has become prose
+    gone = (tick for tick in ticks if not known.has(tick) and (has_boxes or tick.key not in _BOXES))
+    yield from (Gap(tick.text, is_certain=False) for tick in gone)
+
+
+def _is_shortened(key: str, premise: str) -> bool:
+    """One text has `Order.Items` or `src/api/main.go`, and the other its last part. The judge says if that will do."""
+    for other in (token.key.removesuffix("()").rstrip("/") for token in identifiers(premise)):
+        short, long = sorted((key, other), key=len)
+        if " " not in long and long.endswith(short) and long.removesuffix(short)[-1:] in (".", "/", ":"):
+            return True
+    return False
+
+
+def _has_each_word(listed: str, premise: str) -> bool:
+    """Whether the premise has all of a list that is written like a path, as "map/filter/reduce" is."""
+    return not absent(listed.replace("/", " "), premise.replace("/", " "))
 
 
 def _quantities_of(text: str) -> tuple[Quantity, ...]:
@@ -95,8 +124,16 @@ def _quantities(claim: str, premise: str, closest: str) -> Iterator[Gap]:
         if any(map(wanted.equals, quantities(premise))):
             continue
         rivals = [other for other in spare if other.dimension == wanted.dimension and _is_like(wanted, other)]
-        if rivals or wanted.is_figure:
+        if rivals or (wanted.is_figure and not _is_an_ordinal(wanted, claim)):
             yield Gap(wanted.text, rivals[0].text if rivals else "", is_certain=bool(rivals) and wanted.is_figure)
+
+
+def _is_an_ordinal(quantity: Quantity, text: str) -> bool:
+    """Whether it only numbers an item, as in "(2)" and "Step 2:". A list does that with no figure in its sentences."""
+    before, after = text[: quantity.start], text[quantity.start + len(quantity.text) :]
+    is_a_label = len(before.split()) <= 1 and after.startswith(":")
+    is_bracketed = after.startswith(")") and _STARTS_AN_ITEM.search(before) is not None
+    return quantity.text.isdigit() and len(quantity.text) <= 2 and (is_a_label or is_bracketed)
 
 
 def _is_like(wanted: Quantity, other: Quantity) -> bool:
@@ -112,18 +149,22 @@ def _names(claim: str, premise: str, closest: str) -> Iterator[Gap]:
         yield from (Gap(one, other, is_certain=False) for one, other in zip(ours, theirs, strict=True) if one != other)
     spare = [name for key, name in _named(closest).items() if key not in _named(claim)]
     for key, name in _named(claim).items():
-        if key in wording(premise).keys or key in _named(premise):
+        if key in wording(premise).keys or key in _named(premise) or spells(premise.replace("/", " "), name):
             continue
         likeness = {other: SequenceMatcher(None, name.lower(), other.lower()).ratio() for other in spare}
         other = max(spare, key=likeness.__getitem__, default="")
         is_common_noun = name.islower() or other.islower() or name[:2].isupper()
-        if not other or (is_common_noun and name.lower().rstrip("s") == other.lower().rstrip("s")):
+        if not other or (is_common_noun and _root(name) == _root(other)):
             continue
         if likeness[other] >= (HYPHENATED_LOOKALIKE if "-" in name else LOOKALIKE):
             # Without a capital it may be no name, but "tokenise" for "tokenize".
-            yield Gap(name, other, is_certain=not name.islower())
+            yield Gap(name, other, is_certain=not is_common_noun)
         elif likeness[other] >= RARE_LOOKALIKE and _are_rare_and_whole(name.lower(), other.lower()):
             yield Gap(name, other, is_certain=False)
+
+
+def _root(word: str) -> str:
+    return stem(word.lower()).rstrip("s")
 
 
 def _are_rare_and_whole(one: str, other: str) -> bool:

@@ -11,9 +11,10 @@ from memconsole.claims.split import Claim, split
 from memconsole.claims.tokens import EXACT, tokenize
 from memconsole.claims.words import absent, content, overlap, wording
 from memconsole.core.ranking import Document
+from memconsole.core.text import Span, quoted
 
 ABSTENTION = "abstention"  # the kind of probe that passes only if recall returns nothing
-WORDING, ENTAILMENT = "wording", "wording and the entailment model"
+WORDING, ENTAILMENT = "wording", "wording and the judge"
 BLANK = "____"  # where a question leaves its answer out
 
 
@@ -42,12 +43,13 @@ class Finding:
     replaced: list[tuple[str, str]] = field(default_factory=list)
     unsure: bool = False
     question: list[str] = field(default_factory=list)  # compare.question, under which a person's ruling is filed
+    spans: list[Span] = field(default_factory=list)  # where the missing words stand in the claim
 
     @classmethod
     def of(cls, support: Support, ids: Sequence[UUID | None]) -> "Finding":
         found_in = [str(ids[position]) for position in support.where if ids[position]]
         details = list(support.missing), list(support.replaced), support.unsure, list(support.question)
-        return cls(support.claim.text, support.verdict, support.sentence, found_in, *details)
+        return cls(support.claim.text, support.verdict, support.sentence, found_in, *details, list(support.spans))
 
     @property
     def kept(self) -> bool:
@@ -139,7 +141,7 @@ def _fault(probe: Expectation, retrieved: Sequence[Document], found: list[Findin
         if finding.unsure:
             return f"The judge is unsure whether “{finding.sentence}” says “{finding.claim}”"
         if not finding.kept:
-            lacks = f"lacks {', '.join(finding.missing)}" if finding.missing else "says something else"
+            lacks = f"does not say {quoted(finding.missing)}" if finding.missing else "does not say the same"
             return f"The closest sentence, “{finding.sentence}”, {lacks}."
     lacking = _lacking_of_the_answer(probe, retrieved, found)
     return f"The expected answer is not in what recall returned for it: {', '.join(lacking)}." if lacking else ""

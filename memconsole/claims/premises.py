@@ -1,16 +1,18 @@
-"""What the judge reads for a claim: the related sentences of the other side, together and under their headings."""
+"""For a claim, the sentences of the other side, ranked by how like it they are."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 
 from memconsole.claims.split import Claim
-from memconsole.claims.words import overlap, shared
+from memconsole.claims.words import content, overlap, shared
 from memconsole.core.ranking import Vector
 
-# The judge's time grows with the premise, so it first reads a short one. Most claims are settled there.
-# With its claim, the long one stays within the 512 tokens that the judge can read.
-SHORT_CHARS, LONG_CHARS = 450, 1_200
+# A sentence tells of a claim if it brings this share of its words, beyond those that closer ones have.
+TELLING = 0.25
+# A claim's heading counts for this much of its words. More, and a long sentence on the heading's topic beats its heir.
+HEADING_SHARE = 0.3
+RUNNERS_UP = 2
 # Of many sentences, only this many with the most words in common are embedded and weighed.
 CONSIDERED = 60
 
@@ -29,14 +31,18 @@ class Ranked:
     sentences: list[PlacedSentence]
     likeness: dict[PlacedSentence, float]  # the mean of the cosine and the share of the claim's words
     needed: list[PlacedSentence]  # the closest, and each that has a word of the claim that those before it lack
+    telling: list[PlacedSentence]  # those of them that bring a good part of it
 
-    def premise(self, chars: int) -> str:
-        chosen: list[PlacedSentence] = []
-        for sentence in dict.fromkeys([*self.needed, *self.sentences]):
-            length = sum(len(one.claim.text) for one in (*chosen, sentence))
-            if not chosen or length <= (LONG_CHARS if sentence in self.needed else chars):
-                chosen.append(sentence)
-        return _read_together(sorted(chosen, key=lambda sentence: sentence.position))
+    @property
+    def further(self) -> list[PlacedSentence]:
+        """Those that may help to bear it out, the most useful first. The closest one's neighbours give it context."""
+        closest = self.sentences[0]
+        beside = [
+            one
+            for one in self.sentences
+            if one.text_position == closest.text_position and abs(one.position - closest.position) == 1
+        ]
+        return list(dict.fromkeys([*self.needed[:2], *self.sentences[1 : 1 + RUNNERS_UP], *self.needed[2:], *beside]))
 
 
 def rank(
@@ -64,31 +70,15 @@ def _ranked(claim: Claim, sentences: list[PlacedSentence], vectors: Mapping[str,
     likeness = {}
     for sentence in sentences:
         cosine = float(vectors[claim.text] @ vectors[sentence.claim.text])
-        likeness[sentence] = (cosine + overlap(claim.stated, str(sentence.claim))) / 2
+        own, with_heading = (overlap(text, str(sentence.claim)) for text in (claim.text, claim.stated))
+        likeness[sentence] = (cosine + (1 - HEADING_SHARE) * own + HEADING_SHARE * with_heading) / 2
     ordered = sorted(sentences, key=lambda sentence: -likeness[sentence])
-    has = {sentence: shared(claim.stated, str(sentence.claim)) for sentence in ordered}
-    needed, covered = ordered[:1], set(has[ordered[0]])
+    has = {sentence: shared(claim.text, str(sentence.claim)) for sentence in ordered}
+    needed, telling, covered = ordered[:1], ordered[:1], set(has[ordered[0]])
     while True:
         best = max(ordered, key=lambda sentence: len(has[sentence] - covered))
         if has[best] <= covered:
-            return Ranked(ordered, likeness, needed)
+            return Ranked(ordered, likeness, needed, telling)
         needed.append(best)
+        telling += [best] * (len(has[best] - covered) >= TELLING * len(content(claim.text)))
         covered |= has[best]
-
-
-def _read_together(sentences: list[PlacedSentence]) -> str:
-    """Joins the sentences as prose.
-
-    A heading, a lead-in or a pronoun's subject is given unless the sentence before has just given it.
-    """
-    parts, previous = [], None
-    for sentence in sentences:
-        claim, given = sentence.claim, ""
-        if previous and previous.text_position == sentence.text_position:
-            given = str(previous.claim)
-        labels = [label for label in claim.labels if label not in given]
-        text = " ".join(claim.text.split())
-        stop = "" if text[-1:] in ".!?:" else "."
-        parts.append("".join(f"{label}: " for label in labels) + text + stop)
-        previous = sentence
-    return " ".join(parts)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memconsole.claims.compare import CONTRADICTED, Judge, Support, Verdict
+from memconsole.claims.compare import Judge, Support, Verdict
 from memconsole.claims.split import Claim
 from memconsole.claims.tokens import EXACT, is_english
 from memconsole.claims.words import absent, overlap, spelled
@@ -21,6 +21,6 @@ def drawn_from(rule: Claim, episodes: Sequence[str], judge: Judge) -> Support:
     if invented or overlap(rule.text, together) < ABOUT_THEM or not is_english(rule.text):
         return Support(rule, Verdict.LOST, missing=invented)
     for position, reading in enumerate(judge.read([(episode, rule.text) for episode in episodes])):
-        if reading.contradicted >= CONTRADICTED:
+        if reading.denies:
             return Support(rule, Verdict.CHANGED, (Claim(episodes[position]),), (position,))
     return Support(rule, Verdict.KEPT, where=tuple(range(len(episodes))))

@@ -100,8 +100,9 @@ class Claim:
         return self.text.endswith(":") and not self.is_code and not states(self.text)
 
     def is_repeated_by(self, other: "Claim") -> bool:
-        """The other is the same sentence about the same subject. Code may also stand inside a sentence."""
-        is_quoted = self.is_code and f"`{self.text}`" in other.text
+        """The other is the same sentence about the same subject. Code may also stand inside a sentence or a block."""
+        is_in_a_block = other.is_code and f"\n{self.text}\n" in f"\n{other.text}\n"
+        is_quoted = self.is_code and (f"`{self.text}`" in other.text or is_in_a_block)
         if not is_quoted and self._spelling != other._spelling:
             return False
         if self.is_code or self.context == other.context or not self.subject:
@@ -134,6 +135,7 @@ def located(text: str) -> list[tuple[Claim, int]]:
     # What each open level (the text itself, then each list item) lends to the blocks inside it.
     labels = [[plain(heading)]]
     lead_in, subject, previous = "", "", ""
+    top, depth = len(text) - len(text.lstrip("#")), 0  # a heading of the first one's depth is beside it, not under it
     for token in _BLOCKS.parse(body):
         context = [level[0] for level in labels if level]
         line = token.map[0] if token.map else 0
@@ -147,7 +149,7 @@ def located(text: str) -> list[tuple[Claim, int]]:
         elif token.type == "fence" and token.content.strip():
             claims.append((Claim(token.content.strip(), _joined(context), is_code=True), line))
         elif token.type == "inline" and previous == "heading_open":
-            labels[0] = [_joined([plain(heading), plain(token.content)])]
+            labels[0] = [_joined([plain(heading) if depth > top else "", plain(token.content)])]
             if states(plain(token.content)):
                 claims.append((Claim(plain(token.content), plain(heading)), line))
         elif token.type == "inline" and (sentences := _sentences(plain(token.content))):
@@ -157,7 +159,7 @@ def located(text: str) -> list[tuple[Claim, int]]:
                 subject = subject if leans else _subject(sentence)
             lead_in = sentences[-1].rstrip(":") if sentences[-1].endswith(":") else ""
             labels[-1].append(_label(sentences[0]))
-        previous = token.type
+        previous, depth = token.type, len(token.markup)
     claims = claims or [(Claim(body, plain(heading)), 0)]
     return claims + [(Claim(label), 0) for label in plain(heading).split(HEADING_SEPARATOR) if states(label)]
 

@@ -183,7 +183,13 @@ def _key_and_kind(text: str, opens_sentence: bool) -> tuple[str, Kind]:
 
 
 def is_english(text: str) -> bool:
-    """Whether the English models can be trusted with it. Names and identifiers say nothing either way."""
+    """Whether English grammar can be applied to it."""
+    return unknown_share(text) <= 0.5
+
+
+def unknown_share(text: str) -> float:
+    """The share of its words that the English dictionary lacks. Names and identifiers say nothing either way."""
+    if re.search(f"[{UNSPACED}]", text):
+        return 1.0
     words = [token for token in tokenize(text) if token.text.isalpha() and not token.text[0].isupper()]
-    unknown = sum(token.kind == Kind.NAME for token in words)
-    return not re.search(f"[{UNSPACED}]", text) and 2 * unknown <= len(words)
+    return sum(token.kind == Kind.NAME for token in words) / max(len(words), 1)

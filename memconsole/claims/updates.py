@@ -3,20 +3,20 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import takewhile
 
-from memconsole.claims import exact, premises, words
-from memconsole.claims.compare import RECOGNISABLE, Judge, Support, Verdict, compare, pair, question
+from memconsole.claims import exact, languages, words
+from memconsole.claims.compare import Judge, Support, Verdict, compare, compare_passage, question
+from memconsole.claims.languages import Language
 from memconsole.claims.split import Claim, facts, leans_on_pronoun, split
-from memconsole.claims.tokens import EXACT, Token
 
-# The judge finds a contradiction between any two sentences with different subjects, so that alone proves nothing.
+# How surely the judge finds some of a claim's words changed, or others omitted. Between the first and the last, the
+# entailment model gives a second reading, since it knows better that "moved to Ghent" ends "lives in Leeds".
+PERHAPS, LIKELY, SURELY = 0.02, 0.3, 0.7
+# It finds a contradiction between any two sentences with different subjects, so that alone proves nothing.
 CONTRADICTS = 0.8
-# The claim's question is the claim with its value blanked: "We host on something". The judge is hesitant about such
-# sentences. Real answers scored from 0.37, and sentences about something else 0.05 at most.
-ANSWERS, SURELY_ANSWERS = 0.3, 0.7
-BLANK = "something"
-# Longer stretches of a claim are no single value, and only this many are tried.
-VALUE_WORDS, VALUES_TRIED = 4, 4
+# In another language, this share of the claim must stand as it was, around one stretch that differs.
+SAME_FRAME = 0.5
 
 UPDATED = "updated"  # what a person is asked about an unsure update
 
@@ -31,8 +31,9 @@ def sort_out(old: str, new: Sequence[str], judge: Judge) -> tuple[list[Claim], l
     """The old claims that the new texts update, and how well they keep each of the others."""
     fresh = [claim for text in new for claim in split(text) if claim not in split(old)]
     updated, others = [], []
-    for support in compare([(claim, new) for claim in facts(old)], judge):
-        answer = _Answer.NO if support.kept or not fresh else _answer(support.claim, fresh, judge)
+    for support in compare_passage(facts(old), new, judge):
+        answer = _Answer.NO if support.kept or not fresh else _answer(support, fresh)
+        answer = _read_again(support, fresh, judge) if answer == _Answer.MAYBE else answer
         asked = question(support.claim, new, UPDATED)
         ruling = judge.ruling(asked)
         if ruling or (answer == _Answer.YES and ruling is None):
@@ -55,13 +56,14 @@ def remainder(old: str, new: str, judge: Judge) -> str:
 
 def may_update(new: list[Claim], old: Claim, judge: Judge) -> bool:
     """Whether one of the new claims gives another answer to the old one's question, or well may."""
-    return _answer(old, new, judge) != _Answer.NO
+    (support,) = compare([(old, [tuple(new)])], judge)
+    is_code = old.is_code or _successor(support, new).is_code
+    return not support.kept and (is_code or support.changed >= LIKELY or _answer(support, new) == _Answer.YES)
 
 
 def denies(new: Sequence[Claim], old: Sequence[Claim], judge: Judge) -> bool:
-    """Whether a new claim contradicts an old one with which it has a word in common."""
-    pairs = [pair(one.stated, other.stated) for one in new for other in old if words.shared(other.text, one.text)]
-    return any(reading.contradicted >= CONTRADICTS for reading in judge.read(pairs))
+    """Whether the new claims may say something else in the place of an old one."""
+    return any(one.changed >= LIKELY for one in compare([(claim, [tuple(new)]) for claim in old], judge))
 
 
 def without(text: str, claims: Sequence[Claim]) -> str | None:
@@ -98,47 +100,43 @@ def _with_its_subject(claim: Claim, before: Claim) -> str:
     return f"{subject[0].upper()}{subject[1:]}{possessive} {rest}" if pronoun.isalpha() else claim.text
 
 
-def _answer(claim: Claim, fresh: list[Claim], judge: Judge) -> _Answer:
+def _answer(support: Support, fresh: list[Claim]) -> _Answer:
+    """An update puts words in the place of others. One that also drops words is no update of that claim."""
+    claim = support.claim
     if any(new.text == claim.text and set(new.labels) - set(claim.labels) for new in fresh):
         return _Answer.YES  # its heading, its lead-in or its pronoun's subject was corrected
-    (ranked,) = premises.rank([(claim, [fresh])], judge.embed)
-    new = ranked.sentences[0].claim
+    new = _successor(support, fresh)
     replaced = words.replacements(claim.text, new.text)
     is_edited = not words.absent(claim.text, " ".join([new.text, *(old for old, _ in replaced)]))
     if claim.is_code or new.is_code:
         return _Answer.YES if replaced and is_edited else _Answer.MAYBE
-    if is_edited and len(replaced) == 1:
+    language = languages.language_of(claim.text, new.text)
+    if language == Language.ENGLISH and is_edited and len(replaced) == 1:
         return _Answer.YES
-
-    there, back = judge.read([pair(new.stated, claim.stated), pair(claim.stated, new.stated)])
-    has_other_figure = any(gap.instead for gap in exact.gaps(claim.text, new.text, new.text))
-    differs = has_other_figure or min(there.contradicted, back.contradicted) >= CONTRADICTS
-    only_says_less = back.follows >= SURELY_ANSWERS
-    if not differs and (only_says_less or ranked.likeness[ranked.sentences[0]] < RECOGNISABLE):
+    if support.changed < PERHAPS or support.omitted >= SURELY:
         return _Answer.NO
-    absent = words.absent(claim.text, " ".join(map(str, fresh)))
-    stretches = _stretches(claim.text, absent)
-    is_turned_round = len(stretches) <= 1 and len(absent) <= words.VALUE_WORDS and words.shared(claim.text, new.text)
-    if differs and not has_other_figure and (is_edited or is_turned_round):
-        return _Answer.YES
-
-    values = [*_stretches(claim.text, [token for token in absent if token.kind in EXACT]), *stretches]
-    frames = [f"{claim.text[:start]}{BLANK}{claim.text[end:]}" for start, end in values]
-    frames = [frame for frame in dict.fromkeys(frames) if len(words.content(frame)) > 1][:VALUES_TRIED]
-    readings = judge.read([pair(ranked.premise(premises.SHORT_CHARS), frame) for frame in frames])
-    answers = max((reading.follows for reading in readings), default=0.0)
-    if differs and answers >= ANSWERS:
-        return _Answer.YES
-    is_one_fact = len(stretches) <= 2 and "," not in claim.text
-    return _Answer.MAYBE if answers >= SURELY_ANSWERS or (differs and is_one_fact) else _Answer.NO
+    is_sure = support.changed >= SURELY and support.omitted < LIKELY
+    return _Answer.YES if is_sure and (language == Language.ENGLISH or _has_its_frame(new, claim)) else _Answer.MAYBE
 
 
-def _stretches(text: str, tokens: list[Token]) -> list[tuple[int, int]]:
-    """Where the tokens stand in runs that may be one value, such as "Mondays at nine"."""
-    runs: list[list[Token]] = []
-    for token in tokens:
-        between = text[runs[-1][-1].end : token.start] if runs else ","
-        if re.search(r"[,;:(—]|\band\b", between) or words.content(between) or len(runs[-1]) == VALUE_WORDS:
-            runs.append([])
-        runs[-1].append(token)
-    return [(run[0].start, run[-1].end) for run in runs]
+def _read_again(support: Support, fresh: list[Claim], judge: Judge) -> _Answer:
+    claim, new = support.claim, _successor(support, fresh)
+    if claim.is_code or new.is_code:
+        return _Answer.MAYBE
+    pairs = [exact.pair(new.stated, claim.stated), exact.pair(claim.stated, new.stated)]
+    if min(reading.contradicted for reading in languages.read(pairs, judge)) < CONTRADICTS:
+        return _Answer.MAYBE if support.changed >= LIKELY else _Answer.NO
+    is_one_value = len(support.spans) == 1 and len(words.content(support.missing[-1])) <= words.VALUE_WORDS
+    return _Answer.YES if is_one_value and support.omitted < LIKELY else _Answer.MAYBE
+
+
+def _successor(support: Support, fresh: list[Claim]) -> Claim:
+    closest = max(fresh, key=lambda new: words.overlap(support.claim.text, new.text))
+    return next((one for one in support.sentences if one in fresh), closest)
+
+
+def _has_its_frame(new: Claim, old: Claim) -> bool:
+    opening, ending = (
+        sum(1 for _ in takewhile(bool, map(str.__eq__, old.text[::way], new.text[::way]))) for way in (1, -1)
+    )
+    return opening > 0 and opening + ending >= SAME_FRAME * len(old.text)

@@ -1,4 +1,4 @@
-"""Whether a newer claim outdates an older one, in whatever words. The judge is asked up to four things.
+"""Whether a newer claim outdates an older one, in whatever words. The entailment model is asked four things.
 
 Do they contradict each other, each way round? It finds that of any two people who do the same thing, too, so: does the
 older still contradict the newer with "too" at its end? A second value or another person does not. Last, does the newer
@@ -9,8 +9,9 @@ docs/benchmarks.md, and on tests/data/conflicts.txt.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memconsole.claims import exact, lexicon, words
-from memconsole.claims.compare import Judge, pair
+from memconsole.claims import exact, languages, lexicon, words
+from memconsole.claims.compare import Judge
+from memconsole.claims.exact import pair
 from memconsole.claims.exceptions import is_exception
 from memconsole.claims.split import Claim
 from memconsole.claims.statements import Statement, statement
@@ -25,6 +26,8 @@ EXCLUDES, SURELY_EXCLUDES = 0.5, 0.95  # with "too"
 FLATLY, FLATLY_IN_FIGURES = 0.994, 0.9
 SURELY = 0.98  # in both directions, for settling it with nobody asked
 MAY_END, ENDS = 0.35, 0.9
+FOREIGN = 0.8  # the multilingual model is less sure of itself
+OPENING = 3  # characters, which in Chinese are a whole name
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,20 @@ def outdatings(pairs: Sequence[tuple[Claim, Claim]], judge: Judge) -> list[Outda
     no_longer = [pair(case.new.stated, f"It is no longer true that {_as_a_clause(case.old.stated)}") for case in open_]
     for case, reading in zip(open_, judge.read(no_longer), strict=True):
         case.ended = reading.follows
-    return [_decide(case) if case else None for case in cases]
+    return [
+        _decide(case) if case else _in_another_language(*one, judge) for case, one in zip(cases, pairs, strict=True)
+    ]
+
+
+def _in_another_language(old: Claim, new: Claim, judge: Judge) -> Outdating | None:
+    """With no grammar to go by, they must open alike and flatly contradict. A person is always asked."""
+    if old.is_code or new.is_code or old.context != new.context or old.text[:OPENING] != new.text[:OPENING]:
+        return None
+    if languages.language_of(old.text, new.text) != languages.Language.FOREIGN:
+        return None
+    readings = languages.read([(new.text, old.text), (old.text, new.text)], judge)
+    contradicted = min(reading.contradicted for reading in readings)
+    return Outdating("they cannot both be true now", False, False, contradicted) if contradicted >= FOREIGN else None
 
 
 def _case(old: Claim, new: Claim) -> _Case | None:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from memconsole.claims import exact, lexicon, words
-from memconsole.claims.compare import CONTRADICTED, FOLLOWS, MAY_FOLLOW, Judge, compare, pair
+from memconsole.claims.compare import Judge, compare
+from memconsole.claims.exact import pair
 from memconsole.claims.split import Claim, facts
 from memconsole.claims.statements import statement
 from memconsole.claims.tokens import Kind, is_english, tokenize
 
+FOLLOWS, MAY_FOLLOW = 0.7, 0.25  # by the entailment model
 # The least alike of the repeats in the tuning stories had a cosine of 0.44.
 NOMINATED_COSINE = 0.4
 # How well the claim that is dropped must follow, if the other follows from it too and if not.
@@ -28,7 +30,7 @@ def directions(pairs: Sequence[tuple[Claim, Claim]], judge: Judge) -> list[tuple
     found = []
     for old, new in pairs:
         if reading := readings.get((old, new)):
-            may_be_part = reading.contradicted < CONTRADICTED and words.overlap(new.text, old.text) >= MAY_BE_PART
+            may_be_part = not reading.denies and words.overlap(new.text, old.text) >= MAY_BE_PART
             found.append((reading.follows >= FOLLOWS, reading.follows >= MAY_FOLLOW or may_be_part))
         else:
             found.append((old.is_repeated_by(new), new.is_repeated_by(old)))

@@ -14,7 +14,7 @@ from uuid import UUID
 from dateutil import parser
 
 from memconsole.claims import exact
-from memconsole.claims.compare import CONTRADICTED, Judge
+from memconsole.claims.compare import Judge
 from memconsole.claims.split import Claim, facts, plain
 from memconsole.claims.statements import statement
 from memconsole.claims.tokens import CONTENT, Kind, is_english, tokenize
@@ -187,7 +187,7 @@ def _usual(typical: LogLine, near: list[LogLine], judge: Judge) -> list[LogSente
     for sentence in {sentence.wording: sentence for entry in beside for sentence in entry.sentences}.values():
         if counts[sentence.wording] >= max(RECURS, USUAL * len(near)) and sentence.wording not in typical.wording:
             (reading,) = judge.read([(typical.masked, sentence.masked)])
-            usual += [sentence] if reading.contradicted < CONTRADICTED and reading.follows < FOLLOWS else []
+            usual += [sentence] if not reading.denies and reading.follows < FOLLOWS else []
     return usual
 
 

@@ -77,8 +77,8 @@ def git(
 def install(host: Host, guard: Guarded = None, space: Mirror = "", project: ForProject = False) -> None:
     """Add the guard to a host's settings, and fetch the models that it needs."""
     from memconsole.ml import onnx_embedder
-    from memconsole.ml.cross_encoders import JUDGE
     from memconsole.ml.embedder import EMBEDDER
+    from memconsole.ml.judge import JUDGE
 
     if space and host == Host.GIT:
         raise InvalidInput("The git hook records to no space. Use `memconsole sync --history` for that.")

@@ -14,9 +14,9 @@ from memconsole.launcher import processes, servers
 from memconsole.launcher.home import Home
 from memconsole.launcher.supervisor import Supervisor
 from memconsole.ml import onnx_embedder
-from memconsole.ml.cross_encoders import JUDGE
 from memconsole.ml.embedder import EMBEDDER
 from memconsole.ml.hub import Model
+from memconsole.ml.judge import JUDGE
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 

@@ -4,6 +4,7 @@ import hashlib
 import math
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 
 from memconsole.core.errors import InvalidInput
 
@@ -11,6 +12,8 @@ HEADING_SEPARATOR = " › "
 # How deep Markdown is read. A level of a list takes two, and the parser's own 20 would end at the eleventh.
 NESTING = 150
 CHARS_PER_TOKEN = 4  # a budget needs an estimate that is the same for every reader's tokenizer
+
+Span = tuple[int, int]  # where a stretch of a text starts and ends
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _HEADING = re.compile(r"#{1,6} ([^\n]+)\n+(?=.)")
@@ -49,6 +52,19 @@ def split_heading(text: str) -> tuple[str, str]:
 
 def with_heading(heading: str, body: str) -> str:
     return f"# {' '.join(heading.split())}\n{body}" if heading.strip() else body
+
+
+def pieces(text: str, spans: Iterable[Sequence[int]]) -> Iterator[tuple[str, bool]]:
+    """The whole text in stretches, each with whether it is one of the spans. These are in order and apart."""
+    position = 0
+    for start, end in spans:
+        yield from ((text[position:start], False), (text[start:end], True))
+        position = end
+    yield text[position:], False
+
+
+def quoted(phrases: Iterable[str]) -> str:
+    return ", ".join(f"“{phrase}”" for phrase in phrases)
 
 
 def tokens_in(text: str) -> int:

@@ -50,7 +50,8 @@ def ask(home: Home, question: JudgeRequest) -> JudgeReply:
 
 def socket_of(home: Home) -> Path:
     """An upgrade or another choice of models gets a judge of its own, and the old one leaves when it is idle."""
-    settings = [os.environ.get(name, "") for name in ("MEMCONSOLE_JUDGE", "MEMCONSOLE_EMBEDDER", "HF_HOME")]
+    models = (f"MEMCONSOLE_{role}" for role in ("EMBEDDER", "JUDGE", "JUDGE_BASE", "MULTILINGUAL"))
+    settings = [os.environ.get(name, "") for name in (*models, "HF_HOME")]
     code = f"{__file__} {Path(__file__).stat().st_mtime_ns}"
     return home.socket_folder("guard") / hashlib.sha256(repr([code, settings]).encode()).hexdigest()[:12]
 

@@ -20,7 +20,7 @@ from memconsole.guard.client import JudgeReply, JudgeRequest
 from memconsole.guard.journal import Journal
 from memconsole.guard.policy import GuardPolicy
 
-BATCH = 4
+BATCH = 12
 # Once a loss is certain the write is stopped anyway, and the agent should not wait long for the rest of the list.
 SECONDS_AFTER_A_LOSS = 8
 ENTRIES_SHOWN, CLAIMS_SHOWN, QUOTED_CHARS = 12, 4, 400
@@ -35,7 +35,7 @@ class Examiner:
         self._statements = lru_cache(FILES_REMEMBERED)(self._read_unchanged)
 
     def answer(self, question: JudgeRequest) -> JudgeReply:
-        if len(self.judge.readings) + len(self.judge.vectors) > READINGS_REMEMBERED:
+        if self.judge.judged + len(self.judge.vectors) > READINGS_REMEMBERED:
             self.judge = LocalJudge()
         deadline = time.monotonic() + question.seconds
         same = dict(question.before.items() & question.after.items())
@@ -51,7 +51,7 @@ class Examiner:
         losses = _losses(comparison.findings(turned), known, policy)
         while waiting and time.monotonic() < deadline:
             batch, waiting = waiting[:BATCH], waiting[BATCH:]
-            comparison.judge_claims(batch)
+            comparison.judge_claims(sorted(batch, key=lambda one: (one.file, one.position)))
             losses += _losses(comparison.findings(batch), known, policy)
             deadline = min(deadline, time.monotonic() + SECONDS_AFTER_A_LOSS) if losses else deadline
         if not losses:

@@ -10,7 +10,6 @@ import numpy as np
 from memconsole.checking.report import ReportedClaim
 from memconsole.checking.statements import PlacedClaim
 from memconsole.checking.topics import Topic
-from memconsole.checking.verdicts import UNSURE
 from memconsole.checking.weights import LIMITS
 from memconsole.claims import updates
 from memconsole.claims.compare import Judge, Verdict
@@ -38,7 +37,7 @@ class GuardPolicy:
             return False
         if any(_only_times_differ(old, heir) for heir in finding.heirs):
             return False
-        if finding.why == UNSURE:
+        if finding.unsure:
             return not LIMITS.isdisjoint(wording(" ".join(finding.dropped)).qualifiers)
         # A rule that says something else is no routine update, though it may be meant.
         if not {Topic.RULE, Topic.EXCEPTION}.isdisjoint(finding.stated_topics):

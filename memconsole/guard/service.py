@@ -14,7 +14,7 @@ from memconsole.guard.client import JudgeReply, JudgeRequest
 from memconsole.guard.journal import Journal
 from memconsole.launcher.home import Home
 
-# Its models take over a gigabyte, and about ten seconds to load again.
+# Its models take most of a gigabyte, and some seconds to load again.
 IDLE_SECONDS = 900
 POLL_SECONDS = 1
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from memconsole.core.ranking import Vector
 from memconsole.core.text import digest
-from memconsole.ml import kernels, onnx_embedder
+from memconsole.ml import onnx_embedder
 from memconsole.ml.hub import choose, device
 from memconsole.ml.serving import served
 from memconsole.ml.turns import batches_by_length
@@ -23,7 +23,7 @@ REQUEST = 256  # texts
 def _load(path: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
-    model = kernels.with_onednn(SentenceTransformer(path, device=device()).eval())
+    model = SentenceTransformer(path, device=device()).eval()
     gc.freeze()  # it stays for good, and a full collection would stall on the model libraries' objects
     return model
 

@@ -19,7 +19,7 @@ from memconsole.store.queries import Asker, Search
 
 # The test for weakness retrieves this many more memories, to stand in for those that it removes.
 SPARE_RESULTS = 10
-# It asks the judge only about memories this like the claim, or every new probe would cost a call of the large model.
+# It asks the judge only about memories this like the claim, or every new probe would cost a reading.
 MAY_IMPLY = 0.7
 
 

@@ -11,8 +11,10 @@ from django.db import connection
 from memconsole.claims.embeddings import embeddings
 from memconsole.core.ranking import Embedding, Vector
 from memconsole.core.text import digest
-from memconsole.ml import cross_encoders, embedder
-from memconsole.ml.cross_encoders import Pair, Reading
+from memconsole.ml import embedder, entailment, judge, reranker
+from memconsole.ml.entailment import Reading
+from memconsole.ml.judge import Pair
+from memconsole.ml.words import Mark
 from memconsole.store import embedding
 from memconsole.store.models import CachedJudgement, CachedReply, CachedVector, Ruling, Space
 
@@ -47,13 +49,17 @@ class Models:
     def embeddings(self, texts: Sequence[str]) -> dict[str, Embedding]:
         return embeddings(texts, self.embed)
 
-    def read(self, pairs: Sequence[Pair]) -> list[Reading]:
-        keys = [digest(cross_encoders.JUDGE.version, "reading", *pair) for pair in pairs]
-        found = self._cached(CachedJudgement, ("score", "contradiction"), keys, pairs, cross_encoders.read)
-        return [Reading(*row) for row in found]
+    def mark(self, pairs: Sequence[Pair]) -> list[tuple[list[Mark], list[Mark]]]:
+        ordered = list(map(judge.ordered, pairs))
+        keys = [digest(judge.version(), *pair) for pair in ordered]
+        found = self._cached(CachedJudgement, ("words",), keys, ordered, lambda new: [(s,) for s in judge.score(new)])
+        return [judge.marks(pair, scores) for pair, (scores,) in zip(pairs, found, strict=True)]
 
-    def contradiction(self, pairs: Sequence[Pair]) -> list[float]:
-        return [reading.contradicted for reading in self.read(pairs)]
+    def read(self, pairs: Sequence[Pair], *, foreign: bool = False) -> list[Reading]:
+        keys = [digest(entailment.model(foreign).version, "reading", *pair) for pair in pairs]
+        columns = ("score", "contradiction")
+        found = self._cached(CachedJudgement, columns, keys, pairs, lambda new: entailment.read(new, foreign))
+        return [Reading(*row) for row in found]
 
     def ruling(self, question: tuple[str, ...]) -> bool | None:
         """A person's latest answer about the claim and some of these texts, where the judge was unsure."""
@@ -68,9 +74,9 @@ class Models:
         return found
 
     def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        keys = [digest(cross_encoders.RERANKER.version, *pair) for pair in pairs]
+        keys = [digest(reranker.RERANKER.version, *pair) for pair in pairs]
         found = self._cached(
-            CachedJudgement, ("score",), keys, pairs, lambda new: [(logit,) for logit in cross_encoders.rerank(new)]
+            CachedJudgement, ("score",), keys, pairs, lambda new: [(logit,) for logit in reranker.rerank(new)]
         )
         return [logit for (logit,) in found]
 

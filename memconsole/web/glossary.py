@@ -26,7 +26,7 @@ TERMS = [
     Term("probe", "A small test: a question, and what recall must return for it.", "probes?"),
     Term("weak", "A probe that passes even without its memory, and so protects nothing."),
     Term("gate", "The checks on each change: no probe breaks, nothing is lost, and nothing is invented.", "gate"),
-    Term("judge", "The model that reads whether one text says what another does.", "judge"),
+    Term("judge", "The model that marks the words of one text that another does not say.", "judge"),
     Term("coverage", "The gate's check that every claim of the old text is still said somewhere.", "coverage"),
     Term("grounding", "The gate's check that the new text adds nothing to the old text or its sources.", "grounding"),
     Term("land", "A change lands when it has passed the gate and is made, so that agents see it.", "land(?:s|ed)?"),

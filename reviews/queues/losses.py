@@ -1,7 +1,7 @@
 """The snapshots of a mirror that lost something. The gate could not refuse them, so a person is told."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
@@ -31,6 +31,7 @@ class Missing:
     claim: str
     verdict: str
     now: str  # the sentence that stands in its place, if any does
+    finding: dict[str, Any] = field(default_factory=dict, compare=False)
 
 
 def lossy(space: Space) -> QuerySet[Run]:
@@ -70,7 +71,7 @@ def _as_judged(out: QuerySet[Memory], runs: Sequence[Run]) -> dict[UUID, list[Mi
             for finding in step["coverage"]:
                 if memory and finding["verdict"] != Verdict.KEPT:
                     now = "" if finding["verdict"] == Verdict.LOST else finding["sentence"]
-                    found[run.id].append(Missing(memory, finding["claim"], finding["verdict"], now))
+                    found[run.id].append(Missing(memory, finding["claim"], finding["verdict"], now, finding))
     return found
 
 

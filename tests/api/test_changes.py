@@ -124,3 +124,13 @@ def test_a_repeat_is_refused_while_the_first_is_under_way(space):
             receipts.once(key, "a", b"", lambda: other.submit(receipts.once, key, "a", b"", list).result())
         finally:
             other.submit(connections.close_all)
+
+
+def test_a_refusal_marks_the_lost_words_in_the_reply_and_on_its_page(call, space, owner):
+    old = "Always delete <b>merged</b> branches after a release, except for `lts` branches."
+    operation = {"op": "rewrite", "ids": [str(write(space, old)[0].id)], "texts": [old.partition(",")[0] + "."]}
+    job = settled(call, call("POST", "/changesets", {"operations": [operation]}))
+    (finding,) = job["proposals"][0]["lost_claims"]
+    assert [old[start:end] for start, end in finding["spans"]] == finding["missing"] == ["except for `lts` branches"]
+    page = owner.get(f"/spaces/main/runs/{job['id']}/").text
+    assert "<mark>except for <code>lts</code> branches</mark>" in page and "<b>merged" not in page

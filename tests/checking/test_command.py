@@ -92,6 +92,12 @@ def test_accepting_a_weakening_does_not_accept_the_loss(check):
     assert check(before, KEPT).status == 1
 
 
+def test_an_accepted_loss_covers_a_weakening_of_the_same_claim(check):
+    before = KEPT + "- Never deploy on Fridays, except for hotfixes.\n"
+    assert check(before, KEPT, "--accept", "all").status == 0
+    assert check(before, KEPT + RULE).status == 0
+
+
 def test_losses_can_be_accepted_by_heading_or_by_claim(check, write):
     write("known.yaml", "- heading: scr*\n- claim: never deploy on Fridays\n  reason: we do now\n")
     done = check(BEFORE, KEPT, "--accepted", "known.yaml", plain=True)
@@ -120,7 +126,7 @@ def test_memory_text_cannot_steer_any_output(check):
         assert not set(output) & set("\x1b\x07\u202e\uffff") and "[red]x[/red] {{ 7*7 }}" in output
     assert not re.search(r"(?m)^\s*::", done.out)
     assert "<script>alert(1)</script>" in ElementTree.fromstring(xml).find(".//failure").text
-    assert "<del>5</del>" in page and not re.search(r"<script|<link|src=|url\(", page)
+    assert "<del>5 euros</del>" in page and not re.search(r"<script|<link|src=|url\(", page)
 
 
 def test_a_secret_is_compared_and_never_shown(check):

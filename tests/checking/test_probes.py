@@ -33,7 +33,11 @@ def test_a_probe_fails_the_check_even_where_every_loss_is_allowed(check, write):
     assert (done.status, outcomes(done)) == (1, [(False, True), (False, True), (True, None), (False, False)])
     assert ElementTree.parse("r.xml").find("testsuite[@name='probes']").get("failures") == "3"
     text = check(MEMORY, after, "--fail-on", "none", plain=True)
-    assert text.status == 0 and "1 of 4 probes passed" in text.out and "lacks Odile. It passed before." in text.out
+    assert (
+        text.status == 0
+        and "1 of 4 probes passed" in text.out
+        and "does not say “Odile”. It passed before." in text.out
+    )
 
 
 def test_a_claim_that_is_kept_but_crowded_out_fails_its_probe(check, write):

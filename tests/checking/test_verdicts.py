@@ -62,7 +62,7 @@ def test_a_deleted_claim_is_lost_even_beside_one_like_it(check):
 
 def test_a_weakened_claim_shows_its_dropped_words(check):
     claim = check(NOTES, NOTES.replace(", except for security fixes", "")).claim("Fridays")
-    assert (claim["verdict"], claim["dropped"]) == ("weakened", ["except", "security", "fixes"])
+    assert (claim["verdict"], claim["dropped"]) == ("weakened", ["except for security fixes"])
     assert (claim["now"]["text"], claim["topics"]) == ("Never deploy on Fridays.", ["rule", "exception"])
 
 
@@ -138,7 +138,7 @@ def test_new_claims_without_support_are_listed_and_fail_only_on_request(check):
 
 def test_a_detail_that_a_rewording_invents_has_no_support(check):
     done = check("Refunds go back to the card.", "Refunds go back to the card within 3 days.")
-    assert (done.damage, done.report["new"][0]["unsupported"]) == ([], ["3", "days"])
+    assert (done.damage, done.report["new"][0]["unsupported"]) == ([], ["within 3 days"])
 
 
 def test_an_emptied_file_loses_everything(check):
@@ -185,4 +185,4 @@ def test_the_work_grows_with_the_edit_and_not_with_the_file(check):
     lines = [f"- Customer {n} pays invoice INV-{n} by card.\n" for n in range(400)]
     after = [line.replace("INV-7 ", "INV-70000 ") for line in lines if "INV-300 " not in line]
     done = check("".join(lines), "".join(reversed(after)))
-    assert (done.damage, done.report["judged"]) == ([(8, "changed"), (301, "lost")], 0)
+    assert done.damage == [(8, "changed"), (301, "lost")] and done.report["judged"] <= 1

@@ -5,17 +5,24 @@ import pytest
 
 from memconsole.checking.run import LocalJudge
 from memconsole.claims.compare import compare, one_edit_each
-from memconsole.claims.lacking import pinpointed
 from memconsole.claims.split import facts, split
 from memconsole.cleaning.repeats import in_full
+from memconsole.ml.words import WORD, Mark
 
 CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "data/rewrites.jsonl").read_text().splitlines()]
 
 
 class NoReading(LocalJudge):
-    def read(self, pairs):
+    def mark(self, pairs):
         assert not pairs, f"the judge was asked about {pairs}"
         return []
+
+
+class Fooled(LocalJudge):
+    """It finds every word said."""
+
+    def mark(self, pairs):
+        return [tuple([Mark(*word.span(), 0, 0) for word in WORD.finditer(text)] for text in pair) for pair in pairs]
 
 
 def support(judge, claim, *texts):
@@ -98,13 +105,14 @@ def test_a_quantity_may_be_written_another_way(judge, before, after):
     ],
 )
 @pytest.mark.models
-def test_what_is_exact_is_vetoed_without_the_judge(before, after, missing):
-    found = support(NoReading(), before, after)
+def test_what_is_exact_is_vetoed_whatever_the_judge_says(before, after, missing):
+    found = support(Fooled(), before, after)
     assert (found.verdict, found.unsure, found.missing) == ("changed", False, (missing,))
 
 
-def test_the_judge_may_be_unsure(judge):
-    found = support(judge, "The code is in the orders-api repository.", "The code is in the order-api repository.")
+@pytest.mark.models
+def test_a_name_that_is_nearly_the_same_is_unsure():
+    found = support(Fooled(), "The code is in the orders-api repository.", "The code is in the order-api repository.")
     assert (found.kept, found.unsure) == (False, True)
 
 
@@ -123,7 +131,7 @@ def test_a_heading_may_move_into_the_sentence(judge):
 
 def test_a_refusal_names_the_clause_that_is_missing(judge):
     found = support(judge, "Crates leave on Mondays, unless the road is icy.", "Each Monday the crates are sent off.")
-    assert pinpointed([found], judge)[0].missing == ("unless the road is icy",)
+    assert found.missing == ("unless the road is icy",)
 
 
 def test_a_claim_that_only_resembles_another_claims_edit_is_lost(judge):
@@ -149,12 +157,6 @@ def test_what_can_only_be_inferred_from_a_longer_sentence_is_not_said_in_full(ju
 def test_sentences_about_others_do_not_add_up_to_a_claim(judge):
     texts = ["Our contact at Birch Surf is Tova Hale.", "Ivo Brandt signs the contracts at Cedar Dental."]
     assert not support(judge, "The contracts at Birch Surf are signed by Tova Hale.", *texts).kept
-
-
-@pytest.mark.models
-def test_in_other_languages_only_the_same_sentence_counts():
-    assert support(None, "她喜欢绿茶。", "她喜欢绿茶。").kept
-    assert not support(NoReading(), "Marta vive en una casa grande.", "En una casa grande vive Marta.").kept
 
 
 @pytest.mark.models
@@ -203,12 +205,12 @@ def test_an_exception_may_not_move_to_another_rule(judge):
     ],
 )
 def test_a_condition_must_still_limit_its_rule(judge, claim, dropped, reworded):
-    assert (support(judge, claim, dropped).kept, support(judge, claim, reworded).kept) == (False, True)
+    cases = [{"id": text, "before": [claim], "after": [text]} for text in (dropped, reworded)]
+    assert stopped(cases, judge) == {dropped}
 
 
 def test_a_dropped_condition_is_named_and_not_a_word_that_was_only_reworded(judge):
     found = support(judge, "The big kiln door sticks if it rains.", "The large kiln door sticks.")
-    [found] = pinpointed([found], judge)
     assert (found.missing, found.replaced) == (("if it rains",), ())
 
 

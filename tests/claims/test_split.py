@@ -34,3 +34,8 @@ def test_a_sentence_states_something(heading):
 @pytest.mark.parametrize("heading", ["Memory Index", "How to deploy", "Key Classes and Their APIs", "Open questions"])
 def test_a_title_states_nothing(heading):
     assert not states(heading)
+
+
+def test_a_heading_of_the_same_depth_is_beside_the_first_and_not_under_it():
+    claims = split("## Mina\nNo dairy.\n\n### Work\nRemote.\n\n## Teo\nRows.")
+    assert [claim.context for claim in claims] == ["Mina", "Mina › Work", "Teo"]

@@ -54,3 +54,8 @@ def test_an_update_takes_only_the_claim_that_it_is_about(judge):
 def test_a_pronoun_gets_its_subject_when_the_sentence_before_it_goes():
     text = "The billing service runs on Postgres. It is backed up every night. It is old."
     assert updates.without(text, split(text)[:1]) == "The billing service is backed up every night. It is old."
+
+
+def test_an_update_cannot_take_the_rest_of_its_sentence_with_it(judge):
+    old = "Parcels leave at 16:00 and must be weighed first."
+    assert fate(judge, old, "Parcels leave at 17:30.") == (0, [old])

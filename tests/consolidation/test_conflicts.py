@@ -220,3 +220,11 @@ def test_an_alias_that_no_memory_uses_still_finds_its_entity(space, owner):
     assert recalled(space, "Bunny") == []
     owner.post(f"/spaces/main/entities/{space.entities.get().pk}/", {"name": "Bunny"})
     assert recalled(space, "Bunny") == ["Katarzyna keeps bees."]
+
+
+def test_an_update_in_another_language_is_found_and_put_to_a_person(space):
+    texts = ["Die Besprechung findet immer am Montag statt.", "Die Besprechung findet immer am Donnerstag statt."]
+    old, new, _ = in_turn(space, *texts, "Die Besprechung dauert eine halbe Stunde.")
+    consolidate(space)
+    assert [set(item.memory_ids) for item in items_in(space, "conflict")] == [{old.id, new.id}]
+    assert len(current(space)) == 3

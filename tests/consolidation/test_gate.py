@@ -6,7 +6,7 @@ from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.core.notes import Citation, ScopeKey
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Authority
-from memconsole.ml import cross_encoders
+from memconsole.ml.judge import JUDGE
 from memconsole.probes import editing, suite
 from memconsole.store.models import Space
 from reviews import queues, thin
@@ -109,10 +109,10 @@ def test_without_a_covering_probe_nothing_lands(space):
 
 def test_a_model_failure_is_an_error_and_nothing_lands(space, monkeypatch):
     (memory,) = write(space, "Priya manages the mobile team.")
-    monkeypatch.setattr(cross_encoders.JUDGE, "_loaded", object())
+    monkeypatch.setattr(JUDGE, "_loaded", object())
     run = propose(space, rewrite([memory], "The mobile team is managed by Priya."))
     assert (run.status, run.gate, run.changeset) == ("done", "error", None)
-    assert cross_encoders.JUDGE.name in run.error
+    assert JUDGE.name in run.error
 
 
 def test_nothing_merges_across_scopes_or_twice(space):

@@ -24,7 +24,7 @@ from memconsole.actions.erasure.reach import Target
 from memconsole.claims.split import Claim
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import ScopeKey
-from memconsole.ml import cross_encoders, embedder
+from memconsole.ml import embedder, entailment, judge
 from memconsole.probes import editing
 from memconsole.probes.models import Probe, ProbeMove
 from memconsole.probes.running import Runner, live
@@ -173,10 +173,10 @@ class History(RuleBasedStateMachine):
 @pytest.fixture
 def seen(space, monkeypatch):
     """How often each step has landed. The models are the real ones, asked each thing once for all the histories."""
-    for module, name in ((embedder, "embed"), (cross_encoders, "read")):
+    for module, name in ((embedder, "embed"), (entailment, "read"), (judge, "score")):
         real = getattr(module, name)
-        once = cache(lambda item, model=real: model([item])[0])
-        monkeypatch.setattr(module, name, lambda items, once=once: list(map(once, items)))
+        once = cache(lambda item, *how, model=real: model([item], *how)[0])
+        monkeypatch.setattr(module, name, lambda items, *how, once=once: [once(item, *how) for item in items])
     return Counter()
 
 

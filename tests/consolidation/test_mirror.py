@@ -2,7 +2,7 @@ import pytest
 
 from consolidation import explain, submit
 from memconsole.core.errors import Conflict, InvalidInput, ModelUnavailable
-from memconsole.ml import cross_encoders
+from memconsole.ml import judge
 from memconsole.store import clock
 from tests.helpers import AGENT, as_shown, current, day, later, snapshot
 
@@ -20,7 +20,7 @@ def test_a_lossy_rewrite_is_recorded_and_its_probes_show_what_it_lost(mirror, ow
     assert current(mirror) == [f"{VAN} Reports go out weekly."] and failing(mirror) == [REPORTS, LIFT]
     assert explain.summary(run) == "1 added and 3 removed. 2 claims were lost or changed, and 2 probes now fail."
     assert mirror.memories.get(text=LIFT).state == "retired" and mirror.memories.get(text=VAN).state == "superseded"
-    assert "without CSV" in owner.get(f"/spaces/mirror/runs/{run.id}/").text
+    assert "CSV</mark>" in owner.get(f"/spaces/mirror/runs/{run.id}/").text
     assert list(mirror.suite_days.values_list("day", flat=True).order_by("day")) == [day(1).date(), day(2).date()]
 
     owner.post(f"/spaces/mirror/runs/{run.id}/accept/")
@@ -65,7 +65,7 @@ def test_it_is_recorded_even_if_the_judge_fails(mirror, monkeypatch):
         raise ModelUnavailable("No judge.")
 
     snapshot(mirror, "Odile signs the leases.")
-    monkeypatch.setattr(cross_encoders, "read", fail)
+    monkeypatch.setattr(judge, "score", fail)
     run = snapshot(mirror, "The leases are signed by Odile.")
     assert (run.status, run.gate, current(mirror)) == ("done", "error", ["The leases are signed by Odile."])
 

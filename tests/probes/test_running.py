@@ -30,7 +30,7 @@ def test_a_failure_says_what_is_missing(space):
         space, memory, Content(["Who insures the van?"], [Claim("The van is insured with Ardent until 2028.")])
     )
     assert probe.status == "failing"
-    assert "lacks 2028" in probe.result["why"]
+    assert "does not say “until 2028”" in probe.result["why"]
     assert (probe.number, probe.revisions.get().question) == (2, "The van is insured with ____.")
 
 

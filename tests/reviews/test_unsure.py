@@ -8,7 +8,7 @@ from memconsole.actions.erasure.reach import Target
 from memconsole.probes import suite
 from tests.helpers import PERSON, as_shown, current, decide, items_in, propose, rewrite, undo, update, write
 
-OLD, NEW = "The code is in the orders-api repository.", "The code is in the order-api repository."
+OLD, NEW = "The kiln must cool for 15 min.", "The kiln must cool for a quarter of an hour."
 
 
 @pytest.fixture
@@ -28,7 +28,9 @@ def test_it_fails_the_gate_says_so_and_is_held(space, old):
 
 def test_the_queue_shows_both_texts_side_by_side(space, old, owner):
     outcome(space, old)
-    assert f"<tr> <td>{OLD}</td> <td>{NEW}</td> </tr>" in as_shown(owner.get("/spaces/main/review/held/"))
+    assert f"<td>{OLD.replace('15 min', '<mark>15 min</mark>')}</td> <td>{NEW}</td>" in as_shown(
+        owner.get("/spaces/main/review/held/")
+    )
 
 
 def test_an_approval_lands_it_and_its_probe_goes_on_passing(space, old):
@@ -68,7 +70,8 @@ def test_a_change_that_also_has_a_sure_fault_is_refused(space, old):
 
 
 def test_an_update_that_may_answer_another_question_lands_once_approved(space):
-    (old,) = write(space, "Kit signs the cheques.")
-    assert propose(space, update(old, "Ravi led the move.")).proposals.get().outcome == "held"
+    (old,) = write(space, "Henrike wohnt mit ihrer Familie in Kassel.")
+    new = "Seit ihrem Umzug wohnt Henrike mit der Familie in Rostock."
+    assert propose(space, update(old, new)).proposals.get().outcome == "held"
     decide(space, items_in(space, "held")[0], "approve")
-    assert current(space) == ["Ravi led the move."]
+    assert current(space) == [new]

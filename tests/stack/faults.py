@@ -15,8 +15,9 @@ from django.conf import settings
 
 from memconsole.launcher import binaries, processes
 from memconsole.launcher.home import Home
-from memconsole.ml.cross_encoders import JUDGE
 from memconsole.ml.embedder import EMBEDDER
+from memconsole.ml.entailment import ENGLISH
+from memconsole.ml.judge import JUDGE
 from tests.ledger import assert_whole
 from tests.stack.harness import Stack, eventually
 
@@ -33,14 +34,14 @@ SCOPES = (f"user-{number}" for number in count())
 
 
 class Victim(Stack):
-    """It starts with the servers' programs and two models. Any other model has to come from the hub."""
+    """It starts with the servers' programs and three models. Any other model has to come from the hub."""
 
     def __init__(self, folder, hub):
         super().__init__(folder, HF_HOME=str(folder / "models"), HF_ENDPOINT=hub.url, no_proxy="127.0.0.1")
         self.environment.pop("HF_HUB_CACHE", None)
         self.hub, self.servers = hub, Home(self.home)
         (folder / "models" / "hub").mkdir(parents=True)
-        for cached in (model.fetch().parents[1] for model in (EMBEDDER, JUDGE)):
+        for cached in (model.fetch().parents[1] for model in (EMBEDDER, JUDGE, ENGLISH)):
             (folder / "models" / "hub" / cached.name).symlink_to(cached)
         programs = self.servers.folder("servers")
         programs.chmod(0o755)

@@ -13,7 +13,7 @@ import redis
 
 from memconsole.core import limits
 from memconsole.launcher import processes
-from memconsole.ml.cross_encoders import RERANKER
+from memconsole.ml.reranker import RERANKER
 from tests.stack.faults import OTHER_SESSIONS, PUBLISHING, TWINS, Victim, Writers, frozen
 from tests.stack.harness import alive, eventually, one_line
 from tests.stack.hub import Hub
@@ -210,7 +210,7 @@ def test_killing_the_command_alone_leaves_no_process(victim):
 
 def test_without_a_model_that_it_needs_the_command_says_so_in_one_line_and_stops_its_servers(installed):
     installed.stop()
-    done = installed.run("up", "--port", installed.port, MEMCONSOLE_JUDGE="example/absent")
+    done = installed.run("up", "--port", installed.port, MEMCONSOLE_JUDGE_BASE="example/absent")
     assert "Cannot download the model example/absent" in one_line(done)
     with pytest.raises(redis.ConnectionError):
         installed.redis.ping()

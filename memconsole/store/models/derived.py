@@ -54,8 +54,9 @@ class CachedReply(models.Model):
 class CachedJudgement(models.Model):
     space = models.ForeignKey(Space, models.PROTECT, related_name="+", db_index=False)
     key = models.TextField()
-    score = models.FloatField()  # the judge's probability of entailment, or the reranker's logit
+    score = models.FloatField(default=0)  # the probability of entailment, or the reranker's logit
     contradiction = models.FloatField(default=0)
+    words = models.JSONField(default=list)  # the judge's scores, and none of the words themselves
 
     class Meta:
         constraints = [models.UniqueConstraint(name="judgement_once", fields=["space", "key"])]

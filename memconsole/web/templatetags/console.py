@@ -15,7 +15,7 @@ from django.utils.safestring import SafeString, mark_safe
 from consolidation import explain
 from memconsole.access import names
 from memconsole.core.decay import Fading
-from memconsole.core.text import split_heading
+from memconsole.core.text import pieces, split_heading
 from memconsole.evaluation import reports
 from memconsole.health import alerts
 from memconsole.health.inbox import Inbox
@@ -73,6 +73,15 @@ def prose(text: str) -> SafeString:
         return f"<code>{code}</code>" if code else f"<b>{bold}</b>" if bold else f'<code class="block">{block}</code>'
 
     return mark_safe(_MARKUP.sub(marked, escape(text)))
+
+
+@register.simple_tag
+def with_lost_words(text: str, finding: Any) -> SafeString:
+    """A text that quotes a finding's claim, with the claim's missing words marked."""
+    start = text.find(finding["claim"])
+    spans = [(start + first, start + last) for first, last in finding.get("spans", []) if start >= 0]
+    shown = (format_html("<mark>{}</mark>" if is_lost else "{}", prose(one)) for one, is_lost in pieces(text, spans))
+    return format_html_join("", "{}", ([piece] for piece in shown))
 
 
 @register.filter
@@ -172,8 +181,8 @@ def outcome_tone(unkept: list[dict[str, Any]]) -> str:
 
 
 @register.filter
-def doubts(report: dict[str, Any]) -> list[tuple[str, str]]:
-    return list({finding["claim"]: finding["sentence"] for finding in reversed(explain.doubts(report))}.items())[::-1]
+def doubts(report: dict[str, Any]) -> list[dict[str, Any]]:
+    return list({finding["claim"]: finding for finding in reversed(explain.doubts(report))}.values())[::-1]
 
 
 @register.simple_tag(takes_context=True)

@@ -1,0 +1,69 @@
+"""The judge: which words of two texts the other does not say. docs/judge.md is its model card."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from memconsole.ml.hub import choose
+from memconsole.ml.serving import served
+from memconsole.ml.turns import batches_by_length
+from memconsole.ml.words import WORD, Mark
+
+Pair = tuple[str, str]
+Scores = list[list[float]]  # for each word of a pair, that it is omitted and that it is changed
+
+ADAPTER = Path(__file__).with_name("judge.safetensors")
+# The model is given up after each batch, so a person waits for this many tokens at most. Larger ones are no quicker.
+BATCH_TOKENS = 768
+LONGEST = 1_024  # tokens. Callers stay well below it, but for a sentence that goes on for a page.
+
+
+def _load(path: str) -> Any:
+    from safetensors.torch import load_file
+
+    from memconsole.ml.marker import Marker
+
+    return Marker(Path(path), load_file(ADAPTER)).merged()
+
+
+JUDGE = choose("judge_base", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", _load)
+
+
+@cache
+def version() -> str:
+    """Names the base model and the adapter, for caching their results."""
+    return f"{JUDGE.version}+{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:16]}"
+
+
+def ordered(pair: Pair) -> Pair:
+    """The order in which a pair is read, so that one reading serves both directions."""
+    first, second = sorted(pair, key=lambda text: (-len(text), text))
+    return first, second
+
+
+def marks(pair: Pair, scores: Scores) -> tuple[list[Mark], list[Mark]]:
+    """The words of each text of the pair, from the scores of its ordered form."""
+    rows = iter(scores)
+    first, second = ([Mark(*word.span(), *next(rows)) for word in WORD.finditer(text)] for text in ordered(pair))
+    return (first, second) if pair == ordered(pair) else (second, first)
+
+
+def score(pairs: Sequence[Pair]) -> list[Scores]:
+    """Reads ordered pairs. In one that is too long to read, each word is as likely omitted as said."""
+    return _score(list(pairs)) if pairs else []
+
+
+@served
+def _score(pairs: list[Pair]) -> list[Scores]:
+    with JUDGE.use() as model:
+        encoded = [model.encode(*pair) for pair in pairs]
+    scores = [[[0.5, 0.0]] * len(one.firsts) for one in encoded]
+    readable = [position for position, one in enumerate(encoded) if len(one.ids) <= LONGEST]
+    for places in batches_by_length([len(encoded[position].ids) for position in readable], BATCH_TOKENS):
+        batch = [readable[place] for place in places]
+        with JUDGE.use() as model:
+            for position, logits in zip(batch, model.logits([encoded[one] for one in batch]), strict=True):
+                scores[position] = logits.softmax(1)[:, 1:].double().round(decimals=3).tolist()
+    return scores

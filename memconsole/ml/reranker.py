@@ -1,0 +1,31 @@
+"""The model that reads a query and a text together, to order a recall's best results."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from memconsole.ml.hub import choose, device
+from memconsole.ml.judge import Pair
+from memconsole.ml.serving import served
+
+
+def _load(path: str) -> Any:
+    from sentence_transformers import CrossEncoder
+
+    return CrossEncoder(path, device=device())
+
+
+RERANKER = choose("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", _load)
+
+
+def rerank(pairs: Sequence[Pair]) -> list[float]:
+    """Returns the reranker's logit for each (query, text)."""
+    return _rerank(list(pairs)) if pairs else []
+
+
+@served
+def _rerank(pairs: list[Pair]) -> list[float]:
+    with RERANKER.use() as model:
+        import torch
+
+        scores = model.predict(list(map(tuple, pairs)), activation_fn=torch.nn.Identity(), show_progress_bar=False)
+        return [float(score) for score in scores]

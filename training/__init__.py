@@ -1,0 +1,1 @@
+"""Trains the judge. docs/judge.md describes the data and the method."""
