@@ -55,7 +55,8 @@ def load(outside: Iterable[Path]) -> tuple[list[Record], int]:
         pair = (row["before"], row["after"]) if "before" in row else texts.get(row["id"])
         if pair:
             edits = [Edit(*edit) for edit in row["edits"]]
-            records.append(Record(row["source"], *pair, row["old"], row["new"], edits))
+            before, after = pair
+            records.append(Record(row["source"], before, after, row["old"], row["new"], edits))
         unfound += not pair
     return records, unfound
 

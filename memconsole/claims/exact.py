@@ -169,6 +169,7 @@ def _root(word: str) -> str:
 
 def _are_rare_and_whole(one: str, other: str) -> bool:
     """No dictionary has either, and neither is an abbreviation."""
+    one, other = one.removesuffix("s"), other.removesuffix("s")
     is_short_form = one.startswith(other) or other.startswith(one) or min(len(one), len(other)) <= SHORT_CODE
     return not (is_short_form or "-" in one + other or parts_of_speech(one) or parts_of_speech(other))
 

@@ -34,7 +34,7 @@ def best_precision(device: torch.device) -> torch.dtype:
     """bfloat16 where the processor multiplies in it, which is three times as quick. Elsewhere it is far slower."""
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float32
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch cannot say
+    capabilities: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch cannot say
     return torch.bfloat16 if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else torch.float32
 
 

@@ -50,8 +50,8 @@ def test_the_summary_leads_then_what_matters_most_and_the_rest_is_grouped(check)
 def test_a_rule_that_is_gone_leads_one_that_was_restated(check):
     log = "".join(f"- Looked at ticket {n}.\n" for n in range(12))
     before = KEPT + log + "- Never commit passwords to the repository.\n- Never email a customer at night.\n"
-    done = check(before, "- The leases are signed by Ana.\n- Never put secrets in git repos.\n")
-    assert done.report["leading"][0] == done.claim("customer")["id"]
+    done = check(before, "- The leases are signed by Ana.\n- Never put secrets in git repos.\n", plain=True)
+    assert done.out.index("customer") < min(done.out.index("passwords"), done.out.index("ticket"))
 
 
 @pytest.mark.parametrize(

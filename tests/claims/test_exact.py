@@ -69,5 +69,19 @@ def test_two_rare_words_that_look_alike_are_doubted():
     assert found("Take hydroxyzine.", "Take hydralazine.") == [("hydroxyzine", "hydralazine", False)]
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Pin the dependencies.", "Pin the deps."),
+        ("Sum `Order.Items`.", "Sum `Items`."),
+        ("Mind the cost/size/speed.", "Mind the cost, size and speed."),
+        ("Step 2: weigh it.", "Weigh it."),
+        ("[x] Weigh it.", "Weigh it."),
+    ],
+)
+def test_a_shorter_spelling_is_left_to_the_judge(one, other):
+    assert found(one, other) == found(other, one) == []
+
+
 def test_the_judge_reads_a_quantity_as_the_claim_writes_it():
     assert respelled("Send 2500 g at 19:15.", "Send 2.5 kg at 7:15pm.") == "Send 2.5 kg at 7:15pm."
