@@ -47,11 +47,11 @@ def test_the_summary_leads_then_what_matters_most_and_the_rest_is_grouped(check)
     assert check(before, KEPT, "--all", plain=True).out.count("Looked at") == 30
 
 
-def test_a_rule_that_is_gone_leads_one_that_was_restated(check):
+def test_a_rule_that_is_gone_leads_one_that_was_trimmed(check):
     log = "".join(f"- Looked at ticket {n}.\n" for n in range(12))
-    before = KEPT + log + "- Never commit passwords to the repository.\n- Never email a customer at night.\n"
-    done = check(before, "- The leases are signed by Ana.\n- Never put secrets in git repos.\n", plain=True)
-    assert done.out.index("customer") < min(done.out.index("passwords"), done.out.index("ticket"))
+    before = KEPT + log + "- Never commit passwords or database dumps.\n- Never email a customer at night.\n"
+    done = check(before, "- The leases are signed by Ana.\n- Never commit passwords.\n")
+    assert done.report["leading"][0] == done.claim("customer")["id"]
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_abstention_and_must_not_return(space):
 
 
 def test_a_probe_that_passes_without_its_evidence_is_weak_and_protects_nothing(space):
-    memory, _ = write(space, "The user owns a pet.", "The user owns a pet dog.")
+    memory, _ = write(space, "The user owns a pet.", "The user has a pet dog.")
     probe = edited(space, memory, Content(["What does the user own?"], [Claim("The user owns a pet.")]))
     assert (probe.status, probe.weak) == ("passing", True)
     assert propose(space, rewrite([memory], "A pet is owned by the user.")).gate == "unverified"

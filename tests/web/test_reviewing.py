@@ -31,7 +31,7 @@ def test_a_recall_can_be_saved_as_a_probe(owner, space):
 
 
 def test_a_trial_saves_nothing_and_warns_of_weakness(owner, space):
-    memory, _ = write(space, "The user owns a pet.", "The user owns a pet dog.")
+    memory, _ = write(space, "The user owns a pet.", "The user has a pet dog.")
     probe = memory.probes.get()
     typed = {"kind": "fact", "questions": "What does the user own?", "claims": memory.text}
     trial = owner.post(f"/spaces/main/probes/try/?probe={probe.id}", typed).text
