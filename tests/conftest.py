@@ -13,8 +13,9 @@ from memconsole.core.vocabulary import Mode
 from memconsole.launcher import servers
 from memconsole.launcher.home import Home
 from memconsole.launcher.supervisor import Supervisor
-from memconsole.ml import embedder, onnx_embedder, serving
+from memconsole.ml import embedder, entailment, onnx_embedder, serving
 from memconsole.ml.hub import Model
+from memconsole.ml.judge import JUDGE
 from memconsole.store import spaces
 from reviews import items
 from tests.commands import commit, git, memconsole, write  # noqa: F401
@@ -45,13 +46,15 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture(scope="session", autouse=True)
 def models(pytestconfig):
-    """The embedder's graph, as `memconsole up` fetches it. In the quick tier, any use of a model fails."""
+    """The embedder's graph and the two large downloads. In the quick tier, any use of a model fails."""
     with pytest.MonkeyPatch.context() as patch:
         if pytestconfig.getoption("--quick"):
             for owner, name in ((Model, "fetch"), (onnx_embedder, "of"), (serving, "_reply_to")):
                 patch.setattr(owner, name, lambda *_: pytest.fail("Mark this test with `models`."))
         else:
             onnx_embedder.fetch(embedder.EMBEDDER.name)
+            for model in (JUDGE, entailment.ENGLISH):  # or a test would spend its deadline on the download
+                model.fetch()
         yield
 
 
