@@ -6,7 +6,7 @@ from enum import IntEnum
 from itertools import takewhile
 
 from memconsole.claims import exact, languages, words
-from memconsole.claims.compare import Judge, Support, Verdict, compare, compare_passage, question
+from memconsole.claims.compare import MAY_BE_UNSAID, Judge, Support, Verdict, compare, compare_passage, question
 from memconsole.claims.languages import Language
 from memconsole.claims.split import Claim, facts, leans_on_pronoun, split
 
@@ -127,7 +127,7 @@ def _read_again(support: Support, fresh: list[Claim], judge: Judge) -> _Answer:
     if min(reading.contradicted for reading in languages.read(pairs, judge)) < CONTRADICTS:
         return _Answer.MAYBE if support.changed >= LIKELY else _Answer.NO
     is_one_value = len(support.spans) == 1 and len(words.content(support.missing[-1])) <= words.VALUE_WORDS
-    return _Answer.YES if is_one_value and support.omitted < LIKELY else _Answer.MAYBE
+    return _Answer.YES if is_one_value and support.omitted < MAY_BE_UNSAID else _Answer.MAYBE
 
 
 def _successor(support: Support, fresh: list[Claim]) -> Claim:
