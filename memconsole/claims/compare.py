@@ -58,8 +58,7 @@ class Support:
     unsure: bool = False  # it may well be kept. The verdict says what it is if not.
     question: tuple[str, ...] = ()  # for a person, if unsure
     spans: tuple[Span, ...] = ()  # where the missing words stand in its text
-    # How surely some of its words are unsaid, have others in their place, or have nothing in their place.
-    unsaid: float = 0.0
+    # How surely some of its words have others in their place, or nothing in their place.
     changed: float = 0.0
     omitted: float = 0.0
 
@@ -207,7 +206,7 @@ def _decide(case: _Case, bystanders: Container[Claim]) -> Support:
     is_only_links = bool(exact.WIKI_LINK.search(claim.text)) and not words.content(exact.WIKI_LINK.sub("", claim.text))
     is_said = case.ruling is None and (case.unsaid < case.bar or is_only_links)
     if case.ruling or (is_said and not case.gaps):
-        return _with_sentences(Support(claim, Verdict.KEPT, unsaid=case.unsaid), ranked.needed, ranked)
+        return _with_sentences(Support(claim, Verdict.KEPT), ranked.needed, ranked)
 
     marked = case.marked if case.marked and not is_said else Marked(claim)
     is_sure = case.unsaid >= UNSAID or marked.omitted_share >= MOSTLY or any(gap.is_certain for gap in case.gaps)
@@ -235,15 +234,16 @@ def _is_left_in(heir: premises.PlacedSentence, case: _Case, marked: Marked) -> b
 
 
 def _with_missing_words(case: _Case, marked: Marked) -> Support:
-    claim, gaps = case.claim, case.gaps
-    exact_ones = [span for gap in gaps if (span := gap.place_in(claim.text))]
+    claim = case.claim
+    places = {gap.wanted: gap.place_in(claim.text) for gap in case.gaps}
+    exact_ones = [span for span in places.values() if span]
     if claim.is_code:
         exact_ones = [(token.start, token.end) for token in words.absent(claim.text, case.closest.text)]
     spans = reading.phrases(claim.text, [*marked.spans, *exact_ones])
     missing = [claim.subject] if marked.lacks_subject else []
     missing += [claim.text[start:end] for start, end in spans]
-    missing += [gap.wanted for gap in gaps if not gap.place_in(claim.text)]
-    return Support(claim, Verdict.LOST, missing=tuple(dict.fromkeys(missing)), spans=spans, unsaid=case.unsaid)
+    missing += [wanted for wanted, span in places.items() if not span]
+    return Support(claim, Verdict.LOST, missing=tuple(dict.fromkeys(missing)), spans=spans)
 
 
 def _replaced(case: _Case, support: Support, heir: Claim) -> list[tuple[str, str]]:

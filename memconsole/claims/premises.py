@@ -80,5 +80,6 @@ def _ranked(claim: Claim, sentences: list[PlacedSentence], vectors: Mapping[str,
         if has[best] <= covered:
             return Ranked(ordered, likeness, needed, telling)
         needed.append(best)
-        telling += [best] * (len(has[best] - covered) >= TELLING * len(content(claim.text)))
+        if len(has[best] - covered) >= TELLING * len(content(claim.text)):
+            telling.append(best)
         covered |= has[best]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 from typing import Protocol
 
@@ -36,7 +37,7 @@ class Marked:
     subject: Sequence[Mark] = ()  # those of the heading that it depends on
     is_alone: bool = True  # no other claim was read with it
 
-    @property
+    @cached_property
     def unsaid(self) -> float:
         return max((mark.unsaid for mark in (*self.words, *self.subject)), default=0.0)
 
@@ -57,7 +58,7 @@ class Marked:
     def spans(self) -> list[Span]:
         return [(mark.start, mark.end) for mark in self.words if self._is_named(mark)]
 
-    @property
+    @cached_property
     def omitted_share(self) -> float:
         """Of its content words."""
         omitted = [mark for mark in self.words if self._is_named(mark) and mark.omitted > mark.changed]
@@ -90,7 +91,8 @@ def successor(window: Sequence[tuple[Claim, Ranked]], ours: str) -> str:
         chosen = everything
     for turn in zip_longest(*(ranked.further for _, ranked in window)):
         for sentence in filter(None, turn):
-            chosen |= {sentence} if _length(chosen | {sentence}) <= len(ours) + SPARE_CHARS else set()
+            if _length(chosen | {sentence}) <= len(ours) + SPARE_CHARS:
+                chosen.add(sentence)
     in_order = sorted(chosen, key=lambda sentence: sentence.position)
     return exact.respelled(excerpt([sentence.claim for sentence in in_order]).text, ours)
 
@@ -112,9 +114,11 @@ def phrases(text: str, spans: Sequence[Span]) -> tuple[Span, ...]:
 def _with_its_brackets(text: str, span: Span) -> Span:
     start, end = span
     unclosed = text.count("(", start, end) - text.count(")", start, end)
-    return start - (unclosed < 0 and text[start - 1 : start] == "("), end + (
-        unclosed > 0 and text[end : end + 1] == ")"
-    )
+    if unclosed < 0 and text[start - 1 : start] == "(":
+        return start - 1, end
+    if unclosed > 0 and text[end : end + 1] == ")":
+        return start, end + 1
+    return span
 
 
 def _windows(passage: Sequence[tuple[Claim, Ranked]]) -> Iterator[list[tuple[Claim, Ranked]]]:

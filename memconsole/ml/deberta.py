@@ -7,6 +7,7 @@ projections are worked out once, and a row of them is found by its distance, wit
 import json
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import torch
@@ -72,8 +73,12 @@ class Deberta:
 
     def classify(self, texts: Sequence[list[int]]) -> Tensor:
         """The published classifier's logits for each text."""
-        pooled = functional.gelu(self.weighted("pooler.dense")(self(texts)[:, 0]))
-        return self.weighted("classifier")(pooled)
+        pooler, classifier = self._head
+        return classifier(functional.gelu(pooler(self(texts)[:, 0])))
+
+    @cached_property
+    def _head(self) -> tuple[Weighted, Weighted]:
+        return self.weighted("pooler.dense"), self.weighted("classifier")
 
     def __call__(self, texts: Sequence[list[int]], hints: dict[int, Tensor] | None = None) -> Tensor:
         """A state for each token of each text. `hints` are added to the input of their layer."""
