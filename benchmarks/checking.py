@@ -18,9 +18,9 @@ from tempfile import TemporaryDirectory
 from figures import Figure, seconds
 from guarding import MOST_SECONDS, Agent
 
-from memconsole.checking.run import check
-from memconsole.checking.versions import Side
-from memconsole.formats.folders import File
+from memconsole.files.checking.run import check
+from memconsole.files.checking.versions import Side
+from memconsole.files.formats.folders import File
 
 sys.path.append(str(Path(__file__).parents[1]))
 from training.records import labelled_ids, pair_id

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from memconsole.actions import load
 from memconsole.core.vocabulary import Actor, ActorKind
-from memconsole.formats.folders import File
+from memconsole.files.formats.folders import File
+from memconsole.loading import load
 from memconsole.ml.embedder import EMBEDDER
 from memconsole.store import spaces
 from memconsole.store.models import Space

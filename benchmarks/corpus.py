@@ -71,8 +71,8 @@ class Corpus:
     @classmethod
     def read(cls, path: Path) -> "Corpus":
         """Anything that `memconsole import` reads. A note's opening words stand in for a question about it."""
-        from memconsole.actions import load
-        from memconsole.formats import folders
+        from memconsole.files.formats import folders
+        from memconsole.loading import load
 
         texts = dict.fromkeys(note.text for note in load.read(folders.collect(path)).notes)
         return cls(tuple(Fact(text, " ".join(text.split()[:10])) for text in texts))

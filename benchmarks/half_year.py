@@ -11,12 +11,12 @@ from common import BENCHMARK, space_named
 from figures import Figure
 
 from consolidation import runs, submit
-from memconsole.actions.recall import recall
-from memconsole.actions.remember import remember
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Note
 from memconsole.core.text import tokens_in
 from memconsole.core.vocabulary import Actor, ActorKind
+from memconsole.recalling.recall import recall
+from memconsole.remembering.remember import remember
 from memconsole.store import clock
 from memconsole.store.models import Space
 from reviews import decisions, queues

@@ -9,9 +9,9 @@ import json
 import sys
 from pathlib import Path
 
-from memconsole.checking.run import LocalJudge
-from memconsole.claims.compare import Judge, Support, compare_passage
-from memconsole.claims.split import facts
+from memconsole.engine.follow.compare import Judge, Support, compare_passage
+from memconsole.files.checking.run import LocalJudge
+from memconsole.text.split import facts
 
 
 def supports(before: list[str], after: list[str], judge: Judge) -> list[Support]:

@@ -16,8 +16,8 @@ from django.urls import reverse
 from figures import Figure, seconds
 
 from consolidation import runs, submit
-from memconsole.actions.erasure.reach import Extent, Target
 from memconsole.core.operations import Op, Operation
+from memconsole.erasure.reach import Extent, Target
 from memconsole.health import tasks
 from memconsole.store import figures
 from memconsole.store.models import Space

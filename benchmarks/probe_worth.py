@@ -27,12 +27,12 @@ def main(names: list[str]) -> None:
 
 def _mutants(names: list[str], damage: str) -> Iterator[list[str]]:
     """For each, what catches it."""
-    from memconsole.claims.compare import compare
-    from memconsole.claims.split import facts
+    from memconsole.engine.follow.compare import compare
     from memconsole.evaluation.damage import Damage, damaged
     from memconsole.evaluation.mutation import Bench
     from memconsole.probes.models import CHECKS, Probe
     from memconsole.store.models import Memory
+    from memconsole.text.split import facts
 
     asked = Probe.objects.filter(~CHECKS, active=True, space__name__in=names).values("memory")
     memories = Memory.objects.filter(pk__in=asked, state="current").order_by("digest")

@@ -7,11 +7,11 @@ from functools import cached_property
 from uuid import UUID
 
 from consolidation.plans import Plan, Regression, Shown
-from memconsole.claims.grading import Result
 from memconsole.core.decay import Fading
-from memconsole.core.ranking import Document
-from memconsole.core.reach import Reach
-from memconsole.core.searcher import Searcher
+from memconsole.engine.ask.grading import Result
+from memconsole.engine.ask.ranking import Document
+from memconsole.engine.ask.reach import Reach
+from memconsole.engine.ask.searcher import Searcher
 from memconsole.probes import suite
 from memconsole.probes.models import Probe, Status
 from memconsole.probes.running import Runner, with_decay

@@ -10,21 +10,22 @@ from consolidation.models import Proposal
 from consolidation.plans import Plan, Shown, Step
 from consolidation.proposers.retention import highest_tier
 from consolidation.tracing import Tracer
-from memconsole.claims import classes, updates, words
-from memconsole.claims.compare import Verdict
-from memconsole.claims.exact import WIKI_LINK
-from memconsole.claims.grading import BLANK, Finding
-from memconsole.claims.keywords import keywords
-from memconsole.claims.split import Claim, facts, split
 from memconsole.core.operations import Op, Operation
-from memconsole.core.ranking import Document, Query
 from memconsole.core.text import text_digest
 from memconsole.core.vocabulary import MemoryType, Reason, State, Tier
+from memconsole.engine.ask.grading import BLANK, Finding
+from memconsole.engine.ask.ranking import Document, Query
+from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.relate import updates
 from memconsole.probes.models import Probe
 from memconsole.probes.moves import Move
 from memconsole.store import clock
 from memconsole.store.change import Addition, Amendment, Exit, absorb, traits
 from memconsole.store.models import Memory
+from memconsole.text import classes, words
+from memconsole.text.exact import WIKI_LINK
+from memconsole.text.keywords import keywords
+from memconsole.text.split import Claim, facts, split
 
 # Where else coverage looks for a claim that the replacement does not hold.
 NEIGHBOURS = 10

@@ -5,8 +5,8 @@ from collections import Counter
 from typing import Any
 
 from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus
-from memconsole.claims.compare import Verdict
 from memconsole.core.text import plural, quoted
+from memconsole.engine.follow.compare import Verdict
 
 
 def summary(run: Run, outcomes: Counter[str] | None = None) -> str:

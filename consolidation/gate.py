@@ -8,11 +8,11 @@ from consolidation.audit import Audit
 from consolidation.examine import examine
 from consolidation.models import GateVerdict, Proposal, Run, RunKind
 from consolidation.plans import Plan, ProposalReport, Shown
-from memconsole.claims.split import Claim, split
-from memconsole.claims.words import content
 from memconsole.core.operations import Op
 from memconsole.core.vocabulary import LOSSLESS
 from memconsole.probes.models import Probe
+from memconsole.text.split import Claim, split
+from memconsole.text.words import content
 
 _KEEPING = (Op.PROMOTE, Op.EXTRACT)
 

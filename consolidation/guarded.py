@@ -4,11 +4,12 @@ Coverage cannot see that alone. A sentence that reverses a rule can leave the ru
 """
 
 from consolidation.audit import Audit
-from memconsole.claims import classes, updates
-from memconsole.claims.compare import compare
-from memconsole.claims.split import Claim, facts
 from memconsole.core.vocabulary import Protection
+from memconsole.engine.follow.compare import compare
+from memconsole.engine.relate import updates
 from memconsole.store.models import Memory
+from memconsole.text import classes
+from memconsole.text.split import Claim, facts
 
 
 def is_recast(audit: Audit, old: Memory, heirs: list[Memory], *, is_update: bool, has_quoted: bool) -> bool:

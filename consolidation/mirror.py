@@ -10,23 +10,23 @@ from django.db.models import QuerySet
 from consolidation.audit import Audit
 from consolidation.models import Proposal, Run, Snapshot
 from consolidation.plans import Plan, Shown, Step
-from memconsole.checking.entries import named_by
-from memconsole.claims import filing
-from memconsole.claims.compare import Support, Verdict, compare, one_edit_each
-from memconsole.claims.grading import Finding
-from memconsole.claims.keywords import keywords
-from memconsole.claims.split import Claim, facts, split
-from memconsole.core import ranking
 from memconsole.core.notes import Note
-from memconsole.core.searcher import Searcher
 from memconsole.core.text import HEADING_SEPARATOR, split_heading, text_digest
 from memconsole.core.vocabulary import Reason, State
+from memconsole.engine.ask import ranking
+from memconsole.engine.ask.grading import Finding
+from memconsole.engine.ask.searcher import Searcher
+from memconsole.engine.follow.compare import Support, Verdict, compare, one_edit_each
+from memconsole.files.checking.entries import named_by
 from memconsole.probes.models import Probe, Status
 from memconsole.probes.moves import Move
 from memconsole.store import quarantine, search
 from memconsole.store.change import Change, Exit
 from memconsole.store.models import Entry, Memory
 from memconsole.store.writes import Write, heirs_of
+from memconsole.text import filing
+from memconsole.text.keywords import keywords
+from memconsole.text.split import Claim, facts, split
 
 # How many of the new state's memories are searched for each claim of one that left.
 NEIGHBOURS = 5

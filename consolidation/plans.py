@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from consolidation.models import GateVerdict, Proposal
-from memconsole.claims.grading import Finding
+from memconsole.engine.ask.grading import Finding
 from memconsole.probes.moves import Move
 from memconsole.store.change import Change
 

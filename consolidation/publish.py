@@ -10,8 +10,6 @@ from consolidation import reverts
 from consolidation.models import Run, RunKind, TightCluster
 from consolidation.plans import Plan
 from consolidation.proposers.combined import Proposed
-from memconsole.claims.split import split
-from memconsole.claims.words import overlap
 from memconsole.core.vocabulary import Actor, Reason
 from memconsole.probes import writing
 from memconsole.probes.landing import land
@@ -20,6 +18,8 @@ from memconsole.probes.moves import Move
 from memconsole.store.change import Change
 from memconsole.store.commit import Audited, check_unchanged, link_exceptions
 from memconsole.store.models import Changeset, Dispute, Memory, Space
+from memconsole.text.split import split
+from memconsole.text.words import overlap
 
 _REASONS: dict[str, Reason] = {
     RunKind.CONSOLIDATION: Reason.CONSOLIDATION,

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from consolidation.plans import ProposalReport, Step
 from consolidation.proposers import rewrites
-from memconsole.claims.split import split
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import split_heading, text_digest, with_heading
 from memconsole.store.llm import Llm
+from memconsole.text.split import split
 
 ROUNDS = 2
 

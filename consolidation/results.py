@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from consolidation.plans import Plan
-from memconsole.core.searcher import Searcher
 from memconsole.core.text import plural, tokens_in
 from memconsole.core.vocabulary import Reason
+from memconsole.engine.ask.searcher import Searcher
 
 # For each reason, what happened to one memory and to several.
 _DONE: dict[str, tuple[str, str]] = {

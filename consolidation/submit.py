@@ -14,9 +14,9 @@ from memconsole.core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from memconsole.core.notes import Note, check_count, check_observed, check_time
 from memconsole.core.operations import Operation, check_changeset
 from memconsole.core.vocabulary import Actor, Mode, Reason, State
-from memconsole.screening import secrets
 from memconsole.store import clock, spaces
 from memconsole.store.models import Changeset, Entry, Memory, Ruling, Space
+from memconsole.text.screening import secrets
 
 CLOCK_SKEW = timedelta(minutes=5)
 _OUT = (State.SUPERSEDED, State.RETIRED)

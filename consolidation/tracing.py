@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from memconsole.claims.compare import compare_passage
-from memconsole.claims.grading import Finding
-from memconsole.claims.rules import drawn_from
-from memconsole.claims.split import Claim, facts
-from memconsole.claims.statements import reported
 from memconsole.core import speakers
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
+from memconsole.engine.ask.grading import Finding
+from memconsole.engine.follow.compare import compare_passage
+from memconsole.engine.follow.rules import drawn_from
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory
+from memconsole.text.split import Claim, facts
+from memconsole.text.statements import reported
 
 
 class Tracer:

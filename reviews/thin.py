@@ -2,13 +2,13 @@
 
 from django.db.models import QuerySet
 
-from memconsole.claims.compare import Verdict, compare
-from memconsole.claims.split import Claim, split
-from memconsole.claims.words import overlap
 from memconsole.core.vocabulary import Authority, MemoryType, State, Tier
+from memconsole.engine.follow.compare import Verdict, compare
 from memconsole.store import spaces
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
+from memconsole.text.split import Claim, split
+from memconsole.text.words import overlap
 from reviews.models import Assessed, ThinMark
 
 REASONS = {

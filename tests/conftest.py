@@ -8,8 +8,8 @@ from django.core.cache import cache
 from django.test import TransactionTestCase
 from hypothesis import settings
 
-from memconsole.checking.run import LocalJudge
 from memconsole.core.vocabulary import Mode
+from memconsole.files.checking.run import LocalJudge
 from memconsole.launcher import servers
 from memconsole.launcher.home import Home
 from memconsole.launcher.supervisor import Supervisor

@@ -3,12 +3,12 @@ from datetime import UTC, datetime, timedelta
 from django.db import connection, transaction
 
 from consolidation import explain, runs, submit
-from memconsole.actions.recall import recall
-from memconsole.actions.remember import remember
 from memconsole.core.notes import Citation, Note
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.evaluation import measuring, reports
+from memconsole.recalling.recall import recall
+from memconsole.remembering.remember import remember
 from memconsole.store import clock
 from memconsole.store.models import Memory
 from reviews import decisions, queues

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from random import Random
 
-from memconsole.claims.excerpts import excerpt
-from memconsole.claims.split import Claim, split
 from memconsole.ml.words import WORD
+from memconsole.text.excerpts import excerpt
+from memconsole.text.split import Claim, split
 from training.records import CHANGED, OMITTED, OPEN, SAID, Edit, Label, Record
 
 # How often each thing is done to a record.

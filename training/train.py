@@ -1,8 +1,6 @@
 """Trains the judge's adapter, on two cores or a GPU: python -m training.train [OUTSIDE_TEXT ...]"""
 
 import argparse
-import math
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,23 +8,20 @@ from pathlib import Path
 from random import Random
 
 import torch
-from safetensors.torch import save_file
 from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn import functional
 
-from memconsole.ml.deberta import Weighted
-from memconsole.ml.judge import ADAPTER, JUDGE
-from memconsole.ml.marker import HINTS, Encoded, Marker
+from memconsole.ml.judge import ADAPTER
+from memconsole.ml.marker import Encoded, Marker
 from memconsole.ml.turns import batches_by_length
-from training import records
+from training import records, tuning
 from training.examples import example
 from training.records import CHANGED, OMITTED, OPEN, SAID, Record
+from training.tuning import BATCH_TOKENS
 
 RANK = 32
-LEARNING_RATE, FRESH_LEARNING_RATE = 5e-4, 2e-3  # the second is for the hints and the head, which start from nothing
-WARM_UP = 0.04
-BATCH_TOKENS, LONGEST = 1_280, 448
+LONGEST = 448
 # In these, both sides have the same words, bound otherwise. That is slow to learn, so a pass has them twice.
 HARD = ("binding", "order", "moves")
 CLASSES = {SAID: 0, OMITTED: 1, CHANGED: 2, OPEN: -100}
@@ -37,35 +32,6 @@ class Example:
     encoded: Encoded
     classes: Tensor  # for each word
     units: Tensor  # its claim or heading
-
-
-class Adapted(Weighted):
-    """A frozen matrix with its low-rank change beside it."""
-
-    def __init__(self, frozen: Weighted, down: Tensor, up: Tensor) -> None:
-        super().__init__(frozen.weight, frozen.bias)
-        self.down, self.up = down, up
-
-    def __call__(self, given: Tensor) -> Tensor:
-        rows = given.flatten(0, -2)
-        changed = super().__call__(rows).addmm_(rows @ self.down.to(rows).T, self.up.to(rows).T)
-        return changed.unflatten(0, given.shape[:-1])
-
-
-def untrained() -> Marker:
-    adapter: dict[str, Tensor] = {}
-    marker = Marker(JUDGE.fetch(), adapter)
-    width = marker.base.config["hidden_size"]
-    fresh = {"hints": torch.zeros(HINTS, width), "head.weight": torch.zeros(3, width)}
-    fresh["head.bias"] = torch.tensor([2.0, 0.0, -1.0])
-    for key, number, name in marker.tuned():
-        outputs, inputs = marker.base.layers[number][name].weight.shape
-        fresh |= {f"{key}.down": torch.randn(RANK, inputs) / math.sqrt(inputs), f"{key}.up": torch.zeros(outputs, RANK)}
-    adapter |= {key: tensor.to(marker.base.device).requires_grad_() for key, tensor in fresh.items()}
-    for key, number, name in marker.tuned():
-        layer = marker.base.layers[number]
-        layer[name] = Adapted(layer[name], adapter[f"{key}.down"], adapter[f"{key}.up"])
-    return marker
 
 
 def batches(marker: Marker, chosen: Sequence[Record], random: Random) -> list[list[Example]]:
@@ -121,28 +87,11 @@ def report(marker: Marker, held_out: list[list[Example]]) -> str:
 
 
 def train(chosen: Sequence[Record], passes: int, out: Path) -> None:
-    random, started = Random(0), time.monotonic()
-    torch.manual_seed(0)
-    marker = untrained()
+    marker, random = tuning.untrained(RANK, [2.0, 0.0, -1.0]), Random(0)
     held_out = batches(marker, [record for record in chosen if record.is_held_out], Random(1))
-    low_rank = [tensor for key, tensor in marker.adapter.items() if key[0].isdigit()]
-    fresh = [tensor for key, tensor in marker.adapter.items() if not key[0].isdigit()]
-    optimiser = torch.optim.AdamW([{"params": low_rank}, {"params": fresh}], betas=(0.9, 0.98), fused=True)
     taught = [record for record in chosen if not record.is_held_out]
-    for number in range(passes):
-        steps = batches(marker, taught + [record for record in taught if record.source in HARD], random)
-        for step, batch in enumerate(steps):
-            done = (number + (step + 1) / len(steps)) / passes
-            for group, rate in zip(optimiser.param_groups, (LEARNING_RATE, FRESH_LEARNING_RATE), strict=True):
-                group["lr"] = rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-            loss_of(marker, batch).backward()
-            torch.nn.utils.clip_grad_norm_(marker.adapter.values(), 0.1)
-            optimiser.step()
-            optimiser.zero_grad()
-            if step % 100 == 0:
-                print(f"{done:.0%} after {time.monotonic() - started:,.0f} s", flush=True)
-        print(f"Pass {number + 1}, {report(marker, held_out)}", flush=True)
-        save_file({key: tensor.detach().half().cpu() for key, tensor in marker.adapter.items()}, out)
+    taught += [record for record in taught if record.source in HARD]
+    tuning.tune(marker, passes, lambda: batches(marker, taught, random), loss_of, lambda: report(marker, held_out), out)
 
 
 def main() -> None:

@@ -10,17 +10,17 @@ import numpy as np
 from consolidation.models import Outcome, Proposal, RunKind, TightCluster
 from consolidation.proposers import routines
 from consolidation.proposers.settled import Settled
-from memconsole.claims.tokens import is_english
 from memconsole.core import limits, speakers
 from memconsole.core.errors import NotFound
 from memconsole.core.notes import check_count
 from memconsole.core.operations import Op
-from memconsole.core.ranking import Document
 from memconsole.core.text import plural, split_heading, tokens_in
 from memconsole.core.vocabulary import Protection, Reason, State, Tier
+from memconsole.engine.ask.ranking import Document
 from memconsole.store import search
 from memconsole.store.cache import Models
 from memconsole.store.models import Dispute, Space, Succession
+from memconsole.text.tokens import is_english
 
 RELATED = 0.6  # cosine with the cluster's first memory
 # The gate reads each claim against the others, and a long memory ranks lower for each of its claims.

@@ -20,9 +20,9 @@ from consolidation.proposers.nominees import Likeness, Pair, closest, nominate
 from consolidation.proposers.settled import Settled
 from consolidation.proposers.verdicts import Opinions
 from memconsole.core.operations import Op, Operation
-from memconsole.core.ranking import Document
-from memconsole.core.searcher import Searcher
 from memconsole.core.text import plural
+from memconsole.engine.ask.ranking import Document
+from memconsole.engine.ask.searcher import Searcher
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm
 from memconsole.store.models import Dispute, Memory, Space

@@ -6,17 +6,17 @@ from uuid import UUID
 
 from consolidation.proposers.nominees import Likeness, Pair, closest
 from consolidation.proposers.verdicts import Opinions
-from memconsole.claims import updates
-from memconsole.claims.split import Claim, facts
-from memconsole.claims.statements import without_speaker
-from memconsole.cleaning import relations, series
 from memconsole.conversation.dates import without_dates
 from memconsole.core import speakers
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Authority, ConflictPolicy, MemoryType, Reason
+from memconsole.engine.propose import series
+from memconsole.engine.relate import relations, updates
 from memconsole.store.cache import Models
 from memconsole.store.entities import Aliases
 from memconsole.store.models import Dispute, Memory
+from memconsole.text.split import Claim, facts
+from memconsole.text.statements import without_speaker
 
 # An LLM's word settles a conflict only if the judge finds this much of a contradiction too.
 CONTRADICTS = 0.9

@@ -6,13 +6,13 @@ from uuid import UUID
 
 from consolidation.proposers.nominees import Likeness
 from consolidation.proposers.settled import Settled
-from memconsole.claims import updates
-from memconsole.claims.split import Claim, facts
-from memconsole.cleaning import repeats
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import MemoryType, Protection
+from memconsole.engine.propose import repeats
+from memconsole.engine.relate import updates
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory
+from memconsole.text.split import Claim, facts
 
 
 def folds(alike: list[Likeness], models: Models, settled: Settled, *, staying: set[UUID]) -> list[Operation]:

@@ -3,11 +3,11 @@
 from uuid import UUID
 
 from consolidation.proposers.nominees import Pair
-from memconsole.claims.contradiction import RANKED_CLAIMS
-from memconsole.claims.exceptions import is_exception
-from memconsole.claims.split import split
 from memconsole.core.vocabulary import MemoryType
+from memconsole.engine.relate.contradiction import RANKED_CLAIMS
+from memconsole.engine.relate.exceptions import is_exception
 from memconsole.store.models import Memory
+from memconsole.text.split import split
 
 
 def find(pairs: list[Pair], memories: dict[UUID, Memory]) -> list[Pair]:

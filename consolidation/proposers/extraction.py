@@ -10,16 +10,16 @@ from uuid import UUID
 from pydantic import Field
 
 from consolidation.proposers.wording import usable
-from memconsole.claims import classes
-from memconsole.claims.split import Claim
-from memconsole.claims.statements import reported
-from memconsole.claims.words import overlap
 from memconsole.core import speakers
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Authority, EventKind, MemoryType, Priority, Tier
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.store.models import Event, Memory
+from memconsole.text import classes
+from memconsole.text.split import Claim
+from memconsole.text.statements import reported
+from memconsole.text.words import overlap
 
 EVENTS_PER_RUN = 500
 # A small model's context holds about this much beside the instructions. The end of a task says how it went.

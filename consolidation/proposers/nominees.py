@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from itertools import compress
 from uuid import UUID
 
-from memconsole.claims.keywords import keywords
-from memconsole.claims.split import Claim, facts, split
-from memconsole.claims.statements import are_of_two_people
-from memconsole.cleaning import neighbours
-from memconsole.core.ranking import Document, Query
-from memconsole.core.searcher import Searcher
+from memconsole.engine.ask.ranking import Document, Query
+from memconsole.engine.ask.searcher import Searcher
+from memconsole.engine.propose import neighbours
 from memconsole.store.cache import Models
 from memconsole.store.entities import Aliases
 from memconsole.store.models import Memory
+from memconsole.text.keywords import keywords
+from memconsole.text.split import Claim, facts, split
+from memconsole.text.statements import are_of_two_people
 
 Pair = tuple[UUID, UUID]
 

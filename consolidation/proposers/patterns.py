@@ -8,8 +8,8 @@ from consolidation.models import Proposal
 from consolidation.proposers.nominees import Pair
 from consolidation.proposers.wording import usable
 from memconsole.core.operations import Op, Operation
-from memconsole.core.ranking import Document
 from memconsole.core.vocabulary import MemoryType
+from memconsole.engine.ask.ranking import Document
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.store.models import Memory

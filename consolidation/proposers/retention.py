@@ -8,14 +8,14 @@ from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from memconsole.claims import classes
-from memconsole.claims.condense import condense
-from memconsole.claims.split import facts
 from memconsole.core import limits
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Authority, MemoryType, Priority, Reason, State, Tier
 from memconsole.store import clock, strength
 from memconsole.store.models import Dispute, Evidence, Memory, Space
+from memconsole.text import classes
+from memconsole.text.condense import condense
+from memconsole.text.split import facts
 
 # The uses that earn each tier. They count double for what a user said, as against a document or the agent.
 USES_FOR = {Tier.DURABLE: 6, Tier.CANDIDATE: 3, Tier.EPISODIC: 1}

@@ -9,8 +9,8 @@ from pydantic import Field
 from consolidation.proposers import clusters
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import split_heading, tokens_in, with_heading
-from memconsole.screening import secrets
 from memconsole.store.llm import Llm, ReplySchema, Task
+from memconsole.text.screening import secrets
 
 # A rewrite that saves less is not worth the risk that the judge has missed something.
 LEAST_SAVED = 0.1

@@ -8,11 +8,11 @@ from uuid import UUID
 import numpy as np
 
 from consolidation.proposers.settled import Settled
-from memconsole.cleaning import series
-from memconsole.cleaning.series import LogLine, Series
 from memconsole.core.operations import Op, Operation
-from memconsole.core.ranking import Document
 from memconsole.core.vocabulary import Protection, Reason, State
+from memconsole.engine.ask.ranking import Document
+from memconsole.engine.propose import series
+from memconsole.engine.propose.series import LogLine, Series
 from memconsole.store import search
 from memconsole.store.cache import Models
 from memconsole.store.models import Space, Succession

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from consolidation.proposers.settled import Settled
-from memconsole.claims import updates
 from memconsole.core.operations import Op, Operation
-from memconsole.core.searcher import Searcher
 from memconsole.core.vocabulary import Reason, State
+from memconsole.engine.ask.searcher import Searcher
+from memconsole.engine.relate import updates
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
 from memconsole.store.writes import heirs_of

@@ -1,9 +1,9 @@
 """The first check on a text that an LLM wrote. The gate does the rest."""
 
-from memconsole.claims.words import content
 from memconsole.core.text import clean, text_digest
-from memconsole.screening import secrets
 from memconsole.store.models import Memory
+from memconsole.text.screening import secrets
+from memconsole.text.words import content
 
 FEWEST_WORDS = 2
 LONGEST_CHARS = 600

@@ -8,9 +8,9 @@ from ninja import Router
 from pydantic import Field
 
 from memconsole.access.models import KeyRole
-from memconsole.actions import tidying
 from memconsole.api import replies
 from memconsole.api.common import PAGE, Body, Json, open_space, parse_cursor
+from memconsole.changing import tidying
 
 router = Router()
 

@@ -13,12 +13,12 @@ from ninja.utils import contribute_operation_callback
 
 from memconsole.access import keys, receipts
 from memconsole.access.models import Key, KeyRole
-from memconsole.actions.inputs import Body, ScopeIn
-from memconsole.actions.jobs import job
 from memconsole.api.replies import Job
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput, NotFound
 from memconsole.core.text import clean
+from memconsole.schemas.inputs import Body, ScopeIn
+from memconsole.schemas.jobs import job
 from memconsole.store.models import Space
 
 __all__ = ["Body", "ScopeIn"]

@@ -7,8 +7,8 @@ from ninja.security import HttpBearer
 
 from memconsole.access import keys
 from memconsole.access.models import Key
-from memconsole.actions.inputs import faults
 from memconsole.core.errors import InvalidInput, UserError
+from memconsole.schemas.inputs import faults
 
 
 class KeyAuth(HttpBearer):

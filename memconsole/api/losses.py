@@ -8,16 +8,16 @@ from ninja import Router
 from consolidation import submit
 from consolidation.models import ErasurePolicy
 from memconsole.access.models import KeyRole
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Extent, Target
-from memconsole.actions.inputs import Body
 from memconsole.api import replies
 from memconsole.api.common import Json, job_route, key_of, one, open_space, page
 from memconsole.api.memories import change
 from memconsole.api.runs import RunIn
 from memconsole.core.errors import InvalidInput
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Extent, Target
 from memconsole.health import alerts, deletions
 from memconsole.health.models import Alert
+from memconsole.schemas.inputs import Body
 
 router = Router()
 

@@ -12,15 +12,16 @@ from pydantic import Field
 
 from consolidation import submit
 from memconsole.access.models import KeyRole
-from memconsole.actions import events, versions
-from memconsole.actions.inputs import OwnProbeIn, SourceIn
-from memconsole.actions.remember import pin, remember
 from memconsole.api import replies
 from memconsole.api.common import Body, Json, ScopeIn, idempotent, job_route, key_of, one, open_space, page
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, OwnProbe
 from memconsole.core.vocabulary import EventKind, MemoryType, Priority, Protection, Role, State, TaskOutcome, Tier
+from memconsole.recalling import versions
+from memconsole.remembering import events
+from memconsole.remembering.remember import pin, remember
+from memconsole.schemas.inputs import OwnProbeIn, SourceIn
 from memconsole.store import entities, spaces, strength
 from memconsole.store.models import Entry, Memory, Space
 

@@ -6,11 +6,11 @@ from django.http import HttpRequest
 from ninja import Router
 
 from memconsole.access.models import KeyRole
-from memconsole.actions import probing
-from memconsole.actions.inputs import ProbeIn
 from memconsole.api import replies
 from memconsole.api.common import Json, idempotent, key_of, one, open_space, page
 from memconsole.probes.models import Probe, Status
+from memconsole.remembering import probing
+from memconsole.schemas.inputs import ProbeIn
 
 router = Router()
 

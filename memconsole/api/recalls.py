@@ -8,12 +8,12 @@ from ninja import Router
 from pydantic import Field
 
 from memconsole.access.models import KeyRole
-from memconsole.actions.context import context
-from memconsole.actions.filters import Filters
-from memconsole.actions.recall import described, recall
 from memconsole.api import replies
 from memconsole.api.common import Body, Json, ScopeIn, key_of, open_space
 from memconsole.core import limits
+from memconsole.recalling.context import context
+from memconsole.recalling.filters import Filters
+from memconsole.recalling.recall import described, recall
 
 router = Router()
 

@@ -10,13 +10,14 @@ from pydantic import Field
 
 from consolidation import submit
 from memconsole.access.models import KeyRole
-from memconsole.actions import changes, jobs
-from memconsole.actions.inputs import SourceIn
 from memconsole.api import replies
 from memconsole.api.common import Body, Json, job_route, key_of, one, open_space, page
+from memconsole.changing import changes
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.operations import Op, Operation
+from memconsole.schemas import jobs
+from memconsole.schemas.inputs import SourceIn
 from memconsole.store.models import Memory, Space
 
 router = Router()

@@ -5,11 +5,11 @@ from ninja import Router
 
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
-from memconsole.actions import deleting
 from memconsole.api import replies
 from memconsole.api.common import PAGE, Body, Json, key_of, open_space, page, parse_cursor
 from memconsole.core.errors import Conflict
 from memconsole.core.vocabulary import ConflictPolicy, Mode
+from memconsole.erasure import deleting
 from memconsole.evaluation import admission
 from memconsole.store import spaces
 from memconsole.store.models import Changeset, Space

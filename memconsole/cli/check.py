@@ -51,8 +51,8 @@ def check(
     html: Annotated[Path | None, _file("--html", "Also write the report as one HTML page.")] = None,
 ) -> None:
     """Show what a rewrite of memory files lost. Needs no server. Exits with 1 if the check fails."""
-    from memconsole.checking import accepted, inputs, machine, page, run, terminal
-    from memconsole.checking.policy import CheckPolicy
+    from memconsole.files.checking import accepted, inputs, machine, page, run, terminal
+    from memconsole.files.checking.policy import CheckPolicy
 
     policy = CheckPolicy.parse(fail_on, topics=topics, tolerate=tolerate)
     before, after = inputs.sources(paths, git, exclude or ())

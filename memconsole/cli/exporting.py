@@ -11,7 +11,7 @@ import typer
 
 from memconsole.cli.common import SpaceOption, connect, printable
 from memconsole.core.errors import InvalidInput, naming_file
-from memconsole.formats.writers import Export
+from memconsole.files.formats.writers import Export
 
 
 def export(
@@ -28,8 +28,8 @@ def export(
 ) -> None:
     """Write out the whole space in a form that import reads, or its memories, or its probes."""
     connect()
-    from memconsole.actions.transfer.export import export, folder
     from memconsole.store import spaces
+    from memconsole.transfer.export import export, folder
 
     suffix = output.suffix.lower().replace(".yml", ".yaml") if output else ""
     kind = kind or next((known for known in Export if known.suffix == suffix != Export.FOLDER.suffix), Export.SPACE)

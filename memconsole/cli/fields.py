@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from memconsole.formats.mapping import PARTS, DateOrder, FieldMap
+from memconsole.files.formats.mapping import PARTS, DateOrder, FieldMap
 
 
 def _holding(what: str) -> Any:

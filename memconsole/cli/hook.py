@@ -61,7 +61,7 @@ def git(
     ] = None,
 ) -> None:
     """Judge what is staged, or a push. Exits with 1 if memory would be lost."""
-    from memconsole.checking import terminal
+    from memconsole.files.checking import terminal
     from memconsole.guard import commits
 
     with stages() as progress:
@@ -126,7 +126,7 @@ def allow(
 @app.command()
 def log(count: Annotated[int, typer.Option("-n", min=1, help="How many records.")] = 20) -> None:
     """List what the guard stopped, let through and found lost, the latest first."""
-    from memconsole.checking.shown import one_line
+    from memconsole.files.checking.shown import one_line
 
     records = Journal(Home.find()).records()[:count]
     for record in records:
@@ -146,8 +146,8 @@ def restore(
     dry_run: writeback.DryRun = False,
 ) -> None:
     """Put back what the files have lost since the version that a record saved."""
-    from memconsole.checking.versions import Side
-    from memconsole.formats.folders import File
+    from memconsole.files.checking.versions import Side
+    from memconsole.files.formats.folders import File
 
     journal = Journal(Home.find())
     found, top = journal.find(record) if record else _last_loss(journal), Path("/")

@@ -13,8 +13,8 @@ from memconsole.core.errors import Conflict, NotFound, naming_file
 from memconsole.core.text import plural
 
 if TYPE_CHECKING:
-    from memconsole.actions.imports.models import Import
-    from memconsole.actions.load import Loaded
+    from memconsole.loading.imports.models import Import
+    from memconsole.loading.load import Loaded
 
 NOTES_SHOWN = 5
 SHOWN_CHARS = 100
@@ -40,9 +40,10 @@ def import_(
 ) -> None:
     """Import a file or folder. The space is created if it is new."""
     connect()
-    from memconsole.actions import load, probe_files
-    from memconsole.formats import folders, handwritten
+    from memconsole.files.formats import folders, handwritten
+    from memconsole.loading import load
     from memconsole.store import spaces
+    from memconsole.transfer import probe_files
 
     spaces.check_name(space)
     if _is_archive(path):
@@ -69,7 +70,7 @@ def import_(
 
 
 def _is_archive(path: Path) -> bool:
-    from memconsole.formats import archive
+    from memconsole.files.formats import archive
 
     with naming_file("read", path):
         if not path.is_file():  # a pipe can be read only once
@@ -79,8 +80,8 @@ def _is_archive(path: Path) -> bool:
 
 
 def _restore(path: Path, space: str, dry_run: bool) -> None:
-    from memconsole.actions.transfer import restore
-    from memconsole.actions.transfer.survey import Survey
+    from memconsole.transfer import restore
+    from memconsole.transfer.survey import Survey
 
     restore.check_room(space)
     with path.open("rb") as stream:
@@ -92,7 +93,7 @@ def _restore(path: Path, space: str, dry_run: bool) -> None:
 
 
 def _preview(space: str, reading: "Loaded") -> Counter[str]:
-    from memconsole.actions import load
+    from memconsole.loading import load
 
     fates = load.preview(space, reading)
     for parsed in reading.parsed:
@@ -130,7 +131,7 @@ def _account(reading: "Loaded", outcomes: Counter[str], dry_run: bool) -> None:
 
 
 def _report(record: "Import", *, wait: bool) -> None:
-    from memconsole.actions.imports import reports
+    from memconsole.loading.imports import reports
 
     run = reports.start_report(record)
     say(f"The first report will be at {link('import-report', record.space.name, record.id)}", error=True)
@@ -149,7 +150,7 @@ def undo_import(
 ) -> None:
     """Take back a whole import, and keep what was written since."""
     connect()
-    from memconsole.actions.imports import undoing
+    from memconsole.loading.imports import undoing
     from memconsole.store import spaces
 
     made = spaces.find(space).imports.order_by("id")

@@ -12,7 +12,7 @@ from memconsole.core.text import plural
 def demo(space: Annotated[str, typer.Option(help="The name of the new space.")] = "demo") -> None:
     """Replay sixty days of an invented agent's life through the real pipeline."""
     connect()
-    from memconsole.actions.demo import replay
+    from memconsole.demo import replay
 
     created = replay.create(space)
     with Progress(console=progress_console, transient=True, disable=not progress_console.is_terminal) as progress:

@@ -10,7 +10,7 @@ from memconsole.cli import exporting
 from memconsole.cli.common import connect, say
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural
-from memconsole.formats.writers import Export
+from memconsole.files.formats.writers import Export
 
 app = typer.Typer(help="Rename and delete spaces.", no_args_is_help=True)
 
@@ -39,7 +39,7 @@ def delete(
 ) -> None:
     """Delete a space and all that it holds, for good. It offers an export first, and asks for the name."""
     connect()
-    from memconsole.actions.deleting import delete_space
+    from memconsole.erasure.deleting import delete_space
     from memconsole.store import spaces
 
     space, asks = spaces.find(name), confirm is None

@@ -9,7 +9,7 @@ from memconsole.cli import fields
 from memconsole.cli.common import OPERATOR, SpaceOption, connect, follow, link, say
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput, UserError
-from memconsole.formats.mapping import FieldMap
+from memconsole.files.formats.mapping import FieldMap
 
 if TYPE_CHECKING:
     from consolidation.models import Run
@@ -38,7 +38,7 @@ def sync(
     from django.db import connection
 
     from consolidation import submit
-    from memconsole.actions import sync
+    from memconsole.loading import sync
     from memconsole.store import spaces
     from memconsole.store.models import Space
 
@@ -84,8 +84,8 @@ def sync(
 
 
 def _replay(path: Path, name: str, mapping: FieldMap) -> bool:
-    from memconsole.actions import sync
-    from memconsole.checking import git
+    from memconsole.files.checking import git
+    from memconsole.loading import sync
 
     commits = git.history(path)
     # A wrong path or field fails here, and does not pass for a history in which no commit can be read.

@@ -10,9 +10,9 @@ from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural
 
 if TYPE_CHECKING:
-    from memconsole.checking.statements import PlacedClaim
-    from memconsole.checking.versions import Side
-    from memconsole.writeback.saving import Edit
+    from memconsole.files.checking.statements import PlacedClaim
+    from memconsole.files.checking.versions import Side
+    from memconsole.files.writeback.saving import Edit
 
 QUOTED_CHARS = 160
 
@@ -30,7 +30,7 @@ def restore(
     dry_run: DryRun = False,
 ) -> None:
     """Put what a rewrite lost back into AFTER, and keep what was added. Needs no server."""
-    from memconsole.checking import inputs
+    from memconsole.files.checking import inputs
 
     if git and ".." in git:
         raise InvalidInput("--git takes one revision here, since the files are restored as they are now.")
@@ -40,9 +40,9 @@ def restore(
 
 def put_back(before: "Side", after: "Side", paths: list[Path], only: list[str], *, dry_run: bool) -> None:
     """`paths` ends with the path of `after`."""
-    from memconsole.checking import accepted, inputs, run
-    from memconsole.checking.report import headline
-    from memconsole.writeback import restoring, saving
+    from memconsole.files.checking import accepted, inputs, run
+    from memconsole.files.checking.report import headline
+    from memconsole.files.writeback import restoring, saving
 
     with stages() as progress:
         report = run.check(before, after, with_new=False, progress=progress)
@@ -74,9 +74,9 @@ def tidy(
     exclude: Exclude = None,
 ) -> None:
     """Drop repeats and outdated facts, and roll up routine logs. Prints a diff. Needs no server."""
-    from memconsole.checking import inputs
-    from memconsole.checking.shown import one_line
-    from memconsole.writeback import saving, tidying
+    from memconsole.files.checking import inputs
+    from memconsole.files.checking.shown import one_line
+    from memconsole.files.writeback import saving, tidying
 
     source = inputs.source(path, exclude=exclude or ())
     with stages() as progress:
@@ -97,7 +97,7 @@ def tidy(
 
 
 def _write(edits: list["Edit"], *, is_dry: bool) -> bool:
-    from memconsole.writeback import saving
+    from memconsole.files.writeback import saving
 
     if is_dry:
         for edit in edits:
@@ -109,7 +109,7 @@ def _write(edits: list["Edit"], *, is_dry: bool) -> bool:
 
 
 def _quoted(statement: "PlacedClaim") -> str:
-    from memconsole.checking.shown import one_line
-    from memconsole.screening import secrets
+    from memconsole.files.checking.shown import one_line
+    from memconsole.text.screening import secrets
 
     return f"{one_line(statement.file)}:{statement.line} {one_line(secrets.mask(statement.claim.text), QUOTED_CHARS)}"

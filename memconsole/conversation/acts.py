@@ -13,10 +13,10 @@ from importlib.resources import files
 
 import numpy as np
 
-from memconsole.claims import verbs
-from memconsole.claims.compare import Judge
-from memconsole.claims.tokens import parts_of_speech
+from memconsole.engine.follow.compare import Judge
 from memconsole.ml import embedder
+from memconsole.text import verbs
+from memconsole.text.tokens import parts_of_speech
 
 # Kernel ridge regression. These and the thresholds were chosen on the sentences in tests/conversation/test_acts.py.
 SHARPNESS, RIDGE = 2.0, 0.3

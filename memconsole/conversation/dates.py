@@ -7,8 +7,8 @@ from dateutil.relativedelta import relativedelta
 from lemminflect import getInflection
 from text_to_num import alpha2digit
 
-from memconsole.claims import lexicon
-from memconsole.claims.tokens import CODE_SPAN, parts_of_speech, tokenize
+from memconsole.text import lexicon
+from memconsole.text.tokens import CODE_SPAN, parts_of_speech, tokenize
 
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _DAYS_AWAY = {

@@ -2,9 +2,9 @@
 
 import re
 
-from memconsole.claims import lexicon
-from memconsole.claims.tokens import tokenize
-from memconsole.claims.words import content
+from memconsole.text import lexicon
+from memconsole.text.tokens import tokenize
+from memconsole.text.words import content
 
 _REASON = r"(?:since|because|as|given(?: that)?|now that|seeing (?:as|that)|considering(?: that)?|although|though)"
 _CLAUSE = r"(?:I|we|my|our)\b"

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from memconsole.claims.split import Claim, located
-from memconsole.claims.tokens import Kind, tokenize
 from memconsole.core.text import split_heading
+from memconsole.text.split import Claim, located
+from memconsole.text.tokens import Kind, tokenize
 
 # Prose is wrapped at about 72 columns. A log's line that is shorter was not wrapped.
 WRAPPED_CHARS = 60

@@ -9,12 +9,6 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import groupby
 
-from memconsole.claims import classes, lexicon
-from memconsole.claims.compare import Judge
-from memconsole.claims.split import SENTENCE_WORDS, Claim
-from memconsole.claims.statements import statement
-from memconsole.claims.tokens import EXACT, UNSPACED, Kind, tokenize
-from memconsole.claims.words import content, shared
 from memconsole.conversation import acts, questions
 from memconsole.conversation.acts import Act, Scores
 from memconsole.conversation.dates import with_dates
@@ -22,6 +16,12 @@ from memconsole.conversation.sentences import Sentence, sentences
 from memconsole.core import speakers
 from memconsole.core.text import HEADING_SEPARATOR, with_heading
 from memconsole.core.vocabulary import Role
+from memconsole.engine.follow.compare import Judge
+from memconsole.text import classes, lexicon
+from memconsole.text.split import SENTENCE_WORDS, Claim
+from memconsole.text.statements import statement
+from memconsole.text.tokens import EXACT, UNSPACED, Kind, tokenize
+from memconsole.text.words import content, shared
 
 # In a longer turn, neighbouring sentences share an episode.
 EPISODES_PER_TURN = 50

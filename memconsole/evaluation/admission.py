@@ -12,7 +12,6 @@ from pydantic import Field
 from consolidation import submit
 from consolidation.models import UNFINISHED
 from consolidation.proposers.retention import MATTERS, RULES
-from memconsole.claims.keywords import keywords
 from memconsole.core.errors import Conflict, ModelUnavailable
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Actor, ActorKind, State, Tier
@@ -21,6 +20,7 @@ from memconsole.evaluation.models import Measurement, Trial, TrialResult
 from memconsole.store import clock, spaces
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.store.models import Memory, Space
+from memconsole.text.keywords import keywords
 
 ADMISSION = Actor(ActorKind.SYSTEM, "admission policy")
 RULES_AT_ONCE = 50

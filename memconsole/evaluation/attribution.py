@@ -10,10 +10,10 @@ from random import Random
 from typing import Any
 from uuid import UUID
 
-from memconsole.claims.grading import grade
 from memconsole.core.errors import Conflict
-from memconsole.core.ranking import Document
 from memconsole.core.text import digest
+from memconsole.engine.ask.grading import grade
+from memconsole.engine.ask.ranking import Document
 from memconsole.evaluation import progress
 from memconsole.evaluation.models import Measurement
 from memconsole.probes import suite

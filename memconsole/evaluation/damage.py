@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from random import Random
 
-from memconsole.claims import lexicon
-from memconsole.claims.split import Claim, split
-from memconsole.claims.statements import statement
-from memconsole.claims.tokens import Kind, Token, is_english, lemma, parts_of_speech, tokenize
-from memconsole.claims.verbs import is_past
 from memconsole.core.text import split_heading
 from memconsole.evaluation.labeller import order_at
+from memconsole.text import lexicon
+from memconsole.text.split import Claim, split
+from memconsole.text.statements import statement
+from memconsole.text.tokens import Kind, Token, is_english, lemma, parts_of_speech, tokenize
+from memconsole.text.verbs import is_past
 
 LONGEST_SENTENCE = 1_000
 NAMES = ("Marlow", "Tamsin", "Okafor", "Lindqvist", "Ferreira", "Nakamura")

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from enum import StrEnum
 
-from memconsole.claims import lexicon
-from memconsole.claims.split import Claim, split
-from memconsole.claims.statements import statement
-from memconsole.claims.tokens import Kind, is_english, parts_of_speech, tokenize
-from memconsole.claims.verbs import is_past, is_plain
+from memconsole.text import lexicon
+from memconsole.text.split import Claim, split
+from memconsole.text.statements import statement
+from memconsole.text.tokens import Kind, is_english, parts_of_speech, tokenize
+from memconsole.text.verbs import is_past, is_plain
 
 
 class Shape(StrEnum):

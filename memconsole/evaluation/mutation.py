@@ -6,11 +6,10 @@ from copy import copy
 from itertools import islice
 from uuid import UUID
 
-from memconsole.claims.split import Claim
 from memconsole.core.errors import Conflict, InvalidInput
-from memconsole.core.searcher import Searcher
 from memconsole.core.text import digest
 from memconsole.core.vocabulary import Actor, ActorKind, ProbeKind, Reason, State, Tier
+from memconsole.engine.ask.searcher import Searcher
 from memconsole.evaluation import progress
 from memconsole.evaluation.damage import Damage, Damaged, damaged
 from memconsole.evaluation.models import Measurement, Mutant, Obstacle
@@ -22,6 +21,7 @@ from memconsole.store import clock, spaces
 from memconsole.store.cache import Models
 from memconsole.store.change import Addition, Change, Exit
 from memconsole.store.models import Memory, Space
+from memconsole.text.split import Claim
 from reviews import decisions
 
 # The sample of each kind is drawn from this many memories, themselves drawn by the seed.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memconsole.core import limits
-from memconsole.formats import folders
+from memconsole.files.formats import folders
 
 Contents = dict[str, bytes]  # by absolute path
 

@@ -9,10 +9,10 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from memconsole.checking import git
 from memconsole.core.errors import InvalidInput, naming_file
+from memconsole.files.checking import git
+from memconsole.files.writeback import saving
 from memconsole.guard import claude_code, watch
-from memconsole.writeback import saving
 
 Settings = dict[str, Any]
 

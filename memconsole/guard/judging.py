@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from memconsole.checking import accepted, fates, inputs, topics, versions
-from memconsole.checking.findings import Comparison
-from memconsole.checking.report import EntryFinding, ReportedClaim, by_gravity, headline
-from memconsole.checking.run import LocalJudge
-from memconsole.checking.shown import detail, one_line
-from memconsole.checking.statements import PlacedClaim
-from memconsole.checking.versions import Side
-from memconsole.claims.compare import Verdict
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import digest, plural
-from memconsole.formats.folders import File
+from memconsole.engine.follow.compare import Verdict
+from memconsole.files.checking import accepted, fates, inputs, topics, versions
+from memconsole.files.checking.findings import Comparison
+from memconsole.files.checking.report import EntryFinding, ReportedClaim, by_gravity, headline
+from memconsole.files.checking.run import LocalJudge
+from memconsole.files.checking.shown import detail, one_line
+from memconsole.files.checking.statements import PlacedClaim
+from memconsole.files.checking.versions import Side
+from memconsole.files.formats.folders import File
 from memconsole.guard.client import JudgeReply, JudgeRequest
 from memconsole.guard.journal import Journal
 from memconsole.guard.policy import GuardPolicy

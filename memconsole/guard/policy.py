@@ -7,15 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from memconsole.checking.report import ReportedClaim
-from memconsole.checking.statements import PlacedClaim
-from memconsole.checking.topics import Topic
-from memconsole.checking.weights import LIMITS
-from memconsole.claims import updates
-from memconsole.claims.compare import Judge, Verdict
-from memconsole.claims.words import wording
-from memconsole.cleaning.neighbours import FLOOR
-from memconsole.cleaning.series import without_times
+from memconsole.engine.follow.compare import Judge, Verdict
+from memconsole.engine.propose.neighbours import FLOOR
+from memconsole.engine.propose.series import without_times
+from memconsole.engine.relate import updates
+from memconsole.files.checking.report import ReportedClaim
+from memconsole.files.checking.statements import PlacedClaim
+from memconsole.files.checking.topics import Topic
+from memconsole.files.checking.weights import LIMITS
+from memconsole.text.words import wording
 
 _TASK = re.compile(r"\[[ xX~-]\] ")
 # An update is looked for in this many of the new sentences that are nearest to where the claim stood.

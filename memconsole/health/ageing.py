@@ -8,9 +8,9 @@ from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import TruncDate
 
 from memconsole.access.pages import COUNTED_AHEAD
-from memconsole.claims import classes
 from memconsole.store import clock, strength
 from memconsole.store.models import Memory, Space
+from memconsole.text import classes
 
 MUCH_USED = 10  # recalls
 FORECAST_DAYS = 730

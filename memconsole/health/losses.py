@@ -6,10 +6,10 @@ from datetime import timedelta
 from django.db.models import BigIntegerField, Case, F, OuterRef, Q, QuerySet, Subquery, Sum, When
 from django.db.models.functions import Coalesce, Length
 
-from memconsole.claims.split import split
 from memconsole.core.vocabulary import CONDENSING, State
 from memconsole.health.models import AlertKind
 from memconsole.store.models import Changeset, Entry, Space
+from memconsole.text.split import split
 
 LEFT = Q(previous_state=State.CURRENT) & ~Q(state=State.CURRENT)
 ENTERED = Q(state=State.CURRENT) & ~Q(previous_state=State.CURRENT)

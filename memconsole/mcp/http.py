@@ -17,10 +17,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
-from memconsole.actions.inputs import faults
 from memconsole.core import limits
 from memconsole.core.errors import Forbidden, UserError
 from memconsole.mcp import server
+from memconsole.schemas.inputs import faults
 
 PATH = "/mcp"
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -16,11 +16,11 @@ from pydantic import ValidationError
 
 from memconsole.access import keys
 from memconsole.access.models import Key, KeyRole
-from memconsole.actions import tidying
-from memconsole.actions.inputs import faults
+from memconsole.changing import tidying
 from memconsole.core.errors import NotFound, UserError
 from memconsole.mcp import schemas
 from memconsole.mcp.tools import TOOLS, Json, Tool
+from memconsole.schemas.inputs import faults
 from memconsole.store import outages
 from memconsole.store.models import Space
 

@@ -8,15 +8,17 @@ from pydantic import AwareDatetime, Field
 from consolidation import submit
 from consolidation.models import Run, RunKind
 from memconsole.access.models import KeyRole
-from memconsole.actions import changes, jobs, probing, tidying
-from memconsole.actions.inputs import Body, OwnProbeIn, ProbeIn, ScopeIn, SourceIn
-from memconsole.actions.recall import described, recall
-from memconsole.actions.remember import remember
+from memconsole.changing import changes, tidying
 from memconsole.core import limits
 from memconsole.core.errors import Conflict, InvalidInput, NotFound
 from memconsole.core.notes import Note, OwnProbe
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Actor, MemoryType, Protection, State
+from memconsole.recalling.recall import described, recall
+from memconsole.remembering import probing
+from memconsole.remembering.remember import remember
+from memconsole.schemas import jobs
+from memconsole.schemas.inputs import Body, OwnProbeIn, ProbeIn, ScopeIn, SourceIn
 from memconsole.store import search
 from memconsole.store.models import Space
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from memconsole.core.ranking import Vector
 from memconsole.core.text import digest
+from memconsole.core.vectors import Vector
 from memconsole.ml import onnx_embedder
 from memconsole.ml.hub import choose, device
 from memconsole.ml.serving import served

@@ -20,21 +20,21 @@ BATCH_TOKENS = 768
 LONGEST = 1_024  # tokens. Callers stay well below it, but for a sentence that goes on for a page.
 
 
-def _load(path: str) -> Any:
+def load(path: str, adapter: Path = ADAPTER) -> Any:
     from safetensors.torch import load_file
 
     from memconsole.ml.marker import Marker
 
-    return Marker(Path(path), load_file(ADAPTER)).merged()
+    return Marker(Path(path), load_file(adapter)).merged()
 
 
-JUDGE = choose("judge_base", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", _load)
+JUDGE = choose("judge_base", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", load)
 
 
 @cache
-def version() -> str:
+def version(adapter: Path = ADAPTER) -> str:
     """Names the base model and the adapter, for caching their results."""
-    return f"{JUDGE.version}+{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:16]}"
+    return f"{JUDGE.version}+{hashlib.sha256(adapter.read_bytes()).hexdigest()[:16]}"
 
 
 def ordered(pair: Pair) -> Pair:

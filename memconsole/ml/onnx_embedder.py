@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from memconsole.core.ranking import Vector
+from memconsole.core.vectors import Vector
 from memconsole.ml.hub import keep_caches_at_home
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, Listener
 
 from memconsole.launcher.home import Home
-from memconsole.ml import embedder, entailment, judge, reranker, serving  # noqa: F401 (they register their functions)
+from memconsole.ml import classifier, embedder, entailment, judge, reranker, serving  # noqa: F401 (they register)
 
 # A burst of requests opens this many connections at once.
 BACKLOG = 256

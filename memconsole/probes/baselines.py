@@ -13,11 +13,11 @@ from typing import NamedTuple
 from django.core.cache import cache
 from redis.exceptions import RedisError
 
-from memconsole.core import ranking
-from memconsole.core.ranking import Corpus, Document, Hit, Query
-from memconsole.core.reach import Cutoffs, cutoff
-from memconsole.core.searcher import Searcher
 from memconsole.core.text import digest
+from memconsole.engine.ask import ranking
+from memconsole.engine.ask.ranking import Corpus, Document, Hit, Query
+from memconsole.engine.ask.reach import Cutoffs, cutoff
+from memconsole.engine.ask.searcher import Searcher
 from memconsole.probes.models import Probe, Status
 from memconsole.probes.running import Runner
 from memconsole.store import clock, search, spaces

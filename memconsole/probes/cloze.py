@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from memconsole.claims import lexicon, verbs
-from memconsole.claims.grading import BLANK
-from memconsole.claims.keywords import keywords
-from memconsole.claims.split import Claim, split
-from memconsole.claims.tokens import UNSPACED, Kind, Token, parts_of_speech, tokenize
 from memconsole.core import limits
 from memconsole.core.text import HEADING_SEPARATOR
+from memconsole.engine.ask.grading import BLANK
+from memconsole.text import lexicon, verbs
+from memconsole.text.keywords import keywords
+from memconsole.text.split import Claim, split
+from memconsole.text.tokens import UNSPACED, Kind, Token, parts_of_speech, tokenize
 
 LONGEST_ANSWER_WORDS = 4
 QUESTION_CHARS = 600

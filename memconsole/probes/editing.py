@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from memconsole.claims.split import Claim
 from memconsole.core import limits
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.core.notes import check_count
@@ -14,6 +13,7 @@ from memconsole.core.vocabulary import Actor
 from memconsole.probes.cloze import gives_away
 from memconsole.probes.models import Probe, ProbeKind, ProbeRevision, Status
 from memconsole.store import clock, spaces
+from memconsole.text.split import Claim
 
 CONTENT_FIELDS = ("kind", "questions", "claims", "answer", "fails_if", "author", "number")
 

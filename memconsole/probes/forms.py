@@ -4,11 +4,11 @@ from typing import Any
 
 from django import forms
 
-from memconsole.claims.split import Claim
 from memconsole.core.errors import InvalidInput
 from memconsole.probes.editing import Content
 from memconsole.probes.models import Probe, ProbeKind
 from memconsole.store.models.choices import choices
+from memconsole.text.split import Claim
 
 
 def _lines(rows: int, **options: Any) -> forms.CharField:

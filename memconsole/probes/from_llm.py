@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from textwrap import shorten
 
-from memconsole.claims.keywords import keywords
-from memconsole.claims.split import Claim, facts
 from memconsole.core.vocabulary import Actor, ActorKind, MemoryType
 from memconsole.probes import cloze, questions
 from memconsole.probes.editing import Content
@@ -14,6 +12,8 @@ from memconsole.store import spaces
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.store.models import Memory
+from memconsole.text.keywords import keywords
+from memconsole.text.split import Claim, facts
 
 AT_ONCE = 100
 # The local model's time goes into reading, so it is shown one sentence and the nearest heading.

@@ -5,8 +5,6 @@ from datetime import timedelta
 from django.db.models import Count, F
 from django.db.models.functions import Lower
 
-from memconsole.claims.keywords import keywords
-from memconsole.claims.split import Claim, facts
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.probes import questions
 from memconsole.probes.editing import Content
@@ -14,6 +12,8 @@ from memconsole.probes.models import Probe
 from memconsole.store import clock, spaces
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
+from memconsole.text.keywords import keywords
+from memconsole.text.split import Claim, facts
 
 AUTHOR = Actor(ActorKind.SYSTEM, "real queries")
 # Twice may be a retry.

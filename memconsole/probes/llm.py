@@ -4,14 +4,14 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memconsole.claims.grading import Result
-from memconsole.claims.keywords import keywords
+from memconsole.engine.ask.grading import Result
 from memconsole.probes.from_llm import author
 from memconsole.probes.models import Probe, ProbeKind
 from memconsole.probes.running import Runner, live
 from memconsole.store import search, spaces
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm, ReplySchema, Task
+from memconsole.text.keywords import keywords
 
 # An answer that is much longer than the expected one has only repeated its context.
 SPARE_WORDS = 25

@@ -4,12 +4,12 @@ from typing import Any
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from memconsole.claims.split import Claim
 from memconsole.core.text import digest
 from memconsole.core.vocabulary import Actor, ActorKind, ProbeKind
 from memconsole.store import clock
 from memconsole.store.models import Changeset, Memory, Scope, Space
 from memconsole.store.models.choices import choices, one_of
+from memconsole.text.split import Claim
 
 
 class Status(StrEnum):

@@ -5,15 +5,15 @@ from difflib import SequenceMatcher
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from memconsole.claims import lexicon
-from memconsole.claims.keywords import keywords
-from memconsole.claims.split import Claim
 from memconsole.core.vocabulary import State, Tier
 from memconsole.probes.models import CHECKS, AskedLlm, Probe
 from memconsole.probes.running import Runner, live
-from memconsole.screening import secrets
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
+from memconsole.text import lexicon
+from memconsole.text.keywords import keywords
+from memconsole.text.screening import secrets
+from memconsole.text.split import Claim
 
 # A question that copies more words in a row, or has more of the claim's words, would find it under any ranking.
 COPIED_WORDS, SHARED = 4, 0.7

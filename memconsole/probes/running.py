@@ -4,18 +4,18 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from uuid import UUID
 
-from memconsole.claims.compare import compare
-from memconsole.claims.grading import Finding, Result, as_query, grade
-from memconsole.claims.split import Claim
-from memconsole.claims.words import overlap
 from memconsole.core.decay import Fading
-from memconsole.core.ranking import Query, within_budget
-from memconsole.core.reach import Reach
-from memconsole.core.searcher import Searcher
+from memconsole.engine.ask.grading import Finding, Result, as_query, grade
+from memconsole.engine.ask.ranking import Query, within_budget
+from memconsole.engine.ask.reach import Reach
+from memconsole.engine.ask.searcher import Searcher
+from memconsole.engine.follow.compare import compare
 from memconsole.probes.models import Probe
 from memconsole.store import search
 from memconsole.store.cache import Models
 from memconsole.store.queries import Asker, Search
+from memconsole.text.split import Claim
+from memconsole.text.words import overlap
 
 # The test for weakness retrieves this many more memories, to stand in for those that it removes.
 SPARE_RESULTS = 10

@@ -7,9 +7,9 @@ from uuid import UUID
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
-from memconsole.claims.grading import Result
 from memconsole.core.decay import Fading
-from memconsole.core.searcher import Searcher
+from memconsole.engine.ask.grading import Result
+from memconsole.engine.ask.searcher import Searcher
 from memconsole.probes import baselines
 from memconsole.probes.checks import mend_never_passed
 from memconsole.probes.models import CHECKS, Probe, ProbeMove, Status, StatusChange

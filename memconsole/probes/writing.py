@@ -5,9 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from uuid import UUID
 
-from memconsole.claims.keywords import keywords
-from memconsole.claims.split import Claim, split
-from memconsole.claims.tokens import Kind, tokenize
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note
 from memconsole.core.vocabulary import Actor, MemoryType, State
@@ -16,6 +13,9 @@ from memconsole.probes.editing import Content
 from memconsole.probes.models import CHECK_WRITER, Probe, ProbeKind
 from memconsole.store import bulk, quarantine
 from memconsole.store.models import Memory
+from memconsole.text.keywords import keywords
+from memconsole.text.split import Claim, split
+from memconsole.text.tokens import Kind, tokenize
 
 PROBES_PER_MEMORY = 3
 CHECKS_PER_MEMORY = 2

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from django.db import connection
 
-from memconsole.claims.embeddings import embeddings
-from memconsole.core.ranking import Embedding, Vector
 from memconsole.core.text import digest
+from memconsole.core.vectors import Embedding, Vector
+from memconsole.engine.ask.embeddings import embeddings
 from memconsole.ml import embedder, entailment, judge, reranker
 from memconsole.ml.entailment import Reading
 from memconsole.ml.judge import Pair

@@ -6,14 +6,15 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from memconsole.claims.keywords import index_terms
 from memconsole.core.decay import Life
 from memconsole.core.notes import Citation
-from memconsole.core.ranking import Document, Embedding
-from memconsole.core.searcher import Searcher
+from memconsole.core.vectors import Embedding
 from memconsole.core.vocabulary import Protection, Reason, State
+from memconsole.engine.ask.ranking import Document
+from memconsole.engine.ask.searcher import Searcher
 from memconsole.store.models import Memory, Withheld
 from memconsole.store.models.memories import LIFE
+from memconsole.text.keywords import index_terms
 
 _STRICTNESS = ["", *Protection]
 

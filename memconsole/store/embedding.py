@@ -6,8 +6,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 from django.db.models.lookups import GreaterThan
 
-from memconsole.claims.embeddings import LONG_CHARS, embeddings
 from memconsole.core.errors import Conflict
+from memconsole.engine.ask.embeddings import LONG_CHARS, embeddings
 from memconsole.ml import embedder
 from memconsole.store import clock, spaces
 from memconsole.store.models import IndexEntry, Space

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
 
-from memconsole.claims import entities
 from memconsole.core import limits
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.text import clean
 from memconsole.core.vocabulary import State
 from memconsole.store import bulk, clock, prepared, spaces
 from memconsole.store.models import Entity, Memory, Mention, Space
+from memconsole.text import entities
 
 _JOINED = """
     SELECT alias.name, main.name FROM store_entity alias JOIN store_entity main ON main.id = alias.alias_of_id

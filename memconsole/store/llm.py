@@ -12,9 +12,9 @@ from memconsole.core.errors import InvalidInput
 from memconsole.core.text import check_storable, digest, tokens_in
 from memconsole.ml import local_llm
 from memconsole.ml.llm import Endpoint, LlmReply, Message, Unreachable
-from memconsole.screening import secrets
 from memconsole.store import spaces
 from memconsole.store.models import CachedReply, Space
+from memconsole.text.screening import secrets
 
 # What a reply may take beyond its own length, once the model has been seen to think first.
 THOUGHT_TOKENS = 8_000

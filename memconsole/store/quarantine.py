@@ -7,8 +7,8 @@ from typing import Any
 
 from memconsole.core.notes import Citation, Note
 from memconsole.core.vocabulary import Protection
-from memconsole.screening import secrets
 from memconsole.store.models import Memory, Withheld
+from memconsole.text.screening import secrets
 
 
 def kinds(note: Note) -> list[str]:

@@ -4,25 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from memconsole.claims import entities, numbered
-from memconsole.claims.contradiction import outdates
-from memconsole.claims.keywords import keywords
-from memconsole.claims.periods import period, without_dates
-from memconsole.claims.split import Claim
-from memconsole.core.ranking import (
-    RIVAL_MARGIN,
-    Document,
-    Hit,
-    Name,
-    Query,
-    Vector,
-    Weights,
-    newer_first,
-    within_budget,
-)
+from memconsole.core.vectors import Vector
+from memconsole.engine.ask.ranking import RIVAL_MARGIN, Document, Hit, Name, Query, Weights, newer_first, within_budget
+from memconsole.engine.relate.contradiction import outdates
 from memconsole.store import clock
 from memconsole.store.entities import Aliases
 from memconsole.store.models import Space
+from memconsole.text import entities, numbered
+from memconsole.text.keywords import keywords
+from memconsole.text.periods import period, without_dates
+from memconsole.text.split import Claim
 
 Search = Callable[[Sequence[Query]], list[list[Hit]]]
 Reranker = Callable[[Sequence[tuple[str, str]]], Sequence[float]]

@@ -5,9 +5,9 @@ from collections import OrderedDict
 from dataclasses import dataclass, field
 from itertools import islice
 
-from memconsole.core.index import Index
-from memconsole.core.ranking import SHORTLIST_MARGIN, Hit, Query, rank
 from memconsole.core.vocabulary import Reason
+from memconsole.engine.ask.index import Index
+from memconsole.engine.ask.ranking import SHORTLIST_MARGIN, Hit, Query, rank
 from memconsole.store import prepared, search
 from memconsole.store.models import Entry, Space
 

@@ -15,11 +15,11 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
 from pgvector.django import MaxInnerProduct
 
-from memconsole.core import ranking
 from memconsole.core.decay import Life
 from memconsole.core.notes import ScopeKey
-from memconsole.core.ranking import Corpus, Document, Hit, Query
 from memconsole.core.vocabulary import State
+from memconsole.engine.ask import ranking
+from memconsole.engine.ask.ranking import Corpus, Document, Hit, Query
 from memconsole.store import prepared, strength
 from memconsole.store.models import Entry, IndexEntry, Space
 from memconsole.store.models.memories import LIFE

@@ -7,14 +7,14 @@ from uuid import UUID
 from django.db import connection
 from django.db.models import F
 
-from memconsole.conversation.prompts import parts_of
 from memconsole.core import limits
-from memconsole.core.ranking import Document
 from memconsole.core.text import tokens_in
 from memconsole.core.vocabulary import Actor
-from memconsole.screening import secrets
+from memconsole.engine.ask.prompts import parts_of
+from memconsole.engine.ask.ranking import Document
 from memconsole.store import clock, prepared
 from memconsole.store.models import Space
+from memconsole.text.screening import secrets
 
 # A row that a changeset holds is skipped: a recall never waits, and its count is only a count.
 _REINFORCE = f"""

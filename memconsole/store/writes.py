@@ -6,18 +6,18 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from uuid import UUID
 
-from memconsole.claims import classes
-from memconsole.claims.statements import third_person
 from memconsole.core import speakers
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note
-from memconsole.core.ranking import Embedding
 from memconsole.core.text import text_digest
+from memconsole.core.vectors import Embedding
 from memconsole.core.vocabulary import LOSSLESS, Authority, MemoryType, Protection, Reason, State, Tier
-from memconsole.screening import secrets
 from memconsole.store import clock, quarantine, spaces
 from memconsole.store.change import Addition, Amendment, Change, absorb, traits
 from memconsole.store.models import Evidence, Memory, Scope, Space, Succession
+from memconsole.text import classes
+from memconsole.text.screening import secrets
+from memconsole.text.statements import third_person
 
 # What a repeat can add to its twin. It cannot lower the twin's authority or confidence.
 REPEATED = ("observed_at", "last_observed_at", "protection", "priority", "tier", "tags", "key", "replaces")

@@ -7,8 +7,8 @@ from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
 from memconsole.access.pages import PageRequest
-from memconsole.actions.demo import replay, tasks
 from memconsole.core.errors import Conflict, Forbidden
+from memconsole.demo import replay, tasks
 
 SPACE = "demo"
 

@@ -11,9 +11,9 @@ from consolidation import explain
 from consolidation.models import ErasurePolicy
 from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, space_page
-from memconsole.actions.erasure.erase import ReachesMore, erase
-from memconsole.actions.erasure.reach import Extent, RowKind, Target
 from memconsole.core import limits
+from memconsole.erasure.erase import ReachesMore, erase
+from memconsole.erasure.reach import Extent, RowKind, Target
 from memconsole.store import figures
 from memconsole.store.models.choices import choices
 

@@ -11,11 +11,11 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
 from memconsole.access.pages import PageRequest, space_page
-from memconsole.actions import lost
-from memconsole.actions.transfer.export import export, folder
 from memconsole.core.errors import Forbidden
-from memconsole.formats.writers import Export
+from memconsole.files.formats.writers import Export
 from memconsole.store import clock
+from memconsole.transfer import lost
+from memconsole.transfer.export import export, folder
 
 _TYPES = {
     Export.SPACE: "application/jsonl",

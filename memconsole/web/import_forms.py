@@ -4,9 +4,9 @@ from typing import Any
 
 from django import forms
 
-from memconsole.actions.load import Loaded
 from memconsole.core.errors import InvalidInput
-from memconsole.formats.mapping import PARTS, DateOrder, FieldMap
+from memconsole.files.formats.mapping import PARTS, DateOrder, FieldMap
+from memconsole.loading.load import Loaded
 from memconsole.store import spaces
 from memconsole.store.models import Space
 

@@ -15,17 +15,17 @@ from django.urls import path
 
 from memconsole.access import people
 from memconsole.access.pages import PageRequest, space_page
-from memconsole.actions import load, probe_files
-from memconsole.actions.imports import reports, undoing
-from memconsole.actions.imports.models import Import
-from memconsole.actions.transfer import restore
-from memconsole.actions.transfer.survey import Survey
 from memconsole.core import limits
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.core.text import check_storable
-from memconsole.formats import archive, folders
-from memconsole.formats.folders import File
+from memconsole.files.formats import archive, folders
+from memconsole.files.formats.folders import File
+from memconsole.loading import load
+from memconsole.loading.imports import reports, undoing
+from memconsole.loading.imports.models import Import
 from memconsole.store import spaces
+from memconsole.transfer import probe_files, restore
+from memconsole.transfer.survey import Survey
 from memconsole.web import exports
 from memconsole.web.import_forms import ImportForm, NewSpaceForm
 

@@ -14,14 +14,14 @@ from django.views.decorators.http import require_POST
 
 from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
-from memconsole.actions.recall import recall
-from memconsole.actions.remember import pin, remember
 from memconsole.core import limits
 from memconsole.core.notes import Citation, Note, ScopeKey
 from memconsole.core.vocabulary import MemoryType, State, Tier
 from memconsole.health import ageing
 from memconsole.probes import suite
 from memconsole.probes.models import CHECKS, Probe, Status
+from memconsole.recalling.recall import recall
+from memconsole.remembering.remember import pin, remember
 from memconsole.store import clock, figures, spaces, strength, usage
 from memconsole.store.models import Dispute, Memory, Scope, Space
 from memconsole.store.models.choices import choices

@@ -7,9 +7,9 @@ from django.shortcuts import redirect, render
 
 from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, space_page
-from memconsole.actions import deleting
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.vocabulary import State
+from memconsole.erasure import deleting
 from memconsole.store import spaces
 
 

@@ -14,8 +14,6 @@ from django.views.decorators.http import require_POST
 
 from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
-from memconsole.claims.keywords import keywords
-from memconsole.claims.split import split
 from memconsole.core import limits
 from memconsole.core.errors import Conflict, NotFound
 from memconsole.core.notes import ScopeKey
@@ -27,6 +25,8 @@ from memconsole.store import figures
 from memconsole.store.llm import writes_locally
 from memconsole.store.models.choices import choices
 from memconsole.store.spaces import scope_of
+from memconsole.text.keywords import keywords
+from memconsole.text.split import split
 from reviews import decisions, queues
 from reviews.items import EDIT
 from reviews.views import parse_seen

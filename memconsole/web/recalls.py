@@ -12,10 +12,10 @@ from django.shortcuts import redirect, render
 
 from memconsole.access.models import MemberRole
 from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of, space_page
-from memconsole.actions.context import context
-from memconsole.actions.recall import described, recall
 from memconsole.core import limits
 from memconsole.core.vocabulary import MemoryType
+from memconsole.recalling.context import context
+from memconsole.recalling.recall import described, recall
 from memconsole.store import spaces
 from memconsole.store.models import Entry, Scope, Space
 from memconsole.store.models.choices import choices

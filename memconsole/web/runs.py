@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from consolidation import explain, mirror, results, submit
 from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind
 from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of, space_page
-from memconsole.actions import applying
+from memconsole.changing import applying
 from memconsole.core.text import plural
 from memconsole.health import activity
 from memconsole.store.models.choices import choices

@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from consolidation.tasks import alone
-from memconsole.actions import watching
+from memconsole.loading import watching
 
 
 @shared_task(name="watching.record_changes")

@@ -12,9 +12,9 @@ from django.shortcuts import redirect, render
 from consolidation.models import UNFINISHED, RunKind
 from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, space_page
-from memconsole.actions import discovery, watching
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from memconsole.health import sources
+from memconsole.loading import discovery, watching
 from memconsole.store.models import Space
 from reviews import queues
 

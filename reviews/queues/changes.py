@@ -12,10 +12,10 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from consolidation import submit
 from consolidation.models import Outcome, Proposal, Run, RunKind
 from consolidation.proposers import conflicts
-from memconsole.claims import updates
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import plural, split_heading
 from memconsole.core.vocabulary import FORGETTING, Actor, Reason, State
+from memconsole.engine.relate import updates
 from memconsole.store import clock, spaces
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space

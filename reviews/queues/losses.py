@@ -9,12 +9,12 @@ from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, 
 
 from consolidation import mirror
 from consolidation.models import GateVerdict, Proposal, Run, RunKind
-from memconsole.claims.compare import Verdict
-from memconsole.claims.split import split
 from memconsole.core.text import plural
 from memconsole.core.vocabulary import Actor, State
+from memconsole.engine.follow.compare import Verdict
 from memconsole.store import clock
 from memconsole.store.models import Memory, Space
+from memconsole.text.split import split
 from reviews.items import Choice, Effect, Item, Queue
 from reviews.models import Decision
 

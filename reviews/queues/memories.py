@@ -10,20 +10,20 @@ from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet
 from consolidation import submit
 from consolidation.models import Outcome, Proposal
 from consolidation.proposers import conflicts
-from memconsole.claims import updates
-from memconsole.claims.split import Claim, facts
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Actor, Reason, State
+from memconsole.engine.relate import updates
 from memconsole.probes.landing import land
-from memconsole.screening import secrets
 from memconsole.store import quarantine, spaces
 from memconsole.store.cache import Models
 from memconsole.store.change import Amendment, Change, Exit
 from memconsole.store.commit import commit
 from memconsole.store.models import Dispute, Memory, Space, Withheld
 from memconsole.store.writes import Write
+from memconsole.text.screening import secrets
+from memconsole.text.split import Claim, facts
 from reviews import thin
 from reviews.items import EDIT, Choice, Effect, Item, Queue, TextForm, landed
 from reviews.models import ThinMark

@@ -1,15 +1,15 @@
 import pytest
 
 from consolidation import gate, submit
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Target
-from memconsole.claims.split import Claim
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Citation, ScopeKey
 from memconsole.core.operations import Op, Operation
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Target
 from memconsole.probes import editing, suite
 from memconsole.probes.models import Probe
 from memconsole.store.models import CachedVector
+from memconsole.text.split import Claim
 from reviews import decisions
 from tests.helpers import (
     AGENT,

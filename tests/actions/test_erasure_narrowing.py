@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from memconsole.actions.erasure import narrowing
+from memconsole.erasure import narrowing
 from tests.helpers import write
 
 

@@ -4,9 +4,9 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Extent, Target
 from memconsole.core.notes import Citation, ScopeKey
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Extent, Target
 from memconsole.probes import editing
 from memconsole.probes.models import Probe, ProbeKind
 from memconsole.store.spaces import scope_of

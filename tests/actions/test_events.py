@@ -1,9 +1,9 @@
 import pytest
 
-from memconsole.actions.events import RawEvent, record
-from memconsole.claims import entities
-from memconsole.screening import secrets
+from memconsole.remembering.events import RawEvent, record
 from memconsole.store.models import CachedVector
+from memconsole.text import entities
+from memconsole.text.screening import secrets
 from tests.helpers import AGENT, consolidate, current, day, items_in, tables_holding
 
 SAID = "Hi! That sounds great. By the way, my sister Odile runs a bakery. She opens at 6. Can you suggest a gift?"

@@ -8,8 +8,9 @@ from django.db import connections
 from consolidation import tasks
 from memconsole.access import keys, receipts
 from memconsole.access.models import KeyRole
-from memconsole.actions import changes, probing
+from memconsole.changing import changes
 from memconsole.core.errors import Conflict
+from memconsole.remembering import probing
 from tests.helpers import current, items_in, later, tables_holding, write
 
 

@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from memconsole.checking import versions
 from memconsole.cli import common
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
-from memconsole.formats.folders import File
+from memconsole.files.checking import versions
+from memconsole.files.formats.folders import File
 
 RULE = "- Never deploy on Fridays.\n"
 CHORES = "## Scratch\n- The lift was slow today.\n- Lunch arrived late.\n"

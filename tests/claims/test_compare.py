@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from memconsole.checking.run import LocalJudge
-from memconsole.claims.compare import compare, one_edit_each
-from memconsole.claims.split import facts, split
-from memconsole.cleaning.repeats import in_full
+from memconsole.engine.follow.compare import compare, one_edit_each
+from memconsole.engine.propose.repeats import in_full
+from memconsole.files.checking.run import LocalJudge
 from memconsole.ml.words import WORD, Mark
+from memconsole.text.split import facts, split
 
 CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "data/rewrites.jsonl").read_text().splitlines()]
 

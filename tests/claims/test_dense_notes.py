@@ -2,8 +2,8 @@
 
 import pytest
 
-from memconsole.claims.compare import compare_passage
-from memconsole.claims.split import facts
+from memconsole.engine.follow.compare import compare_passage
+from memconsole.text.split import facts
 
 OLD = """## Build System
 - You should always run `make assets` before you start the server, because the manifest is generated at that point.

@@ -1,6 +1,6 @@
 import pytest
 
-from memconsole.claims import entities
+from memconsole.text import entities
 
 
 @pytest.mark.parametrize(

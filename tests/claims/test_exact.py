@@ -1,6 +1,6 @@
 import pytest
 
-from memconsole.claims.exact import gaps, respelled
+from memconsole.text.exact import gaps, respelled
 
 
 def found(claim, premise):

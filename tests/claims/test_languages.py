@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from memconsole.checking.run import LocalJudge
-from memconsole.claims import updates
-from memconsole.claims.compare import compare_passage
-from memconsole.claims.languages import Language, language_of
-from memconsole.claims.split import facts
 from memconsole.core.errors import ModelUnavailable
+from memconsole.engine.follow.compare import compare_passage
+from memconsole.engine.follow.languages import Language, language_of
+from memconsole.engine.relate import updates
+from memconsole.files.checking.run import LocalJudge
+from memconsole.text.split import facts
 
 CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "data/languages.jsonl").read_text().splitlines()]
 GERMAN = ("Die Besprechung findet immer am Montag statt.", "Die Besprechung findet immer am Donnerstag statt.")

@@ -1,6 +1,6 @@
 import pytest
 
-from memconsole.claims.split import Claim, facts, split, states
+from memconsole.text.split import Claim, facts, split, states
 
 
 def test_claims_carry_their_heading_list_parent_and_subject():

@@ -1,7 +1,7 @@
 import pytest
 
-from memconsole.claims import updates
-from memconsole.claims.split import split
+from memconsole.engine.relate import updates
+from memconsole.text.split import split
 
 
 def fate(judge, old, new):

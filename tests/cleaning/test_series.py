@@ -3,8 +3,8 @@ from uuid import uuid4
 
 import pytest
 
-from memconsole.cleaning import series
-from memconsole.cleaning.series import LogLine
+from memconsole.engine.propose import series
+from memconsole.engine.propose.series import LogLine
 
 OBSERVED = datetime(2026, 3, 9, tzinfo=UTC)
 

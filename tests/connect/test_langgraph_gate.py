@@ -11,11 +11,12 @@ import pytest
 
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
-from memconsole.actions import changes, probing
-from memconsole.actions.inputs import ProbeIn
-from memconsole.actions.remember import pin
+from memconsole.changing import changes
 from memconsole.core.notes import ScopeKey
 from memconsole.langgraph import ChangeHeld, ChangePending, ChangeRefused, MemconsoleStore, StoreError
+from memconsole.remembering import probing
+from memconsole.remembering.remember import pin
+from memconsole.schemas.inputs import ProbeIn
 from tests.helpers import AGENT, consolidate, current, decide, items_in, propose, recalled, update, write
 
 INES = ("memories", "ines")

@@ -4,10 +4,10 @@ import pytest
 
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
-from memconsole.actions.recall import recall
 from memconsole.api.mem0 import scores
 from memconsole.core.notes import ScopeKey
 from memconsole.core.vocabulary import Priority
+from memconsole.recalling.recall import recall
 from memconsole.store import resident
 from tests.helpers import current, decide, fresh, items_in, propose, rewrite, tables_holding, write
 

@@ -3,7 +3,7 @@ from unittest import mock
 import pytest
 from openai.types.chat import ChatCompletionMessage
 
-from memconsole.actions import events
+from memconsole.remembering import events
 from tests.connect.test_mem0 import refusal
 from tests.helpers import current
 

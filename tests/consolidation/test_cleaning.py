@@ -3,8 +3,8 @@
 import pytest
 
 from consolidation.proposers import nominees
-from memconsole.actions.recall import recall
 from memconsole.core.notes import Citation
+from memconsole.recalling.recall import recall
 from memconsole.store.cache import Models
 from tests.helpers import configure, consolidate, current, day, items_in, later, recalled, write
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from consolidation import submit, triggers
-from memconsole.actions.recall import recall
-from memconsole.actions.remember import remember
 from memconsole.core.notes import Citation, Note, ScopeKey
 from memconsole.core.vocabulary import Authority
+from memconsole.recalling.recall import recall
+from memconsole.remembering.remember import remember
 from memconsole.store import entities
 from tests.helpers import (
     AGENT,

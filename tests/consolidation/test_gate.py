@@ -1,7 +1,6 @@
 import pytest
 
 from consolidation import submit
-from memconsole.claims.split import Claim
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.core.notes import Citation, ScopeKey
 from memconsole.core.operations import Op, Operation
@@ -9,6 +8,7 @@ from memconsole.core.vocabulary import Authority
 from memconsole.ml.judge import JUDGE
 from memconsole.probes import editing, suite
 from memconsole.store.models import Space
+from memconsole.text.split import Claim
 from reviews import queues, thin
 from tests.helpers import (
     AGENT,

@@ -19,17 +19,17 @@ from hypothesis.stateful import (
 
 from consolidation import submit
 from consolidation.models import Proposal
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Target
-from memconsole.claims.split import Claim
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import ScopeKey
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Target
 from memconsole.ml import embedder, entailment, judge
 from memconsole.probes import editing
 from memconsole.probes.models import Probe, ProbeMove
 from memconsole.probes.running import Runner, live
 from memconsole.store import spaces
 from memconsole.store.cache import Models
+from memconsole.text.split import Claim
 from reviews import decisions
 from reviews.items import EDIT
 from tests import helpers

@@ -10,17 +10,17 @@ import pytest
 from django.core.cache import cache
 
 from consolidation.audit import Audit
-from memconsole.actions import probing
-from memconsole.actions.inputs import ProbeIn
-from memconsole.claims.keywords import index_terms
-from memconsole.core import ranking
 from memconsole.core.notes import ScopeKey
-from memconsole.core.ranking import Document
-from memconsole.core.reach import Reach
-from memconsole.core.searcher import Searcher
+from memconsole.engine.ask import ranking
+from memconsole.engine.ask.ranking import Document
+from memconsole.engine.ask.reach import Reach
+from memconsole.engine.ask.searcher import Searcher
 from memconsole.probes import suite
+from memconsole.remembering import probing
+from memconsole.schemas.inputs import ProbeIn
 from memconsole.store.cache import Models
 from memconsole.store.queries import Asker
+from memconsole.text.keywords import index_terms
 from tests.helpers import AGENT, configure, day, fresh, objections, propose, rewrite, write
 
 NAMES = [f"{start}{end}" for start in ("Bel", "Cor", "Dan", "Fen", "Gar", "Hal") for end in "ar ek im ov us".split()]

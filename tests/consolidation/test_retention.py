@@ -1,12 +1,12 @@
 from datetime import timedelta
 
 from consolidation import holds, preview, submit, triggers
-from memconsole.claims.split import Claim
 from memconsole.core.notes import Citation
 from memconsole.core.vocabulary import Authority, Priority, Tier
 from memconsole.probes import editing, suite
 from memconsole.probes.models import Probe
 from memconsole.store import clock, usage
+from memconsole.text.split import Claim
 from tests.helpers import (
     PERSON,
     configure,

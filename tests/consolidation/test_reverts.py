@@ -1,7 +1,7 @@
 from consolidation import submit
-from memconsole.claims.split import Claim
 from memconsole.core.notes import Citation
 from memconsole.probes import editing, suite
+from memconsole.text.split import Claim
 from tests.helpers import (
     PERSON,
     consolidate,

@@ -8,10 +8,10 @@ from django.utils import timezone
 
 from consolidation import gate, leases, runs, submit, tasks, triggers
 from consolidation.models import Run
-from memconsole.actions.remember import pin
-from memconsole.claims.split import Claim
 from memconsole.probes import editing, suite
+from memconsole.remembering.remember import pin
 from memconsole.store.models import Space
+from memconsole.text.split import Claim
 from tests.helpers import AGENT, PERSON, consolidate, current, day, finish, forget, fresh, propose, rewrite, write
 from tests.stack.harness import eventually
 

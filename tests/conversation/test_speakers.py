@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from memconsole.actions.context import context
-from memconsole.actions.events import RawEvent, record
+from memconsole.recalling.context import context
+from memconsole.remembering.events import RawEvent, record
 from tests.helpers import AGENT, consolidate, current, day, items_in, recalled, tables_holding
 
 

@@ -1,5 +1,5 @@
-from memconsole.actions import probing
-from memconsole.actions.inputs import ProbeIn
+from memconsole.remembering import probing
+from memconsole.schemas.inputs import ProbeIn
 from tests.helpers import AGENT, as_shown, measure, write
 
 

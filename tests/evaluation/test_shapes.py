@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Target
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Target
 from tests.helpers import PERSON, measure, recalled, write
 
 NOTES = {

@@ -2,10 +2,10 @@ import json
 
 from django.contrib.auth.models import User
 
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Target
-from memconsole.actions.transfer import tables
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Target
 from memconsole.evaluation.models import Mutant
+from memconsole.transfer import tables
 from tests.helpers import PERSON, measure, propose, rewrite, tables_holding, write
 
 RULE = "Quillhaven pays within 30 days, except in winter."

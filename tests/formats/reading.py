@@ -1,7 +1,7 @@
 import json
 
-from memconsole.formats.files import parse
-from memconsole.formats.folders import File
+from memconsole.files.formats.files import parse
+from memconsole.files.formats.folders import File
 
 
 def parsed(name, content, mapping=None):

@@ -1,7 +1,7 @@
 import pytest
 
 from memconsole.core.notes import ScopeKey
-from memconsole.formats import folders, layouts, outline
+from memconsole.files.formats import folders, layouts, outline
 from tests.formats.reading import parsed, texts
 
 RULE = "- Name dates in UTC.\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from memconsole.formats.mapping import DateOrder, FieldMap
+from memconsole.files.formats.mapping import DateOrder, FieldMap
 from tests.formats.reading import parsed, texts
 
 BOTH = pytest.mark.parametrize("name", ["notes.md", "notes.txt"])

@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memconsole.formats.files import parse
-from memconsole.formats.folders import File
+from memconsole.files.formats.files import parse
+from memconsole.files.formats.folders import File
 
 MARCH_9 = datetime(2026, 3, 9, tzinfo=UTC)
 MEM0 = [

@@ -2,10 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memconsole.actions import load
-from memconsole.formats import folders
-from memconsole.formats.files import parse
-from memconsole.formats.folders import File
+from memconsole.files.formats import folders
+from memconsole.files.formats.files import parse
+from memconsole.files.formats.folders import File
+from memconsole.loading import load
 
 PASTED = """Here is what I remember about you:
 

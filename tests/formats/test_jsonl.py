@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memconsole.formats.files import read
-from memconsole.formats.folders import File
+from memconsole.files.formats.files import read
+from memconsole.files.formats.folders import File
 
 
 def rows(*lines, text_field=None):

@@ -1,7 +1,7 @@
 import pytest
 
-from memconsole.formats.files import read
-from memconsole.formats.folders import File
+from memconsole.files.formats.files import read
+from memconsole.files.formats.folders import File
 
 GUIDE = """# Shop
 

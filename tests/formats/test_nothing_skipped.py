@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memconsole.core.notes import ScopeKey
-from memconsole.formats import files, folders, writers
-from memconsole.formats.folders import File
+from memconsole.files.formats import files, folders, writers
+from memconsole.files.formats.folders import File
 
 
 def parsed(text):

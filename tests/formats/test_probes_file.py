@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import ScopeKey
 from memconsole.core.text import clean
-from memconsole.formats import probes
-from memconsole.formats.probes import ExpectedClaim, ProbeFile, ProbeSpec
+from memconsole.files.formats import probes
+from memconsole.files.formats.probes import ExpectedClaim, ProbeFile, ProbeSpec
 from memconsole.probes.models import ProbeKind
 from memconsole.store.models import Space
 

@@ -1,7 +1,7 @@
 import pytest
 
 from memconsole.core.notes import ScopeKey
-from memconsole.formats import layouts
+from memconsole.files.formats import layouts
 from tests.formats.reading import parsed, texts
 
 ENTRIES = ["The lift is slow.", "It rains in the yard", "Marek has the keys."]

@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memconsole.formats.files import parse
-from memconsole.formats.folders import File
-from memconsole.formats.mapping import DateOrder, FieldMap
+from memconsole.files.formats.files import parse
+from memconsole.files.formats.folders import File
+from memconsole.files.formats.mapping import DateOrder, FieldMap
 
 CLEAN = (
     'id,text,user_id,date,confidence\n1,"Tea, no sugar",ana,2026-03-04,0.5\n2,"Says ""hi""\nfirst",bo,2026-12-25,1\n'

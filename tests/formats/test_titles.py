@@ -1,6 +1,6 @@
 import pytest
 
-from memconsole.formats.mapping import FieldMap
+from memconsole.files.formats.mapping import FieldMap
 from tests.formats.reading import parsed, texts
 
 TEXT = "Every spring, by Ardent."

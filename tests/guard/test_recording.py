@@ -1,8 +1,8 @@
 import pytest
 
 from consolidation import explain, runs
-from memconsole.actions import guarding
 from memconsole.launcher.home import Home
+from memconsole.loading import guarding
 from memconsole.store import spaces
 from tests.helpers import current
 

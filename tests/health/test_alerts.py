@@ -5,11 +5,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from consolidation import submit
-from memconsole.actions.remember import pin
 from memconsole.core.errors import InvalidInput, ModelUnavailable
 from memconsole.core.operations import Op, Operation
 from memconsole.health import alerts, delivery, tasks
 from memconsole.health.models import Delivery
+from memconsole.remembering.remember import pin
 from memconsole.store.cache import Models
 from tests.helpers import AGENT, PERSON, configure, consolidate, day, forget, later, propose, snapshot, write
 

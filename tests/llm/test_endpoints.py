@@ -2,8 +2,8 @@
 
 import time
 
-from memconsole.actions.events import RawEvent, record
 from memconsole.ml.llm import SCHEMA_KEYWORDS
+from memconsole.remembering.events import RawEvent, record
 from tests.helpers import AGENT, consolidate
 
 

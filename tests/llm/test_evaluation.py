@@ -5,10 +5,10 @@ import json
 import pytest
 
 from consolidation import runs
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Target
-from memconsole.actions.events import RawEvent, record
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Target
 from memconsole.evaluation import admission, tasks
+from memconsole.remembering.events import RawEvent, record
 from tests.helpers import AGENT, PERSON, as_shown, configure, consolidate, fresh, measure, tables_holding, write
 
 USEFUL = 'Sign off as Quillhaven, and write "}] as it is.'

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memconsole.actions.events import RawEvent, record
+from memconsole.remembering.events import RawEvent, record
 from tests.helpers import AGENT, consolidate
 
 SAID = "I work in Ghent."

@@ -7,10 +7,10 @@ import psutil
 
 from consolidation import tasks
 from consolidation.proposers import extraction
-from memconsole.actions.events import RawEvent, record
 from memconsole.evaluation import admission
 from memconsole.ml import local_llm
 from memconsole.probes import questions, suite
+from memconsole.remembering.events import RawEvent, record
 from memconsole.store.llm import Llm
 from memconsole.store.models import CachedReply
 from tests.helpers import AGENT, configure, consolidate, current, day, fresh, items_in, measure, write

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from consolidation.proposers.verdicts import CONTROLS
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Target
-from memconsole.actions.events import RawEvent, record
-from memconsole.actions.recall import recall
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Target
 from memconsole.probes import suite
+from memconsole.recalling.recall import recall
+from memconsole.remembering.events import RawEvent, record
 from tests.helpers import (
     AGENT,
     PERSON,

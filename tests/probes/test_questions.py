@@ -1,10 +1,10 @@
 import pytest
 
-from memconsole.actions import probing
-from memconsole.actions.inputs import ProbeIn
-from memconsole.claims.split import Claim
 from memconsole.core.vocabulary import Priority
 from memconsole.probes import from_queries, questions
+from memconsole.remembering import probing
+from memconsole.schemas.inputs import ProbeIn
+from memconsole.text.split import Claim
 from tests.helpers import AGENT, decide, items_in, recalled, write
 
 FERRY = "Tickets are sold on board. The ferry leaves from Pier 4."

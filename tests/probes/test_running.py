@@ -1,10 +1,10 @@
 import pytest
 
-from memconsole.claims.split import Claim
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.probes import editing, suite
 from memconsole.probes.editing import Content
 from memconsole.probes.models import ProbeKind
+from memconsole.text.split import Claim
 from tests.helpers import AGENT, PERSON, fresh, propose, rewrite, write
 
 

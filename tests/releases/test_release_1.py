@@ -10,10 +10,10 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
 
-from memconsole.actions.transfer import tables
-from memconsole.formats import archive
+from memconsole.files.formats import archive
 from memconsole.probes import suite
 from memconsole.store import spaces
+from memconsole.transfer import tables
 from tests.helpers import current, items_in, recalled
 from tests.releases.interface import describe
 

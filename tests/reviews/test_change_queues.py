@@ -1,8 +1,8 @@
 import pytest
 
-from memconsole.claims.split import Claim
 from memconsole.probes import editing, suite
 from memconsole.store.models import Space
+from memconsole.text.split import Claim
 from tests.helpers import (
     PERSON,
     consolidate,

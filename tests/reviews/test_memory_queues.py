@@ -1,13 +1,13 @@
 import pytest
 from django.apps import apps
 
-from memconsole.actions.recall import recall
-from memconsole.actions.remember import remember
-from memconsole.claims.contradiction import is_suspect
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.notes import Citation, Note
 from memconsole.core.vocabulary import Authority
-from memconsole.screening import secrets
+from memconsole.engine.relate.contradiction import is_suspect
+from memconsole.recalling.recall import recall
+from memconsole.remembering.remember import remember
+from memconsole.text.screening import secrets
 from reviews import thin
 from tests.helpers import (
     AGENT,

@@ -7,10 +7,10 @@ from django.test.utils import CaptureQueriesContext
 
 import consolidation.mirror
 from consolidation import holds
-from memconsole.actions.remember import remember
 from memconsole.core.errors import ModelUnavailable
 from memconsole.core.notes import Note, OwnProbe
 from memconsole.health import alerts
+from memconsole.remembering.remember import remember
 from memconsole.store import clock
 from reviews import queues, thin, today
 from tests.helpers import (

@@ -2,10 +2,10 @@
 
 import pytest
 
-from memconsole.actions import jobs
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Target
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Target
 from memconsole.probes import suite
+from memconsole.schemas import jobs
 from tests.helpers import PERSON, as_shown, current, decide, items_in, propose, rewrite, undo, update, write
 
 OLD, NEW = "The kiln must cool for 15 min.", "The kiln must cool for a quarter of an hour."

@@ -1,8 +1,8 @@
 import numpy as np
 
-from memconsole.core import index
 from memconsole.core.notes import ScopeKey
-from memconsole.core.ranking import Document
+from memconsole.engine.ask import index
+from memconsole.engine.ask.ranking import Document
 from memconsole.store import clock
 
 

@@ -3,11 +3,11 @@
 import pytest
 from django.db.models import Q
 
-from memconsole.actions.recall import recall
-from memconsole.claims import numbered
 from memconsole.core.notes import ScopeKey
+from memconsole.recalling.recall import recall
 from memconsole.store import embedding
 from memconsole.store.models import IndexEntry
+from memconsole.text import numbered
 from tests.helpers import recalled, write
 
 BOTH_INDEXES = pytest.mark.parametrize("where", [None, Q(type="fact")], ids=["resident", "postgres"])

@@ -4,21 +4,21 @@ import pytest
 from django.db.models import Q
 
 from consolidation import submit
-from memconsole.actions.context import context
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Target
-from memconsole.actions.filters import Filters
-from memconsole.actions.recall import described, recall
-from memconsole.claims.periods import period
-from memconsole.core import ranking
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Citation, ScopeKey
 from memconsole.core.vocabulary import Priority, Tier
+from memconsole.engine.ask import ranking
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Target
 from memconsole.ml import embedder
 from memconsole.ml.hub import Model
 from memconsole.probes import suite
+from memconsole.recalling.context import context
+from memconsole.recalling.filters import Filters
+from memconsole.recalling.recall import described, recall
 from memconsole.store import embedding, spaces
 from memconsole.store.models import CachedJudgement
+from memconsole.text.periods import period
 from tests.helpers import PERSON, configure, consolidate, day, finish, forget, fresh, later, propose, recalled, write
 
 NOTES = [

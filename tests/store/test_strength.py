@@ -1,11 +1,11 @@
 import pytest
 
-from memconsole.claims import classes
 from memconsole.core.decay import COUNTED_USES, Curve, Decay
 from memconsole.core.notes import Citation
 from memconsole.core.vocabulary import Authority, Tier
 from memconsole.probes import suite
 from memconsole.store import clock, strength, usage
+from memconsole.text import classes
 from tests.helpers import AGENT, configure, day, fresh, later, recalled, write
 
 VAN = "The van is insured with Ardent."

@@ -4,11 +4,11 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 
-from memconsole.actions import load
-from memconsole.actions.remember import remember
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Citation, Note, ScopeKey
-from memconsole.formats.folders import File
+from memconsole.files.formats.folders import File
+from memconsole.loading import load
+from memconsole.remembering.remember import remember
 from memconsole.store import clock
 from tests.helpers import AGENT, consolidate, current, day, forget, fresh, propose, write
 

@@ -18,17 +18,17 @@ from django.db import connection
 from consolidation import submit
 from consolidation.models import Veto
 from memconsole.access.models import Membership
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Target
-from memconsole.actions.transfer import tables
 from memconsole.core.notes import Citation, ScopeKey
-from memconsole.formats import archive
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Target
+from memconsole.files.formats import archive
 from memconsole.health import alerts
 from memconsole.launcher import binaries
 from memconsole.launcher.home import Home
 from memconsole.probes import suite
 from memconsole.store import entities, spaces
 from memconsole.store.models import IndexEntry, Space
+from memconsole.transfer import tables
 from tests import helpers
 from tests.helpers import AGENT, configure, current, decide, items_in, recalled, write
 

@@ -5,7 +5,7 @@ from zipfile import ZipFile
 import pytest
 
 from memconsole.core.notes import ScopeKey
-from memconsole.formats import layouts
+from memconsole.files.formats import layouts
 
 FRONT = "---\nname: van\ndescription: The van's insurer\nmetadata:\n  type: project\n---\n"
 FILES = {

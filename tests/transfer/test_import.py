@@ -3,11 +3,11 @@ from pathlib import Path
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from memconsole.claims.split import Claim
 from memconsole.core import limits
 from memconsole.probes import editing
 from memconsole.probes.models import Probe
 from memconsole.store.models import Space
+from memconsole.text.split import Claim
 from tests.helpers import PERSON, as_shown, consolidate, current, day, finish, fresh, recalled, tables_holding, write
 
 SECRET = "The database is at postgresql://app:h7Kq2zzPw9@db.internal/shop"

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from memconsole.actions import sync
-from memconsole.formats.mapping import FieldMap
+from memconsole.files.formats.mapping import FieldMap
+from memconsole.loading import sync
 from memconsole.store import spaces
 from memconsole.store.models import Space
 from tests.helpers import current, day, fresh, write

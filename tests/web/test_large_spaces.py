@@ -6,10 +6,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from memconsole.access import pages
-from memconsole.actions import load
 from memconsole.core import limits
-from memconsole.formats.folders import File
+from memconsole.files.formats.folders import File
 from memconsole.health import tasks
+from memconsole.loading import load
 from memconsole.store import figures
 from tests.helpers import PERSON, write
 

@@ -9,8 +9,8 @@ import pytest
 from consolidation import runs
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
-from memconsole.actions.remember import remember
 from memconsole.core.notes import Note, ScopeKey
+from memconsole.remembering.remember import remember
 from memconsole.web import glossary, navigation
 from tests.helpers import as_shown, consolidate, current, forget, later, propose, write
 from tests.web.test_access import member

@@ -12,14 +12,14 @@ from django.db import DatabaseError, connection, transaction
 from consolidation import leases, runs, submit
 from memconsole.access import keys
 from memconsole.access.models import Key, KeyRole
-from memconsole.actions import guarding, sync
-from memconsole.actions.deleting import delete_space
 from memconsole.cli import common
 from memconsole.core.notes import Note
+from memconsole.erasure.deleting import delete_space
 from memconsole.guard.journal import Journal
 from memconsole.health import alerts
 from memconsole.health.models import Watched
 from memconsole.launcher.home import Home
+from memconsole.loading import guarding, sync
 from memconsole.store import spaces
 from memconsole.store.models import Space
 from tests.api.conftest import call  # noqa: F401

@@ -2,9 +2,9 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from memconsole.actions.remember import remember
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, OwnProbe
+from memconsole.remembering.remember import remember
 from tests.helpers import AGENT, items_in, write, write_for_review
 
 

@@ -11,13 +11,13 @@ from django.db import OperationalError
 from django.urls import URLPattern
 
 from consolidation import runs, submit
-from memconsole.actions import load
-from memconsole.actions.erasure.erase import erase
-from memconsole.actions.erasure.reach import Target
-from memconsole.actions.imports import undoing
 from memconsole.core.notes import Citation
-from memconsole.formats.folders import File
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Target
+from memconsole.files.formats.folders import File
 from memconsole.health import alerts
+from memconsole.loading import load
+from memconsole.loading.imports import undoing
 from memconsole.probes import suite
 from memconsole.store import spaces
 from memconsole.web import health, urls

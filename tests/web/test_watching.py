@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from consolidation import runs
-from memconsole.actions import discovery, watching
-from memconsole.actions.deleting import delete_space
+from memconsole.erasure.deleting import delete_space
 from memconsole.health import sources
+from memconsole.loading import discovery, watching
 from memconsole.store import spaces
 from memconsole.store.models import Space
 from tests.helpers import current

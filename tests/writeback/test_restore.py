@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memconsole.core.errors import Conflict
-from memconsole.writeback import saving
+from memconsole.files.writeback import saving
 
 ENTRIES = [
     "## Lesson: Pin the driver\n**Date:** 2026-03-02\n\nAn unpinned driver changed how dates were parsed.\n",

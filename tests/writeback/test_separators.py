@@ -2,10 +2,10 @@ from itertools import combinations
 
 import pytest
 
-from memconsole.checking import versions
-from memconsole.checking.versions import Side
-from memconsole.formats.folders import File
-from memconsole.writeback.cutting import Cutter
+from memconsole.files.checking import versions
+from memconsole.files.checking.versions import Side
+from memconsole.files.formats.folders import File
+from memconsole.files.writeback.cutting import Cutter
 
 ENTRIES = ["The lift is broken.", "Marek has the keys.\n\nOdile signs the leases.", "The van is blue."]
 ADDED = "The kiln is fired at 1240 degrees."

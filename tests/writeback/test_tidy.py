@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from memconsole.writeback import tidying
+from memconsole.files.writeback import tidying
 
 INDEX = "# Memory\n\n- Invoices are sent on the first Monday of each month.\n- Odile signs the leases.\n"
 LIFT = "## Lift\n\n- The lift is serviced in May.\n"

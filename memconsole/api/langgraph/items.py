@@ -10,15 +10,15 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from memconsole.actions import versions
-from memconsole.actions.recall import recall
 from memconsole.api.common import Json
 from memconsole.api.langgraph import filters, values
 from memconsole.core import limits
 from memconsole.core.notes import ScopeKey
 from memconsole.core.text import digest
 from memconsole.core.vocabulary import Actor, State
-from memconsole.formats.dialects import SHELVES
+from memconsole.files.formats.dialects import SHELVES
+from memconsole.recalling import versions
+from memconsole.recalling.recall import recall
 from memconsole.store.models import Memory, Space
 
 # The name in a memory's metadata under which its address is kept. An edit or a rewrite hands metadata on.

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from consolidation import explain
 from consolidation.models import Outcome, Run
 from memconsole.access.models import Key
-from memconsole.actions import changes
-from memconsole.actions.remember import remember
 from memconsole.api.common import Json
 from memconsole.api.langgraph import items
 from memconsole.api.langgraph.items import UNINDEXED, Address, StoreItem
+from memconsole.changing import changes
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Note
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Tier
+from memconsole.remembering.remember import remember
 from memconsole.store import spaces, writes
 from memconsole.store.models import Space
 

@@ -10,9 +10,6 @@ from pydantic import Field
 
 from memconsole.access import keys, receipts
 from memconsole.access.models import KeyRole
-from memconsole.actions import events
-from memconsole.actions.recall import recall
-from memconsole.actions.remember import remember
 from memconsole.api import errors
 from memconsole.api.common import Json, key_of, one
 from memconsole.api.mem0 import filters, gated, owners, rows, scores
@@ -20,6 +17,9 @@ from memconsole.api.mem0.bodies import AddIn, BatchDeleteIn, BatchUpdateIn, List
 from memconsole.core.errors import Conflict, InvalidInput, NotFound
 from memconsole.core.text import plural
 from memconsole.core.vocabulary import State
+from memconsole.recalling.recall import recall
+from memconsole.remembering import events
+from memconsole.remembering.remember import remember
 from memconsole.store import clock, writes
 from memconsole.store.models import Space
 

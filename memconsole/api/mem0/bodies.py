@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 from django.db.models import Q
 from pydantic import Field, StringConstraints
 
-from memconsole.actions.events import RawEvent
 from memconsole.api.common import Body
 from memconsole.api.mem0 import filters, rows
 from memconsole.api.mem0.messages import MessageIn
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, check_time
+from memconsole.remembering.events import RawEvent
 from memconsole.store.models import Space
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_CHARS)]

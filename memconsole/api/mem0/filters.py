@@ -12,13 +12,13 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memconsole.actions import versions
 from memconsole.api.mem0.rows import IDENTITIES, IN_PROJECT
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, ScopeKey, check_time
 from memconsole.core.text import check_storable
 from memconsole.core.vocabulary import State
+from memconsole.recalling import versions
 from memconsole.store.models import Space
 
 ANY = "*"

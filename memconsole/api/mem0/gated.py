@@ -8,16 +8,16 @@ from django.db.models import Q
 from consolidation import explain
 from consolidation.models import Outcome
 from memconsole.access.models import Key, KeyRole
-from memconsole.actions import changes
 from memconsole.api.mem0 import filters, rows
 from memconsole.api.mem0.bodies import UpdateIn
-from memconsole.claims.split import split
+from memconsole.changing import changes
 from memconsole.core.errors import Conflict, InvalidInput, UserError
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import plural
 from memconsole.core.vocabulary import State
 from memconsole.store import spaces
 from memconsole.store.models import Memory, Space
+from memconsole.text.split import split
 from reviews.queues.memories import erase_quarantined
 
 WAIT_SECONDS = 240  # the client gives up after 300

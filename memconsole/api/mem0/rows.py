@@ -6,11 +6,11 @@ from uuid import UUID
 
 from django.db.models import F
 
-from memconsole.actions import versions
 from memconsole.api.common import Json, one
 from memconsole.core.errors import InvalidInput, NotFound
 from memconsole.core.notes import ScopeKey
 from memconsole.core.vocabulary import State
+from memconsole.recalling import versions
 from memconsole.store.models import Entry, Memory, Space
 
 # A scope has one part for these two. As on import, they are kept in the metadata under their own names.

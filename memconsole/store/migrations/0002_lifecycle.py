@@ -5,7 +5,7 @@ import django.db.models.deletion
 import memconsole.store.clock
 from django.db import migrations, models
 
-from memconsole.claims import classes
+from memconsole.text import classes
 
 # A memory that was not durable becomes a candidate, which the retention policy never removes.
 FILL_IN = """

@@ -3,7 +3,7 @@ import django.db.models.deletion
 import memconsole.store.clock
 from django.db import migrations, models
 
-from memconsole.claims import entities
+from memconsole.text import entities
 
 
 def find_entities(apps, schema_editor):

@@ -2,7 +2,7 @@ import django.core.validators
 import memconsole.store.models.spaces
 from django.db import migrations, models
 
-from memconsole.claims.keywords import index_terms
+from memconsole.text.keywords import index_terms
 
 EARLIER_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -1,6 +1,6 @@
 from django.db import migrations, models
 
-from memconsole.claims.keywords import index_terms
+from memconsole.text.keywords import index_terms
 
 
 def index_without_accents(apps, schema_editor):

@@ -3,7 +3,8 @@
 from django.db import migrations
 from django.db.models import Q
 
-from memconsole.claims import entities, lexicon
+from memconsole.text import entities
+from memconsole.text import lexicon
 
 
 def drop_stressed_words(apps, schema_editor):

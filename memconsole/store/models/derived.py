@@ -6,10 +6,10 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from pgvector.django import VectorField
 
-from memconsole.claims.keywords import index_terms
-from memconsole.core.ranking import Embedding
+from memconsole.core.vectors import Embedding
 from memconsole.store.models.memories import Memory
 from memconsole.store.models.spaces import Space, embedder_name
+from memconsole.text.keywords import index_terms
 
 
 class IndexEntry(models.Model):

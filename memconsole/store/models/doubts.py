@@ -4,10 +4,10 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from memconsole.core.vocabulary import State
-from memconsole.screening import secrets
 from memconsole.store import clock
 from memconsole.store.models.memories import Memory
 from memconsole.store.models.spaces import Space
+from memconsole.text.screening import secrets
 
 
 class Withheld(models.Model):

@@ -2,8 +2,8 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from memconsole.core.notes import ScopeKey
-from memconsole.core.ranking import Weights
 from memconsole.core.vocabulary import ERASED, ConflictPolicy, Mode
+from memconsole.engine.ask.ranking import Weights
 from memconsole.ml.embedder import EMBEDDER
 from memconsole.store import clock
 from memconsole.store.models.choices import choices, one_of

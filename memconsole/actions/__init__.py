@@ -1,1 +1,0 @@
-"""Use cases that the pages, the routes and the command share."""

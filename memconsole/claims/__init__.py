@@ -1,1 +1,0 @@
-"""Split text into claims, and decide whether one text still says what another did."""

@@ -1,0 +1,1 @@
+"""Where did each old claim go, and what is new?"""

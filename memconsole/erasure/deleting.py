@@ -1,0 +1,108 @@
+"""Deleting a space, with all that it holds."""
+
+import json
+from contextlib import suppress
+from graphlib import TopologicalSorter
+from typing import Any
+
+import pgtrigger
+from django.db import DatabaseError, connection, transaction
+from django.db.models import Func, Q, QuerySet, TextField, UUIDField, Value
+from django.db.models.functions import Cast
+from psycopg.errors import DeadlockDetected, ForeignKeyViolation
+
+from memconsole.access.models import Key, Receipt
+from memconsole.core.errors import Conflict, InvalidInput
+from memconsole.guard.journal import Journal
+from memconsole.health import sources
+from memconsole.launcher.home import Home
+from memconsole.ml import embedder
+from memconsole.store import resident, spaces
+from memconsole.store.models import Space
+from memconsole.transfer import tables
+
+# A worker gets in the way only within a short transaction of its own, so a second try nearly always goes through.
+ATTEMPTS = 3
+# Between them, the two lists name every table that belongs to a space. A test holds them to that.
+_TABLES = (*tables.EXPORTED, *tables.LEFT_OUT)
+_FORBID_DELETING = ("store.Memory:never_deleted", "store.Changeset:append_only", "store.Entry:append_only")
+_UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
+
+def delete_space(space: Space, confirm: str) -> None:
+    """Deletes the space in one transaction. `confirm` is its name, as the caller typed it."""
+    if not any(_has_deleted(space, confirm) for _ in range(ATTEMPTS)):
+        raise Conflict(f"{space} is being written to, and nothing was deleted. Stop its agents, and try again.")
+    sources.drop(space)
+    _drop_guard_snapshots(confirm)
+    embedder.QUERIES.clear()
+    resident.drop(space)
+
+
+def _has_deleted(space: Space, confirm: str) -> bool:
+    """False if a worker got in the way, by adding a row or by holding one while it waited for the space."""
+    try:
+        with pgtrigger.ignore(*_FORBID_DELETING), transaction.atomic():
+            _delete(space, confirm)
+    except DatabaseError as error:
+        if isinstance(error.__cause__, DeadlockDetected | ForeignKeyViolation):
+            return False
+        raise
+    return True
+
+
+def _delete(space: Space, confirm: str) -> None:
+    # The strongest lock: a writer that is under way finishes first, and a later one finds no space.
+    space = spaces.as_it_is_now(space, Space.objects.select_for_update())
+    if confirm != space.name:
+        raise InvalidInput(f"To delete this space, confirm with its name, {space}. Nothing was deleted.")
+    _delete_receipts(space)
+    Key.objects.filter(pk__in=own_keys(space)).delete()
+    for table in _dependants_first():
+        _delete_rows(tables.rows_of(table, space))
+
+
+def own_keys(space: Space) -> QuerySet[Key]:
+    """The keys that open this space and no other."""
+    return space.keys.filter(every_space=False).exclude(spaces__in=Space.objects.exclude(pk=space.pk))
+
+
+def _delete_receipts(space: Space) -> None:
+    """A request that is sent again to a new space of this name must be carried out, not answered with old ids."""
+    first_id = Func(Cast("ids", TextField()), Value(_UUID), function="substring")
+    is_about_it = Q()
+    for rows in (space.memories, space.runs, space.events, space.probes, space.measurements):
+        is_about_it |= Q(first_id__in=rows.values("pk"))
+    Receipt.objects.alias(first_id=Cast(first_id, UUIDField())).filter(is_about_it).delete()
+
+
+def _dependants_first() -> list[str]:
+    """A table's rows are found through those that they belong to, which must therefore go later."""
+    owners = {
+        table: [tables.name_of(field.related_model) for field in tables.fields_of(table).values() if _owns(field)]
+        for table in _TABLES
+    }
+    return [table for table in TopologicalSorter(owners).static_order() if table in _TABLES][::-1]
+
+
+def _owns(field: Any) -> bool:
+    return field.is_relation and not field.null
+
+
+def _delete_rows(rows: QuerySet[Any]) -> None:
+    """Django's own delete would load every row, and refuse those that are protected."""
+    meta, quoted = rows.model._meta, connection.ops.quote_name
+    ids, parameters = rows.order_by().values("pk").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {quoted(meta.db_table)} WHERE {quoted(meta.pk.column)} IN ({ids})", parameters)
+
+
+def _drop_guard_snapshots(name: str) -> None:
+    """Deletes the snapshots that the guard has left for the space, which would bring it back."""
+    home = Home.find()
+    if not (home.path / "guard").is_dir():
+        return
+    for path in Journal(home).spooled():
+        with suppress(FileNotFoundError):  # a worker has just taken it
+            if json.loads(path.read_bytes())["space"] == name:
+                path.unlink()

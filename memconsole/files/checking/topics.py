@@ -1,0 +1,92 @@
+"""What kind of thing a claim is, for telling a lost rule from a lost progress report. It goes by English wording."""
+
+import re
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+
+from memconsole.core.vocabulary import MemoryType, Priority
+from memconsole.files.checking.entries import FileEntryKind, listed_under
+from memconsole.files.checking.statements import PlacedClaim
+from memconsole.text.tokens import Kind, Token
+from memconsole.text.words import content
+
+
+class Topic(StrEnum):
+    RULE = "rule"
+    EXCEPTION = "exception"
+    DECISION = "decision"
+    REASON = "reason"
+    PRIORITY = "priority"  # its own file pins it, or gives it a high priority
+    IDENTIFIER = "identifier"
+
+
+# An agent acts on a rule without being asked, and cannot find it again by looking at its work. It can look up a name.
+WEIGHTS = {
+    Topic.RULE: 6,
+    Topic.PRIORITY: 6,
+    Topic.EXCEPTION: 5,
+    Topic.DECISION: 4,
+    Topic.REASON: 2,
+    Topic.IDENTIFIER: 1,
+}
+
+_CLAUSE = r"(?:^\W*|[:;—–(]\s*|[,.] | - )"
+_LABEL = r"^\W*(?:\w+ ){{0,2}}(?:{})s?(?: \w+)?\W{{0,2}}:"
+# "Never copy it" is an order, and "it never fires" is a report, so such words count only where a clause opens.
+_ORDER = re.compile(
+    rf"{_CLAUSE}(?:always|never|do not|don['’]t|avoid|prefer|make sure|be sure|remember to)\b(?!-)"
+    r"(?! (?:\w+[^e]ed|\w+[^s]s)\b)",
+    re.I,
+)
+_NOT_A_TASK = r"(?!-| be (?:fixed|resolved|addressed|corrected|done)\b)"
+_WORDING = {
+    Topic.RULE: rf"{_ORDER.pattern}|\b(?:must|mustn['’]t|shall|forbidden|prohibited|not allowed|mandatory)\b"
+    rf"{_NOT_A_TASK}|\b(?:should|we|you|I) (?:always|never)\b|\bprefers\b|"
+    + _LABEL.format("rule|policy|convention|how to apply|lesson|insight|learning|takeaway|important|warning"),
+    Topic.EXCEPTION: r"\b(?:except|unless|only (?:if|when|after|with)|apart from|other than)\b|"
+    + _LABEL.format("exception|caveat"),
+    Topic.DECISION: r"\b(?:decided|agreed|chose|chosen|opted|settled on|approved|rejected|in favou?r of)\b|"
+    + _LABEL.format("decision|verdict"),
+    Topic.REASON: r"\b(?:because|so that|in order to|due to|otherwise|to (?:avoid|prevent)|is why)\b|"
+    + _LABEL.format("why|reason|rationale|cause"),
+}
+_PATTERNS = {topic: re.compile(pattern, re.I) for topic, pattern in _WORDING.items()}
+_KINDS = {
+    FileEntryKind.RULE: Topic.RULE,
+    FileEntryKind.LESSON: Topic.RULE,
+    FileEntryKind.EXCEPTION: Topic.EXCEPTION,
+    FileEntryKind.DECISION: Topic.DECISION,
+}
+_TYPES = {MemoryType.RULE: Topic.RULE, MemoryType.PREFERENCE: Topic.RULE, MemoryType.EXCEPTION: Topic.EXCEPTION}
+# Code, a path, a flag, an address or a name in a programmer's spelling. "3/4", "and/or" and "e2e" are none.
+_LOOKED_UP = re.compile(r"`|^--?\w|\w[_@]\w|[a-z][A-Z]|\(\)|://|[A-Za-z]\.[A-Za-z]{2}|^[.~$/]|/.*/")
+
+
+def is_order(statement: PlacedClaim) -> bool:
+    return not statement.claim.is_code and _ORDER.search(statement.claim.text) is not None
+
+
+def inherited(statement: PlacedClaim) -> set[Topic]:
+    """What its entry's kind, its lead-in and its note's type say that it is."""
+    kinds = [statement.entry.kind, *map(listed_under, statement.claim.labels[-2:])]
+    found = {_KINDS[kind] for kind in kinds if kind in _KINDS}
+    return found | ({_TYPES[statement.note.type]} if statement.note.type in _TYPES else set())
+
+
+def by_weight(found: set[Topic]) -> tuple[Topic, ...]:
+    return tuple(sorted(found, key=lambda topic: (-WEIGHTS[topic], topic)))
+
+
+def stated(statement: PlacedClaim, dropped: Sequence[str] | None, is_gone: Callable[[Token], bool]) -> set[Topic]:
+    """Returns the topics that the claim's own words give it.
+
+    `dropped` is None if all of the claim is at stake, or else the words that are.
+    """
+    claim, note = statement.claim, statement.note
+    found = {topic for topic, pattern in _PATTERNS.items() if not claim.is_code and pattern.search(claim.text)}
+    if note.pinned or note.priority == Priority.HIGH:
+        found.add(Topic.PRIORITY)
+    at_stake = (token for token in content(claim.text) if dropped is None or any(token.text in one for one in dropped))
+    if any(token.kind == Kind.IDENTIFIER and _LOOKED_UP.search(token.text) and is_gone(token) for token in at_stake):
+        found.add(Topic.IDENTIFIER)
+    return found

@@ -1,0 +1,320 @@
+"""From records with named fields to notes, whether a table or JSON holds them."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import Enum
+from typing import Any, TypeVar
+
+from memconsole.core import limits
+from memconsole.core.errors import InvalidInput
+from memconsole.core.notes import Citation, Note, ScopeKey
+from memconsole.core.text import clean
+from memconsole.core.vocabulary import Authority, MemoryType, Priority
+from memconsole.files.formats import embeddings, lead_ins, listed_rows, marks, separators, succession, titles
+from memconsole.files.formats.dates import is_never, order_of, read_end, read_time
+from memconsole.files.formats.mapping import PARTS, TRUTH, FieldMap, Fields, first_of, is_blank, spelling
+from memconsole.files.formats.rows import Format, Parsed
+from memconsole.files.formats.succession import Marked
+
+# The usual names of each part's field, in order of preference.
+NAMES = {
+    "text": ("text", "memory", "content", "fact", "note"),
+    "time": ("observed_at", "timestamp", "ts", "created_at", "date", "time", "created", "updated_at"),
+    "id": ("id", "uuid", "memory_id"),
+    "user": ("user_id", "user"),
+    "agent": ("agent_id", "agent"),
+    "project": ("project_id", "project"),
+    "source": ("source",),
+    "tags": ("tags",),
+    "expires_at": ("expires_at", "expiration_date"),
+    "valid_until": ("valid_until", "valid_to", "valid_through", "effective_to", "effective_until"),
+}
+SCOPE_PARTS = ("user", "agent", "project")
+
+E = TypeVar("E", bound=Enum)
+
+
+@dataclass(frozen=True)
+class Record:
+    line: int
+    fields: Fields = field(default_factory=dict)
+    refusal: str = ""
+    headings: tuple[str, ...] = ()  # the titles of the groups that it is in
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How one program's export differs from the usual."""
+
+    format: Format | None = None
+    names: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # For records that are not one text each. It gives records with the usual names, or none if there is no memory.
+    reshape: Callable[[Fields], list[Fields]] | None = None
+    titles: tuple[str, ...] = titles.NAMES
+
+    def wanted(self, part: str, mapping: FieldMap) -> tuple[str, ...]:
+        given = getattr(mapping, part) if part in PARTS else None
+        if given is None:
+            return self.names.get(part, NAMES[part])
+        return (given,) if given else ()
+
+
+def read(parsed: Parsed, records: Sequence[Record], mapping: FieldMap, dialect: Dialect) -> Parsed:
+    parsed.format = dialect.format or parsed.format
+    present = list(dict.fromkeys(name for record in records for name in record.fields))
+    if dialect.reshape:
+        mapping = replace(mapping, text=())
+    else:
+        parsed.fields = present
+        if whole := first_of([",".join(mapping.text)], present):  # a name with a comma of its own
+            mapping = replace(mapping, text=(whole,))
+        named = [*mapping.text, *filter(None, (getattr(mapping, part) for part in ("title", *PARTS)))]
+        if present and (absent := [name for name in named if not first_of([name], present)]):
+            known = ", ".join(present)[:200]
+            return parsed.refuse(records[0].line, f"No row has {absent[0]!r}, so none was read. The fields: {known!r}.")
+    dated = (name for part in ("time", "expires_at", "valid_until") for name in dialect.wanted(part, mapping))
+    columns = [column for name in dated if (column := first_of([name], present))]
+    order = mapping.date_order or order_of(record.fields.get(column) for record in records for column in columns)
+    mapping = replace(mapping, date_order=order)
+    parsed.mapping = _detected(mapping, dialect, parsed.fields)
+    rows, vectors = list[Marked](), set[str]()
+    for record in records:
+        try:
+            found = _rows(parsed.file, record, mapping, dialect, vectors)
+        except InvalidInput as error:
+            parsed.refuse(record.line, str(error))
+        except RecursionError:
+            parsed.refuse(record.line, "The row is nested too deeply.")
+        else:
+            rows += found
+            if not found:
+                parsed.remark(record.line, "This row holds no memory.")
+    if vectors:
+        parsed.remark(records[0].line, f"The embeddings were left out: {', '.join(sorted(vectors))[:200]}.")
+    succession.settle(parsed, rows)
+    listed_rows.join(parsed)
+    return parsed
+
+
+def _rows(file: str, record: Record, mapping: FieldMap, dialect: Dialect, vectors: set[str]) -> list[Marked]:
+    if record.refusal:
+        raise InvalidInput(record.refusal)
+    kept, rows = embeddings.without(record.fields, vectors), []
+    for fields in dialect.reshape(kept) if dialect.reshape else [kept]:
+        reading = _Reading(dict(fields), mapping, dialect)
+        found = marks.read(fields, mapping.date_order, apart_from=dialect.names.get("valid_until", ()))
+        original_id, scope, observed_at = reading.label("id"), reading.scope(), None
+        notes: Sequence[Note | None]
+        try:
+            observed_at = reading.observed_at()
+            notes = reading.notes(file, record, original_id, scope, observed_at)
+        except InvalidInput:
+            if not found.fate:  # a row that is gone need not be readable
+                raise
+            notes = [None]
+        rows += [Marked(record.line, marks.as_id(original_id), scope, found, note, observed_at) for note in notes]
+    return rows
+
+
+def _detected(mapping: FieldMap, dialect: Dialect, present: list[str]) -> FieldMap:
+    text = first_of(dialect.wanted("text", mapping), present)
+    parts: dict[str, Any] = {part: first_of(dialect.wanted(part, mapping), present) for part in PARTS}
+    title = ", ".join(titles.fields_of(present, _title_names(mapping, dialect)))
+    text = text or (first_of(titles.BODIES, present) if title else None)
+    return replace(mapping, text=mapping.text or ((text,) if text else ()), title=title, **parts)
+
+
+def _title_names(mapping: FieldMap, dialect: Dialect) -> tuple[str, ...]:
+    if mapping.title is None:
+        return dialect.titles
+    return (mapping.title,) if mapping.title else ()
+
+
+def cite(file: str, line: int, text: str, original_id: object = "") -> Citation:
+    """The id is in the source too, since a note that folds into its twin keeps its sources and not its metadata."""
+    ref = f"{file}#{original_id}" if original_id != "" else file
+    return Citation(ref, quote=text, authority=Authority.DOCUMENT, line=line)
+
+
+@dataclass
+class _Reading:
+    """One record. Whatever is not taken from it is kept as metadata."""
+
+    rest: Fields
+    mapping: FieldMap
+    dialect: Dialect
+
+    def notes(
+        self, file: str, record: Record, original_id: str | int, scope: ScopeKey, observed_at: datetime | None
+    ) -> list[Note]:
+        """Returns the record's note, or one for each entry of a text that has § between its entries."""
+        sources = [*filter(None, [self._source()]), *self._take("sources", list, [])]
+        whole = self._text(has_title=bool(record.headings or self._titles()))
+        path = [*record.headings, *self._titles()] if self.mapping.title != "" else []
+        cited, notes = list(map(_citation, sources)), []
+        for text in separators.texts(whole):
+            own = [cite(file, record.line, text, original_id), *cited]
+            reading = replace(self, rest=dict(self.rest))
+            notes.append(reading._note(titles.headed(text, path), own, original_id, scope, observed_at))
+        return notes
+
+    def _note(
+        self, text: str, sources: list[Citation], original_id: str | int, scope: ScopeKey, observed_at: datetime | None
+    ) -> Note:
+        return Note(
+            text=text,
+            observed_at=observed_at,
+            expires_at=self._end("expires_at"),
+            valid_until=self._end("valid_until"),
+            scope=scope,
+            sources=sources,
+            type=self._choice("type", MemoryType.FACT),
+            priority=self._choice("priority", Priority.NORMAL),
+            confidence=self._take("confidence", float, 1.0),
+            pinned=self._take("pinned", bool, False),
+            durable=self._take("durable", bool, True),
+            key=self._take("key", str, ""),
+            tags=[str(tag) for tag in self._take(self._field("tags") or "tags", list, []) if str(tag).strip()],
+            metadata=self._metadata({"id": original_id} if original_id != "" else {}),
+        )
+
+    def _find(self, *names: str) -> str | None:
+        return first_of(names, (name for name, value in self.rest.items() if value not in (None, "")))
+
+    def _field(self, part: str) -> str | None:
+        """The part's field, if this record gives it a value."""
+        for wanted in self.dialect.wanted(part, self.mapping):
+            name = self._find(wanted)
+            if name and not (isinstance(self.rest[name], str) and is_blank(self.rest[name])):
+                return name
+        return None
+
+    def _value(self, part: str, name: str) -> Any:
+        """A field that only stands in for a part, as Mem0's run_id does for the project, stays under its own name."""
+        stands_in = part in self.dialect.names and part != "id"
+        return self.rest[name] if stands_in else self.rest.pop(name)
+
+    def _titles(self) -> list[str]:
+        """Returns the record's titles. They stay in the metadata too, where a filter can find them."""
+        name = self._find("metadata")
+        nested = titles.unpacked(self.rest[name]) if name else None
+        own = titles.of(self.rest, _title_names(self.mapping, self.dialect))
+        is_automatic = self.mapping.title is None and isinstance(nested, dict)
+        return own or (titles.of(nested, titles.IN_METADATA) if is_automatic and nested else [])
+
+    def _text(self, *, has_title: bool) -> str:
+        wanted = self.mapping.text or self.dialect.wanted("text", self.mapping)
+        names = list(dict.fromkeys(name for name in map(self._find, wanted) if name))
+        if has_title and not self.mapping.text and not first_of(wanted, self.rest):
+            names = [name for name in map(self._find, titles.BODIES) if name] or self._only_list()
+        if not names:
+            others = ", ".join(name for name, value in self.rest.items() if isinstance(value, str) and value)
+            if blank := first_of(wanted, self.rest):
+                raise InvalidInput(f"{blank} is empty.")
+            advice = (
+                f"Name the text field, or several: this row has {others[:200]!r}." if others else "The row has no text."
+            )
+            raise InvalidInput(f"No text in {' or '.join(wanted)}. {advice}")
+        names = names if self.mapping.text else names[:1]
+        text = "\n\n".join(map(self._spelled, names))
+        lists = titles.lists_in(self.rest)
+        if lists and (lead_ins.ends_in_colon(text) or first_of(["items"], lists)):
+            text += f"\n{self._spelled(first_of(['items'], lists) or lists[0])}"
+        return clean(text, ", ".join(names), limits.TEXT_CHARS)
+
+    def _only_list(self) -> list[str]:
+        """The field of a list that is all that the record says under its title."""
+        lists = titles.lists_in(self.rest)
+        known = [*lists, *titles.fields_of(self.rest)]
+        others = (name for name, value in self.rest.items() if value and isinstance(value, str) and name not in known)
+        return lists if len(lists) == 1 and all(map(marks.is_a_mark, others)) else []
+
+    def _spelled(self, name: str) -> str:
+        value = self.rest.pop(name)
+        if titles.is_list(items := titles.unpacked(value)):
+            return titles.as_bullets(items)
+        if not isinstance(value, str):
+            raise InvalidInput(f"{name} is not a string.")
+        return value.strip()
+
+    def observed_at(self) -> datetime | None:
+        name = self._field("time")
+        return read_time(self._value("time", name), name, self.mapping.date_order) if name else None
+
+    def _end(self, part: str) -> datetime | None:
+        name = self._field(part)
+        value = self._value(part, name) if name else None
+        return read_end(value, name, self.mapping.date_order) if name and not is_never(value) else None
+
+    def label(self, part: str) -> str | int:
+        name = self._field(part)
+        if not name:
+            return ""
+        value = self.rest[name]
+        if isinstance(value, dict | list | bool):
+            if part in SCOPE_PARTS and spelling(name) != part:  # or one user's notes would be everyone's
+                raise InvalidInput(f"{name} is neither a string nor a number.")
+            return ""
+        self._value(part, name)
+        if isinstance(value, float):  # pandas writes whole numbers so once a column has a gap
+            return int(value) if value.is_integer() else str(value)
+        return value.strip() if isinstance(value, str) else value
+
+    def _source(self) -> Any:
+        name = self._field("source")
+        value = self.rest[name] if name else None
+        is_ref = isinstance(value, str) and len(value) <= limits.REF_CHARS
+        return self.rest.pop(name) if name and (is_ref or (isinstance(value, dict) and value.get("ref"))) else None
+
+    def scope(self) -> ScopeKey:
+        given = self._take("scope", dict, {})
+        if unknown := given.keys() - set(SCOPE_PARTS):
+            raise InvalidInput(f"scope has {min(unknown)[:40]!r}, but its parts are user, agent and project.")
+        return ScopeKey(**{part: str(given.get(part) or self.label(part)) for part in SCOPE_PARTS})
+
+    def _take(self, wanted: str, kind: type, default: Any) -> Any:
+        name = self._find(wanted)
+        value = _as(kind, self.rest[name]) if name else None
+        if not name or not isinstance(value, kind):
+            return default
+        del self.rest[name]
+        return value
+
+    def _choice(self, wanted: str, default: E) -> E:
+        name = self._find(wanted)
+        choice = type(default).__members__.get(str(self.rest[name]).strip().upper()) if name else None
+        if name and choice:
+            del self.rest[name]
+        return choice or default
+
+    def _metadata(self, taken: Fields) -> Fields:
+        nested = self._take("metadata", dict, {})
+        own = {name: value for name, value in self.rest.items() if value not in (None, "", [])} | taken
+        return {f"metadata.{name}" if name in own else name: value for name, value in nested.items()} | own
+
+
+def _as(kind: type, value: Any) -> Any:
+    """A table holds only strings, and some JSON does too. A value that is not of the kind is left as it is."""
+    if kind is bool:
+        return TRUTH.get(str(value).strip().casefold(), value)
+    if kind is float and re.search(r"\d", text := unicodedata.normalize("NFKC", str(value)).strip()):
+        with suppress(ValueError):
+            return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+    if kind in (list, dict) and isinstance(value, str):
+        with suppress(ValueError):
+            if value.lstrip()[:1] in ("[", "{"):
+                return json.loads(value)
+        if kind is list:
+            return [item for part in re.split(r"[,;|]", value.strip("[]")) if (item := part.strip(" '\""))]
+    return value
+
+
+def _citation(source: Any) -> Citation:
+    source = source if isinstance(source, dict) else {"ref": source}
+    ref, quote, author = (str(source.get(part) or "") for part in ("ref", "quote", "author"))
+    return Citation(ref, quote, author)

@@ -1,0 +1,146 @@
+"""Where the parts of an earlier version belong in the present one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from memconsole.files.writeback.layout import Layout, Part, PartKind, Splice, separates
+
+Twins = dict[Part, Part]  # for a part of the earlier version, the one that stands for it now
+
+
+def twins(old: Layout, new: Layout, reworded: Mapping[Part, Part]) -> Twins:
+    """Pairs old parts with new ones: by their text, then by `reworded`, and a renamed heading by what is under it."""
+    found = _by_text(old, new)
+    taken = set(found.values())
+    found |= {part: heir for part, heir in reworded.items() if part not in found and heir not in taken}
+    if old.parts and new.parts and old.parts[0].shape == new.parts[0].shape == PartKind.FRONT_MATTER:
+        found[old.parts[0]] = new.parts[0]
+    origins = {heir: part for part, heir in found.items()}
+    for heading in (part for part in reversed(old.parts) if part.is_heading and part not in found):
+        homes = Counter(found[child].parent for child in heading.children if child in found)
+        for home, _ in homes.most_common(1):
+            if home and home.is_heading and home not in origins and _holds_only(home, heading, origins):
+                found[heading], origins[home] = home, heading
+    return found
+
+
+def _by_text(old: Layout, new: Layout) -> Twins:
+    """A text that occurs twice, such as "### Why", is recognised only under the parent that it had."""
+    found, by_key, by_place = {old.root: new.root}, defaultdict(list), defaultdict(list)
+    for part in reversed(new.parts):
+        by_key[part.key].append(part)
+        by_place[part.parent, part.key].append(part)
+    counts = Counter(part.key for part in old.parts)
+    for part in old.parts:
+        if in_place := by_place[found.get(part.parent or old.root), part.key]:
+            found[part] = in_place.pop()
+        elif counts[part.key] == len(by_key[part.key]) == 1:
+            found[part] = by_key[part.key][0]
+    return found
+
+
+def _holds_only(home: Part, heading: Part, origins: Mapping[Part, Part]) -> bool:
+    return all(origins[child].parent is heading for child in home.children if child in origins)
+
+
+def insertions(wanted: Mapping[Part, str], old: Layout, new: Layout, same: Twins) -> Iterator[Splice]:
+    """Puts each wanted part back with the given text, and with any heading or lead-in that went with it."""
+    texts = dict(wanted)
+    for part in wanted:
+        for above in part.ancestors():
+            if above in same and above not in wanted:
+                break
+            texts.setdefault(above, above.text)
+    runs = defaultdict[int, list[Part]](list)
+    places = _Places(new, same)
+    tops = (part for part in texts if part.parent not in texts)
+    # What belongs inside the part above comes before what follows that part.
+    for top in sorted(tops, key=lambda part: (-len(list(part.ancestors())), part.is_heading, part.line)):
+        runs[places.of(top)] += [top, *(part for part in top.descendants() if part in texts and part.parent in texts)]
+    for index, run in runs.items():
+        yield _insertion(run, texts, index, old, new)
+
+
+class _Places:
+    def __init__(self, new: Layout, same: Twins) -> None:
+        self.new, self.same = new, same
+        self._neighbours: dict[tuple[Part, bool], dict[Part, tuple[Part | None, Part | None]]] = {}
+
+    def of(self, part: Part) -> int:
+        """The index of the part that it goes in front of: beside its neighbours, or else last under its parent."""
+        assert part.parent
+        if part.shape == PartKind.FRONT_MATTER:
+            return 0
+        earlier, later = self._beside(part.parent, part.is_heading)[part]
+        home = self.same[part.parent]
+        if earlier or not later:
+            fitting = [child for child in home.children if part.is_heading or not child.is_heading]
+            last = earlier or (fitting[-1] if fitting else None)
+            index = (last.last if last else home).index + 1
+        else:
+            index = later.index
+        while part.is_heading and index < len(self.new.parts) and self._would_fall_under(self.new.parts[index], part):
+            index += 1
+        return index
+
+    def _beside(self, parent: Part, for_heading: bool) -> dict[Part, tuple[Part | None, Part | None]]:
+        """For each of its children, the nearest sibling on either side that is still there, as it now stands."""
+        if (parent, for_heading) not in self._neighbours:
+            standing = [self._standing(child, self.same[parent], for_heading) for child in parent.children]
+            sides = zip(_last_seen(standing), reversed(list(_last_seen(standing[::-1]))), strict=True)
+            self._neighbours[parent, for_heading] = dict(zip(parent.children, sides, strict=True))
+        return self._neighbours[parent, for_heading]
+
+    def _standing(self, part: Part, home: Part, for_heading: bool) -> Part | None:
+        twin = self.same.get(part)
+        top = next((one for one in (twin, *twin.ancestors()) if one.parent is home), None) if twin else None
+        return top if top and top.is_heading == for_heading else None
+
+    @staticmethod
+    def _would_fall_under(part: Part, heading: Part) -> bool:
+        return not part.is_heading or part.level > heading.level
+
+
+def _last_seen(parts: list[Part | None]) -> Iterator[Part | None]:
+    last = None
+    for part in parts:
+        yield last
+        last = part or last
+
+
+def _insertion(run: list[Part], texts: Mapping[Part, str], index: int, old: Layout, new: Layout) -> Splice:
+    """The run had a gap on each side. One of them is still in the file, and the other comes back with it."""
+    above, below = (new.parts[i] if 0 <= i < len(new.parts) else None for i in (index - 1, index))
+    leading, trailing, there = run[0].gap, old.gap_before(run[-1].index + 1), new.gap_before(index)
+    if (separates(leading) or not run[0].index) and (separates(trailing) or run[-1] is old.parts[-1]):
+        # The first and the last entry of a file have a separator on one side, and may now need one on the other.
+        separator = next(filter(separates, (leading, trailing)), "")
+        leading, trailing = separator or leading, separator or trailing
+    text = _ended(texts[run[0]])
+    for earlier, part in pairwise(run):
+        gap = part.gap if part.index == earlier.index + 1 else _apart(earlier, part.gap, part)
+        text += gap + _ended(texts[part])
+    if below and (not above or _unix(there) == _unix(leading) != _unix(trailing)):
+        at, text = below.start, text + _apart(run[-1], trailing, below)
+    elif above:
+        opening = "" if above.text.endswith(("\n", "\r")) else "\n"
+        closing = _apart(run[-1], "", below) if below and not there else ""
+        at, text = above.stop, opening + _apart(above, leading, run[0]) + text + closing
+    else:
+        at = len(new.content)
+    return Splice(at, at, _unix(text).replace("\n", new.newline))
+
+
+def _apart(above: Part, gap: str, below: Part) -> str:
+    """The gap, or an empty line where the two would otherwise run together."""
+    is_tight = below.shape in (PartKind.ITEM, PartKind.ROW) and (above.shape == below.shape or bool(above.children))
+    return gap or ("" if is_tight or above.is_heading else "\n")
+
+
+def _ended(text: str) -> str:
+    return text if text.endswith(("\n", "\r")) else f"{text}\n"
+
+
+def _unix(text: str) -> str:
+    return text.replace("\r\n", "\n")

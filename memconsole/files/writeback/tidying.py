@@ -1,0 +1,107 @@
+"""A clean-up of Markdown memory files, under the same check as anyone else's rewrite."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+
+from memconsole.core.errors import InvalidInput
+from memconsole.core.text import plural, tokens_in
+from memconsole.engine.follow.compare import Verdict
+from memconsole.files.checking import probing, versions
+from memconsole.files.checking.findings import Comparison, Progress
+from memconsole.files.checking.report import ProbeOutcome
+from memconsole.files.checking.run import LocalJudge, Suite
+from memconsole.files.checking.statements import PlacedClaim
+from memconsole.files.checking.versions import Side, Version
+from memconsole.files.formats import files
+from memconsole.files.writeback.cutting import Cutter
+from memconsole.files.writeback.layout import EDITABLE
+from memconsole.files.writeback.proposing import Cut, Why, propose
+
+# Each claim is compared with every other by embedding, and with a few by the judge.
+MOST_CLAIMS = 20_000
+
+
+@dataclass
+class Tidied:
+    contents: dict[str, bytes]
+    cuts: list[Cut]
+    stopped: list[Cut]  # the check found a loss in them
+    disputes: list[tuple[PlacedClaim, PlacedClaim]]
+    tokens: tuple[int, int]
+    broken_probes: list[ProbeOutcome] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        counts = Counter(cut.why for cut in self.cuts)
+        routine = {id(one.note) for cut in self.cuts if cut.why == Why.ROUTINE for one in cut.statements}
+        done = {
+            f"{plural(counts[Why.REPEAT], 'repeat')} dropped": counts[Why.REPEAT],
+            f"{plural(counts[Why.OUTDATED], 'outdated fact')} dropped": counts[Why.OUTDATED],
+            f"{len(routine):,} routine entries rolled up into {counts[Why.ROUTINE]:,}": routine,
+        }
+        said = ", ".join(words for words, count in done.items() if count)
+        return f"{said}. {self.tokens[0]:,} → {self.tokens[1]:,} tokens." if said else "Nothing to tidy."
+
+
+def tidy(source: Side, suite: Suite | None, progress: Progress) -> Tidied:
+    """Files in other formats are left as they are."""
+    markdown = [file for file in source.files if not file.why_skipped and files.parse(file).format in EDITABLE]
+    if not markdown:
+        raise InvalidInput(f"{source.label} has no Markdown file to tidy.")
+    source, judge = Side(source.label, markdown), LocalJudge(progress)
+    old = _read(source)
+    if len(old.statements) > MOST_CLAIMS:
+        raise InvalidInput(
+            f"{source.label} has more than {MOST_CLAIMS:,} claims, which is the limit. Tidy it in parts."
+        )
+    by_file = defaultdict(list)
+    for one in old.statements:
+        by_file[one.file].append(one)
+    cutters = {file.name: Cutter(file.content.decode(), by_file[file.name]) for file in markdown}
+    proposal = propose(old.statements, lambda one: cutters[one.file].can_cut(one), judge, progress)
+
+    cuts = proposal.cuts
+    while True:
+        contents = _contents(cuts, cutters)
+        new = _read(Side(source.label, [replace(file, content=contents[file.name]) for file in markdown]))
+        harmful = _harmful(cuts, old, new, judge, progress)
+        if not harmful:
+            break
+        cuts = [cut for cut in cuts if cut not in harmful]
+
+    before = sum(tokens_in(file.content.decode()) for file in markdown)
+    after = sum(tokens_in(content.decode()) for content in contents.values())
+    stopped = [cut for cut in proposal.cuts if cut not in cuts]
+    tidied = Tidied(contents, cuts, stopped, proposal.disputes, (before, after))
+    if suite and cuts:
+        outcomes = probing.run(suite.file, old.notes, new.notes, judge, progress)
+        tidied.broken_probes = [probe for probe in outcomes if probe.passed_before]
+    return tidied
+
+
+def _read(source: Side) -> Version:
+    return versions.read(source, source, with_times=True)[0]
+
+
+def _contents(cuts: list[Cut], cutters: dict[str, Cutter]) -> dict[str, bytes]:
+    going = {one for cut in cuts for one in cut.statements}
+    summaries = {next(s for s in reversed(c.statements) if not s.is_heading): c.summary for c in cuts if c.summary}
+    return {
+        name: cutter.without(going, {one: text for one, text in summaries.items() if one.file == name}).encode()
+        for name, cutter in cutters.items()
+    }
+
+
+def _harmful(cuts: list[Cut], old: Version, new: Version, judge: LocalJudge, progress: Progress) -> set[Cut]:
+    """The cuts that cost a claim which they were not meant to: its own, or failing that those of its file."""
+    cut_of = {one: cut for cut in cuts for one in cut.statements}
+    meant = {one for one, cut in cut_of.items() if cut.why != Why.REPEAT}
+    comparison = Comparison(old.statements, new.statements, judge)
+    asked = [one for one in comparison.going if one not in meant]
+    comparison.judge_claims([one for one in comparison.open if one not in meant], progress)
+    harmful = set()
+    for lost in (finding.statement for finding in comparison.findings(asked) if finding.verdict != Verdict.KEPT):
+        beside = [cut for one, cut in cut_of.items() if one.file == lost.file]
+        nearest = min(beside or cuts, key=lambda cut: min(abs(one.line - lost.line) for one in cut.statements))
+        harmful.add(cut_of.get(lost, nearest))
+    return harmful

@@ -1,0 +1,45 @@
+"""Recording in mirror spaces what the guard stopped and let through. The guard leaves it in the data folder."""
+
+import json
+import logging
+import os
+from pathlib import Path
+
+from celery import shared_task
+
+from consolidation import submit
+from consolidation.tasks import alone
+from memconsole.core.errors import UserError
+from memconsole.core.vocabulary import Actor, ActorKind
+from memconsole.files.formats.folders import File
+from memconsole.files.formats.mapping import FieldMap
+from memconsole.guard.journal import Journal
+from memconsole.launcher.home import Home
+from memconsole.loading import sync
+
+logger = logging.getLogger(__name__)
+
+
+@shared_task(name="guard.record")
+def record() -> None:
+    home = Home.find()
+    if not (home.path / "guard").is_dir():
+        return
+    journal = Journal(home)
+    with alone("guard") as is_ours:
+        for path in journal.spooled() if is_ours else ():
+            item = json.loads(path.read_bytes())
+            try:
+                _record(item["space"], item["host"], journal.versions(item["files"]), was_stopped=item["was_stopped"])
+            except UserError as error:
+                logger.warning(
+                    "The guard's snapshot for %s was not recorded (%s).", item["space"], type(error).__name__
+                )
+            path.unlink()
+
+
+def _record(space: str, host: str, contents: dict[str, bytes], *, was_stopped: bool) -> None:
+    top = os.path.commonpath([Path(path).parent for path in contents] or [Path("/")])
+    offered = [File(os.path.relpath(path, top), content) for path, content in contents.items()]
+    notes = sync.notes_in(offered, FieldMap()) if offered else []
+    submit.snapshot(sync.mirror_named(space), notes, Actor(ActorKind.SYSTEM, f"guard in {host}"), dry_run=was_stopped)

@@ -1,0 +1,1 @@
+"""What a writer adds to a space: notes, raw events and probes."""

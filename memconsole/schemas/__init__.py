@@ -1,0 +1,1 @@
+"""What REST and MCP both take and return."""

@@ -1,0 +1,103 @@
+"""Finding and masking what must not be stored: secrets, card and identity numbers, and planted instructions.
+
+It knows common shapes, and is best-effort.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from detect_secrets.plugins import (
+    aws,
+    azure_storage_key,
+    github_token,
+    gitlab_token,
+    pypi_token,
+    sendgrid,
+    slack,
+    stripe,
+    telegram_token,
+)
+from stdnum import iban, luhn
+from stdnum.us import ssn
+
+from memconsole.text.screening import injections, logins
+
+MASK = "[secret]"
+INSTRUCTION = "planted instruction"
+
+_VENDORS = (
+    aws.AWSKeyDetector,
+    azure_storage_key.AzureStorageKeyDetector,
+    github_token.GitHubTokenDetector,
+    gitlab_token.GitLabTokenDetector,
+    pypi_token.PypiTokenDetector,
+    sendgrid.SendGridDetector,
+    slack.SlackDetector,
+    stripe.StripeDetector,
+    telegram_token.TelegramBotTokenDetector,
+)
+# A value with both letters and digits. "The password is expired" and PASSWORD=$PASSWORD have none.
+_VALUE = r"""(?P<secret>(?![$<{\[])(?=[^\s"'`]{0,200}\d)(?=[^\s"'`]{0,200}[A-Za-z])[^\s"'`]{8,}(?<![.,;)]))"""
+# What stands for a password in an example: a name in capitals, the word itself, or one character repeated.
+_PLACEHOLDER = r"(?:[$<{\[*%]|(?:[A-Z_]+|(?i:[a-z_-]*(?:pass|pwd|secret|token)[a-z_-]*)|x+|X+|\.+)@)"
+_SHAPES = {
+    "password in a URL": rf"://[^\s:/@]{{0,200}}:(?P<secret>(?!{_PLACEHOLDER})[^\s/]{{3,200}})@",
+    "private key": r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,30}-----|\Z)",
+    "web token": r"\beyJ[\w-]{10,2000}\.[\w-]{10,4000}\.[\w-]{10,}",
+    "API key": r"\bsk-(?=[\w-]{0,100}\d)[\w-]{24,}",
+    "bearer token": rf"\bBearer {_VALUE}",
+    "password or key": rf"""(?i)(?:password|passwd|secret|token|(?:api|access|secret)[ _-]?key)["'`]?"""
+    rf"""(?: ?[=:] ?| is )["'`]?{_VALUE}""",
+}
+_NUMBERED = r"(?: (?:number|no\.?|#))?(?: is|:)? #?"
+_SHAPES |= {
+    "card number": r"(?<![\w.-])(?:(?:4\d|5[1-5]|2[2-7]|6[025]|35)\d\d(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?![\w-])",
+    "bank account number": r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b",
+    "social security number": r"(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])",
+    "identity number": r"(?i)\b(?:ssn|social security|national insurance|passport|national id(?:entity)?|tax id|"
+    rf"driv(?:er['’]?s|ing) licen[cs]e|aadhaar|id card){_NUMBERED}"
+    r"(?P<secret>(?-i:(?=(?:[A-Z -]{0,5}\d){6})[A-Z\d]+(?:[ -][A-Z\d]+\b)*))",
+    "card security code": rf"(?i)\b(?:cvv2?|cvc){_NUMBERED}(?P<secret>\d{{3,4}})\b",
+}
+# A long number is only one of these if its check digits agree.
+_CHECKS: dict[str, Callable[[str], bool]] = {
+    "card number": lambda number: luhn.is_valid(re.sub(r"\D", "", number)),
+    "bank account number": iban.is_valid,
+    "social security number": ssn.is_valid,
+}
+_PATTERNS = [
+    *((kind, re.compile(shape)) for kind, shape in _SHAPES.items()),
+    *((str(vendor.secret_type), pattern) for vendor in _VENDORS for pattern in vendor().denylist),
+]
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+@lru_cache(maxsize=4_000)
+def find(text: str) -> tuple[Secret, ...]:
+    found = (
+        Secret(*match.span("secret" if "secret" in pattern.groupindex else 0), kind)
+        for kind, pattern in _PATTERNS
+        for match in pattern.finditer(text)
+        if _CHECKS.get(kind, bool)(match[0])
+    )
+    in_prose = (Secret(*span, "password or key") for span in logins.spans(text))
+    return tuple(sorted({*found, *in_prose, *(Secret(*span, INSTRUCTION) for span in injections.spans(text))}))
+
+
+def mask(text: str, *, instructions: bool = True) -> str:
+    """A reviewer must read an instruction to judge it, and gets the text with `instructions` off."""
+    pieces, position = [], 0
+    for secret in find(text):
+        if secret.kind == INSTRUCTION and not instructions:
+            continue
+        if secret.start >= position:
+            pieces += [text[position : secret.start], f"[{INSTRUCTION}]" if secret.kind == INSTRUCTION else MASK]
+        position = max(position, secret.end)
+    return "".join([*pieces, text[position:]])

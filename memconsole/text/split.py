@@ -1,0 +1,248 @@
+"""Text to claims: one sentence each, with the context that it needs."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import takewhile
+
+import sentencex
+from markdown_it import MarkdownIt
+
+from memconsole.core import speakers
+from memconsole.core.text import HEADING_SEPARATOR, NESTING, split_heading
+from memconsole.text import lexicon, verbs
+from memconsole.text.tokens import CODE_SPAN, CONTENT, Kind, parts_of_speech, stem, tokenize
+from memconsole.text.words import content, overlap, wording
+
+_BLOCKS = MarkdownIt("commonmark", {"html": False, "maxNesting": NESTING}).disable(
+    ["inline", "code", "lheading", "reference"]
+)
+_BLOCKS.parse("x")  # its first use builds its tables, which two threads must not do at once
+_CODE_SPAN = re.compile(f"({CODE_SPAN})")
+_LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]+)\)")
+# How an agent introduces what it has just recalled. It is no part of the claim.
+_ECHO = re.compile(
+    r"^(?:as (?:previously |already )?(?:noted|mentioned|stated|recorded|discussed|remembered)"
+    r"|(?:recalled|retrieved) from|according to (?:my |the )?(?:memory|notes)|from (?:my )?memory|reminder)"
+    r"(?: (?:in|an?|the|my|our|earlier|before|above|previous|prior|past|memory|notes?|session|conversation))*"
+    r"[,:] (?=\S)",
+    re.I,
+)
+_BOLD_MARK = re.compile(r"(?<![\w/])\*\*(?!/)|(?<=[^\s/])\*\*(?![\w/])")
+_ASIDE = re.compile(r"\([^()]*\)")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d[\dTZ:-]*")
+_FILE_NAME = re.compile(r"^[a-z]\w*(?:[-_]\w+){2,}$")  # a note that is titled after its file
+_FILING = frozenset(map(stem, lexicon.FILING_WORDS))
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Mm]e|[Mm]ine|myself|[Ww]e|[Oo]urs?|us)\b")
+_SUBJECT_WORDS = 3
+_LOOK_AHEAD = 20  # a sentence has a letter or a digit among its first characters
+# With this many content words a sentence names its own subject. "Port: 8080" is about whatever its heading says.
+SELF_CONTAINED_WORDS = 6
+# With fewer it is a fragment. Under a date, a sentence is a fact noted on that day, and "Done" is about the day.
+SENTENCE_WORDS = 3
+# A label this short, such as "Staging" or "On Windows", may narrow even a sentence that names its own subject.
+NARROWING_WORDS = 2
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    context: str = ""  # the heading, the list item above, and the subject that a pronoun stands for
+    is_code: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.context}: {self.text}" if self.context else self.text
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The parts of its context, from the outermost."""
+        return tuple(filter(None, self.context.split(HEADING_SEPARATOR)))
+
+    @property
+    def speaker(self) -> str:
+        return speakers.in_heading(self.context)
+
+    @property
+    def is_first_person(self) -> bool:
+        return _FIRST_PERSON.search(self.text) is not None
+
+    @cached_property
+    def stands_alone(self) -> bool:
+        return len(content(self.text)) >= SELF_CONTAINED_WORDS and not leans(self.text)
+
+    @cached_property
+    def topic(self) -> str:
+        """The nearest label that says what it is about. "Memory Index" only says where it is filed."""
+        # "This means that" is about the whole sentence before it, and not about that sentence's subject.
+        is_about_a_sentence = _first_word(self.text) in lexicon.DEMONSTRATIVES
+        for label in reversed(self.labels[:-1] if is_about_a_sentence else self.labels):
+            is_fragment = len(content(self.text)) < SENTENCE_WORDS
+            telling = content(_FILE_NAME.sub("", label if is_fragment else _DATE.sub("", label)))
+            if any(stem(token.text.lower()) not in _FILING and not wording(self.text).has(token) for token in telling):
+                return label
+        return ""
+
+    @cached_property
+    def subject(self) -> str:
+        """Its topic, if the claim could mean something else without it."""
+        narrows = len(content(self.topic)) <= NARROWING_WORDS or _is_qualified(self.topic)
+        return self.topic if narrows or not self.stands_alone else ""
+
+    @property
+    def stated(self) -> str:
+        """What has to stay true."""
+        return f"{self.subject}: {self.text}" if self.subject else self.text
+
+    @property
+    def is_title(self) -> bool:
+        """Whether it only heads what follows, as "Known issues:" does."""
+        return self.text.endswith(":") and not self.is_code and not states(self.text)
+
+    def is_repeated_by(self, other: "Claim") -> bool:
+        """The other is the same sentence about the same subject. Code may also stand inside a sentence or a block."""
+        is_in_a_block = other.is_code and f"\n{self.text}\n" in f"\n{other.text}\n"
+        is_quoted = self.is_code and (f"`{self.text}`" in other.text or is_in_a_block)
+        if not is_quoted and self._spelling != other._spelling:
+            return False
+        if self.is_code or self.context == other.context or not self.subject:
+            return True
+        return self.subject in other.labels or overlap(self.subject, str(other)) == 1
+
+    @cached_property
+    def _spelling(self) -> str:
+        text = self.text if self.is_code else self.text.replace("`", "").replace("’", "'").rstrip(".:。! ")
+        return text if self.is_code else text[:1].lower() + text[1:]
+
+
+@lru_cache(maxsize=20_000)
+def split(text: str) -> tuple[Claim, ...]:
+    return tuple(claim for claim, _ in located(text))
+
+
+def facts(text: str) -> list[Claim]:
+    """The claims that a rewrite has to keep: all but the titles, unless it has nothing else."""
+    return [claim for claim in split(text) if not claim.is_title] or list(split(text))
+
+
+def located(text: str) -> list[tuple[Claim, int]]:
+    """Each claim, with the line of the text's body on which its paragraph or list item starts, from 0.
+
+    If the text's own heading states something, that comes last: the body says what the text is for.
+    """
+    heading, body = split_heading(text)
+    claims: list[tuple[Claim, int]] = []
+    # What each open level (the text itself, then each list item) lends to the blocks inside it.
+    labels = [[plain(heading)]]
+    lead_in, subject, previous = "", "", ""
+    top, depth = len(text) - len(text.lstrip("#")), 0  # a heading of the first one's depth is beside it, not under it
+    for token in _BLOCKS.parse(body):
+        context = [level[0] for level in labels if level]
+        line = token.map[0] if token.map else 0
+        if token.type in ("bullet_list_open", "ordered_list_open"):
+            labels.append([lead_in if len(labels) == 1 else ""])
+        elif token.type == "list_item_open":
+            labels.append([])
+        elif token.type in ("list_item_close", "bullet_list_close", "ordered_list_close"):
+            labels.pop()
+            lead_in = ""
+        elif token.type == "fence" and token.content.strip():
+            claims.append((Claim(token.content.strip(), _joined(context), is_code=True), line))
+        elif token.type == "inline" and previous == "heading_open":
+            labels[0] = [_joined([plain(heading) if depth > top else "", plain(token.content)])]
+            if states(plain(token.content)):
+                claims.append((Claim(plain(token.content), plain(heading)), line))
+        elif token.type == "inline" and (sentences := _sentences(plain(token.content))):
+            for sentence in sentences:
+                leans = _first_word(sentence) in lexicon.BACK_REFERENCES
+                claims.append((Claim(sentence, _joined([*context, subject if leans else ""])), line))
+                subject = subject if leans else _subject(sentence)
+            lead_in = sentences[-1].rstrip(":") if sentences[-1].endswith(":") else ""
+            labels[-1].append(_label(sentences[0]))
+        previous, depth = token.type, len(token.markup)
+    claims = claims or [(Claim(body, plain(heading)), 0)]
+    return claims + [(Claim(label), 0) for label in plain(heading).split(HEADING_SEPARATOR) if states(label)]
+
+
+def plain(markdown: str) -> str:
+    """Drops bold marks, and puts a link's target in brackets. Backticks stay, since they mark what is exact."""
+    pieces = _CODE_SPAN.split(" ".join(markdown.split()))
+    pieces[::2] = [_LINK.sub(r"\1 (\2)", _BOLD_MARK.sub("", piece)) for piece in pieces[::2]]
+    return "".join(pieces).strip()
+
+
+def states(label: str) -> bool:
+    """Whether a heading or a lead-in says something, as "Never deploy on Fridays" does and "Daily Log" does not.
+
+    It goes by grammar. The judge cannot tell: it finds any heading that a text lacks equally unsupported.
+    """
+    label = _ASIDE.sub("", unicodedata.normalize("NFC", label)).strip()
+    tokens = [token for token in tokenize(label) if token.kind != Kind.STOP]
+    if len(tokens) < SENTENCE_WORDS or label.endswith("?") or tokens[0].key in lexicon.CONNECTIVES:
+        return False
+    if speakers.in_heading(label):
+        return False
+    if _is_qualified(label) or any(token.text.lower() in lexicon.FINITE_AUXILIARIES for token in tokens):
+        return True
+    if all(token.text[0].isupper() for token in tokens if token.kind in CONTENT):  # Title Case is for titles
+        return False
+    for before, token, after in zip([None, *tokens], tokens, tokens[1:], strict=False):
+        word, uses = token.text.lower(), parts_of_speech(token.text.lower())
+        is_order = before is None and verbs.is_plain(word)
+        is_told = before is not None and before.kind in CONTENT and verbs.is_third_person(word)
+        has_object = after.kind != Kind.WORD and after.key not in ("and", "of", "for") and len(tokens) > SENTENCE_WORDS
+        if (is_order or is_told) and (has_object or "NOUN" not in uses):
+            return True
+    return False
+
+
+def _is_qualified(label: str) -> bool:
+    return bool(wording(label.lower()).qualifiers & lexicon.BINDING_QUALIFIERS)
+
+
+def leans_on_pronoun(text: str) -> bool:
+    return _first_word(text) in lexicon.BACK_REFERENCES - lexicon.DEMONSTRATIVES
+
+
+def leans(text: str) -> bool:
+    """Whether the text opens like "It runs" or "Runs", so that its subject is somewhere above it."""
+    word = next((token.text.lower() for token in tokenize(text) if token.kind != Kind.MARK), "")
+    return leans_on_pronoun(word) or (verbs.is_third_person(word))
+
+
+def _sentences(paragraph: str) -> list[str]:
+    masked = _CODE_SPAN.sub(lambda span: "X" * len(span[0]), paragraph)  # a dot in code ends no sentence
+    cuts, position = [0], 0
+    for piece in sentencex.segment("en", masked):
+        position += len(piece)
+        ends = piece[-1:] in " 。！？" and not piece.endswith(" . ")  # a dot on its own is an argument, as in "ls ."
+        # The splitter knows the common abbreviations. One that a writer made up is no word of the dictionary.
+        last = piece.split()[-1] if piece.strip() else ""
+        is_abbreviation = last[:-1].isalpha() and last[:-1].islower() and not parts_of_speech(last[:-1])
+        if is_abbreviation and last.endswith(".") and (paragraph[position:][:1].islower() or last == piece.strip()):
+            continue
+        if ends and any(map(str.isalnum, paragraph[position:][:_LOOK_AHEAD])):
+            cuts.append(position)
+    found = (paragraph[start:end].strip() for start, end in zip(cuts, [*cuts[1:], None], strict=True))
+    return [_ECHO.sub("", sentence) for sentence in found if sentence]
+
+
+def _first_word(sentence: str) -> str:
+    return next((token.key for token in tokenize(sentence)), "")
+
+
+def _subject(sentence: str) -> str:
+    tokens = [token for token in tokenize(sentence) if token.key not in (*lexicon.DETERMINERS, ".")]
+    opening = list(takewhile(lambda token: token.kind in CONTENT, tokens))[:_SUBJECT_WORDS]
+    named = list(takewhile(lambda token: token.kind != Kind.WORD, opening))
+    named = named or [*opening[:1], *takewhile(lambda token: not verbs.is_inflected(token.text), opening[1:])]
+    return sentence[named[0].start : named[-1].end] if named else ""
+
+
+def _label(sentence: str) -> str:
+    """What a list item is about: the part before its colon, or else all of it."""
+    return sentence.split(": ")[0].rstrip(":.")
+
+
+def _joined(parts: list[str]) -> str:
+    return HEADING_SEPARATOR.join(part for part in parts if part)

@@ -1,0 +1,70 @@
+"""A space's probes to and from the YAML that `memconsole check` runs."""
+
+from dataclasses import asdict
+from pathlib import PurePosixPath
+
+from django.db import transaction
+
+from memconsole.core.errors import InvalidInput
+from memconsole.core.text import plural
+from memconsole.core.vocabulary import Actor
+from memconsole.files.formats import probes
+from memconsole.files.formats.probes import ExpectedClaim, ProbeFile, ProbeSpec
+from memconsole.probes.editing import Content
+from memconsole.probes.models import Probe, ProbeKind
+from memconsole.store import clock, spaces
+from memconsole.store.models import Space
+from memconsole.text.split import Claim
+
+
+def is_probes_file(name: str) -> bool:
+    return PurePosixPath(name).suffix.lower() in (".yaml", ".yml")
+
+
+def written(space: Space) -> str:
+    return probes.write(ProbeFile(_specs(space), space.probe_k, space.probe_budget))
+
+
+def _specs(space: Space) -> tuple[ProbeSpec, ...]:
+    return tuple(
+        ProbeSpec(
+            tuple(probe.questions),
+            tuple(ExpectedClaim(claim.text, claim.context, claim.is_code) for claim in probe.expected),
+            probe.answer,
+            probe.fails_if,
+            probe.kind,
+            probe.scope.key,
+            probe.as_of,
+        )
+        for probe in space.probes.filter(active=True).select_related("scope").order_by("id").iterator()
+    )
+
+
+def add(space_name: str, name: str, content: bytes, actor: Actor, *, dry_run: bool = False) -> str:
+    """Adds all of the file's new probes or none, as approved by the actor. Says how many."""
+    offered = probes.read(name, content).probes
+    with transaction.atomic(), spaces.locked(spaces.find_or_create(space_name)) as space:
+        known = set(_specs(space))
+        new = [spec for spec in dict.fromkeys(offered) if spec not in known]
+        scopes = {key: spaces.scope_of(space, key) for key in {spec.scope for spec in new}}
+        approval = {"approved_by": str(actor), "approved_at": clock.now()}
+        Probe.objects.bulk_create(
+            (
+                _content(name, spec).fill(
+                    Probe(space=space, scope=scopes[spec.scope], as_of=spec.as_of, **approval), actor
+                )
+                for spec in new
+            ),
+            batch_size=500,
+        )
+        spaces.void_audits(space)
+        transaction.set_rollback(dry_run)
+    return f"{plural(len(offered), 'probe')}: {len(new):,} new, {len(offered) - len(new):,} already there."
+
+
+def _content(name: str, spec: ProbeSpec) -> Content:
+    claims = [Claim(**asdict(claim)) for claim in spec.claims]
+    try:
+        return Content(list(spec.questions), claims, spec.answer, spec.fails_if, ProbeKind(spec.kind))
+    except InvalidInput as error:
+        raise InvalidInput(f"{name}:{spec.line}: {error} No probe was imported.") from None

@@ -1,0 +1,77 @@
+"""The classifier's examples. training/data/classes/README.md has the format of its files."""
+
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from memconsole.core.text import digest
+from memconsole.ml import embedder
+from memconsole.ml.classifier import KINDS, PROTECTIONS
+from memconsole.text.excerpts import excerpt
+from memconsole.text.split import facts
+
+DATA = Path(__file__).parent / "data" / "classes"
+HELD_OUT = 10  # one group in this many is never trained on
+RELATIONS = {"N": "neither", "S": "same", "M": "more", "R": "replaces", "A": "announces", "P": "beside", "X": "excepts"}
+REVERSED = {"more": "less", "announces": "replaces", "excepts": "rules"}
+# Two sentences of one instruction file seldom conflict. They may repeat each other.
+AT_PEACE = ("neither", "same", "more", "less", "beside")
+FILES_PER_CLONE, PAIRS_PER_FILE, CLAIMS_PER_FILE, LONGEST_CLAIM = 70, 6, 40, 240
+
+
+@dataclass(frozen=True)
+class Case:
+    """One is drawn from its `forms` for each pass. A form is two texts, and for each head the classes that are right."""
+
+    source: str
+    forms: list[tuple[str, str, tuple[tuple[str, ...], ...]]]
+    is_held_out: bool = False
+
+
+def written() -> Iterator[Case]:
+    for path in sorted(DATA.glob("pairs-*.txt")):
+        for group in path.read_text(encoding="utf-8").strip().split("\n\n"):
+            yield from _of_group(path.stem, [(line[0], line[2:]) for line in group.split("\n")])
+    for path in sorted(DATA.glob("kinds-*.txt")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            right = ((), (PROTECTIONS["njpibsr".index(line[0])],), (KINDS["RXDFT".index(line[1])],))
+            yield Case(path.stem, [(line[3:], "", right)], _is_held_out(line[3:]))
+
+
+def _of_group(source: str, lines: list[tuple[str, str]]) -> Iterator[Case]:
+    """A pair may be read the other way round, and the older may stand in its other wording."""
+    (_, older), *newer = lines
+    for letter, text in newer:
+        relation = RELATIONS[letter]
+        rewordings = [other for kind, other in newer if kind == "S" and other != text]
+        forms = []
+        for old in (older, older, *rewordings[:1]):
+            forms += [(old, text, ((relation,), (), ()))] * (3 if relation == "announces" else 1)
+            forms.append((text, old, ((REVERSED.get(relation, relation),), (), ())))
+        yield Case(source, forms, _is_held_out(older))
+
+
+def _is_held_out(text: str) -> bool:
+    return int(digest(text), 16) % HELD_OUT == 0
+
+
+def neighbours_in(clone: Path) -> Iterator[Case]:
+    """The likest sentences within each of some Markdown files of a repository."""
+    git, random = ["git", "-C", str(clone)], Random(0)
+    names = subprocess.check_output([*git, "ls-tree", "-rz", "--name-only", "HEAD"], text=True).split("\0")
+    names = [name for name in names if name.endswith(".md")]
+    for name in random.sample(names, min(FILES_PER_CLONE, len(names))):
+        text = subprocess.check_output([*git, "show", f"HEAD:{name}"], errors="replace")
+        claims = [claim for claim in facts(text) if not claim.is_code and len(claim.text) <= LONGEST_CLAIM]
+        claims = claims[random.randint(0, max(len(claims) - CLAIMS_PER_FILE, 0)) :][:CLAIMS_PER_FILE]
+        if len(claims) > PAIRS_PER_FILE:
+            vectors = np.array(embedder.embed([claim.text for claim in claims]))
+            cosines = np.triu(vectors @ vectors.T, 1)
+            for row in np.argsort(-cosines.max(1))[: 2 * PAIRS_PER_FILE : 2]:
+                one, other = (excerpt([claims[at]], labels=2).text.strip() for at in (row, cosines[row].argmax()))
+                forms = [(one, other, (AT_PEACE, (), ())), (other, one, (AT_PEACE, (), ()))]
+                yield Case("neighbours", forms, _is_held_out(name))
