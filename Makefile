@@ -14,7 +14,7 @@ up: .venv/installed
 test: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
-QUICK := tests/claims tests/cleaning tests/conversation tests/formats tests/checking/test_entries.py \
+QUICK := tests/text tests/engine tests/conversation tests/formats tests/checking/test_entries.py \
 	tests/evaluation/test_wording.py tests/store/test_strength.py tests/probes/test_questions.py \
 	tests/store/test_index.py tests/test_manual.py
 

@@ -9,14 +9,16 @@ import json
 import sys
 from pathlib import Path
 
-from memconsole.engine.follow.compare import Judge, Support, compare_passage
-from memconsole.files.checking.run import LocalJudge
-from memconsole.text.split import facts
+from memconsole.engine.comparing.compare import Support
+from memconsole.engine.follow.following import Following
+from memconsole.engine.follow.placed import placed
+from memconsole.engine.judge import Judge
+from memconsole.files.judge import LocalJudge
 
 
 def supports(before: list[str], after: list[str], judge: Judge) -> list[Support]:
-    covered = [one for text in before for one in compare_passage(facts(text), after, judge)]
-    return covered + compare_passage([claim for text in after for claim in facts(text)], before, judge)
+    old, new = placed(enumerate(before)), placed(enumerate(after))
+    return [fate.support for sides in ((old, new), (new, old)) for fate in Following(*sides, judge).judge().values()]
 
 
 def main() -> None:

@@ -27,7 +27,7 @@ def main(names: list[str]) -> None:
 
 def _mutants(names: list[str], damage: str) -> Iterator[list[str]]:
     """For each, what catches it."""
-    from memconsole.engine.follow.compare import compare
+    from memconsole.engine.comparing.compare import compare
     from memconsole.evaluation.damage import Damage, damaged
     from memconsole.evaluation.mutation import Bench
     from memconsole.probes.models import CHECKS, Probe

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from uuid import UUID
 
@@ -14,7 +13,7 @@ from memconsole.engine.ask.reach import Reach
 from memconsole.engine.ask.searcher import Searcher
 from memconsole.probes import suite
 from memconsole.probes.models import Probe, Status
-from memconsole.probes.running import Runner, with_decay
+from memconsole.probes.running import Runner
 from memconsole.store import embedding, strength
 from memconsole.store.cache import Models
 from memconsole.store.change import Change
@@ -68,13 +67,11 @@ class Audit:
         probes = self._concerning(memory_id)
         before = self._results_of(probes, None)
         passing = (probe for probe in probes if before[probe.id].passed and probe.claims)
-        return any(not self.runner.weak([probe], before, self.searcher.search, leaving_too) for probe in passing)
+        return any(not self.runner.weak([probe], before, self.searcher, leaving_too) for probe in passing)
 
     def passes_alone(self, probe: Probe, documents: list[Document]) -> bool:
-        """Whether it passes with only these memories in the space, and no budget."""
-        alone = Searcher(documents)
-        results = self.runner.run([probe], lambda queries: alone.search([replace(q, budget=None) for q in queries]))
-        return results[probe.id].passed
+        """Whether it passes with only these memories in the space."""
+        return self.runner.run([probe], Searcher(documents))[probe.id].passed
 
     def regressions(self, plans: Sequence[Plan]) -> list[Regression]:
         """The probes that pass now and would fail if these plans landed together."""
@@ -85,7 +82,7 @@ class Audit:
         for fading in (self.fading, None) if has_aged else (None,):
             reached = [probe for probe in self._reached(after, fading) if probe.id not in ended]
             before = self._results_of(reached, fading)
-            results = self.runner.run([p for p in reached if before[p.id].passed], with_decay(after.search, fading))
+            results = self.runner.run([p for p in reached if before[p.id].passed], after, fading)
             failures |= {probe_id: result for probe_id, result in results.items() if not result.passed}
         return [
             Regression(
@@ -103,7 +100,7 @@ class Audit:
         fading = fading if fading and self.searcher.has_aged(fading) else None
         known = self._results[fading]
         if new := [probe for probe in probes if probe.id not in known]:
-            known |= self.runner.run(new, with_decay(self.searcher.search, fading))
+            known |= self.runner.run(new, self.searcher, fading)
         return known
 
     def _reached(self, after: Searcher, fading: Fading | None) -> list[Probe]:

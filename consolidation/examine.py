@@ -1,34 +1,33 @@
 """Works out what a proposal's operations would do, and checks their coverage and grounding."""
 
+import json
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from consolidation import tracing
 from consolidation.audit import Audit
 from consolidation.faults import fault, time_of_change
 from consolidation.guarded import is_recast
 from consolidation.models import Proposal
 from consolidation.plans import Plan, Shown, Step
 from consolidation.proposers.retention import highest_tier
-from consolidation.tracing import Tracer
+from consolidation.tracing import claims_of
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import text_digest
 from memconsole.core.vocabulary import MemoryType, Reason, State, Tier
 from memconsole.engine.ask.grading import BLANK, Finding
-from memconsole.engine.ask.ranking import Document, Query
-from memconsole.engine.follow.compare import Verdict
-from memconsole.engine.relate import updates
+from memconsole.engine.ask.ranking import Document
+from memconsole.engine.follow import patches
+from memconsole.engine.follow.following import Fate, Following
+from memconsole.engine.follow.placed import Placed
 from memconsole.probes.models import Probe
 from memconsole.probes.moves import Move
 from memconsole.store import clock
 from memconsole.store.change import Addition, Amendment, Exit, absorb, traits
 from memconsole.store.models import Memory
-from memconsole.text import classes, words
 from memconsole.text.exact import WIKI_LINK
-from memconsole.text.keywords import keywords
-from memconsole.text.split import Claim, facts, split
+from memconsole.text.split import split
 
-# Where else coverage looks for a claim that the replacement does not hold.
-NEIGHBOURS = 10
 INSTANT = timedelta(microseconds=1)
 
 
@@ -40,9 +39,10 @@ def examine(audit: Audit, proposal: Proposal, leaving: set[UUID]) -> Plan:
 class _Examination:
     def __init__(self, audit: Audit, proposal: Proposal, leaving: set[UUID]) -> None:
         self.audit, self.judge, self.plan = audit, audit.models, Plan(proposal)
-        self.tracer = Tracer(self.judge)
         self.memories = audit.current(proposal.memory_ids)
         self.drafts: dict[tuple[int, str], Addition] = {}
+        self.covered: dict[int, dict[Placed, Fate[Placed]]] = {}  # by operation
+        self.updates: dict[UUID, patches.Update] = {}
         operations = proposal.parsed_operations
         faults = (fault(operation, self.memories) for operation in operations)
         self.plan.report.faults = list(filter(None, faults))
@@ -87,7 +87,11 @@ class _Examination:
         if operation.policy == Reason.ROLL_UP:
             self._roll_up(olds, results, step)
             return
-        step.grounding = self.tracer.grounding(operation, named)
+        if operation.op == Op.UPDATE:
+            self.updates |= {old.id: patches.sort_out(claims_of([old]), claims_of(results), self.judge) for old in olds}
+        patched = [patch.applied for old in olds if old.id in self.updates for patch in self.updates[old.id].patches]
+        newer = [self.memories[operation.into].text] if operation.into and operation.op != Op.REWRITE else []
+        step.grounding = tracing.grounding(operation, named, self.judge, beside=[*newer, *(patched if newer else ())])
 
         shown = {memory.id: _shown(memory) for memory in results}
         replace = {
@@ -97,6 +101,7 @@ class _Examination:
             Op.FORGET: self._forget,
             Op.PROMOTE: self._promote,
             Op.EXTRACT: self._extract,
+            Op.RELABEL: self._relabel,
         }[operation.op]
         for old in olds:
             heirs = replace(operation, old, results, step)
@@ -112,8 +117,7 @@ class _Examination:
         """What only a cited quote supports has that source's authority, and may recast a guarded memory."""
         has_quoted = False
         if operation.op != Op.UPDATE and operation.sources:
-            claims = [claim for text in operation.texts for claim in facts(text)]
-            has_quoted = not all(finding.kept for finding in self.tracer.findings(claims, named))
+            has_quoted = not all(tracing.are_said(operation.texts, _texts(named), self.judge).values())
         for draft in (memory for memory in results if has_quoted and memory._state.adding):
             draft.authority = min(draft.authority, *(source.authority for source in operation.sources))
         for old in (memory for memory in named if memory not in results and operation.op != Op.FORGET):
@@ -122,28 +126,19 @@ class _Examination:
 
     def _rewrite(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
         heirs = {memory.id: memory for memory in results}
-        titles = {self.memories[memory_id].heading for memory_id in operation.ids}
-        # A link between two notes has nothing left to say once they are one.
-        claims = [claim for claim in facts(old.text) if WIKI_LINK.sub(r"\1", claim.text) not in titles - {claim.text}]
-        findings = self.tracer.findings(claims, results)
-        for position, (claim, finding) in enumerate(zip(claims, findings, strict=True)):
-            # The judge gets a second look only with other memories that have some of the missing words.
-            lacking = " ".join(finding.missing) if finding.verdict != Verdict.LOST else ""
-            near = [] if finding.kept else self._survivors_near(claim, old)
-            near = [one for one in near if one not in results and (not lacking or words.shared(lacking, one.text))]
-            if near:
-                others = {memory.id: memory for memory in (*results, *near)}
-                (elsewhere,) = self.tracer.findings([claim], list(others.values()))
-                if elsewhere.kept or not results:
-                    findings[position] = elsewhere
-                    heirs.update({UUID(i): others[UUID(i)] for i in elsewhere.memory_ids if elsewhere.kept})
+        if id(operation) not in self.covered:
+            self.covered[id(operation)] = self._coverage(operation, results)
+        findings = [tracing.finding(fate) for one, fate in self.covered[id(operation)].items() if one.holder == old.id]
+        holders = {UUID(memory_id) for finding in findings if finding.kept for memory_id in finding.memory_ids}
+        heirs |= {draft.memory.id: draft.memory for draft in self.drafts.values() if draft.memory.id in holders}
+        heirs |= self.audit.current(holders - heirs.keys())
         step.coverage += findings
         for heir in heirs.values():
             self._hand_over(old, heir, Reason(step.reason), operation)
         self.plan.change.exits.append(Exit(old.id, Reason(step.reason), list(heirs)))
         for probe in self.audit.own_probes(old.id):
             if probe.memory_id and heirs:
-                holder = self.tracer.holder(probe.expected, list(heirs.values()))
+                holder = tracing.holder(probe.expected, list(heirs.values()), self.judge)
                 is_given_up = not holder and self.plan.proposal.run.overruled
                 is_given_up |= self._asks_in_the_old_words(probe, findings, list(heirs.values()))
                 move = Move(probe, old.id, active=False) if is_given_up else Move(probe, holder or next(iter(heirs)))
@@ -172,27 +167,27 @@ class _Examination:
                 rule.type, rule.inferred, rule.tier, rule.key = MemoryType.RULE, True, Tier.DURABLE, ""
             self.plan.change.exceptions += [(rule.id, exception) for exception in operation.exceptions]
         # An LLM may draw several rules from one episode, and its episodes fade in their own time.
-        if not operation.judge and all(f.kept for f in self.tracer.findings(facts(old.text), results)):
+        if not operation.judge and all(tracing.are_said([old.text], _texts(results), self.judge).values()):
             return self._rewrite(operation, old, results, step)
         step.before.remove(_shown(old))
         step.drawn_from.append(_shown(old))
         return results
 
     def _update(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
-        updated, others = updates.sort_out(old.text, [memory.text for memory in results], self.judge)
-        unkept = [support for support in others if not support.kept]
-        if operation.is_whole:
-            updated += [support.claim for support in unkept]
-        elif self.plan.proposal.run.is_a_persons_edit:  # they are the one who would be asked
-            updated += [support.claim for support in unkept if support.unsure]
-        others = [support for support in others if support.claim not in updated]
-        step.let_go += [claim.text for claim in updated]
-        step.coverage += [Finding.of(support, [memory.id for memory in results]) for support in others]
+        found = self.updates[old.id]
+        lets_go = [patch.old for patch in found.patches]
+        for claim, fate in found.fates.items():
+            is_their_call = fate.support.unsure and self.plan.proposal.run.is_a_persons_edit
+            lets_go += [claim] if not fate.support.kept and (operation.is_whole or is_their_call) else []
+        others = [tracing.finding(fate) for claim, fate in found.fates.items() if claim not in lets_go]
+        step.let_go += [claim.text for claim in lets_go]
+        step.coverage += others
+        self.plan.patches += found.patches
         changed_at = time_of_change(operation, self.memories)
         for heir in results:
             if heir._state.adding and _is_a_part_of(old, heir, operation):
                 self._hand_over(old, heir, Reason.UPDATE, None)  # the part of the note that still holds
-                heir.key = "" if len(results) > 1 else heir.key
+                heir.key, heir.replaces = ("", []) if len(results) > 1 else (heir.key, heir.replaces)
             elif heir._state.adding:
                 heir.last_observed_at = changed_at
                 heir.observed_at = old.observed_at if operation.retracts else changed_at
@@ -203,7 +198,9 @@ class _Examination:
                 draft.citations += operation.sources
                 draft.inherits += [old.id] if others else []
             else:
-                values = traits(old, "protection", "priority", "key")
+                values = traits(old, "protection", "priority", "key", "tier")
+                if heir.expires_at and not old.expires_at:
+                    self.plan.expiring.append(old.id)
                 values |= {} if heir.id == operation.into else {"last_observed_at": changed_at}
                 self.plan.change.amendments.append(
                     Amendment(heir.id, Reason.UPDATE, values, citations=operation.sources)
@@ -211,7 +208,7 @@ class _Examination:
         valid_until = None if operation.retracts else max(changed_at, old.observed_at + INSTANT)
         self.plan.change.exits.append(Exit(old.id, Reason.UPDATE, [memory.id for memory in results], valid_until))
         for probe in self.audit.own_probes(old.id):
-            if not (holder := self.tracer.holder(probe.expected, results)):
+            if not (holder := tracing.holder(probe.expected, results, self.judge)):
                 as_of = None if operation.retracts else old.observed_at
                 self.plan.moves.append(Move(probe, probe.memory_id, active=bool(as_of), as_of=as_of))
             elif probe.memory_id:
@@ -219,13 +216,16 @@ class _Examination:
         return results
 
     def _forget(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
-        step.let_go += [finding.claim for finding in self.tracer.findings(facts(old.text), results) if not finding.kept]
+        said = tracing.are_said([old.text], _texts(results), self.judge)
+        step.let_go += [claim.text for claim, is_said in said.items() if not is_said]
         for heir in (heir for heir in results if heir.id != operation.into):  # what overrules it takes nothing over
             self._hand_over(old, heir, operation.reason, operation)
+            if heir._state.adding:  # what is left of a note no longer answers what the note did
+                heir.key, heir.replaces = "", []
         self.plan.change.exits.append(Exit(old.id, operation.reason, [memory.id for memory in results]))
         for probe in self.audit.own_probes(old.id):
             if probe.memory_id:  # any other probe still gates
-                holder = self.tracer.holder(probe.expected, results)
+                holder = tracing.holder(probe.expected, results, self.judge)
                 self.plan.moves.append(Move(probe, holder or old.id, active=bool(holder)))
         return results
 
@@ -256,6 +256,14 @@ class _Examination:
         step.note = f"From {old.get_tier_display()} to {operation.tier.name.lower()}."
         return [old]
 
+    def _relabel(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
+        """No probe reads metadata, but filters find a memory by it."""
+        metadata = old.metadata | operation.traits
+        self.plan.change.amendments.append(Amendment(old.id, Reason.RELABEL, sets={"metadata": metadata}))
+        self.plan.recast.append(old.id)
+        step.note = f"Its metadata gets {json.dumps(operation.traits, ensure_ascii=False)}."
+        return [old]
+
     def _hand_over(self, old: Memory, heir: Memory, reason: Reason, operation: Operation | None) -> None:
         citations = operation.sources if operation else []
         if heir._state.adding:
@@ -265,14 +273,20 @@ class _Examination:
         else:
             self.plan.change.amendments.append(Amendment(heir.id, reason, traits(old), {}, citations, [old.id]))
 
-    def _survivors_near(self, claim: Claim, old: Memory) -> list[Memory]:
-        (vector,) = self.audit.models.embed([str(claim)])
-        query = Query(keywords(str(claim)), vector, NEIGHBOURS + len(self.leaving), scope=old.scope.key)
-        (hits,) = self.audit.searcher.search([query])
-        near = [h.document.id for h in hits if h.document.id not in self.leaving and h.document.scope == old.scope.key]
-        drafts = [draft.memory for draft in self.drafts.values() if draft.memory.scope_id == old.scope_id]
-        stored = self.audit.current(near[:NEIGHBOURS])
-        return [*drafts, *(stored[memory_id] for memory_id in near if memory_id in stored)]
+    def _coverage(self, operation: Operation, results: list[Memory]) -> dict[Placed, Fate[Placed]]:
+        """Where the claims of the memories that it replaces are to be found."""
+        olds = [self.memories[memory_id] for memory_id in operation.ids if self.memories[memory_id] not in results]
+        # A link between two notes has nothing left to say once they are one.
+        titles = {self.memories[memory_id].heading for memory_id in operation.ids}
+        claims = [c for c in claims_of(olds) if WIKI_LINK.sub(r"\1", c.claim.text) not in titles - {c.claim.text}]
+        passed_over = self.leaving | {memory.id for memory in results}
+        drafts = claims_of(draft.memory for draft in self.drafts.values() if draft.memory not in results)
+
+        def elsewhere(claim: Placed) -> list[Placed]:
+            return [*drafts, *tracing.elsewhere(claim, self.audit.searcher, passed_over, len(passed_over), self.judge)]
+
+        fates = Following(claims, claims_of(results), self.judge, elsewhere).judge()
+        return {claim: fates[claim] for claim in claims}
 
 
 def _is_a_part_of(old: Memory, heir: Memory, operation: Operation) -> bool:
@@ -290,9 +304,12 @@ def _draft(text: str, olds: list[Memory]) -> Memory:
         digest=text_digest(text),
         type=first.type,
         metadata={name: value for old in reversed(olds) for name, value in old.metadata.items()},
-        protection="" if first.expires_at else classes.protection(text) or "",
         **traits(first, "observed_at", "last_observed_at", "written_at", "expires_at", "priority", "tier", "authority"),
     )
+
+
+def _texts(memories: list[Memory]) -> list[str]:
+    return [memory.text for memory in memories]
 
 
 def _shown(memory: Memory) -> Shown:

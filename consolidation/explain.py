@@ -6,7 +6,7 @@ from typing import Any
 
 from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus
 from memconsole.core.text import plural, quoted
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Verdict
 
 
 def summary(run: Run, outcomes: Counter[str] | None = None) -> str:

@@ -14,7 +14,7 @@ from memconsole.probes.models import Probe
 from memconsole.text.split import Claim, split
 from memconsole.text.words import content
 
-_KEEPING = (Op.PROMOTE, Op.EXTRACT)
+_KEEPING = (Op.PROMOTE, Op.EXTRACT, Op.RELABEL)
 
 
 def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
@@ -56,7 +56,7 @@ def confirms(audit: Audit, repaired: Plan, failure: ProposalReport) -> bool:
         for claim in split(old.text)
         if claim.text in at_fault or not at_fault
     ]
-    results = audit.runner.run(probes, repaired.change.preview(audit.searcher).search)
+    results = audit.runner.run(probes, repaired.change.preview(audit.searcher))
     return all(result.passed for result in results.values())
 
 

@@ -3,12 +3,11 @@
 Coverage cannot see that alone. A sentence that reverses a rule can leave the rule's own words standing.
 """
 
+from consolidation import tracing
 from consolidation.audit import Audit
 from memconsole.core.vocabulary import Protection
-from memconsole.engine.follow.compare import compare
-from memconsole.engine.relate import updates
+from memconsole.engine.relate import kinds, relations
 from memconsole.store.models import Memory
-from memconsole.text import classes
 from memconsole.text.split import Claim, facts
 
 
@@ -18,21 +17,18 @@ def is_recast(audit: Audit, old: Memory, heirs: list[Memory], *, is_update: bool
     if not old.protection and not has_a_persons_probe:
         return False
     claims = [claim for heir in heirs for claim in facts(heir.text)]
-    if is_update and (has_a_persons_probe or not _keeps_its_preference(old, claims)):
+    at_stake = _protected(old, audit) if is_update else facts(old.text)
+    # A note that is protected only for mentioning a preference can be corrected in its other sentences.
+    keeps_its_preference = old.protection == Protection.PREFERENCE and at_stake and set(at_stake) <= set(claims)
+    if is_update and (has_a_persons_probe or not keeps_its_preference):
         return True
-    stated = {claim.text for claim in facts(old.text)}
-    supports = compare([(claim, [old.text]) for claim in claims if claim.text not in stated], audit.models)
-    added = [support.claim for support in supports if not support.kept]
-    at_stake = _preferences(old) if is_update else facts(old.text)
-    return bool(added) and (has_quoted or updates.denies(added, at_stake, audit.models))
+    said = tracing.are_said([heir.text for heir in heirs], [old.text], audit.models)
+    pairs = [(ours, added) for added in said if not said[added] for ours in at_stake]
+    return bool(pairs) and (has_quoted or any(relations.may_deny(pairs, audit.models)))
 
 
-def _keeps_its_preference(old: Memory, claims: list[Claim]) -> bool:
-    """A note that is protected only for mentioning a preference can be corrected in its other sentences."""
-    preferences = {claim.text for claim in _preferences(old)}
-    is_kept = bool(preferences) and preferences <= {claim.text for claim in claims}
-    return is_kept and old.protection == Protection.PREFERENCE
-
-
-def _preferences(memory: Memory) -> list[Claim]:
-    return [claim for claim in facts(memory.text) if classes.protection(claim.text)]
+def _protected(memory: Memory, audit: Audit) -> list[Claim]:
+    claims = facts(memory.text)
+    return [
+        claim for claim, nature in zip(claims, kinds.natures(claims, audit.models), strict=True) if nature.protection
+    ]

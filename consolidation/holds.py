@@ -51,6 +51,8 @@ def mark(audit: Audit, run: Run, plans: Sequence[Plan]) -> None:
             plan.report.waits.append("It rolls up a routine log. One approval covers the series from then on.")
         if any(operation.get("is_requested") for operation in plan.proposal.operations):
             plan.report.waits.append("Somebody asked in a conversation for something to be forgotten. Is this it?")
+        if plan.expiring:
+            plan.report.waits.append("It replaces a lasting memory with one that expires, and then both would be gone.")
         letting_go = [e.memory_id for e in plan.change.exits if e.reason in _CAPPED]
         protections = {memory.protection for memory in audit.current([*letting_go, *plan.recast]).values()}
         if Protection.PINNED in protections or (any(protections) and not vouched_for):

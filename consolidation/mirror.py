@@ -1,22 +1,25 @@
 """An outside store's new state, as a plan. The gate reports on it and cannot refuse it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from uuid import UUID
 
 from django.db.models import QuerySet
 
+from consolidation import tracing
 from consolidation.audit import Audit
 from consolidation.models import Proposal, Run, Snapshot
 from consolidation.plans import Plan, Shown, Step
 from memconsole.core.notes import Note
 from memconsole.core.text import HEADING_SEPARATOR, split_heading, text_digest
 from memconsole.core.vocabulary import Reason, State
-from memconsole.engine.ask import ranking
 from memconsole.engine.ask.grading import Finding
 from memconsole.engine.ask.searcher import Searcher
-from memconsole.engine.follow.compare import Support, Verdict, compare, one_edit_each
+from memconsole.engine.comparing.compare import Verdict
+from memconsole.engine.follow.following import Following
+from memconsole.engine.follow.placed import placed
 from memconsole.files.checking.entries import named_by
 from memconsole.probes.models import Probe, Status
 from memconsole.probes.moves import Move
@@ -25,11 +28,7 @@ from memconsole.store.change import Change, Exit
 from memconsole.store.models import Entry, Memory
 from memconsole.store.writes import Write, heirs_of
 from memconsole.text import filing
-from memconsole.text.keywords import keywords
-from memconsole.text.split import Claim, facts, split
-
-# How many of the new state's memories are searched for each claim of one that left.
-NEIGHBOURS = 5
+from memconsole.text.split import Claim, facts
 
 
 def difference(audit: Audit, snapshot: Snapshot) -> Change:
@@ -62,10 +61,10 @@ def examine(audit: Audit, proposal: Proposal, change: Change) -> Plan:
     after = change.preview(audit.searcher)
     plan = Plan(proposal, replace(change, exits=[]))
     olds = audit.current(leaving.memory_id for leaving in change.exits)
-    followed = _follow(audit, after, list(olds.values()))
+    followed = _follow(audit, after, sorted(olds.values(), key=lambda old: old.id))
     for old in (olds[leaving.memory_id] for leaving in change.exits):
-        findings = {claim: Finding.of(*followed[old.id, claim]) for claim in _asked(old)}
-        stated = [findings[claim] for claim in _stated(old)]
+        findings = {claim: followed[old.id, claim] for claim in _asked(old.text)}
+        stated = [findings[claim] for claim in _stated(old.text)]
         heirs = _heirs(stated, audit.searcher)
         plan.change.exits.append(Exit(old.id, Reason.SNAPSHOT, heirs))
         successors = [Shown(str(heir), after.documents[heir].text) for heir in heirs]
@@ -80,19 +79,19 @@ def examine(audit: Audit, proposal: Proposal, change: Change) -> Plan:
     return plan
 
 
-def _stated(memory: Memory) -> Sequence[Claim]:
+def _stated(whole: str) -> Sequence[Claim]:
     """Its claims, less the lines that date its entry or name its source. Under "Launch", a lone date is a fact."""
-    lines = memory.text.split("\n")
+    lines = whole.split("\n")
     roles = list(map(filing.role, lines))
-    is_named = any(map(named_by, split_heading(memory.text)[0].split(HEADING_SEPARATOR)))
+    is_named = any(map(named_by, split_heading(whole)[0].split(HEADING_SEPARATOR)))
     text = "\n".join(line for line, role in zip(lines, roles, strict=True) if not role)
     is_filed = is_named or {filing.DATE, filing.SOURCE} <= set(roles)
-    return facts(text if is_filed and split_heading(text)[1].strip() else memory.text)
+    return facts(text if is_filed and split_heading(text)[1].strip() else whole)
 
 
-def _asked(memory: Memory) -> list[Claim]:
+def _asked(text: str) -> list[Claim]:
     """Its probes expect the claims of its whole text."""
-    return list(dict.fromkeys([*_stated(memory), *facts(memory.text)]))
+    return list(dict.fromkeys([*_stated(text), *facts(text)]))
 
 
 def _heirs(findings: list[Finding], before: Searcher) -> list[UUID]:
@@ -108,30 +107,13 @@ def failing_since(run: Run) -> QuerySet[Probe]:
     return run.space.probes.filter(active=True, status=Status.FAILING, memory__in=left)
 
 
-def _follow(audit: Audit, after: Searcher, olds: list[Memory]) -> dict[tuple[UUID, Claim], tuple[Support, list[UUID]]]:
-    """How well each claim is supported by its nearest memories in the new state, and their ids."""
-    owned = [(old, claim) for old in olds for claim in _asked(old)]
-    vectors = audit.models.embed([str(claim) for _, claim in owned])
-    queries = [
-        ranking.Query(keywords(str(claim)), vector, NEIGHBOURS, scope=old.scope.key)
-        for (old, claim), vector in zip(owned, vectors, strict=True)
-    ]
-    # A sentence that moved unchanged into a long note is found by its text, since it may rank low.
-    holders = defaultdict(list)
-    for document in after.documents.values():
-        for claim in split(document.text):
-            holders[claim.text].append(document)
-    pools = []
-    for (old, claim), hits in zip(owned, after.search(queries), strict=True):
-        near = holders[claim.text][:NEIGHBOURS] + [hit.document for hit in hits]
-        pools.append([document for document in near if document.scope == old.scope.key])
-    cases = [(claim, [document.text for document in pool]) for (_, claim), pool in zip(owned, pools, strict=True)]
-    compared = {text for _, texts in cases for text in texts}
-    were_there = compared & {document.text for document in audit.searcher.documents.values()}
-    old_texts = were_there | {old.text for old in olds}
-    bystanders = {claim for text in old_texts for claim in split(text)}
-    supports = one_edit_each(compare(cases, audit.models, bystanders=bystanders))
-    return {
-        (old.id, claim): (support, [document.id for document in pool])
-        for (old, claim), support, pool in zip(owned, supports, pools, strict=True)
-    }
+def _follow(audit: Audit, after: Searcher, olds: Iterable[Memory]) -> dict[tuple[Hashable, Claim], Finding]:
+    """What became of each claim, by its memory."""
+    entered = {i: document for i, document in after.documents.items() if i not in audit.searcher.documents}
+    before = [one for old in olds for one in placed([(old.id, old.text)], old.scope.key, _asked)]
+    now = [one for new in entered.values() for one in placed([(new.id, new.text)], new.scope)]
+    elsewhere = partial(
+        tracing.elsewhere, searcher=after, passed_over=entered, spare=tracing.NEIGHBOURS, judge=audit.models
+    )
+    fates = Following(before, now, audit.models, elsewhere).judge()
+    return {(one.holder, one.claim): tracing.finding(fates[one]) for one in before}

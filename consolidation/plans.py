@@ -6,6 +6,7 @@ from uuid import UUID
 
 from consolidation.models import GateVerdict, Proposal
 from memconsole.engine.ask.grading import Finding
+from memconsole.engine.follow.patches import Patch
 from memconsole.probes.moves import Move
 from memconsole.store.change import Change
 
@@ -86,6 +87,8 @@ class Plan:
     report: ProposalReport = field(default_factory=ProposalReport)
     # Memories that are protected or have a person's probe, and whose meaning it may change without forgetting them.
     recast: list[UUID] = field(default_factory=list)
+    expiring: list[UUID] = field(default_factory=list)  # lasting memories that give way to one that expires
+    patches: list[Patch] = field(default_factory=list)
 
     @property
     def can_land(self) -> bool:

@@ -11,6 +11,7 @@ from consolidation.models import Run, RunKind, TightCluster
 from consolidation.plans import Plan
 from consolidation.proposers.combined import Proposed
 from memconsole.core.vocabulary import Actor, Reason
+from memconsole.engine.follow.patches import Patch
 from memconsole.probes import writing
 from memconsole.probes.landing import land
 from memconsole.probes.models import Probe
@@ -18,8 +19,7 @@ from memconsole.probes.moves import Move
 from memconsole.store.change import Change
 from memconsole.store.commit import Audited, check_unchanged, link_exceptions
 from memconsole.store.models import Changeset, Dispute, Memory, Space
-from memconsole.text.split import split
-from memconsole.text.words import overlap
+from memconsole.text.split import facts, split
 
 _REASONS: dict[str, Reason] = {
     RunKind.CONSOLIDATION: Reason.CONSOLIDATION,
@@ -50,7 +50,7 @@ def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited, **d
     )
     if not changeset:
         return None
-    _link_changed_answers(probe_moves, change)
+    _link_changed_answers(probe_moves, change, [patch for plan in plans for patch in plan.patches])
     for plan in plans:
         if plan.proposal.reverts:
             restored = [document.id for document in plan.change.restorations]
@@ -62,10 +62,8 @@ def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited, **d
 
 def save_findings(space: Space, found: Proposed, disputes: list[Dispute]) -> None:
     """Before publishing, so that the links follow the memories that are replaced."""
-    link_exceptions(found.links)
+    link_exceptions(Change(exceptions=found.links))
     space.events.filter(pk__in=found.studied).update(studied=True)
-    space.disputes.filter(pk__in=found.examined).update(examined=True)
-    space.disputes.filter(pk__in=found.cleared).update(cleared=True)
     TightCluster.objects.bulk_create(
         TightCluster(space=space, memory_ids=ids, is_for_runs_only=True) for ids in found.tight
     )
@@ -111,13 +109,18 @@ def _without_surplus(probe_moves: list[Move], change: Change) -> list[Move]:
     return kept
 
 
-def _link_changed_answers(probe_moves: list[Move], change: Change) -> None:
-    """Points the closest probe of the newer fact at the one that became a question about the past."""
+def _link_changed_answers(probe_moves: list[Move], change: Change, patches: list[Patch]) -> None:
+    """Points a probe of each sentence that a patch brought at the one that became a question about the past."""
     successors = {leaving.memory_id: leaving.successors for leaving in change.exits}
+    became, inherited = {patch.old: patch.new for patch in patches}, [move.probe.id for move in probe_moves]
     past = [move.probe for move in probe_moves if move.as_of and not move.probe.as_of and move.probe.claims]
     for old in {(probe.memory_id, probe.expected[0]): probe for probe in reversed(past)}.values():
-        heirs = _final_heirs(old.memory_id, successors) if old.memory_id else []
-        inherited = [move.probe.id for move in probe_moves]
-        newer = Probe.objects.filter(memory__in=heirs, active=True).exclude(claims=[]).exclude(pk__in=inherited)
-        if closest := max(newer, key=lambda p: overlap(old.expected[0].text, str(p.expected[0])), default=None):
-            Probe.objects.filter(pk=closest.pk).update(changed_from=old)
+        heirs = Memory.objects.filter(pk__in=_final_heirs(old.memory_id, successors) if old.memory_id else [])
+        claim = old.expected[0]
+        for _ in patches:  # one run can patch a sentence and then its successor
+            claim = became.get(claim, claim)
+        said = [(heir, one) for heir in heirs for one in facts(heir.text) if one == claim or claim == old.expected[0]]
+        if said and (claim != old.expected[0] or len(said) == 1):
+            heir, now = said[0]
+            own = [p for p in heir.probes.filter(active=True).exclude(pk__in=inherited) if p.expected[:1] == [now]]
+            Probe.objects.filter(pk__in=[p.pk for p in own[:1] or writing.check_on(heir, now)]).update(changed_from=old)

@@ -19,7 +19,7 @@ from memconsole.core.operations import Op
 from memconsole.ml import turns
 from memconsole.probes import from_llm, suite
 from memconsole.probes import llm as llm_probes
-from memconsole.store import clock, spaces
+from memconsole.store import clock, protection, spaces
 from memconsole.store.cache import Models
 from memconsole.store.commit import Stale
 from memconsole.store.llm import Llm
@@ -78,6 +78,9 @@ def _until_fresh(run: Run, attempt: Callable[[Run, Audit], None]) -> None:
             _improve_probes(run, llm, models)
         if run.kind != RunKind.SNAPSHOT:
             named = [memory_id for proposal in run.proposals.all() for memory_id in proposal.memory_ids]
+            if run.kind == RunKind.CONSOLIDATION:
+                protection.catch_up(models)
+            protection.settle(models, named)
             suite.settle_checks(models, None if run.kind == RunKind.CONSOLIDATION else named)
         for _ in range(MAX_AUDITS):
             leases.update(run, stage="Reading the space")
@@ -97,6 +100,10 @@ def _improve_probes(run: Run, llm: Llm, models: Models) -> None:
 
 def _propose_gate_repair_publish(run: Run, audit: Audit) -> None:
     found = _proposed(run, audit) if run.kind == RunKind.CONSOLIDATION else None
+    if found:  # recall will follow these links, so the probes must as well
+        audit.searcher.link(
+            [(d.older_id, d.newer_id) for d in (*found.disputed, *found.if_refused.values())], found.links
+        )
     proposals = [Proposal.of(run, [op]) for op in found.operations] if found else list(run.proposals.all())
 
     leases.update(run, stage=f"Checking {len(proposals):,} proposed against {len(audit.probes):,} probes")
@@ -105,16 +112,17 @@ def _propose_gate_repair_publish(run: Run, audit: Audit) -> None:
     plans = _with_repairs(audit, run, plans)
 
     for plan in plans:  # a conflict that the run cannot settle is asked about as a conflict, and not twice
-        if found and plan.proposal.memory_ids[0] in found.conflicts.if_refused:
+        if found and plan.proposal.memory_ids[0] in found.if_refused:
             plan.report.unsure = False
-    refused = [plan.proposal for plan in plans if plan.report.verdict != GateVerdict.PASSED]
-    disputes = found.disputes(refused) if found else []
+    disputes = found.disputes([plan.proposal for plan in plans if not plan.can_land]) if found else []
     result = results.of(audit.searcher, plans) if found else None
     with spaces.locked(run.space) as space:
         if not run.dry_run:
             if found:
                 save_findings(space, found, disputes)
             run.changeset = publish(space, run, [plan for plan in plans if plan.can_land], audit.audited)
+            if found and (disputes or found.links):
+                spaces.retest(space)
         _report(run, audit, plans, gate=as_proposed, disputes=len(disputes), result=result)
 
 

@@ -8,11 +8,11 @@ from threading import BoundedSemaphore
 
 from celery import shared_task
 from django.core.cache import cache
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from redis.exceptions import RedisError
 
 from consolidation import leases, runs, submit, triggers
-from consolidation.models import UNFINISHED, Run, RunKind, RunStatus
+from consolidation.models import UNFINISHED, Run, RunKind, RunStatus, Trigger
 from memconsole.core.errors import ModelUnavailable
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.launcher.processes import LONG_JOBS
@@ -20,10 +20,10 @@ from memconsole.ml import turns
 from memconsole.ml.embedder import EMBEDDER
 from memconsole.probes import baselines, from_llm, from_queries, questions, suite
 from memconsole.probes.models import Probe, Status
-from memconsole.store import clock, locks
+from memconsole.store import clock, locks, protection
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm, writes_locally
-from memconsole.store.models import Dispute, Space
+from memconsole.store.models import Space
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ SCHEDULE_SECONDS = 60
 # Present while beat and a worker are both alive.
 HEARTBEAT = "heartbeat"
 
-_LONG_RUNS, _SUITES = BoundedSemaphore(LONG_JOBS), BoundedSemaphore(LONG_JOBS)
+_LONG_RUNS, _SUITES, _READINGS = BoundedSemaphore(LONG_JOBS), BoundedSemaphore(LONG_JOBS), BoundedSemaphore(1)
 
 
 def are_running() -> bool:
@@ -61,9 +61,8 @@ def tick() -> None:
     """Finds whatever is waiting, from the database alone."""
     leases.release_expired()
     cache.set(HEARTBEAT, True, CHORE_SECONDS)
-    met = set(Dispute.objects.filter(Dispute.OPEN, examined=False).values_list("space", flat=True))
     for space in Space.objects.filter(automatic_runs=True, embedder=EMBEDDER.name):
-        is_news = space.pk in met or cache.add(f"considered:{space.pk}:{space.revision}", True, SCHEDULE_SECONDS)
+        is_news = cache.add(f"considered:{space.pk}:{space.revision}", True, SCHEDULE_SECONDS)
         if is_news and (trigger := triggers.due(space)):
             submit.consolidation(space, SCHEDULER, trigger=trigger)
     running = Run.objects.filter(status=RunStatus.RUNNING).values("space")
@@ -72,6 +71,27 @@ def tick() -> None:
         work.delay(space_id)
     for space_id in Space.objects.filter(_needs_testing()).values_list("pk", flat=True):
         run_probes.apply_async((space_id,), expires=CHORE_SECONDS)
+    for space_id in _with_unread_writes().values_list("pk", flat=True):
+        read_writes.apply_async((space_id,), expires=CHORE_SECONDS)
+
+
+@shared_task(name="consolidation.read_writes")
+def read_writes(space_id: int) -> None:
+    """Has the classifier read what is new: for a conflict, which starts a run, and for what is to be protected."""
+    with _room_among(_READINGS) as has_room, alone(f"reading:{space_id}") as is_ours, turns.background():
+        if has_room and is_ours and (space := _with_unread_writes().filter(pk=space_id).first()):
+            models = Models(space)
+            try:
+                if triggers.is_contradicted(models):
+                    submit.consolidation(space, SCHEDULER, trigger=Trigger.CONTRADICTION)
+                protection.catch_up(models)
+            except ModelUnavailable as error:
+                logger.warning("%s Reading new memories pauses for %d minutes.", error, CHORE_SECONDS // 60)
+                cache.set(f"reading:{space_id}", True, CHORE_SECONDS)
+
+
+def _with_unread_writes() -> QuerySet[Space]:
+    return Space.objects.filter(classified_revision__lt=F("revision"), embedder=EMBEDDER.name)
 
 
 @shared_task(name="consolidation.run_probes")

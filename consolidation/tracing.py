@@ -1,51 +1,85 @@
-"""Tracing claims to the memories and quotes that support them, for coverage and for grounding."""
+"""Memories and quotes as the engine follows them, and what it finds as the gate reports it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from uuid import UUID
 
 from memconsole.core import speakers
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
 from memconsole.engine.ask.grading import Finding
-from memconsole.engine.follow.compare import compare_passage
+from memconsole.engine.ask.ranking import Query
+from memconsole.engine.ask.searcher import Searcher
+from memconsole.engine.follow.following import Fate, Following
+from memconsole.engine.follow.nearby import Nearby
+from memconsole.engine.follow.placed import Placed, placed
 from memconsole.engine.follow.rules import drawn_from
-from memconsole.store.cache import Models
+from memconsole.engine.judge import Judge
 from memconsole.store.models import Memory
-from memconsole.text.split import Claim, facts
+from memconsole.text.keywords import keywords
+from memconsole.text.split import Claim
 from memconsole.text.statements import reported
 
+# A claim that its replacement does not hold is looked for in this many other memories.
+NEIGHBOURS = 10
 
-class Tracer:
-    def __init__(self, judge: Models) -> None:
-        self._judge = judge
 
-    def findings(self, claims: Sequence[Claim], memories: list[Memory]) -> list[Finding]:
-        texts = [memory.text for memory in memories]
-        return self._in_texts(claims, texts, [memory.id for memory in memories])
+def claims_of(memories: Iterable[Memory]) -> list[Placed]:
+    return [one for memory in memories for one in placed([(memory.id, memory.text)], memory.scope.key)]
 
-    def holder(self, claims: Sequence[Claim], memories: list[Memory]) -> UUID | None:
-        """The memory in which a probe's claims live on, if they all do."""
-        findings = self.findings(claims, memories)
-        if not memories or not all(finding.kept for finding in findings):
-            return None
-        return UUID(findings[0].memory_ids[0]) if findings else memories[0].id
 
-    def grounding(self, operation: Operation, named: list[Memory]) -> list[Finding]:
-        """Whether each new claim follows from the memories that the operation names and the quotes that it cites."""
-        evidence = [*(memory.text for memory in named), *(source.quote for source in operation.sources if source.quote)]
-        ids = [*operation.ids, *(None for _ in operation.sources)]
-        claims = [claim for text in operation.texts for claim in facts(text)]
-        if operation.op == Op.EXTRACT:
-            return [self._in_every_source(claim, operation.sources) for claim in claims]
-        if operation.op == Op.GENERALISE:
-            return [Finding.of(drawn_from(claim, evidence, self._judge), ids) for claim in claims]
-        return self._in_texts(claims, evidence, ids)
+def finding(fate: Fate[Placed]) -> Finding:
+    return Finding.of(fate.support, (heir.holder for heir in fate.heirs))
 
-    def _in_every_source(self, claim: Claim, sources: list[Citation]) -> Finding:
-        """The worst finding among the sources, with "I" read as each one's speaker."""
-        quotes = (reported(source.quote, speakers.of_source(source.author, source.authority)) for source in sources)
-        findings = [self._in_texts([claim], [quote], [None])[0] for quote in quotes]
-        return min(findings, key=lambda finding: finding.kept)
 
-    def _in_texts(self, claims: Sequence[Claim], texts: list[str], ids: list[UUID | None]) -> list[Finding]:
-        return [Finding.of(support, ids) for support in compare_passage(claims, texts, self._judge)]
+def elsewhere(
+    claim: Placed, searcher: Searcher, passed_over: Container[UUID], spare: int, judge: Judge
+) -> list[Placed]:
+    """The sentences of other memories that are nearest to the claim. `spare` is how many may be passed over."""
+    (vector,) = judge.embed([str(claim.claim)])
+    query = Query(keywords(str(claim.claim)), vector, NEIGHBOURS + spare, scope=claim.scope, exact_scope=True)
+    near = [hit.document for hit in searcher.search([query])[0] if hit.document.id not in passed_over][:NEIGHBOURS]
+    found = Nearby(placed([(document.id, document.text) for document in near], claim.scope), judge)
+    return [*found.to(claim), *found.by_meaning(claim)] if near else []
+
+
+def holder(claims: Sequence[Claim], memories: list[Memory], judge: Judge) -> UUID | None:
+    """The memory in which a probe's claims live on, if they all do."""
+    if not memories or not claims:
+        return memories[0].id if memories else None
+    asked = placed([("probe", "")], memories[0].scope.key, lambda _: claims)
+    found = _findings(asked, claims_of(memories), judge)
+    return UUID(found[0].memory_ids[0]) if all(one.kept for one in found) else None
+
+
+def grounding(
+    operation: Operation, memories: list[Memory], judge: Judge, *, beside: Sequence[str] = ()
+) -> list[Finding]:
+    """Whether each new claim follows from the memories, from the quotes that the operation cites, or from `beside`."""
+    new = placed(enumerate(operation.texts))
+    evidence: list[tuple[object, str]] = [(memory.id, memory.text) for memory in memories]
+    evidence += enumerate(filter(None, [*(source.quote for source in operation.sources), *beside]))
+    if operation.op == Op.EXTRACT:
+        return [_in_every_source(claim, operation.sources, judge) for claim in new]
+    if operation.op == Op.GENERALISE:
+        supports = (drawn_from(one.claim, [text for _, text in evidence], judge) for one in new)
+        return [Finding.of(support, (evidence[at][0] for at in support.where)) for support in supports]
+    return _findings(new, placed(evidence), judge)
+
+
+def are_said(texts: Sequence[str], by: Sequence[str], judge: Judge) -> dict[Claim, bool]:
+    claims = placed(enumerate(texts))
+    return {
+        one.claim: found.kept
+        for one, found in zip(claims, _findings(claims, placed(enumerate(by)), judge), strict=True)
+    }
+
+
+def _in_every_source(claim: Placed, sources: list[Citation], judge: Judge) -> Finding:
+    """The worst finding among the sources, with "I" read as each one's speaker."""
+    quotes = (reported(source.quote, speakers.of_source(source.author, source.authority)) for source in sources)
+    return min((_findings([claim], placed([(0, quote)]), judge)[0] for quote in quotes), key=lambda found: found.kept)
+
+
+def _findings(before: Sequence[Placed], after: Sequence[Placed], judge: Judge) -> list[Finding]:
+    fates = Following(before, after, judge).judge()
+    return [finding(fates[one]) for one in before]

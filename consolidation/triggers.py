@@ -5,18 +5,22 @@ from datetime import timedelta
 import numpy as np
 
 from consolidation.models import UNFINISHED, Run, RunKind, RunStatus, Trigger
-from consolidation.proposers import retention, supersessions
+from consolidation.proposers import cleaning, retention, supersessions
 from consolidation.proposers.combined import last_consolidation
 from consolidation.proposers.settled import Settled
 from memconsole.core.vocabulary import Mode, State
 from memconsole.store import clock, search
+from memconsole.store.asking import Stored
+from memconsole.store.cache import Models
 from memconsole.store.llm import Llm
-from memconsole.store.models import Dispute, Space
+from memconsole.store.models import Space
 
 # Memories this similar count as one topic.
 TOPIC_COSINE = 0.6
 # How many of the latest writes are searched for a topic.
 TOPIC_SAMPLE = 1_000
+# So many of the latest writes are read for conflicts as they come. More will soon start a run by their number.
+READ_FOR_CONFLICTS = 50
 # Whatever made a run fail, such as a model that cannot be downloaded, is unlikely to mend within seconds.
 PAUSE_AFTER_FAILURE = timedelta(minutes=15)
 
@@ -33,8 +37,6 @@ def due(space: Space) -> Trigger | None:
     ):
         return None
     is_time = clock.now() - (last.created_at if last else space.created_at) >= timedelta(hours=space.run_every_hours)
-    if space.disputes.filter(Dispute.OPEN, examined=False).exists():
-        return Trigger.CONTRADICTION
     if space.revision <= since and not _has_work_for_an_llm(space, last):
         return Trigger.RETENTION if is_time and retention.propose(space, untouchable=Settled(space).spared()) else None
     if is_time:
@@ -53,6 +55,20 @@ def due(space: Space) -> Trigger | None:
             if (vectors @ vectors.T >= TOPIC_COSINE).sum(axis=1).max() >= space.topic_threshold:
                 return Trigger.TOPIC
     return None
+
+
+def is_contradicted(models: Models) -> bool:
+    """Whether a new memory conflicts with another. Recall puts the newer first only once a run has looked."""
+    space = models.space
+    new = space.memories.filter(revision__gt=space.classified_revision, state=State.CURRENT)
+    ids = list(new.order_by("-id").values_list("id", flat=True)[:READ_FOR_CONFLICTS])
+    if not space.automatic_runs or space.mode != Mode.MANAGED or not ids:
+        return False
+    nominees = cleaning.nominate(search.documents_by_id(ids), Stored(space).search, models)
+    settled, clashes = Settled(space), cleaning.clashes(nominees, set(ids), models)
+    disputed = {frozenset(pair) for pair in space.disputes.filter(newer__in=ids).values_list("older", "newer")}
+    pairs = ((clash.older.id, clash.newer.id) for clash in clashes)
+    return any(frozenset(pair) not in disputed and not settled.keeps_apart(*pair) for pair in pairs)
 
 
 def _has_work_for_an_llm(space: Space, last: Run | None) -> bool:

@@ -1,6 +1,6 @@
 """Deciding on items, and taking a decision back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -19,9 +19,9 @@ from memconsole.probes.models import Probe
 from memconsole.store import clock, locks, spaces
 from memconsole.store.models import Space
 from reviews import queues
+from reviews.corrections import withdraw_approvals
 from reviews.items import EDIT, Item, Queue, landed
 from reviews.models import Decision
-from reviews.queues.probes import withdraw_approvals
 
 OVERRULE = "overrule"
 
@@ -64,14 +64,22 @@ def decide(
         form = seen.queue.form(item.cause, data) if verdict == EDIT else None
         if form and not form.is_valid():
             raise InvalidInput("Nothing was saved. See the form below.")
-        likeness = seen.queue.likeness(item)
+        like_it = list(_like(space, item, alike)) if choice.holds_for_alike else []
         decision = _carry_out(item, Decision(space=space, in_bulk=bool(batch), **made), form)
-    for one in alike if likeness and verdict != EDIT else ():
-        with suppress(Conflict), _one_at_a_time(one.item_id):
+    for one in like_it:  # read again, since the first decision may have given it another memory
+        with suppress(Conflict), _one_at_a_time(one.id):
+            if cause := item.queue.causes(space).filter(pk=one.id).first():
+                _carry_out(item.queue.item(cause), Decision(space=space, in_bulk=True, **made))
+    return decision
+
+
+def _like(space: Space, item: Item, seen: Sequence[SeenItem]) -> Iterator[Item]:
+    likeness = item.queue.likeness(item)
+    for one in seen if likeness else ():
+        with suppress(Conflict):
             other = _as_seen(space, one)
             if other.queue is item.queue and other.queue.likeness(other) == likeness:
-                _carry_out(other, Decision(space=space, in_bulk=True, **made))
-    return decision
+                yield other
 
 
 def _carry_out(item: Item, decision: Decision, form: Any = None) -> Decision:

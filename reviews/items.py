@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -13,7 +14,8 @@ from django.db.models import Q, QuerySet
 from consolidation import explain, runs
 from consolidation.models import Run
 from memconsole.core import limits
-from memconsole.core.errors import Conflict
+from memconsole.core.errors import Conflict, UserError
+from memconsole.core.operations import Operation
 from memconsole.core.vocabulary import Actor
 from memconsole.probes.models import Probe
 from memconsole.store.models import Space
@@ -35,6 +37,11 @@ class Choice:
     effect: str  # what it does to the store
     in_bulk: bool = False
     final: bool = False  # it cannot be undone
+    is_for_one: bool = False  # it cannot hold for like items too
+
+    @property
+    def holds_for_alike(self) -> bool:
+        return self.verdict != EDIT and not self.is_for_one
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,18 @@ class Item:
         """What a form sends back, so that the decision binds to what was shown."""
         return f"{self.queue.name}/{self.id}/{self.version}"
 
+    def choices_for(self, person: Actor) -> list[tuple[Choice, list[str]]]:
+        """Each choice, with the texts that it would store."""
+        found = []
+        for choice in self.queue.choices:
+            texts: list[str] = []
+            with suppress(UserError):  # choosing it will say why
+                texts = [
+                    text for one in self.queue.operations(self.cause, choice.verdict, person) for text in one.texts
+                ]
+            found.append((choice, texts))
+        return found
+
     @property
     def since(self) -> datetime:
         return self.cause.since
@@ -101,6 +120,7 @@ class Queue(ABC):
     heading: str
     template: str
     choices: tuple[Choice, ...]
+    suggests_a_choice = True  # its first
     asks = Q()  # which of its causes `for_today` takes
 
     @abstractmethod
@@ -134,6 +154,10 @@ class Queue(ABC):
     def in_brief(self, item: Item) -> str:
         """Enough to tell whether an item belongs with those that are like it."""
         return item.title
+
+    def operations(self, cause: Any, verdict: str, person: Actor) -> list[Operation]:
+        """Those of a choice that may store new wording, which its page shows first."""
+        return []
 
     def form(self, cause: Any, data: Any = None) -> forms.Form | None:
         """The form behind the choice to edit."""

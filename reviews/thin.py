@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 
 from memconsole.core.vocabulary import Authority, MemoryType, State, Tier
-from memconsole.engine.follow.compare import Verdict, compare
+from memconsole.engine.comparing.compare import Verdict, compare
 from memconsole.store import spaces
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space

@@ -64,6 +64,7 @@ def review(request: PageRequest, name: str = "") -> HttpResponse:
         "page": page,
         "items": items,
         "item": item,
+        "choices": item.choices_for(request.actor) if item and request.can_review else [],
         "position": position + (page.start_index() if page else 1),
         "previous": items[position - 1] if items else None,
         "following": items[(position + (item in items)) % len(items)] if items else None,

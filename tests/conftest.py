@@ -9,7 +9,7 @@ from django.test import TransactionTestCase
 from hypothesis import settings
 
 from memconsole.core.vocabulary import Mode
-from memconsole.files.checking.run import LocalJudge
+from memconsole.files.judge import LocalJudge
 from memconsole.launcher import servers
 from memconsole.launcher.home import Home
 from memconsole.launcher.supervisor import Supervisor

@@ -9,7 +9,8 @@ from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.evaluation import measuring, reports
 from memconsole.recalling.recall import recall
 from memconsole.remembering.remember import remember
-from memconsole.store import clock
+from memconsole.store import clock, protection
+from memconsole.store.cache import Models
 from memconsole.store.models import Memory
 from reviews import decisions, queues
 
@@ -36,8 +37,9 @@ def snapshot(space, *texts, taken_at=None):
 
 
 def write(space, *texts, **options):
-    """The memories that the texts became."""
+    """The memories that the texts became, once a worker has read them for their protection."""
     written = remember(space, [Note(text, **options) for text in texts], AGENT)
+    protection.settle(Models(space), [result.id for result in written])
     return [Memory.objects.get(pk=result.id) for result in written]
 
 
@@ -113,8 +115,9 @@ def items_in(space, name):
     return [queue.item(cause) for cause in queue.causes(space)]
 
 
-def decide(space, item, verdict, person=PERSON, **data):
-    return decisions.decide(space, decisions.SeenItem(item.queue, item.id, item.version), verdict, person, data=data)
+def decide(space, item, verdict, person=PERSON, alike=(), **data):
+    seen, *others = (decisions.SeenItem(one.queue, one.id, one.version) for one in (item, *alike))
+    return decisions.decide(space, seen, verdict, person, data=data, alike=others)
 
 
 def undo(space, decision):

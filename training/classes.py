@@ -1,7 +1,7 @@
 """The classifier's examples. training/data/classes/README.md has the format of its files."""
 
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -20,15 +20,15 @@ RELATIONS = {"N": "neither", "S": "same", "M": "more", "R": "replaces", "A": "an
 REVERSED = {"more": "less", "announces": "replaces", "excepts": "rules"}
 # Two sentences of one instruction file seldom conflict. They may repeat each other.
 AT_PEACE = ("neither", "same", "more", "less", "beside")
-FILES_PER_CLONE, PAIRS_PER_FILE, CLAIMS_PER_FILE, LONGEST_CLAIM = 70, 6, 40, 240
+FILES_PER_CLONE, PAIRS_PER_FILE, CLAIMS_PER_FILE, LONGEST_CLAIM = 45, 5, 40, 200
 
 
 @dataclass(frozen=True)
 class Case:
-    """One is drawn from its `forms` for each pass. A form is two texts, and for each head the classes that are right."""
+    """Each pass draws one of its `forms`: two texts, and for each head the classes that are right."""
 
     source: str
-    forms: list[tuple[str, str, tuple[tuple[str, ...], ...]]]
+    forms: Sequence[tuple[str, str, tuple[tuple[str, ...], ...]]]
     is_held_out: bool = False
 
 

@@ -17,6 +17,7 @@ from training import classes, tuning
 from training.classes import Case
 
 RANK = 16
+BATCH_TOKENS = 640  # examples are short, and more steps teach more
 
 Batch = list[tuple[Encoded, tuple[tuple[str, ...], ...]]]
 
@@ -24,7 +25,7 @@ Batch = list[tuple[Encoded, tuple[tuple[str, ...], ...]]]
 def batches(marker: Marker, cases: Sequence[Case], random: Random) -> list[Batch]:
     forms = [random.choice(case.forms) for case in cases]
     examples = [(classifier.encoded(marker, (first, second)), right) for first, second, right in forms]
-    by_length = batches_by_length([len(one.ids) + random.randrange(4) for one, _ in examples], tuning.BATCH_TOKENS)
+    by_length = batches_by_length([len(one.ids) + random.randrange(4) for one, _ in examples], BATCH_TOKENS)
     found = [[examples[position] for position in batch] for batch in by_length]
     random.shuffle(found)
     return found
@@ -40,7 +41,7 @@ def _answers(marker: Marker, batch: Batch) -> Iterator[tuple[int, Tensor, list[i
 
 def loss_of(marker: Marker, batch: Batch) -> Tensor:
     losses = [scores.logsumexp(0) - scores[right].logsumexp(0) for _, scores, right in _answers(marker, batch)]
-    return torch.stack(losses).sum() / tuning.BATCH_TOKENS * 10
+    return torch.stack(losses).sum() / BATCH_TOKENS * 10
 
 
 @torch.no_grad()
@@ -63,7 +64,7 @@ def train(cases: Sequence[Case], passes: int, out: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", nargs="*", type=Path, help="repositories with instruction files")
-    parser.add_argument("--passes", type=int, default=3)
+    parser.add_argument("--passes", type=int, default=4)
     parser.add_argument("--out", type=Path, default=ADAPTER)
     given = parser.parse_args()
     cases = [*classes.written(), *(case for clone in given.clones for case in classes.neighbours_in(clone))]

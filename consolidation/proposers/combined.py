@@ -4,31 +4,25 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import Q
+
 from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus
-from consolidation.proposers import (
-    conflicts,
-    duplicates,
-    exceptions,
-    extraction,
-    patterns,
-    retention,
-    rewrites,
-    routines,
-    supersessions,
-)
-from consolidation.proposers.nominees import Likeness, Pair, closest, nominate
+from consolidation.proposers import cleaning, extraction, patterns, retention, rewrites, routines, supersessions
 from consolidation.proposers.settled import Settled
 from consolidation.proposers.verdicts import Opinions
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import plural
+from memconsole.core.vocabulary import ConflictPolicy
 from memconsole.engine.ask.ranking import Document
 from memconsole.engine.ask.searcher import Searcher
+from memconsole.engine.follow.following import Progress
+from memconsole.engine.propose.cleaning import clean
+from memconsole.engine.propose.cuts import Cleanup
+from memconsole.engine.propose.neighbours import Pair
+from memconsole.store import entities
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm
-from memconsole.store.models import Dispute, Memory, Space
-
-# Pairs of sentences that the judge reads between two reports of progress.
-BATCH = 50
+from memconsole.store.models import Dispute, Space
 
 
 @dataclass
@@ -36,17 +30,15 @@ class Proposed:
     """The operations go to the gate. The rest changes no memory, and is saved with whatever lands."""
 
     operations: list[Operation]
-    conflicts: conflicts.FoundConflicts
+    disputed: list[Dispute]
+    if_refused: dict[UUID, Dispute]  # by the memory that an operation would have give way
     links: list[Pair]  # each a rule and an exception to it
-    cleared: list[UUID]  # disputes that a recall suspected, and that are none
-    examined: list[UUID]
     studied: list[UUID]  # events
     tight: list[list[UUID]]  # clusters
 
     def disputes(self, refused: list[Proposal]) -> list[Dispute]:
         """A conflict that the gate would not let the run settle goes to a person too."""
-        unsettled = (self.conflicts.if_refused.get(proposal.memory_ids[0]) for proposal in refused)
-        return [*self.conflicts.disputes, *filter(None, unsettled)]
+        return [*self.disputed, *filter(None, (self.if_refused.get(proposal.memory_ids[0]) for proposal in refused))]
 
 
 def last_consolidation(space: Space) -> Run | None:
@@ -64,7 +56,6 @@ def propose(
 ) -> Proposed:
     space, settled, draft = models.space, Settled(models.space), _Draft(searcher)
     new = _new_in(space) & draft.free.keys()
-    suspected = list(space.disputes.filter(Dispute.OPEN, examined=False))
     draft.add(supersessions.propose(searcher, models, settled))
 
     report(f"Comparing {plural(len(new), 'new memory', 'new memories')} with their neighbours")
@@ -72,36 +63,23 @@ def propose(
         draft.among(new), {i: draft.free[i] for i in draft.free.keys() - draft.staying}, models, settled
     )
     draft.add(logs.operations)
-    again = [(d.older_id, d.newer_id) for d in suspected] + (_refused_folds(space) if retry_refused else [])
-    pairs = nominate(searcher, draft.among(new - logs.logged), models) + again
+    again = _refused_folds(space) if retry_refused else []
+    pairs = cleaning.nominate(draft.among(new - logs.logged), searcher.search, models) + again
     pairs = list(dict.fromkeys((min(pair), max(pair)) for pair in pairs if not settled.keeps_apart(*pair)))
     pairs = [pair for pair in pairs if draft.has(pair) and logs.logged.isdisjoint(pair)]
-    memories = Memory.objects.in_bulk({memory_id for pair in pairs for memory_id in pair})
-    alike = closest(pairs, new.union(*again), memories, models)
-
-    clashes = _clashes(alike, models, report)
+    found = Cleanup(cleaning.can_cut, settled.keeps_apart, staying=draft.staying)
+    found.policy, found.aliases = ConflictPolicy(space.conflict_policy), entities.aliases_of(space)
     if llm and not llm.only_writes:
-        conflicts.confirm(clashes, Opinions(llm))
-    waiting = space.disputes.filter(Dispute.OPEN, examined=True).select_related("older", "newer")
-    asked = {dispute.in_order[0].id for dispute in waiting}
-    settlement = conflicts.settle(clashes, space.conflict_policy, already_asked=asked)
-    draft.add(settlement.operations)
-    clashing = {frozenset((clash.older.id, clash.newer.id)) for clash in clashes}
-    alike = [one for one in alike if one.ids not in clashing]
-
-    report("Folding repeats")
-    disputed = {memory_id for dispute in settlement.disputes for memory_id in (dispute.older_id, dispute.newer_id)}
-    folds = duplicates.folds([one for one in alike if draft.has(one.ids)], models, settled, staying=draft.staying)
-    draft.add(folds)
-    untouched = [one for one in alike if draft.has(one.ids) and one.newer.id not in disputed]
-    draft.add(duplicates.trims(untouched, models, staying=draft.staying))
-    peaceful = [pair for pair in pairs if draft.has(pair) and frozenset(pair) not in clashing]
-    links, studied = exceptions.find(peaceful, memories), list[UUID]()
-
+        found.second_opinion = Opinions(llm).confirming
+    clean(cleaning.closest(pairs, new.union(*again), models), found, models, _in_words(report))
+    draft.add(map(cleaning.operation, found.cuts))
+    disputed = {note.id for clash in found.disputes for note in (clash.older, clash.newer)}
+    studied = list[UUID]()
     if llm and not llm.only_writes:
         report("Asking the LLM")
         drawn, studied = extraction.propose(llm, set(draft.free))
-        drawn += patterns.propose([pair for pair in peaceful if pair not in links], draft.free, memories, llm, models)
+        peaceful = [pair for pair in pairs if draft.has(pair) and not disputed >= set(pair)]
+        drawn += patterns.propose([pair for pair in peaceful if pair not in found.exceptions], draft.free, llm, models)
         draft.operations += _each_text_once(drawn, searcher)
     written = (
         rewrites.propose(llm, busy=draft.named | disputed | logs.logged, report=report) if llm else rewrites.Rewrites()
@@ -113,9 +91,15 @@ def propose(
     by_policy = retention.propose(space, untouchable=untouchable, leaving=space.size - len(draft.free))
     draft.add(retention.bundled([operation for operation in by_policy if operation.ids[0] in draft.free], may_forget))
 
-    settlement.disputes = [d for d in _moved(settlement.disputes, folds) if draft.has((d.older_id, d.newer_id))]
-    cleared = [d.id for d in suspected if frozenset((d.older_id, d.newer_id)) not in clashing]
-    return Proposed(draft.operations, settlement, links, cleared, [d.id for d in suspected], studied, written.tight)
+    asked = {one.in_order[0].id for one in space.disputes.filter(Dispute.OPEN).select_related("older", "newer")}
+    open_ = (one for one in found.disputes if draft.has([one.older.id, one.newer.id]) and one.older.id not in asked)
+    if_refused = {cut.note.id: cleaning.dispute(space, cut.clash) for cut in found.cuts if cut.clash}
+    disputes = [cleaning.dispute(space, clash) for clash in open_]
+    return Proposed(draft.operations, disputes, if_refused, found.exceptions, studied, written.tight)
+
+
+def _in_words(report: Callable[[str], None]) -> Progress:
+    return lambda stage, done, total: report(f"{stage}: {done:,} of {total:,} pairs" if total else stage)
 
 
 class _Draft:
@@ -148,27 +132,13 @@ class _Draft:
 
 
 def _new_in(space: Space) -> set[UUID]:
-    """The memories that have been written or changed since the last run, or whose entity has gained an alias."""
+    """The memories that were written or changed since the last run, lost a rival, or whose entity gained an alias."""
     last = last_consolidation(space)
-    since = space.changesets.filter(revision__gt=last.revision if last else 0)
+    since = space.changesets.filter(revision__gt=last.revision if last else 0).values_list("entries__memory", flat=True)
     joined = space.entities.filter(joined_at__gte=last.created_at if last else space.created_at)
-    return {*since.values_list("entries__memory", flat=True), *joined.values_list("mentions__memory", flat=True)}
-
-
-def _clashes(alike: list[Likeness], models: Models, report: Callable[[str], None]) -> list[conflicts.Clash]:
-    for start in range(0, len(alike), BATCH):  # these fill the cache
-        report(f"Reading similar sentences: {start:,} of {len(alike):,} pairs")
-        conflicts.find(alike[start : start + BATCH], models)
-    return conflicts.find(alike, models)
-
-
-def _moved(disputes: list[Dispute], folds: list[Operation]) -> list[Dispute]:
-    """A dispute with a memory that folds is one with its keeper."""
-    keepers = {fold.ids[0]: fold.into for fold in folds if fold.into}
-    for dispute in disputes:
-        dispute.older_id = keepers.get(dispute.older_id, dispute.older_id)
-        dispute.newer_id = keepers.get(dispute.newer_id, dispute.newer_id)
-    return list({frozenset((d.older_id, d.newer_id)): d for d in disputes if d.older_id != d.newer_id}.values())
+    ended = space.disputes.filter(Q(older__in=since) | Q(newer__in=since), both_kept=False).exclude(Dispute.OPEN)
+    rivals = (memory_id for pair in ended.values_list("older", "newer") for memory_id in pair)
+    return {*since, *rivals, *joined.values_list("mentions__memory", flat=True)}
 
 
 def _each_text_once(operations: list[Operation], searcher: Searcher) -> list[Operation]:

@@ -14,9 +14,10 @@ from memconsole.core import speakers
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Authority, EventKind, MemoryType, Priority, Tier
+from memconsole.engine.relate import kinds
+from memconsole.store.cache import Models
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.store.models import Event, Memory
-from memconsole.text import classes
 from memconsole.text.split import Claim
 from memconsole.text.statements import reported
 from memconsole.text.words import overlap
@@ -100,11 +101,15 @@ def _facts(llm: Llm, event: Event, episodes: list[Memory]) -> Iterator[Operation
                 "tier": Tier.DURABLE if fact.importance >= LASTING else Tier.CANDIDATE,
                 "priority": {1: Priority.LOW, 5: Priority.HIGH}.get(fact.importance, Priority.NORMAL),
             }
-            if 0 < (fact.expires_in_days or 0) <= LONGEST_EXPIRY_DAYS and not classes.protection(text):
+            if 0 < (fact.expires_in_days or 0) <= LONGEST_EXPIRY_DAYS and not _is_protected(text, llm):
                 traits["expires_at"] = (episodes[0].last_observed_at + timedelta(fact.expires_in_days or 0)).isoformat()
             # The span may leave out a "not" or an "if", so the fact must follow from the whole event as well.
             sources = [replace(said, quote=fact.quote), said]
             yield Operation(Op.EXTRACT, [episodes[0].id], [text], sources=sources, traits=traits, judge=llm.name)
+
+
+def _is_protected(text: str, llm: Llm) -> bool:
+    return any(kinds.protections([text], Models(llm.space)))
 
 
 def _is_borrowed(quote: str, event: Event) -> bool:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from uuid import UUID
 
 from consolidation.models import Proposal
-from consolidation.proposers.nominees import Pair
 from consolidation.proposers.wording import usable
 from memconsole.core.operations import Op, Operation
-from memconsole.core.vocabulary import MemoryType
 from memconsole.engine.ask.ranking import Document
+from memconsole.engine.propose.neighbours import Pair
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.store.models import Memory
@@ -34,10 +33,9 @@ GENERALISE = Task(
 )
 
 
-def propose(
-    pairs: list[Pair], documents: dict[UUID, Document], memories: dict[UUID, Memory], llm: Llm, models: Models
-) -> Iterator[Operation]:
-    for cluster in _clusters(pairs, documents, memories, models):
+def propose(pairs: list[Pair], documents: dict[UUID, Document], llm: Llm, models: Models) -> Iterator[Operation]:
+    for cluster in _clusters(pairs, documents, models):
+        memories = Memory.objects.in_bulk(cluster)
         named = {f"m{number}": memories[memory_id] for number, memory_id in enumerate(cluster, start=1)}
         reply = llm.ask(GENERALISE, observations={name: memory.text for name, memory in named.items()})
         if not reply or not reply.rule or not (text := usable(reply.rule, named["m1"])):
@@ -54,15 +52,13 @@ def propose(
             yield Operation(Op.GENERALISE, sources, [text], exceptions=exceptions, judge=llm.name)
 
 
-def _clusters(
-    pairs: list[Pair], documents: dict[UUID, Document], memories: dict[UUID, Memory], models: Models
-) -> Iterator[list[UUID]]:
+def _clusters(pairs: list[Pair], documents: dict[UUID, Document], models: Models) -> Iterator[list[UUID]]:
     """Episodes that are alike, and have not been generalised before."""
     drawn = Proposal.objects.filter(run__space=models.space, run__dry_run=False, operations__0__op=Op.GENERALISE)
     used = {i for ids in drawn.filter(operations__0__sources=[]).values_list("memory_ids", flat=True) for i in ids}
     near = defaultdict(set)
     for first, second in pairs:
-        are_episodes = memories[first].type == memories[second].type == MemoryType.EPISODE
+        are_episodes = documents[first].is_episode and documents[second].is_episode
         if are_episodes and documents[first].vector @ documents[second].vector >= ALIKE:
             near[first].add(second)
             near[second].add(first)

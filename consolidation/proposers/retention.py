@@ -12,10 +12,9 @@ from memconsole.core import limits
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Authority, MemoryType, Priority, Reason, State, Tier
 from memconsole.store import clock, strength
-from memconsole.store.models import Dispute, Evidence, Memory, Space
-from memconsole.text import classes
+from memconsole.store.models import Evidence, Memory, Space
+from memconsole.text import chatter
 from memconsole.text.condense import condense
-from memconsole.text.split import facts
 
 # The uses that earn each tier. They count double for what a user said, as against a document or the agent.
 USES_FOR = {Tier.DURABLE: 6, Tier.CANDIDATE: 3, Tier.EPISODIC: 1}
@@ -28,7 +27,7 @@ MATTERS = Q(priority=Priority.HIGH) | Q(authority=Authority.REVIEWER) | ~Q(prote
 def propose(space: Space, *, untouchable: set[UUID], leaving: int = 0) -> list[Operation]:
     """`leaving` is how many memories the rest of the run removes, which counts towards the size budget."""
     operations: dict[UUID, Operation] = {}
-    for proposer in (_expired_by_date, _promotions, _past_working_life, _degradations, _outdated_twice):
+    for proposer in (_expired_by_date, _promotions, _past_working_life, _degradations):
         for operation in proposer(space):
             if operation.ids[0] not in untouchable:
                 operations.setdefault(operation.ids[0], operation)
@@ -80,7 +79,7 @@ def _matters(memory: Memory) -> bool:
 def _earned(memory: Memory) -> Tier:
     if _matters(memory):
         return Tier.DURABLE
-    uses = 0 if classes.is_chatter(memory.text) else memory.life.uses * (2 if memory.authority >= Authority.USER else 1)
+    uses = 0 if chatter.is_chatter(memory.text) else memory.life.uses * (2 if memory.authority >= Authority.USER else 1)
     return next((tier for tier, needed in USES_FOR.items() if uses >= needed), Tier.WORKING)
 
 
@@ -107,25 +106,6 @@ def _degradations(space: Space) -> Iterator[Operation]:
             texts = [condense(text, sentences)] if sentences else []
             if texts != [text]:
                 yield Operation(Op.FORGET, [memory_id], texts, policy=Reason.DEGRADE)
-
-
-def _outdated_twice(space: Space) -> Iterator[Operation]:
-    """Where nobody reviews, a fact that keeps changing would gather every value that it ever had. This leaves two."""
-    if not space.outdated_days:
-        return
-    later: dict[Memory, Memory] = {}
-    for dispute in space.disputes.filter(Dispute.OPEN, examined=True).select_related("older", "newer").order_by("id"):
-        older, newer = dispute.in_order
-        if older not in later or newer.last_observed_at < later[older].last_observed_at:
-            later[older] = newer
-    long_ago = clock.now() - timedelta(days=space.outdated_days)
-    disputed_long = space.disputes.filter(Dispute.OPEN, created_at__lte=long_ago).values_list("older", "newer")
-    waited = {memory_id for pair in disputed_long for memory_id in pair}
-    for memory, successor in later.items():
-        is_one_value = len(facts(memory.text)) == len(facts(successor.text)) == 1
-        is_stale = memory.id in waited and memory.last_observed_at <= long_ago and not memory.protection
-        if successor in later and is_one_value and is_stale:
-            yield Operation(Op.FORGET, [memory.id], policy=Reason.OUTDATE)
 
 
 def _least_used(space: Space) -> QuerySet[Memory, UUID]:

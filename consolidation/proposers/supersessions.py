@@ -8,7 +8,7 @@ from consolidation.proposers.settled import Settled
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Reason, State
 from memconsole.engine.ask.searcher import Searcher
-from memconsole.engine.relate import updates
+from memconsole.engine.follow import patches
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
 from memconsole.store.writes import heirs_of
@@ -19,8 +19,9 @@ def propose(searcher: Searcher, models: Models, settled: Settled) -> list[Operat
     for old, new in pairs(models.space):
         in_view = old.id in searcher.documents and new.id in searcher.documents
         if in_view and old not in operations and not settled.keeps_apart(old.id, new.id):
-            rest = updates.remainder(old.text, new.text, models)
-            is_whole = bool(old.key) and old.key == new.key  # a key names the question that both answer
+            rest = patches.remainder(old.text, new.text, models)
+            # A key names the question that both answer, so what the newer does not patch goes too.
+            is_whole = bool(old.key) and old.key == new.key and rest == ""
             operations[old] = Operation(Op.UPDATE, [old.id], [rest] if rest else [], into=new.id, is_whole=is_whole)
     return list(operations.values())
 

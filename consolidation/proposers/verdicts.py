@@ -1,8 +1,9 @@
-"""With an LLM: a second opinion on a conflict that the judge has found."""
+"""With an LLM: a second opinion on a conflict that the classifier has found."""
 
 from functools import cached_property
 from typing import Literal
 
+from memconsole.engine.propose.cuts import Clash
 from memconsole.store.llm import Llm, ReplySchema, Task
 
 Relation = Literal["same", "replaces", "both"]
@@ -35,8 +36,10 @@ class Opinions:
     def __init__(self, llm: Llm) -> None:
         self.llm = llm
 
-    def says(self, relation: Relation, older: str, newer: str) -> bool:
-        return self._is_sound and self._ask(older, newer) == relation
+    def confirming(self, clash: Clash) -> str:
+        """The LLM's name, if it agrees that the newer replaces the older."""
+        agrees = self._is_sound and all(self._ask(str(old), str(new)) == "replaces" for old, new in clash.found)
+        return self.llm.name if agrees else ""
 
     @cached_property
     def _is_sound(self) -> bool:

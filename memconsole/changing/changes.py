@@ -24,6 +24,7 @@ from reviews import items
 
 # How long a caller is kept waiting for the gate or the probes. Clients commonly give up after a minute.
 WAIT_SECONDS = 45
+UNINDEXED = "langgraph_unindexed"  # in metadata, it hides an item from a search by meaning
 MOST_FORGOTTEN = limits.OPERATIONS_PER_CHANGESET * limits.MEMORIES_PER_OPERATION
 
 
@@ -79,10 +80,19 @@ def check_metadata(memory: Memory, metadata: dict[str, Any]) -> dict[str, Any]:
     return Note(memory.text, metadata=memory.metadata | metadata).metadata
 
 
+def relabelling(memory: Memory, metadata: dict[str, Any]) -> Operation | None:
+    """The operation by which metadata must go, if it overwrites what a filter may find the memory by."""
+    check_metadata(memory, metadata)
+    present = {UNINDEXED: False} | memory.metadata
+    overwrites = any(present.get(name, value) != value for name, value in metadata.items())
+    return Operation(Op.RELABEL, [memory.id], traits=metadata) if overwrites else None
+
+
 def add_metadata(memory: Memory, metadata: dict[str, Any], actor: Actor) -> None:
-    """Adds metadata without the gate, since no probe reads it."""
+    """For names that it does not have yet, which need no gate."""
     spaces.require_managed(memory.space)
     with spaces.locked(memory.space) as locked:
-        merged = check_metadata(current(locked, memory.id), metadata)
+        stored = current(locked, memory.id)
+        merged = check_metadata(stored, metadata) | stored.metadata
         change = Change(amendments=[Amendment(memory.id, Reason.UPDATE, sets={"metadata": merged})])
         commit(locked, change, actor=actor, reason=Reason.UPDATE)

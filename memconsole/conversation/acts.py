@@ -13,7 +13,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from memconsole.engine.follow.compare import Judge
+from memconsole.engine.judge import Judge
 from memconsole.ml import embedder
 from memconsole.text import verbs
 from memconsole.text.tokens import parts_of_speech

@@ -11,13 +11,14 @@ from itertools import groupby
 
 from memconsole.conversation import acts, questions
 from memconsole.conversation.acts import Act, Scores
-from memconsole.conversation.dates import with_dates
 from memconsole.conversation.sentences import Sentence, sentences
 from memconsole.core import speakers
 from memconsole.core.text import HEADING_SEPARATOR, with_heading
 from memconsole.core.vocabulary import Role
-from memconsole.engine.follow.compare import Judge
-from memconsole.text import classes, lexicon
+from memconsole.engine.judge import Judge
+from memconsole.engine.relate import kinds
+from memconsole.text import chatter, lexicon
+from memconsole.text.dates import with_dates
 from memconsole.text.split import SENTENCE_WORDS, Claim
 from memconsole.text.statements import statement
 from memconsole.text.tokens import EXACT, UNSPACED, Kind, tokenize
@@ -89,7 +90,7 @@ def hear(turn: Turn, setting: Setting, judge: Judge) -> Heard:
         if sentence.text in turning:
             heard.in_play = not setting.in_play
         is_answer = bool(question) and not position and _answers(sentence, scored)
-        body = sentence.text if is_answer else _worth_keeping(sentence, turn.role, scored)
+        body = sentence.text if is_answer else _worth_keeping(sentence, turn.role, scored, judge)
         heads_a_list = any(sentence.text.rstrip(":") in one.claim.labels for one in said[position + 1 : position + 2])
         if not body or heads_a_list:
             heard.dropped, last_voice = heard.dropped + 1, None
@@ -186,7 +187,7 @@ def _answers(sentence: Sentence, scored: dict[str, Scores]) -> bool:
     return not is_whole and not _is_filler(text, scored[text]) and len(content(text)) <= 2 * SENTENCE_WORDS
 
 
-def _worth_keeping(sentence: Sentence, role: Role, scored: dict[str, Scores]) -> str:
+def _worth_keeping(sentence: Sentence, role: Role, scored: dict[str, Scores], judge: Judge) -> str:
     """A person's own words count unless they are filler. Anybody else must say something specific."""
     text = _ASIDES.sub("", sentence.text)
     if sentence.claim.is_code or sentence.claim.is_title or not text:
@@ -200,19 +201,19 @@ def _worth_keeping(sentence: Sentence, role: Role, scored: dict[str, Scores]) ->
     if scores and (_is_filler(sentence.text, scores) or (text.endswith(":") and _hands_over(scores, HANDS_OVER))):
         return ""
     is_one_word = len(text.split()) == 1 and not re.search(f"[{UNSPACED}]{{4}}", text)
-    return "" if is_one_word and not classes.protection(text) else text
+    return "" if is_one_word and not kinds.protections([text], judge)[0] else text
 
 
 def _is_specific(text: str) -> bool:
     words = content(text)
     if len(words) < 2 and not re.search(f"[{UNSPACED}]{{5}}", text):
         return False
-    return not classes.is_chatter(text) and bool(any(word.kind in EXACT for word in words) or _OUTCOME.search(text))
+    return not chatter.is_chatter(text) and bool(any(word.kind in EXACT for word in words) or _OUTCOME.search(text))
 
 
 def _is_filler(text: str, scores: Scores) -> bool:
     words = content(text)
-    if classes.is_chatter(text):
+    if chatter.is_chatter(text):
         return True
     has_a_value = any(word.kind in (Kind.NUMBER, Kind.UNIT, Kind.IDENTIFIER) for word in words)
     return scores[Act.FILLER] >= SURELY_FILLER and len(words) <= FILLER_WORDS and not has_a_value

@@ -21,6 +21,7 @@ class Op(StrEnum):
     FORGET = "forget"
     PROMOTE = "promote"
     EXTRACT = "extract"
+    RELABEL = "relabel"
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Operation:
     """Replace the memories `ids` with new `texts`, with the stored memory `into`, or with nothing.
 
     A generalise draws a rule from them, and replaces only those that the rule covers. A promote replaces nothing,
-    nor does an extract, which states a fact that its sources hold.
+    nor does an extract, which states a fact that its sources hold, nor a relabel, which changes their metadata.
     """
 
     op: Op
@@ -40,7 +41,7 @@ class Operation:
     policy: Reason | None = None  # for a forget that a run asks for. No route takes it.
     tier: Tier = Tier.DURABLE  # for a promote
     judge: str = ""  # the LLM that proposed or confirmed it, if one did
-    traits: dict[str, Any] = field(default_factory=dict)  # for an extract: the new memory's type, tier and so on
+    traits: dict[str, Any] = field(default_factory=dict)  # an extract's type, tier and so on, or a relabel's metadata
     exceptions: list[UUID] = field(default_factory=list)  # for a generalise: memories that the rule does not hold for
     # For an update: the texts are all that still holds, so the gate does not ask which claims they update.
     # Only a reviewer's own word or the reuse of a key says so, as in LangGraph's put.
@@ -69,6 +70,8 @@ class Operation:
             raise InvalidInput("An extract takes texts, and the sources that state them.")
         if self.op == Op.PROMOTE and (self.texts or self.into or self.sources):
             raise InvalidInput("A promote takes only ids.")
+        if self.op == Op.RELABEL and (self.texts or self.into or not self.traits):
+            raise InvalidInput("A relabel is made by changing a memory's metadata, and cannot be sent.")
         if self.op != Op.UPDATE and self.observed_at:
             raise InvalidInput("Only an update takes observed_at.")
 

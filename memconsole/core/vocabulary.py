@@ -129,6 +129,7 @@ class Reason(StrEnum):
     EXTRACT = "extract"
     ROLL_UP = "roll up"
     OUTDATE = "outdate"
+    RELABEL = "relabel"
 
 
 # The retention policy's reasons to forget, and all deliberate forgetting.

@@ -68,7 +68,7 @@ def measure(measurement: Measurement) -> None:
 
     def contexts(asked: list[tuple[Probe, str]]) -> dict[str, list[list[Document]]]:
         """Recall itself is left alone in the scrambled arm, so that only the content differs."""
-        found = [[hit.document for hit in hits] for hits in runner.asker.search(searcher.search, runner.queries(asked))]
+        found = runner.recalled(asked, searcher)
         useless = [[replace(document, text=scramble(document.text)) for document in documents] for documents in found]
         return {ON: found, OFF: [[] for _ in found], SCRAMBLED: useless}
 

@@ -49,9 +49,9 @@ class Bench:
 
     def catcher(self, probes: Sequence[Probe], preview: Searcher) -> Probe | None:
         """Returns a probe that passes now and fails in the preview, if there is one."""
-        before = self.runner.run(probes, self.searcher.search)
+        before = self.runner.run(probes, self.searcher)
         passing = [probe for probe in probes if before[probe.id].passed]
-        after = self.runner.run(passing, preview.search)
+        after = self.runner.run(passing, preview)
         return next((probe for probe in passing if not after[probe.id].passed), None)
 
     def missing_probe(self, memory: Memory, harm: Damaged, preview: Searcher) -> Content | Obstacle:
@@ -59,9 +59,9 @@ class Bench:
         obstacle = Obstacle.NOT_RECALLED
         for content in _contents(memory, harm):
             probe = content.fill(_blank(memory), _NOBODY)
-            if not self.runner.run([probe], self.searcher.search)[probe.id].passed:
+            if not self.runner.run([probe], self.searcher)[probe.id].passed:
                 continue
-            after = self.runner.run([probe], preview.search)[probe.id]
+            after = self.runner.run([probe], preview)[probe.id]
             if not after.passed:
                 return content
             obstacle = (
@@ -131,7 +131,7 @@ def _watching(bench: Bench, measurement: Measurement) -> dict[UUID | None, list[
     """The probes that can notice damage to each memory, which are those that recall it. Under None, to any memory."""
     watching = defaultdict(list)
     for probes in progress.batches(measurement, "Running the probes on the undamaged space", bench.probes):
-        results = bench.runner.run(probes, bench.searcher.search)
+        results = bench.runner.run(probes, bench.searcher)
         for probe in (probe for probe in probes if results[probe.id].passed):
             # A result lists only what its first wording recalled, and a mutant can come back where its memory did not.
             sees_more = len(probe.questions) > 1 or probe.fails_if or probe.kind == ProbeKind.ABSTENTION

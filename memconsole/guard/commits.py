@@ -5,12 +5,12 @@ from pathlib import Path
 
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
+from memconsole.engine.follow.following import Progress
 from memconsole.files.checking import accepted, git, inputs, run
-from memconsole.files.checking.findings import Progress
 from memconsole.files.checking.report import CheckReport
-from memconsole.files.checking.run import LocalJudge
 from memconsole.files.checking.versions import Side
 from memconsole.files.formats.folders import File
+from memconsole.files.judge import LocalJudge
 from memconsole.guard.policy import GuardPolicy
 
 MEMORY = ("MEMORY.md", "memory", "CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules", ".claude/agent-memory")

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import digest, plural
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Verdict
+from memconsole.engine.follow.nearby import Nearby
 from memconsole.files.checking import accepted, fates, inputs, topics, versions
 from memconsole.files.checking.findings import Comparison
 from memconsole.files.checking.report import EntryFinding, ReportedClaim, by_gravity, headline
-from memconsole.files.checking.run import LocalJudge
 from memconsole.files.checking.shown import detail, one_line
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.files.checking.versions import Side
 from memconsole.files.formats.folders import File
+from memconsole.files.judge import LocalJudge
 from memconsole.guard.client import JudgeReply, JudgeRequest
 from memconsole.guard.journal import Journal
 from memconsole.guard.policy import GuardPolicy
@@ -41,17 +42,17 @@ class Examiner:
         same = dict(question.before.items() & question.after.items())
         old, new, _ = versions.read(self._source(question.before, same), self._source(question.after, same))
         unchanged = [one for path, version in sorted(same.items()) for one in self._statements(path, version)]
-        comparison = Comparison(old.statements, new.statements, self.judge, unchanged)
+        comparison = Comparison(old.statements, new.statements, self.judge, Nearby(unchanged, self.judge).to)
+        going = comparison.following.open
 
         allowed = {claim for record in self.journal.allowances() for claim in record.claims}
-        waiting = sorted((one for one in comparison.open if _digest(one) not in allowed), key=_weight, reverse=True)
+        waiting = sorted((one for one in going if _digest(one) not in allowed), key=_weight, reverse=True)
         known = inputs.known_losses(map(Path, question.roots))
-        policy = GuardPolicy(comparison.going, comparison.fresh, self.judge)
-        turned = [one for one in comparison.turned if _digest(one) not in allowed]
-        losses = _losses(comparison.findings(turned), known, policy)
+        policy = GuardPolicy(going, comparison.following.fresh, self.judge)
+        losses: list[ReportedClaim] = []
         while waiting and time.monotonic() < deadline:
             batch, waiting = waiting[:BATCH], waiting[BATCH:]
-            comparison.judge_claims(sorted(batch, key=lambda one: (one.file, one.position)))
+            batch.sort(key=lambda one: (one.file, one.line))
             losses += _losses(comparison.findings(batch), known, policy)
             deadline = min(deadline, time.monotonic() + SECONDS_AFTER_A_LOSS) if losses else deadline
         if not losses:
@@ -59,7 +60,8 @@ class Examiner:
                 error=f"It ran out of time with {plural(len(waiting), 'claim')} unread." if waiting else ""
             )
 
-        findings, lost = comparison.findings(comparison.before), {finding.statement for finding in losses}
+        findings = comparison.findings([one for one in comparison.before if one in comparison.following.fates])
+        lost = {finding.statement for finding in losses}
         for finding in findings:
             finding.accepted = finding.statement not in lost
         entries = by_gravity(fates.of_entries(findings, old.statements, new.statements))

@@ -7,10 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from memconsole.engine.follow.compare import Judge, Verdict
+from memconsole.engine.comparing.compare import Verdict
+from memconsole.engine.judge import Judge
 from memconsole.engine.propose.neighbours import FLOOR
 from memconsole.engine.propose.series import without_times
-from memconsole.engine.relate import updates
+from memconsole.engine.relate import relations
 from memconsole.files.checking.report import ReportedClaim
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.files.checking.topics import Topic
@@ -50,7 +51,7 @@ class GuardPolicy:
         nearby = sorted((new for new in self.fresh if new.file == old.file), key=lambda new: abs(new.line - old.line))
         heirs = [heir for heir in finding.heirs if heir in self.fresh]
         heirs = heirs or [new for new in nearby[:NEAREST] if self._takes_the_place_of(old, new)]
-        return bool(heirs) and updates.may_update([heir.claim for heir in heirs], old.claim, self.judge)
+        return bool(heirs) and any(relations.may_deny([(old.claim, heir.claim) for heir in heirs], self.judge))
 
     def _takes_the_place_of(self, old: PlacedClaim, new: PlacedClaim) -> bool:
         """Whether the new sentence is on the same point, and no closer to another sentence that goes."""

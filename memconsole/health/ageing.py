@@ -10,13 +10,13 @@ from django.db.models.functions import TruncDate
 from memconsole.access.pages import COUNTED_AHEAD
 from memconsole.store import clock, strength
 from memconsole.store.models import Memory, Space
-from memconsole.text import classes
 
 MUCH_USED = 10  # recalls
 FORECAST_DAYS = 730
 LEADERS = COUNTED_AHEAD + 1  # enough for the first page of a list, and its count
 # A memory younger than this has not had its chance to be recalled.
 UNUSED_AFTER = timedelta(days=7)
+DECISION = r"\m(decided|agreed (to|that|on)|chose|settled on|ruled out|decision( is|:|\*))"  # in PostgreSQL's syntax
 
 
 def fading_next(space: Space) -> QuerySet[Any]:
@@ -37,7 +37,7 @@ def never_used(space: Space) -> QuerySet[Memory]:
 
 def worth_pinning(space: Space) -> QuerySet[Memory]:
     """Decisions are seldom recalled until they matter, and what is much used would be missed most."""
-    worth = Q(text__iregex=classes.DECISION) | Q(recalls__gte=MUCH_USED)
+    worth = Q(text__iregex=DECISION) | Q(recalls__gte=MUCH_USED)
     return strength.current(space).filter(worth, protection="").order_by("-recalls", "-id")
 
 

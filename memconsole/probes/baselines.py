@@ -15,8 +15,8 @@ from redis.exceptions import RedisError
 
 from memconsole.core.text import digest
 from memconsole.engine.ask import ranking
-from memconsole.engine.ask.ranking import Corpus, Document, Hit, Query
-from memconsole.engine.ask.reach import Cutoffs, cutoff
+from memconsole.engine.ask.ranking import Corpus, Document, Query
+from memconsole.engine.ask.reach import Cutoffs, cutoff, leads_further
 from memconsole.engine.ask.searcher import Searcher
 from memconsole.probes.models import Probe, Status
 from memconsole.probes.running import Runner
@@ -40,23 +40,15 @@ class Baseline:
 
 
 class Recorder:
-    """Passes queries on to a searcher, and notes what a baseline needs of each query."""
+    """Notes what a baseline needs of each query that a searcher answers."""
 
-    def __init__(self, searcher: Searcher) -> None:
-        self._searcher, self.seen = searcher, dict[int, Seen]()
+    def __init__(self) -> None:
+        self.seen: dict[int, Seen] = {}
 
-    def search(self, queries: Sequence[Query]) -> list[list[Hit]]:
-        results = []
-        for query, (shortlist, corpus) in zip(queries, self._searcher.shortlists(queries), strict=True):
-            self._note(query, shortlist, corpus)
-            results.append(ranking.rank(query, shortlist, corpus))
-        return results
-
-    def _note(self, query: Query, shortlist: list[Document], corpus: Corpus) -> None:
+    def note(self, query: Query, shortlist: list[Document], corpus: Corpus) -> None:
         key, now = _key(query), Seen(cutoff(query, shortlist, corpus), _statistics(query, corpus))
         first = self.seen.setdefault(key, now)
-        # A hop asks again in other words, which any new memory might answer.
-        lowest = -math.inf if query.is_a_hop else min(first.cutoff, now.cutoff)
+        lowest = -math.inf if leads_further(query, shortlist) else min(first.cutoff, now.cutoff)
         self.seen[key] = Seen(lowest, first.statistics)
 
 

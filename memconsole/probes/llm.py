@@ -7,8 +7,9 @@ from django.db.models import Q
 from memconsole.engine.ask.grading import Result
 from memconsole.probes.from_llm import author
 from memconsole.probes.models import Probe, ProbeKind
-from memconsole.probes.running import Runner, live
+from memconsole.probes.running import Runner
 from memconsole.store import search, spaces
+from memconsole.store.asking import Stored
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.text.keywords import keywords
@@ -36,7 +37,7 @@ def answer(llm: Llm, models: Models) -> None:
     probes = list(
         llm.space.probes.filter(wanted, active=True).exclude(answer="").select_related("scope").order_by("id")
     )
-    results = Runner(models).run(probes, live(models))
+    results = Runner(models).run(probes, Stored(models.space))
     for probe in sorted(probes, key=lambda probe: probe.kind != ProbeKind.BEHAVIOUR):
         seen = probe.context_digest(results[probe.id].retrieved)
         if (probe.llm_result.get("context"), probe.llm_result.get("judge")) != (seen, llm.name):

@@ -7,7 +7,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memconsole.core.vocabulary import State, Tier
 from memconsole.probes.models import CHECKS, AskedLlm, Probe
-from memconsole.probes.running import Runner, live
+from memconsole.probes.running import Runner
+from memconsole.store.asking import Stored
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
 from memconsole.text import lexicon
@@ -61,11 +62,11 @@ def fault(question: str, claim: Claim) -> str:
 
 def protects(probe: Probe, models: Models) -> bool:
     """Whether a probe that is not saved yet passes, and would not without its memory."""
-    runner, find = Runner(models), live(models)
-    if runner.missing_their_memory([probe], find):
+    runner, source = Runner(models), Stored(models.space)
+    if runner.missing_their_memory([probe], source):
         return False
-    results = runner.run([probe], find)
-    return results[probe.id].passed and not runner.weak([probe], results, find)
+    results = runner.run([probe], source)
+    return results[probe.id].passed and not runner.weak([probe], results, source)
 
 
 def durable(space: Space) -> QuerySet[Memory]:

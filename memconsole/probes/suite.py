@@ -8,14 +8,16 @@ from uuid import UUID
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from memconsole.core.decay import Fading
+from memconsole.engine.ask.asker import Source
 from memconsole.engine.ask.grading import Result
 from memconsole.engine.ask.searcher import Searcher
 from memconsole.probes import baselines
 from memconsole.probes.checks import mend_never_passed
 from memconsole.probes.models import CHECKS, Probe, ProbeMove, Status, StatusChange
 from memconsole.probes.questions import durable
-from memconsole.probes.running import Runner, Search, live, with_decay
+from memconsole.probes.running import Runner
 from memconsole.store import clock, search, spaces, strength
+from memconsole.store.asking import Stored
 from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
 
@@ -90,10 +92,11 @@ def run_all(space: Space, *, only_reached: bool = False) -> list[Probe]:
     fading = strength.fading(space)
     if fading and not searcher.has_aged(fading):
         fading = None
-    recorder = baselines.Recorder(searcher)
-    find = recorder.search if baselines.is_kept_for(space) else searcher.search
+    recorder = baselines.Recorder()
+    if baselines.is_kept_for(space):
+        searcher.observer = recorder.note
     batches = (probes[start : start + BATCH] for start in range(0, len(probes) or 1, BATCH))
-    if all(_run(space, batch, Runner(Models(space)), find, fading) for batch in batches):
+    if all(_run(space, batch, Runner(Models(space)), searcher, fading) for batch in batches):
         baselines.save(space, baseline, recorder)
         tested = Space.objects.filter(pk=space.pk, tested_revision__lte=space.revision)
         tested.update(tested_revision=space.revision, tested_at=clock.now())
@@ -110,15 +113,15 @@ def _record_day(space: Space) -> None:
 def run_some(space: Space, probes: Sequence[Probe]) -> None:
     """Runs a few probes by ordinary searches, which cost less than loading the whole space."""
     models = Models(Space.objects.get(pk=space.pk))
-    _run(models.space, probes, Runner(models), live(models), strength.fading(models.space))
+    _run(models.space, probes, Runner(models), Stored(models.space), strength.fading(models.space))
 
 
 def try_out(probe: Probe) -> tuple[Result, bool]:
     """The result of a probe that is not saved, and whether it would pass without its evidence."""
     models = Models(probe.space)
     runner = Runner(models)
-    results = runner.run([probe], live(models))
-    return results[probe.id], bool(runner.weak([probe], results, live(models)))
+    results = runner.run([probe], Stored(models.space))
+    return results[probe.id], bool(runner.weak([probe], results, Stored(models.space)))
 
 
 def settle_checks(models: Models, memory_ids: Sequence[UUID] | None) -> None:
@@ -127,22 +130,22 @@ def settle_checks(models: Models, memory_ids: Sequence[UUID] | None) -> None:
     if memory_ids is not None:
         untested = untested.filter(memory__in=memory_ids)
     if probes := list(untested):
-        find = live(models) if len(probes) < FEW_PROBES else Searcher(search.documents(models.space)).search
-        _with_checks_mended(models.space, probes, Runner(models), find)
+        source: Source = Stored(models.space) if len(probes) < FEW_PROBES else Searcher(search.documents(models.space))
+        _with_checks_mended(models.space, probes, Runner(models), source)
 
 
-def _with_checks_mended(space: Space, probes: Sequence[Probe], runner: Runner, find: Search) -> list[Probe]:
+def _with_checks_mended(space: Space, probes: Sequence[Probe], runner: Runner, source: Source) -> list[Probe]:
     checks = [probe for probe in probes if probe.is_check and probe.status != Status.PASSING]
     while checks:
-        checks = mend_never_passed(space, runner.missing_their_memory(checks, find))
+        checks = mend_never_passed(space, runner.missing_their_memory(checks, source))
         checks = [probe for probe in checks if probe.active]
     return [probe for probe in probes if probe.active]
 
 
-def _run(space: Space, probes: Sequence[Probe], runner: Runner, find: Search, fading: Fading | None) -> bool:
-    probes = _with_checks_mended(space, probes, runner, find)
-    results = runner.run(probes, find)
-    surfaced = runner.run(probes, with_decay(find, fading)) if fading else results
+def _run(space: Space, probes: Sequence[Probe], runner: Runner, source: Source, fading: Fading | None) -> bool:
+    probes = _with_checks_mended(space, probes, runner, source)
+    results = runner.run(probes, source)
+    surfaced = runner.run(probes, source, fading) if fading else results
     changed = [p for p in probes if (results[p.id].to_json(), surfaced[p.id].passed) != (p.result, p.surfaced)]
     for probe in changed:
         probe.surfaced = surfaced[probe.id].passed
@@ -152,7 +155,7 @@ def _run(space: Space, probes: Sequence[Probe], runner: Runner, find: Search, fa
     # The results are shown at once; the test for weakness takes most of the time.
     if not _record(space, changed):
         return False
-    weak = runner.weak(changed, results, find)
+    weak = runner.weak(changed, results, source)
     for probe in changed:
         probe.weak = probe.id in weak
     return _record(space, changed)

@@ -43,6 +43,12 @@ def write_checks(memories: Sequence[Memory]) -> list[Probe]:
     return bulk.insert(probes)
 
 
+def check_on(memory: Memory, claim: Claim) -> list[Probe]:
+    """Gives a durable memory one more check, on this claim."""
+    drafts = [draft for draft in cloze.ranked_drafts(memory.text) if draft.claim == claim] or [cloze.whole(claim)]
+    return bulk.insert([_check(memory, drafts[0])]) if memory.durable else []
+
+
 def own_contents(note: Note) -> list[Content]:
     """The probes that the writer attached, each on the claim that holds its answer."""
     if not note.probes or quarantine.kinds(note):

@@ -11,7 +11,7 @@ from django.db import connection
 from memconsole.core.text import digest
 from memconsole.core.vectors import Embedding, Vector
 from memconsole.engine.ask.embeddings import embeddings
-from memconsole.ml import embedder, entailment, judge, reranker
+from memconsole.ml import classifier, embedder, entailment, judge, reranker
 from memconsole.ml.entailment import Reading
 from memconsole.ml.judge import Pair
 from memconsole.ml.words import Mark
@@ -54,6 +54,13 @@ class Models:
         keys = [digest(judge.version(), *pair) for pair in ordered]
         found = self._cached(CachedJudgement, ("words",), keys, ordered, lambda new: [(s,) for s in judge.score(new)])
         return [judge.marks(pair, scores) for pair, (scores,) in zip(pairs, found, strict=True)]
+
+    def classify(self, pairs: Sequence[Pair]) -> list[list[list[float]]]:
+        keys = [digest(classifier.version(), *pair) for pair in pairs]
+        found = self._cached(
+            CachedJudgement, ("words",), keys, pairs, lambda new: [(s,) for s in classifier.score(new)]
+        )
+        return [heads for (heads,) in found]
 
     def read(self, pairs: Sequence[Pair], *, foreign: bool = False) -> list[Reading]:
         keys = [digest(entailment.model(foreign).version, "reading", *pair) for pair in pairs]

@@ -136,4 +136,18 @@ class Change:
             document = documents.pop(leaving.memory_id)
             if leaving.valid_until:
                 documents[document.id] = replace(document, valid_until=leaving.valid_until)
-        return Searcher(documents.values())
+        after = Searcher(documents.values())
+        known = [(rule.id, exception) for rule in searcher.documents.values() for exception in rule.exceptions]
+        after.link([], self.handed_on([*self.exceptions, *known]))
+        return after
+
+    def handed_on(self, links: Iterable[tuple[UUID, UUID]]) -> list[tuple[UUID, UUID]]:
+        """Links from rules to their exceptions, with the successors in the place of the memories that leave."""
+        heirs = {e.memory_id: e.successors for e in self.exits if e.reason != Reason.OVERRULE}
+        return [
+            (rule, exception)
+            for was_rule, was_exception in links
+            for rule in heirs.get(was_rule, [was_rule])
+            for exception in heirs.get(was_exception, [was_exception])
+            if rule != exception
+        ]

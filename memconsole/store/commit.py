@@ -79,7 +79,7 @@ def commit(space: Space, change: Change, *, actor: Actor, reason: Reason, **deta
         Entry(memory=addition.memory, kind=EntryKind.ADD, reason=addition.reason, state=addition.memory.state)
         for addition in change.additions
     ]
-    link_exceptions(change.exceptions, change)
+    link_exceptions(change)
     if not entries:
         return None
 
@@ -201,19 +201,13 @@ def _link(changeset: Changeset, change: Change, evidence: list[Evidence]) -> Non
     )
 
 
-def link_exceptions(new: list[tuple[UUID, UUID]], change: Change | None = None) -> None:
+def link_exceptions(change: Change) -> None:
     """Saves the new links, and hands those of the memories that leave on to their successors."""
-    heirs = {e.memory_id: e.successors for e in change.exits if e.reason != Reason.OVERRULE} if change else {}
-    old = ExceptionLink.objects.filter(Q(rule__in=heirs) | Q(exception__in=heirs)).values_list("rule", "exception")
+    leaving = [one.memory_id for one in change.exits]
+    old = ExceptionLink.objects.filter(Q(rule__in=leaving) | Q(exception__in=leaving)).values_list("rule", "exception")
+    links = change.handed_on([*change.exceptions, *old])
     ExceptionLink.objects.bulk_create(
-        (
-            ExceptionLink(rule_id=rule, exception_id=exception)
-            for was_rule, was_exception in (*new, *old)
-            for rule in heirs.get(was_rule, [was_rule])
-            for exception in heirs.get(was_exception, [was_exception])
-            if rule != exception
-        ),
-        ignore_conflicts=True,
+        (ExceptionLink(rule_id=a, exception_id=b) for a, b in links), ignore_conflicts=True
     )
 
 

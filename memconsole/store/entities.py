@@ -1,7 +1,6 @@
 """Resolving the names in memories to entities, and joining and splitting their aliases."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
@@ -13,6 +12,7 @@ from memconsole.core.vocabulary import State
 from memconsole.store import bulk, clock, prepared, spaces
 from memconsole.store.models import Entity, Memory, Mention, Space
 from memconsole.text import entities
+from memconsole.text.aliases import Aliases
 
 _JOINED = """
     SELECT alias.name, main.name FROM store_entity alias JOIN store_entity main ON main.id = alias.alias_of_id
@@ -20,34 +20,13 @@ _JOINED = """
 """
 
 
-class Aliases:
-    """The entities of a space that go by several names."""
-
-    def __init__(self, space: Space) -> None:
-        self._groups: dict[str, list[str]] = defaultdict(list)
-        for name, main in prepared.run(_JOINED, space.pk):
-            self._groups[main] = [*(self._groups[main] or [main]), name]
-        self._main = {name.casefold(): main for main, names in self._groups.items() for name in names}
-        longest_first = sorted(self._main, key=len, reverse=True)
-        self._named = re.compile("|".join(map(entities.pattern, longest_first)) or "(?!)", re.I)
-
-    def keys_in(self, text: str) -> set[str]:
-        return {found.casefold() for found in self._named.findall(text)} & self._main.keys()
-
-    def others(self, text: str) -> list[str]:
-        """Every name of each such entity in the text."""
-        return [name for key in sorted(self.keys_in(text)) for name in self._groups[self._main[key]]]
-
-    def unified(self, text: str) -> str:
-        """The text with each alias replaced by its entity's main name."""
-        if not self._main:
-            return text
-        return self._named.sub(lambda found: self._main.get(found[0].casefold(), found[0]), text)
+def aliases_of(space: Space) -> Aliases:
+    return Aliases(prepared.run(_JOINED, space.pk))
 
 
 def record(space: Space, memories: Sequence[Memory]) -> None:
     """Call it inside `spaces.locked`. A name that people have joined is found in any letter case."""
-    aliases = Aliases(space)
+    aliases = aliases_of(space)
     named = {m.id: {entities.key(k): k for k in aliases.keys_in(m.text)} | entities.names(m.text) for m in memories}
     wanted = {key: name for names in reversed(named.values()) for key, name in names.items()}
     ids = dict(space.entities.filter(key__in=wanted).values_list("key", "id"))

@@ -26,7 +26,13 @@ from memconsole.store.models.memories import LIFE
 
 _DOCUMENTS = f"""
     SELECT m.id, m.text, s.user, s.agent, s.project, i.terms, vector_send(i.vector), i.sentences,
-        m.observed_at, m.last_observed_at, m.valid_until, {", ".join(f"m.{name}" for name in LIFE)}
+        m.observed_at, m.last_observed_at, m.valid_until,
+        ARRAY(
+            SELECT newer_id FROM store_dispute WHERE older_id = m.id AND NOT both_kept
+            UNION ALL SELECT older_id FROM store_dispute WHERE newer_id = m.id AND NOT both_kept
+        ),
+        ARRAY(SELECT exception_id FROM store_exceptionlink WHERE rule_id = m.id),
+        {", ".join(f"m.{name}" for name in LIFE)}
     FROM store_indexentry i JOIN store_memory m ON m.id = i.memory_id JOIN store_scope s ON s.id = m.scope_id
 """
 _BY_ID = f"{_DOCUMENTS} WHERE m.id = ANY({prepared.IDS})"
@@ -127,7 +133,9 @@ def _documents(rows: list[Any]) -> list[Document]:
             frozenset(terms),
             np.frombuffer(vector, dtype=">f4", offset=4).astype(np.float32),
             *rest[:3],  # type: ignore[misc]
-            life=Life(*rest[3:]),
+            rivals=tuple(rest[3]),
+            exceptions=tuple(rest[4]),
+            life=Life(*rest[5:]),
             sentences=sentences and np.frombuffer(sentences, dtype=np.float32).reshape(-1, len(vector) // 4 - 1),
         )
         for memory_id, text, user, agent, project, terms, vector, sentences, *rest in rows

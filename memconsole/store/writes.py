@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from uuid import UUID
 
-from memconsole.core import speakers
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note
 from memconsole.core.text import text_digest
@@ -15,9 +14,8 @@ from memconsole.core.vocabulary import LOSSLESS, Authority, MemoryType, Protecti
 from memconsole.store import clock, quarantine, spaces
 from memconsole.store.change import Addition, Amendment, Change, absorb, traits
 from memconsole.store.models import Evidence, Memory, Scope, Space, Succession
-from memconsole.text import classes
+from memconsole.text import chatter
 from memconsole.text.screening import secrets
-from memconsole.text.statements import third_person
 
 # What a repeat can add to its twin. It cannot lower the twin's authority or confidence.
 REPEATED = ("observed_at", "last_observed_at", "protection", "priority", "tier", "tags", "key", "replaces")
@@ -105,8 +103,6 @@ class Write:
         """The memory that the note folds into, or None if it is to be stored again."""
         twin = max(twins, key=lambda twin: (twin.is_current, twin.id))
         repeated = traits(memory, *REPEATED)
-        if not note.pinned:  # the text was classed when it first came, and a person may have overruled that since
-            del repeated["protection"]
         labels = {name: value for name, value in repeated.items() if name not in REPEATED[:2]}
         if twin.state == State.RETIRED and twin.entries.latest("id").reason == Reason.REVERT:
             return None  # its write was undone, so this one counts as the first
@@ -153,7 +149,7 @@ def _memory(note: Note, scope: Scope, now: datetime) -> Memory:
         type=note.type,
         tier=tier,
         priority=note.priority,
-        protection=_protection(note, tier),
+        protection=Protection.PINNED if note.pinned else "",
         authority=max((source.authority for source in note.sources), default=Authority.AGENT),
         confidence=note.confidence,
         tags=note.tags,
@@ -174,23 +170,9 @@ def _was_just_recalled(memory: Memory) -> bool:
 
 
 def _tier(note: Note) -> Tier:
-    if classes.is_chatter(note.text) and not note.pinned:
+    if chatter.is_chatter(note.text) and not note.pinned:
         return Tier.WORKING
     return Tier.DURABLE if note.durable else Tier.EPISODIC if note.type == MemoryType.EPISODE else Tier.CANDIDATE
-
-
-def _protection(note: Note, tier: Tier) -> str:
-    if note.pinned:
-        return Protection.PINNED
-    if note.expires_at or tier == Tier.WORKING:  # the writer has said that it will not last
-        return ""
-    if tier == Tier.EPISODIC:  # of a raw event, only the user's own sentence can ask for it
-        by_user = all(source.authority >= Authority.USER for source in note.sources)
-        if not by_user or speakers.is_borrowed(speakers.of_memory(note.text)):
-            return ""
-        return classes.protection(note.text) or classes.protection(third_person(note.text)) or ""
-    said = "\n".join(source.quote for source in note.sources if source.authority >= Authority.USER)
-    return classes.protection(note.text, said) or ""
 
 
 def heirs_of(memory: Memory) -> tuple[list[Memory], set[str]]:

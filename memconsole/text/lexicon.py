@@ -87,9 +87,6 @@ LIGHT_WORDS = words("name call locate base use get make take give send currently
 # Words that tie a statement to the day on which it was said.
 RELATIVE_TIMES = words("today tonight yesterday tomorrow ago last next recently")
 
-# Words that announce one more value, rather than another.
-ADDITIVE = words("also too another additionally")
-
 MAGNITUDES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 MAGNITUDE_LETTERS = {"k": 10**3, "K": 10**3, "M": 10**6, "bn": 10**9}
 
@@ -108,9 +105,5 @@ UNITS = _spellings(
     "august aug, september sep sept, october oct, november nov, december dec, today, yesterday, tomorrow"
 )
 
-CALENDAR = words(
-    "monday tuesday wednesday thursday friday saturday sunday january february march april june july august "
-    "september october november december"
-)
 # Marks whose loss changes what a line says: ticks, crosses and struck-out text.
 MARKS = "✅✓✔☑⬜☐❌✗✘⚠"

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import sentencex
 from markdown_it import MarkdownIt
@@ -32,6 +32,7 @@ _ECHO = re.compile(
 _BOLD_MARK = re.compile(r"(?<![\w/])\*\*(?!/)|(?<=[^\s/])\*\*(?![\w/])")
 _ASIDE = re.compile(r"\([^()]*\)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[\dTZ:-]*")
+_NUMBERING = re.compile(r"^\d{1,3}[.)] ")
 _FILE_NAME = re.compile(r"^[a-z]\w*(?:[-_]\w+){2,}$")  # a note that is titled after its file
 _FILING = frozenset(map(stem, lexicon.FILING_WORDS))
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Mm]e|[Mm]ine|myself|[Ww]e|[Oo]urs?|us)\b")
@@ -100,14 +101,18 @@ class Claim:
         return self.text.endswith(":") and not self.is_code and not states(self.text)
 
     def is_repeated_by(self, other: "Claim") -> bool:
-        """The other is the same sentence about the same subject. Code may also stand inside a sentence or a block."""
+        return self.is_spelled_in(other) and self.is_filed_like(other)
+
+    def is_spelled_in(self, other: "Claim") -> bool:
+        """The other is the same sentence. Code may also stand inside a sentence or a block."""
         is_in_a_block = other.is_code and f"\n{self.text}\n" in f"\n{other.text}\n"
-        is_quoted = self.is_code and (f"`{self.text}`" in other.text or is_in_a_block)
-        if not is_quoted and self._spelling != other._spelling:
-            return False
+        return self._spelling == other._spelling or (self.is_code and (f"`{self.text}`" in other.text or is_in_a_block))
+
+    def is_filed_like(self, other: "Claim") -> bool:
+        """Whether the other has whatever heading this one depends on."""
         if self.is_code or self.context == other.context or not self.subject:
             return True
-        return self.subject in other.labels or overlap(self.subject, str(other)) == 1
+        return self.subject in other.labels or overlap(_NUMBERING.sub("", self.subject), str(other)) == 1
 
     @cached_property
     def _spelling(self) -> str:
@@ -235,7 +240,8 @@ def _subject(sentence: str) -> str:
     tokens = [token for token in tokenize(sentence) if token.key not in (*lexicon.DETERMINERS, ".")]
     opening = list(takewhile(lambda token: token.kind in CONTENT, tokens))[:_SUBJECT_WORDS]
     named = list(takewhile(lambda token: token.kind != Kind.WORD, opening))
-    named = named or [*opening[:1], *takewhile(lambda token: not verbs.is_inflected(token.text), opening[1:])]
+    is_verb = [verbs.is_inflected(token.text) or verbs.is_finite(token, before) for before, token in pairwise(opening)]
+    named = named or opening[: 1 + [*is_verb, True].index(True)]
     return sentence[named[0].start : named[-1].end] if named else ""
 
 

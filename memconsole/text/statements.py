@@ -8,9 +8,8 @@ from lemminflect import getInflection
 
 from memconsole.core import speakers
 from memconsole.core.text import HEADING_SEPARATOR
-from memconsole.text import lexicon
 from memconsole.text.split import Claim
-from memconsole.text.tokens import EXACT, Kind, Token, is_english, parts_of_speech, tokenize
+from memconsole.text.tokens import Kind, Token, is_english, parts_of_speech, tokenize
 from memconsole.text.verbs import COPULAS, HELPING, is_finite, is_past, is_plain, may_be_verb
 
 _FIRST_PERSON = (
@@ -28,18 +27,13 @@ _ANNOUNCEMENTS = re.compile(
     r"|,? ?\b(?:from now on|going forward|these days|any ?more|now|again|instead(?! of))\b,?|(?<=['’]s) new\b",
     re.I,
 )
-_DATE_WORDS = re.compile(r"[\d\W_]+|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b|\b\w+day\b", re.I)
 
 
 @dataclass(frozen=True, eq=False)
 class Statement:
     text: str
     tokens: tuple[Token, ...]
-    keys: tuple[str, ...]
     verbs: tuple[int, ...]  # the positions of its finite verbs
-    topic: str  # its context, less any date: notes under two days' headings are about the same things
-    announces: bool  # it says that something has changed
-    first_person: bool
 
     @property
     def subject(self) -> tuple[Token, ...]:
@@ -53,46 +47,6 @@ class Statement:
         main = next((token for token in after if token.key not in HELPING | {"been", "negation"}), None)
         is_verb = main and main.kind in (Kind.WORD, Kind.QUALIFIER) and may_be_verb(main.text.lower())
         return main if is_verb and _follows_a_helper(self.text, main) else next(iter(after), None)
-
-    @cached_property
-    def words(self) -> set[str]:
-        """Its words as they are written, in lower case."""
-        return {token.text.lower() for token in self.tokens}
-
-    @cached_property
-    def figures(self) -> set[str]:
-        return {token.key for token in self.tokens if token.kind == Kind.NUMBER}
-
-    @property
-    def is_negative(self) -> bool:
-        return "negation" in self.keys
-
-    @cached_property
-    def is_about_the_present(self) -> bool:
-        """A state that holds, as against something that happened, is planned or might be so."""
-        if not self.verbs or self.words & lexicon.RELATIVE_TIMES - {"last", "next"}:
-            return False
-        unsure = {"hedge", "past", "intention", "frequency", "rarity", "will"}
-        unsure &= {token.key for token in self.tokens if not (token.text == "plan" and token in self.subject)}
-        return not (is_past(self.tokens[self.verbs[0]]) or self.is_perfect or unsure)
-
-    @property
-    def is_perfect(self) -> bool:
-        first = self.tokens[self.verbs[0]] if self.verbs else None
-        return bool(first and first.key in ("has", "have") and self.verb is not first)
-
-    @property
-    def is_an_event(self) -> bool:
-        """Whether it is told in the simple past."""
-        return bool(self.verbs) and is_past(self.tokens[self.verbs[0]]) and not self.announces
-
-    def has_the_subject_of(self, other: "Statement") -> bool:
-        return bool(self.subject) and self.keys[: len(self.subject)] == other.keys[: len(other.subject)]
-
-    def names_another_subject_than(self, other: "Statement") -> bool:
-        """Each is about somebody or something that the other never names."""
-        ours, theirs = ({token.key for token in one.subject if token.kind in EXACT} for one in (self, other))
-        return bool(ours - set(other.keys) and theirs - set(self.keys))
 
 
 def third_person(text: str, who: str = speakers.USER) -> str:
@@ -139,10 +93,7 @@ def statement(claim: Claim) -> Statement | None:
     """None for what cannot be read: code, a question, another language."""
     if claim.is_code or claim.text.endswith("?") or not is_english(claim.text):
         return None
-    text = _ANNOUNCEMENTS.sub("", claim.text)
-    announces = text != claim.text or "no longer" in text
-    in_third_person = third_person(text)
-    told = in_third_person.replace(" currently ", " ").strip()
+    told = third_person(_ANNOUNCEMENTS.sub("", claim.text)).replace(" currently ", " ").strip()
     everything = tokenize(told)
     kept = [i for i, token in enumerate(everything) if token.kind != Kind.STOP and token.key not in ("the", "our")]
     tokens = tuple(everything[i] for i in kept)
@@ -152,12 +103,7 @@ def statement(claim: Claim) -> Statement | None:
         is_relative = any(token.key in ("where", "that", "who", "which") for token in tokens[: helping[0]])
         start = next((n for n in helping if is_relative and tokens[n].key == "is"), helping[0])
         verbs = tuple(n for n in verbs if n >= start or (is_past(tokens[n]) and not is_relative))
-    topic = " ".join(_DATE_WORDS.sub(" ", claim.context).lower().split()) if _is_dated(claim) else claim.context
-    return Statement(told, tokens, tuple(t.key for t in tokens), verbs, topic, announces, in_third_person != text)
-
-
-def _is_dated(claim: Claim) -> bool:
-    return re.search(r"\b\d{4}-\d\d-\d\d\b|\b\d{1,2} [A-Z][a-z]+ \d{4}\b", claim.context) is not None
+    return Statement(told, tokens, verbs)
 
 
 def _follows_a_helper(text: str, verb: Token | None) -> bool:

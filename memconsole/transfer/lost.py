@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 
 from consolidation.models import Proposal
 from memconsole.core.vocabulary import Reason, State
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Verdict
 from memconsole.files.formats import writers
 from memconsole.health.losses import LEFT
 from memconsole.store.models import Changeset, Memory

@@ -25,6 +25,8 @@ _MOVED = {"reviews.import": "imports.import", "reviews.replayedcommit": "imports
 
 # Earlier exports have these. They held work that was still to be done, and nothing of the user's.
 RETIRED = {"probes.awaitingquestion"}
+# And these fields. A dispute that was `cleared` is closed, as one whose sides are both kept is.
+RETIRED_FIELDS = {"store.space": {"outdated_days"}, "store.dispute": {"examined", "cleared"}}
 
 LEFT_OUT = {
     "access.key_spaces": "grants access",

@@ -25,20 +25,18 @@ SHOWN = 10
 class LifecycleForm(forms.ModelForm):
     class Meta:
         model = Space
-        fields = ["fade_threshold", "working_hours", *STAGES, "outdated_days", "source_grace_days", "size_budget"]
+        fields = ["fade_threshold", "working_hours", *STAGES, "source_grace_days", "size_budget"]
         labels = {
             "fade_threshold": "A memory fades below this strength",
             "working_hours": "Working memories expire after (hours)",
             "summary_days": "Unused episodes shrink to a summary after (days)",
             "gist_days": "To one sentence after (days)",
             "tombstone_days": "And are retired after (days)",
-            "outdated_days": "A value that two later ones dispute is retired after (days)",
             "source_grace_days": "Grace period for raw sources (days)",
             "size_budget": "Size budget (memories)",
         }
         help_texts = {
             "tombstone_days": "Leave a stage empty to skip it.",
-            "outdated_days": "Only if nobody has decided or restated it. Leave it empty to keep every value.",
             "source_grace_days": "Nothing is shortened or archived while it has a source newer than this.",
             "size_budget": "Past it, the least used are archived. Leave it empty for no budget.",
         }

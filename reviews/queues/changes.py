@@ -10,18 +10,15 @@ from uuid import UUID
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from consolidation import submit
-from consolidation.models import Outcome, Proposal, Run, RunKind
-from consolidation.proposers import conflicts
+from consolidation.models import Outcome, Proposal, RunKind
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import plural, split_heading
 from memconsole.core.vocabulary import FORGETTING, Actor, Reason, State
-from memconsole.engine.relate import updates
 from memconsole.store import clock, spaces
-from memconsole.store.cache import Models
 from memconsole.store.models import Memory, Space
+from reviews.corrections import with_its_answers_approved, withdrawal
 from reviews.items import Choice, Effect, Item, Queue, awaited, landed
 from reviews.models import Decision
-from reviews.queues.probes import with_its_answers_approved
 
 SAMPLED_DAYS = 7
 SHOWN = 5  # of the memories on each side of a change, in the audit trail
@@ -29,20 +26,6 @@ SHOWN = 5  # of the memories on each side of a change, in the audit trail
 
 def _its_memories() -> QuerySet[Memory]:
     return Memory.objects.filter(pk__any=OuterRef("memory_ids"))
-
-
-def _retire_the_newer(space: Space, proposal: Proposal, person: Actor) -> Run | None:
-    """An update into a stored memory was rejected. That memory would still be recalled first, so its value leaves."""
-    operations = []
-    for update in (one for one in proposal.parsed_operations if one.op == Op.UPDATE):
-        older = space.memories.get(pk=update.ids[0])
-        newer = space.memories.filter(pk=update.into, state=State.CURRENT).first() if update.into else None
-        if newer:
-            rejected = [claim for _, claim in conflicts.disputed_claims(older, newer, Models(space))]
-            rest = updates.without(newer.text, rejected) if rejected else ""
-            operations.append(Operation(Op.FORGET, [newer.id], [rest] if rest else []))
-    operations = list({operation.ids[0]: operation for operation in operations}.values())
-    return landed(submit.changeset(space, operations, person)) if operations else None
 
 
 class _Proposals(Queue):
@@ -67,6 +50,14 @@ class _Proposals(Queue):
         step = cause.report["steps"][0]
         before, after = (" ".join(shown["text"] for shown in step[side][:SHOWN]) for side in ("before", "after"))
         return f"{step['reason'].capitalize()}: {before} → {after or 'nothing'}"
+
+    def operations(self, cause: Proposal, verdict: str, person: Actor) -> list[Operation]:
+        """If an update into a stored memory is rejected, its value must leave, or it would still be recalled."""
+        memories, found = cause.run.space.memories, {}
+        for update in (one for one in cause.parsed_operations if one.op == Op.UPDATE and verdict == "reject"):
+            if update.into and (newer := memories.filter(pk=update.into, state=State.CURRENT).first()):
+                found[newer] = withdrawal(newer, memories.get(pk=update.ids[0]), person)
+        return list(found.values())
 
     def why(self, proposal: Proposal) -> str:
         return "it was picked at random from the changes that runs made unasked"
@@ -118,7 +109,8 @@ class Held(_Proposals):
 
     def decide(self, space: Space, cause: Proposal, verdict: str, person: Actor, form: Any) -> Effect:
         if verdict == "reject":
-            run = _retire_the_newer(space, cause, person)
+            withdrawals = self.operations(cause, verdict, person)
+            run = landed(submit.changeset(space, withdrawals, person)) if withdrawals else None
             return Effect({"vetoes": [veto.pk for veto in submit.reject(cause, person)]}, run)
         # The decision stands even if the gate now refuses: the run's page says why.
         run = awaited(submit.approve(cause, person))
@@ -153,8 +145,9 @@ class _Landed(_Proposals):
             return replace(with_its_answers_approved(space, cause.run, person, among=cause.memory_ids), run=None)
         assert cause.run.changeset
         only = cause.parsed_operations[0].ids if cause.run.kind == RunKind.CONSOLIDATION else None
+        withdrawals = self.operations(cause, verdict, person)
         run = landed(submit.revert(cause.run.changeset, person, only=only))
-        return Effect(undo=None, run=_retire_the_newer(space, cause, person) or run)
+        return Effect(undo=None, run=landed(submit.changeset(space, withdrawals, person)) if withdrawals else run)
 
 
 class Repaired(_Landed):

@@ -11,7 +11,7 @@ from consolidation import mirror
 from consolidation.models import GateVerdict, Proposal, Run, RunKind
 from memconsole.core.text import plural
 from memconsole.core.vocabulary import Actor, State
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Verdict
 from memconsole.store import clock
 from memconsole.store.models import Memory, Space
 from memconsole.text.split import split

@@ -9,25 +9,25 @@ from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet
 
 from consolidation import submit
 from consolidation.models import Outcome, Proposal
-from consolidation.proposers import conflicts
+from consolidation.proposers import cleaning
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Actor, Reason, State
-from memconsole.engine.relate import updates
+from memconsole.engine.propose import conflicts
 from memconsole.probes.landing import land
-from memconsole.store import quarantine, spaces
+from memconsole.store import quarantine, search, spaces
 from memconsole.store.cache import Models
 from memconsole.store.change import Amendment, Change, Exit
 from memconsole.store.commit import commit
 from memconsole.store.models import Dispute, Memory, Space, Withheld
 from memconsole.store.writes import Write
+from memconsole.text import editing
 from memconsole.text.screening import secrets
-from memconsole.text.split import Claim, facts
 from reviews import thin
+from reviews.corrections import INSEPARABLE, corrected, correction, withdrawal
 from reviews.items import EDIT, Choice, Effect, Item, Queue, TextForm, landed
 from reviews.models import ThinMark
-from reviews.queues.probes import corrected, correction
 
 
 def _text_form(label: str, initial: str, data: Any) -> TextForm:
@@ -80,9 +80,10 @@ class Thin(Queue):
 
 class Conflicts(Queue):
     name, label, heading, template = "conflict", "Conflicts", "Two memories disagree", "reviews/_conflict.html"
+    suggests_a_choice = False  # either side may be the true one
     choices = (
         Choice("keep newer", "1", "Keep newer", "The newer supersedes the older, which stays as history."),
-        Choice("keep older", "2", "Keep older", "Retires the newer as mistaken."),
+        Choice("keep older", "2", "Keep older", "Takes the newer value out, as mistaken.", is_for_one=True),
         Choice("keep both", "b", "Keep both", "Both stay, and are not disputed again.", True),
         Choice(EDIT, "e", "Write the truth", "Your text supersedes both."),
     )
@@ -121,31 +122,46 @@ class Conflicts(Queue):
         if verdict == "keep both":
             with spaces.locked(space):
                 space.disputes.filter(pk=cause.pk).update(both_kept=True)
+                spaces.retest(space)
                 veto = space.vetoes.create(memory_ids=[older.id, newer.id], actor=str(person))
             return Effect({"vetoes": [veto.pk]})
-        found = conflicts.disputed_claims(older, newer, Models(space))
         if verdict == "keep older":
-            forgetting = Operation(Op.FORGET, [newer.id], _rest(newer, [new for _, new in found]))
-            return Effect(run=landed(submit.changeset(space, [forgetting], person)))
-        rest = _rest(older, [old for old, _ in found])
-        if verdict == EDIT:
-            truth = correction([older, newer], form.cleaned_data["text"], person)
-            return corrected(space, replace(truth, texts=[*truth.texts, *rest], is_whole=True), person)
-        return corrected(space, Operation(Op.UPDATE, [older.id], rest, into=newer.id, is_whole=True), person)
+            run = landed(submit.changeset(space, self.operations(cause, verdict, person), person))
+            return Effect({"disputes": _dispute_again(older, newer)}, run)
+        (giving_way,) = self.operations(cause, "keep newer", person)
+        if verdict != EDIT:
+            return corrected(space, giving_way, person)
+        truth = correction([older, newer], form.cleaned_data["text"], person)
+        return corrected(space, replace(truth, texts=[*truth.texts, *giving_way.texts], is_whole=True), person)
+
+    def operations(self, cause: Dispute, verdict: str, person: Actor) -> list[Operation]:
+        older, newer = cause.in_order
+        if verdict != "keep newer":
+            return [withdrawal(newer, older, person)] if verdict == "keep older" else []
+        found = conflicts.between(older.text, newer.text, Models(cause.space))
+        rest = editing.giving_way(older.text, {old: new.text for old, new in found}) if found else None
+        if rest is None:
+            raise Conflict(INSEPARABLE)
+        return [Operation(Op.UPDATE, [older.id], [rest] if rest else [], into=newer.id, is_whole=True)]
 
     def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:
         space.disputes.filter(pk=item_id).update(both_kept=False)
+        space.disputes.filter(pk__in=undo.get("disputes", [])).delete()
+        spaces.retest(space)
         space.vetoes.filter(pk__in=undo.get("vetoes", [])).delete()
 
 
-def _rest(memory: Memory, disputed: list[Claim]) -> list[str]:
-    """What else the memory says. If no sentence of it can be singled out, it must have only one."""
-    if not disputed and len(facts(memory.text)) == 1:
-        return []
-    rest = updates.without(memory.text, disputed) if disputed else None
-    if rest is None:
-        raise Conflict("That memory says more than the disputed sentence, and the rest cannot stand alone. Edit it.")
-    return [rest] if rest else []
+def _dispute_again(kept: Memory, gone: Memory) -> list[str]:
+    """The other values that the one which has gone disputed still disagree with the one that is kept."""
+    space = kept.space
+    others = space.disputes.filter(Q(older=gone) | Q(newer=gone), both_kept=False).values_list("older", "newer")
+    rivals = {one.id for one in search.current_by_id(memory_id for pair in others for memory_id in pair)} - {kept.id}
+    rivals -= set(search.documents_by_id([kept.id])[0].rivals)
+    clashes = cleaning.clashes([(kept.id, rival) for rival in rivals], rivals, Models(space))
+    new = [cleaning.dispute(space, clash) for clash in clashes]
+    with spaces.locked(space):
+        spaces.retest(space)
+        return [str(one.pk) for one in Dispute.objects.bulk_create(new, ignore_conflicts=True)]
 
 
 class Quarantine(Queue):

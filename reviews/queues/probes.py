@@ -7,17 +7,18 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 
 from consolidation import submit
-from consolidation.models import Run
 from memconsole.core import vocabulary
 from memconsole.core.errors import Conflict
-from memconsole.core.notes import Citation
-from memconsole.core.operations import Op, Operation
+from memconsole.core.operations import Operation
 from memconsole.core.vocabulary import Actor
+from memconsole.engine.follow.patches import Patch
 from memconsole.probes import editing, suite
 from memconsole.probes.forms import ProbeForm
 from memconsole.probes.models import CHECKS, FAILING_FIRST, Probe, Status
-from memconsole.store import clock, spaces
-from memconsole.store.models import Memory, Space
+from memconsole.store import spaces
+from memconsole.store.models import Space
+from memconsole.store.writes import heirs_of
+from reviews.corrections import correction, with_its_answers_approved
 from reviews.items import EDIT, Choice, Effect, Item, Queue, landed
 
 _UNAPPROVED = Q(approved_by="")
@@ -111,7 +112,7 @@ class PriorityProbes(Probes):
 class Changed(Probes):
     name, label, heading, template = "changed", "Changed", "Changed expected answer", "reviews/_changed.html"
     condition = _CHANGED & Q(as_of=None)
-    choices = (_APPROVE, _EDIT, Choice("reject", "r", "Reject", "Makes the earlier fact current again, on your word."))
+    choices = (_APPROVE, _EDIT, Choice("reject", "r", "Reject", "Puts the earlier words back, and keeps the rest."))
 
     def item(self, cause: Probe) -> Item:
         """Builds an item about the fact that changed, whichever question the probe asks of it."""
@@ -131,42 +132,17 @@ class Changed(Probes):
     def decide(self, space: Space, cause: Probe, verdict: str, person: Actor, form: ProbeForm) -> Effect:
         if verdict != "reject":
             return super().decide(space, cause, verdict, person, form)
+        run = landed(submit.changeset(space, self.operations(cause, verdict, person), person))
+        return replace(with_its_answers_approved(space, run, person), probe=cause)
+
+    def operations(self, cause: Probe, verdict: str, person: Actor) -> list[Operation]:
+        """The reverse patch, in every memory that took the earlier one's place and has the new value."""
+        if verdict != "reject":
+            return []
         assert cause.memory and cause.changed_from
-        was, now = cause.changed_from.expected[0].text, cause.expected[0].text
-        earlier = cause.changed_from.memory.text if cause.changed_from.memory else was
-        text = cause.memory.text.replace(now, was) if now in cause.memory.text else earlier
-        retraction = replace(correction([cause.memory], text, person), is_whole=True, retracts=True)
-        return replace(corrected(space, retraction, person), probe=cause)
-
-
-def correction(memories: list[Memory], text: str, person: Actor) -> Operation:
-    """An update whose source is the person's own word."""
-    ids = [memory.id for memory in memories]
-    return Operation(Op.UPDATE, ids, [text], sources=[Citation.by_reviewer(person, text)])
-
-
-def corrected(space: Space, operation: Operation, person: Actor) -> Effect:
-    """Lands a person's own update."""
-    run = landed(submit.changeset(space, [operation], person))
-    own_words = next((source.quote for source in operation.sources), "")
-    return replace(with_its_answers_approved(space, run, person), result=own_words)
-
-
-def with_its_answers_approved(space: Space, run: Run, person: Actor, among: list[UUID] | None = None) -> Effect:
-    """A person who has agreed to a change is not asked again about the answers that it changed in these memories."""
-    with spaces.locked(space):
-        changed = space.probes.filter(_CHANGED, changed_from__moves__changeset=run.changeset)
-        changed = changed.filter(changed_from__memory__in=among) if among else changed
-        ids, now = sorted({str(probe_id) for probe_id in changed.values_list("id", flat=True)}), clock.now()
-        changed.update(approved_by=str(person), approved_at=now)
-        spaces.void_audits(space)
-    return Effect({"approved": ids, "approved_at": now.isoformat()}, run)
-
-
-def withdraw_approvals(space: Space, undo: dict[str, Any]) -> None:
-    """Withdraws the approvals that came with a decision on a change, unless the probe was approved again since."""
-    if undo.get("approved"):
-        with spaces.locked(space):
-            given = space.probes.filter(pk__in=undo["approved"], approved_at=undo["approved_at"])
-            given.update(approved_by="", approved_at=None)
-            spaces.void_audits(space)
+        patch, earlier = Patch(cause.changed_from.expected[0], cause.expected[0]), cause.changed_from.memory
+        holders = dict.fromkeys([cause.memory, *(heirs_of(earlier)[0] if earlier else ())])
+        undone = {memory: text for memory in holders if (text := patch.undone_in(memory.text)) and text != memory.text}
+        if cause.memory not in undone:
+            raise Conflict("The changed sentence cannot be singled out in its memory. Edit the memory.")
+        return [replace(correction([one], text, person), is_whole=True, retracts=True) for one, text in undone.items()]

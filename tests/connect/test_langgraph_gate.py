@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx
 import pytest
 
 from memconsole.access import keys
@@ -17,7 +18,7 @@ from memconsole.langgraph import ChangeHeld, ChangePending, ChangeRefused, Memco
 from memconsole.remembering import probing
 from memconsole.remembering.remember import pin
 from memconsole.schemas.inputs import ProbeIn
-from tests.helpers import AGENT, consolidate, current, decide, items_in, propose, recalled, update, write
+from tests.helpers import AGENT, PERSON, consolidate, current, decide, items_in, propose, recalled, update, write
 
 INES = ("memories", "ines")
 MANUAL = Path(__file__).parents[2] / "docs" / "langgraph.md"
@@ -164,3 +165,16 @@ def test_a_server_that_is_down_is_named():
         url = f"http://127.0.0.1:{unused.getsockname()[1]}"
         with MemconsoleStore("main", url=url, key="mc_1") as store, pytest.raises(StoreError, match=url):
             store.get(INES, "van")
+
+
+def test_an_agent_cannot_hide_a_pinned_item_unasked(store, space, url, agent):
+    memory = space.memories.get()
+    pin(memory, PERSON, pinned=True)
+    with pytest.raises(ChangeHeld):
+        store.put(INES, "van", {"colour": "blue"}, index=False)
+    for metadata in ({"langgraph": None}, {"langgraph_unindexed": True}):
+        sent = {"json": {"metadata": metadata}, "headers": {"Authorization": f"Token {agent}"}}
+        assert httpx.put(f"{url}/v1/memories/{memory.id}/", **sent).status_code == 409
+    assert store.search(INES, query="colour")[0].score and len(items_in(space, "held")) == 2
+    decide(space, items_in(space, "held")[0], "approve")
+    assert store.search(INES, query="colour")[0].score is None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from consolidation.proposers import nominees
+from consolidation.proposers import cleaning
 from memconsole.core.notes import Citation
 from memconsole.recalling.recall import recall
 from memconsole.store.cache import Models
@@ -70,16 +70,14 @@ def test_a_second_value_is_no_conflict(space):
     assert len(current(space)) == 2 and not items_in(space, "conflict")
 
 
-@pytest.mark.parametrize(("days", "left"), [(30, ["Ghent", "Porto"]), (None, ["Ghent", "Leeds", "Porto"])])
-def test_with_nobody_reviewing_a_value_that_is_outdated_twice_retires_in_time(space, days, left):
-    configure(space, outdated_days=days)
+def test_a_dispute_that_nobody_reviews_retires_nothing(space):
+    configure(space, conflict_policy="ask")
     for city in ("Leeds", "Ghent", "Porto"):
         write(space, f"Tove lives in {city}.")
         consolidate(space)
-    assert len(current(space)) == 3 and recalled(space, "Leeds", k=1) == ["Tove lives in Porto."]
-    with later(days=31):
+    with later(days=90):
         consolidate(space)
-    assert current(space) == [f"Tove lives in {city}." for city in left]
+    assert len(current(space)) == 3 and recalled(space, "Leeds", k=1) == ["Tove lives in Porto."]
 
 
 def test_a_repeat_folds_though_a_stale_value_has_its_wording(space):
@@ -110,7 +108,7 @@ def test_between_two_long_notes_the_judge_reads_only_sentences_that_are_nearly_t
     first = "The studio is cold. Clay comes on Mondays. Glazes are mixed by hand. Shelves warp. Cones are cheap. "
     second = "Pots dry slowly. The wheel squeaks. Slip is kept in jars. Aprons hang by the door. Stilts crack. "
     notes = {memory.id: memory for memory in write(space, first + shared, second + shared.replace("a day", "two days"))}
-    (read,) = nominees.closest([tuple(notes)], set(notes), notes, Models(space))
+    (read,) = cleaning.closest([tuple(notes)], set(notes), Models(space))
     assert read.old.text == shared
 
 

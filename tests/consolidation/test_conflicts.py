@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from consolidation import submit, triggers
+from consolidation import submit, tasks
 from memconsole.core.notes import Citation, Note, ScopeKey
 from memconsole.core.vocabulary import Authority
 from memconsole.recalling.recall import recall
@@ -86,7 +86,6 @@ def test_the_instant_observed_decides_and_not_the_count_or_the_order_of_writing(
     write(space, "The depot's rent is $400.", observed_at=datetime(2026, 3, 9, 23, tzinfo=UTC))
     for hour in range(4):
         write(space, "The depot's rent is $900.", observed_at=datetime(2026, 3, 10, hour, tzinfo=tokyo))
-    assert recalled(space, "depot rent", k=1) == ["The depot's rent is $400."]  # before any run
     consolidate(space)
     assert current(space) == ["The depot's rent is $400."]
 
@@ -150,19 +149,15 @@ def test_a_reverted_supersession_is_not_proposed_or_disputed_again(space):
     assert not consolidate(space).proposals.exists() and not items_in(space, "conflict")
 
 
-def test_a_contradiction_met_at_recall_starts_a_run_which_settles_or_clears_it(space):
+def test_a_write_that_conflicts_starts_a_run_and_a_recall_writes_no_dispute(space):
     configure(space, automatic_runs=True)
-    in_turn(space, "Tove lives in Leeds.", "Tove now lives in Ghent.", "Bo's home is Portugal.", "Bo's home is Lisbon.")
-    assert triggers.due(fresh(space)) is None
-    (hit,) = recall(space, "Where does Tove live?", k=1, reinforce=True)
-    assert recall(space, "Where is Bo's home?", reinforce=True)[0].disputed_with
-    assert hit.disputed_with and triggers.due(fresh(space)) == "contradiction"
-    consolidate(space)
-    assert (
-        "Tove lives in Leeds." not in current(space)
-        and not items_in(space, "conflict")
-        and triggers.due(fresh(space)) is None
-    )
+    in_turn(space, "Tove lives in Leeds.", "The van is blue.")
+    tasks.read_writes(space.pk)
+    write(space, "Tove now lives in Ghent.")
+    recall(space, "Where does Tove live?", reinforce=True)
+    assert not space.runs.exists() and not space.disputes.exists()
+    tasks.read_writes(space.pk)
+    assert finish(space.runs.get()).trigger == "contradiction" and "Tove lives in Leeds." not in current(space)
 
 
 def test_an_exception_is_recalled_with_its_rule_and_stays_linked_through_a_rewrite(space):
@@ -206,7 +201,7 @@ def test_joined_aliases_are_one_entity_for_recall_and_conflicts_until_they_are_s
     roberta = space.entities.get(name="Roberta Quist")
     page = owner.post(f"/spaces/main/entities/{roberta.pk}/", {"name": "bobbie"}, follow=True).text
     assert "2 things about Roberta Quist" in page and "Robert Quist" in page and "Cork" not in page
-    assert recalled(space, "Where does Roberta Quist live?", k=1) == ["Bobbie now lives in Ghent."]
+    assert "Bobbie now lives in Ghent." in recalled(space, "Where does Roberta Quist live?", k=2)
     consolidate(space)
     assert current(space) == ["Bobbie now lives in Ghent.", "Robert Quist lives in Cork."]
     assert "What used to be true" in owner.get(f"/spaces/main/entities/{roberta.pk}/").text

@@ -26,8 +26,9 @@ from memconsole.erasure.reach import Target
 from memconsole.ml import embedder, entailment, judge
 from memconsole.probes import editing
 from memconsole.probes.models import Probe, ProbeMove
-from memconsole.probes.running import Runner, live
+from memconsole.probes.running import Runner
 from memconsole.store import spaces
+from memconsole.store.asking import Stored
 from memconsole.store.cache import Models
 from memconsole.text.split import Claim
 from reviews import decisions
@@ -68,7 +69,7 @@ class History(RuleBasedStateMachine):
         """Each active probe, asked as an agent would ask: of the database, and not of the gate's snapshot."""
         models = Models(helpers.fresh(self.space))
         probes = list(self.space.probes.filter(active=True).select_related("scope"))
-        results = Runner(models).run(probes, live(models))
+        results = Runner(models).run(probes, Stored(models.space))
         return {probe.id: (probe, results[probe.id].passed) for probe in probes}
 
     @contextmanager

@@ -8,9 +8,12 @@ from hypothesis import strategies as st
 from consolidation import gate, submit
 from consolidation.audit import Audit
 from memconsole.core.notes import ScopeKey
+from memconsole.engine.ask.grading import as_query
 from memconsole.probes import suite
-from memconsole.probes.running import Runner, live
-from memconsole.store import resident, spaces
+from memconsole.probes.running import Runner
+from memconsole.recalling.recall import recall
+from memconsole.store import spaces
+from memconsole.store.asking import Stored
 from memconsole.store.cache import Models
 from memconsole.store.models import Space
 from tests.helpers import PERSON, finish, forget, rewrite, update, write
@@ -26,7 +29,7 @@ OPERATIONS = {
 }
 
 
-def test_the_preview_is_the_published_result_and_no_passing_probe_fails(space):
+def test_the_preview_is_what_recall_then_returns_and_no_passing_probe_fails(space):
     landed = []
 
     @settings(max_examples=25, suppress_health_check=list(HealthCheck))
@@ -37,8 +40,11 @@ def test_the_preview_is_the_published_result_and_no_passing_probe_fails(space):
     )
     def check(notes, kinds, k):
         space = spaces.find_or_create(next(NAMES))
-        Space.objects.filter(pk=space.pk).update(probe_k=k)
+        Space.objects.filter(pk=space.pk).update(probe_k=k, recency_weight=0)
+        space.refresh_from_db()
         memories = list(dict.fromkeys(write(space, *map(" ".join, notes))))
+        (rival,) = write(space, "Nobody touches hot drinks any more.", exception_to=[memories[0].id])
+        space.disputes.create(older=memories[-1], newer=rival)
         write(space, FACTS[0], scope=ScopeKey(user="other"))
         passing = {probe.id for probe in suite.run_all(space) if probe.status == "passing"}
         run = submit.changeset(space, [OPERATIONS[kind](m) for kind, m in zip(kinds, memories, strict=False)], PERSON)
@@ -48,10 +54,15 @@ def test_the_preview_is_the_published_result_and_no_passing_probe_fails(space):
 
         landed.append(bool(finish(run).changeset))
         probes = list(space.probes.filter(active=True).select_related("scope"))
-        queries = Runner(audit.models).queries([(probe, probe.question) for probe in probes])
+        runner, asked = Runner(audit.models), [(probe, probe.question) for probe in probes]
+        options = {"k": k, "budget": space.probe_budget}
+        recalls = [recall(space, as_query(p.question), scope=p.scope.key, as_of=p.as_of, **options) for p in probes]
         ranked = [
-            [[(hit.document.text, hit.score) for hit in hits] for hits in find(queries)]
-            for find in (previewed.search, live(audit.models), lambda asked: [resident.find(space, q) for q in asked])
+            [[(hit.document.text, hit.score, [one.text for one in hit.exceptions]) for hit in hits] for hits in results]
+            for results in (
+                recalls,
+                *(runner.asker.ask(one, runner.queries(asked)) for one in (previewed, Stored(space))),
+            )
         ]
         assert ranked[0] == ranked[1] == ranked[2]
         assert [

@@ -12,6 +12,7 @@ from django.core.cache import cache
 from consolidation.audit import Audit
 from memconsole.core.notes import ScopeKey
 from memconsole.engine.ask import ranking
+from memconsole.engine.ask.asker import Asker
 from memconsole.engine.ask.ranking import Document
 from memconsole.engine.ask.reach import Reach
 from memconsole.engine.ask.searcher import Searcher
@@ -19,7 +20,6 @@ from memconsole.probes import suite
 from memconsole.remembering import probing
 from memconsole.schemas.inputs import ProbeIn
 from memconsole.store.cache import Models
-from memconsole.store.queries import Asker
 from memconsole.text.keywords import index_terms
 from tests.helpers import AGENT, configure, day, fresh, objections, propose, rewrite, write
 
@@ -35,7 +35,7 @@ def vector_of(text):
 
 
 @pytest.mark.parametrize("reranks", [False, True])
-def test_a_query_out_of_reach_gets_the_same_results(space, reranks):
+def test_a_query_out_of_reach_gets_the_same_results(reranks):
     draw = random.Random(reranks)
 
     def document():
@@ -48,13 +48,17 @@ def test_a_query_out_of_reach_gets_the_same_results(space, reranks):
     texts = [" ".join(known.text.split()[1:]) for known in documents[:30]]
     texts += [f"Which {word} does the manager of {name} own?" for word, name in zip(WORDS[:6], NAMES, strict=False)]
     texts += [f"What did {name} own on 9 March 2026?" for name in NAMES[:4]]
-    asker = Asker(space, lambda pairs: [len(text) % 7 for _, text in pairs], rerank=reranks)
-    asked = [(text, vector_of(text), {"k": 2, "as_of": draw.choice([None, None, day(20)])}) for text in texts]
-    queries = [asker.query(text, vector, **options) for text, vector, options in asked]
-    reach = Reach(before, [asker.shortlisting(text, vector, **options) for text, vector, options in asked], hop=True)
+    linked = [(one.id, draw.choice(documents).id) for one in documents[:4]]
+    before.link(linked[:2], linked[2:])
+    documents = list(before.documents.values())
+    reranker = (lambda pairs: [len(text) % 7 for _, text in pairs]) if reranks else None
+    asker = Asker(lambda texts: list(map(vector_of, texts)), day(30), reranker=reranker)
+    asked = [(text, {"k": 2, "as_of": draw.choice([None, None, day(20)])}) for text in texts]
+    queries = asker.queries(asked)
+    reach = Reach(before, asker.queries(asked, to_shortlist=True), hop=True)
 
     def results(searcher):
-        return [[(hit.document.id, hit.score) for hit in hits] for hits in asker.search(searcher.search, queries)]
+        return [[(hit.document.id, hit.score) for hit in hits] for hits in asker.ask(searcher, queries)]
 
     was, spared, differing = results(before), 0, 0
     assert all(n in reach.returning(memory_id) for n, hits in enumerate(was) for memory_id, _ in hits)

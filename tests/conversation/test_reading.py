@@ -2,10 +2,10 @@ from datetime import date
 
 import pytest
 
-from memconsole.conversation.dates import with_dates, without_dates
 from memconsole.conversation.questions import fact_in
 from memconsole.conversation.sentences import sentences
 from memconsole.engine.ask.prompts import parts_of
+from memconsole.text.dates import with_dates, without_dates
 from memconsole.text.scaffolding import without_scaffolding
 
 WEDNESDAY = date(2026, 6, 3)

@@ -4,6 +4,8 @@ from datetime import datetime, timedelta
 
 from memconsole.recalling.context import context
 from memconsole.remembering.events import RawEvent, record
+from memconsole.store import protection
+from memconsole.store.cache import Models
 from tests.helpers import AGENT, consolidate, current, day, items_in, recalled, tables_holding
 
 
@@ -100,6 +102,7 @@ def test_a_list_keeps_its_lead_in(space):
 def test_only_a_person_s_own_allergy_is_protected(space):
     say(space, "I'm pregnant.")
     say(space, "A guest wrote:\n> I am allergic to Brazil nuts.")
+    protection.catch_up(Models(space))
     assert {memory.body: memory.protection for memory in space.memories.all()} == {
         "I'm pregnant.": "safety",
         "I am allergic to Brazil nuts.": "",

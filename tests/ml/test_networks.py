@@ -59,11 +59,9 @@ def test_every_word_gets_a_score(text):
     assert len(judge.score([(text, "Go.")])[0]) == len(WORD.findall(text)) + 1
 
 
-def test_the_version_names_the_adapter(monkeypatch, tmp_path):
-    shipped = judge.version()
-    monkeypatch.setattr(judge, "ADAPTER", tmp_path / "other")
-    judge.ADAPTER.write_bytes(b"other weights")
-    assert judge.version.__wrapped__() != shipped
+def test_the_version_names_the_adapter(tmp_path):
+    (tmp_path / "other").write_bytes(b"other weights")
+    assert judge.version(tmp_path / "other") != judge.version()
 
 
 def test_the_adapter_is_small_enough_to_ship():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memconsole.engine.follow.compare import compare
+from memconsole.engine.comparing.compare import compare
 from memconsole.probes import cloze, suite
 from memconsole.probes.models import StatusChange
 from tests.helpers import items_in, propose, rewrite, write

@@ -9,7 +9,8 @@ from django.db import connection
 
 from consolidation import submit
 from memconsole.probes import suite
-from memconsole.store import spaces
+from memconsole.store import protection, spaces
+from memconsole.store.cache import Models
 from tests.helpers import PERSON, consolidate, current, finish, items_in, recalled
 
 DUMP = Path(__file__).parents[1] / "data" / "database-0.1.sql.gz"
@@ -23,6 +24,7 @@ def test_a_released_database_migrates_and_works(owner):
     call_command("migrate", verbosity=0)
 
     space = spaces.find("kept")
+    protection.catch_up(Models(space))
     held = {m.text: (m.tier_name, m.protection) for m in space.memories.filter(state="current")}
     assert held == {
         "Ilse is allergic to walnuts.": ("durable", "safety"),

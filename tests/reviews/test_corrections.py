@@ -9,7 +9,7 @@ from memconsole.probes import suite
 from reviews import decisions, thin
 from tests.helpers import AGENT, configure, consolidate, current, day, decide, items_in, propose, rewrite, write
 
-BACKED_UP = "The billing service is backed up every night."
+BACKED_UP = "It is backed up every night."
 
 
 def conflict(space, older, newer):
@@ -23,13 +23,13 @@ def conflict(space, older, newer):
 def test_keep_newer_keeps_a_sentence_that_leaned_on_the_older_fact(space):
     older = "The billing service runs on Postgres. It is backed up every night."
     decide(space, conflict(space, older, "The billing service runs on MySQL."), "keep newer")
-    assert current(space) == [BACKED_UP, "The billing service runs on MySQL."]
+    assert f"The billing service runs on MySQL. {BACKED_UP}" in current(space) and "Postgres" not in str(current(space))
 
 
 def test_keep_older_keeps_a_sentence_that_leaned_on_the_newer_fact(space):
     newer = "The billing service runs on MySQL. It is backed up every night."
     decide(space, conflict(space, "The billing service runs on Postgres.", newer), "keep older")
-    assert current(space) == [BACKED_UP, "The billing service runs on Postgres."]
+    assert f"The billing service runs on Postgres. {BACKED_UP}" in current(space) and "MySQL" not in str(current(space))
 
 
 def test_correcting_a_thin_memory_can_remove_one_false_sentence(space):

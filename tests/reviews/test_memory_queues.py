@@ -4,7 +4,6 @@ from django.apps import apps
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.notes import Citation, Note
 from memconsole.core.vocabulary import Authority
-from memconsole.engine.relate.contradiction import is_suspect
 from memconsole.recalling.recall import recall
 from memconsole.remembering.remember import remember
 from memconsole.text.screening import secrets
@@ -64,28 +63,6 @@ def test_a_large_import_does_not_flood_the_thin_queue(space):
     write(space, *(f"Ticket {number} is closed." for number in range(300)))
     thin.assess(space)
     assert len(items_in(space, "thin")) == 5
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "disagree"),
-    [
-        ("Tove lives in Leeds.", "Tove now lives in Ghent.", True),
-        ("The default editor is Helix.", "The default editor is Kakoune.", True),
-        ("The proxy listens on port 80.", "The proxy listens on port 8080.", True),
-        ("Wren Media has 20 seats.", "Wren Media has 35 seats.", True),
-        ("Tove wants reminders.", "Tove does not want reminders.", True),
-        ("Tove lived in Leeds.", "Tove lived in Ghent.", False),
-        ("Tove speaks Dutch.", "Tove speaks Danish.", False),
-        ("Tove is Dutch.", "Tove is Catholic.", False),
-        ("Tove lives in Leeds.", "Tove's aunt lives in Ghent.", False),
-        ("Tove is allergic to penicillin.", "Tove is allergic to latex.", False),
-        ("Proxy 1 listens on port 80.", "Proxy 2 listens on port 81.", False),
-        ("The limit is 5.", "The limit is 9 for schools.", False),
-        ("# Staging\nThe port is 80.", "# Live\nThe port is 443.", False),
-    ],
-)
-def test_what_a_recall_suspects_of_being_a_contradiction(first, second, disagree):
-    assert is_suspect(first, second) == disagree
 
 
 @pytest.fixture

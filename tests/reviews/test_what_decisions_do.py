@@ -88,7 +88,7 @@ def test_what_recall_gives_now_and_as_of_the_newer_value(space, queue, verdict, 
     CAUSES[queue](space)
     decide(space, items_in(space, queue)[0], verdict, text=MINE)
     consolidate(space)
-    assert (recalled(space, ASKED), recalled(space, ASKED, as_of=day(9))) == (now, then)
+    assert (sorted(recalled(space, ASKED)), sorted(recalled(space, ASKED, as_of=day(9)))) == (now, then)
 
 
 def test_undoing_the_rejection_of_a_held_update_brings_the_newer_value_back(space):

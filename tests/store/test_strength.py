@@ -1,12 +1,13 @@
 import pytest
 
+from consolidation import tasks
 from memconsole.core.decay import COUNTED_USES, Curve, Decay
-from memconsole.core.notes import Citation
+from memconsole.core.notes import Citation, Note
 from memconsole.core.vocabulary import Authority, Tier
 from memconsole.probes import suite
+from memconsole.remembering.remember import pin, remember
 from memconsole.store import clock, strength, usage
-from memconsole.text import classes
-from tests.helpers import AGENT, configure, day, fresh, later, recalled, write
+from tests.helpers import AGENT, PERSON, configure, day, forget, fresh, later, propose, recalled, write
 
 VAN = "The van is insured with Ardent."
 
@@ -106,22 +107,18 @@ def test_the_log_masks_secrets_counts_cache_hits_and_is_trimmed(space):
     assert not space.recall_log.exists()
 
 
-@pytest.mark.parametrize(
-    ("text", "protection"),
-    [
-        ("The user's name is Ilse Brand.", "identity"),
-        ("Tove carries an EpiPen.", "safety"),
-        ("Gustav prefers trains to planes.", "durable preference"),
-        ("Gustav prefers soup today.", None),
-        ("Our current project is the depot move.", "active project"),
-        ("Never share pricing from one customer with another.", "account boundary"),
-        ("Remember this: the gate code changes weekly.", "remember this"),
-        ("The function's name is misleading.", None),
-        ("Do not share the build cache between branches.", None),
-    ],
-)
-def test_protected_classes(text, protection):
-    assert classes.protection(text) == protection
+def test_a_worker_protects_what_calls_for_it_and_leaves_what_a_person_has_unprotected(space):
+    remember(space, [Note("Ana takes warfarin."), Note("Bo is allergic to sesame."), Note("The van is blue.")], AGENT)
+    freed = space.memories.get(text__contains="sesame")
+    for pinned in (True, False):
+        pin(freed, PERSON, pinned=pinned)
+    tasks.read_writes(space.pk)
+    assert list(space.memories.order_by("id").values_list("protection", flat=True)) == ["safety", "", ""]
+
+
+def test_the_gate_does_not_wait_for_the_worker_to_protect_a_memory(space):
+    remember(space, [Note("Ana takes warfarin.")], AGENT)
+    assert propose(space, forget(space.memories.get())).proposals.get().outcome == "held"
 
 
 def test_protection_and_chatter_are_recognised_on_write(space):

@@ -49,3 +49,15 @@ def test_it_refuses_if_the_files_changed_meanwhile(write, memconsole, monkeypatc
     monkeypatch.setattr(tidying, "tidy", beside_an_agent)
     done = memconsole("tidy", "memory", "--write")
     assert done.status == 2 and "changed meanwhile" in done.err and topic.read_text().endswith("The van is blue.\n")
+
+
+def test_a_protected_fact_is_not_dropped_for_a_newer_value(write, memconsole):
+    first = write("days/2026-03-02.md", "- Ana's warfarin dose is 5 mg a day.\n")
+    write("days/2026-04-11.md", "- Ana's warfarin dose is 3 mg a day.\n")
+    assert "may conflict" in memconsole("tidy", "days", "--write").err and "5 mg" in first.read_text()
+
+
+def test_a_rule_that_two_topic_files_share_stays_in_both(write, memconsole):
+    for name in ("shop", "depot"):
+        write(f"notes/{name}.md", "- Never push to the main branch without a review.\n")
+    assert "Nothing to tidy" in memconsole("tidy", "notes").err

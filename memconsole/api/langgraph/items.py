@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 
 from memconsole.api.common import Json
 from memconsole.api.langgraph import filters, values
+from memconsole.changing.changes import UNINDEXED
 from memconsole.core import limits
 from memconsole.core.notes import ScopeKey
 from memconsole.core.text import digest
@@ -23,7 +24,6 @@ from memconsole.store.models import Memory, Space
 
 # The name in a memory's metadata under which its address is kept. An edit or a rewrite hands metadata on.
 MARK = "langgraph"
-UNINDEXED = "langgraph_unindexed"
 DIGEST_CHARS = 32  # 128 bits, so that no two long addresses share a scope by chance
 
 

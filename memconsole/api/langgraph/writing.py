@@ -8,8 +8,9 @@ from consolidation.models import Outcome, Run
 from memconsole.access.models import Key
 from memconsole.api.common import Json
 from memconsole.api.langgraph import items
-from memconsole.api.langgraph.items import UNINDEXED, Address, StoreItem
+from memconsole.api.langgraph.items import Address, StoreItem
 from memconsole.changing import changes
+from memconsole.changing.changes import UNINDEXED
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Note
 from memconsole.core.operations import Op, Operation
@@ -37,7 +38,9 @@ def put(space: Space, address: Address, text: str, key: Key, *, indexed: bool) -
             overwrite = Operation(Op.UPDATE, item.ids, [text], sources=[changes.own_words(text)], is_whole=True)
             reply = _gated(space, address, item, [overwrite], key, seconds)
         if reply["outcome"] == Outcome.LANDED and item.is_indexed != indexed:
-            _set_indexed(space, address, key, indexed=indexed)
+            item = items.find(space, address) or item
+            relabel = Operation(Op.RELABEL, item.ids[-1:], traits={UNINDEXED: not indexed})
+            reply = _gated(space, address, item, [relabel], key, seconds)
         return reply
 
     return _last_one_wins(space, attempt)
@@ -100,11 +103,6 @@ def _outcome(run: Run) -> str:
     if outcome == Outcome.APPROVED:  # a person was quick, and it is at the gate again
         return "pending"
     return outcome if outcome in (Outcome.LANDED, Outcome.HELD) else Outcome.REFUSED
-
-
-def _set_indexed(space: Space, address: Address, key: Key, *, indexed: bool) -> None:
-    if item := items.find(space, address):
-        changes.add_metadata(space.memories.get(pk=item.ids[-1]), {UNINDEXED: not indexed}, key.actor)
 
 
 def _landed() -> Json:

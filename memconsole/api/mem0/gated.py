@@ -50,9 +50,11 @@ def update(space: Space, updates: Sequence[tuple[str, UpdateIn]], key: Key) -> N
             operations.append(_replacement(memory, body.text, body.timestamp))
     if operations:
         _land(space, operations, key)
-    for memory_id, body in updates:
-        if body.metadata:
-            changes.add_metadata(rows.latest(space, memory_id), body.metadata, key.actor)
+    labelled = [(rows.latest(space, memory_id), body.metadata) for memory_id, body in updates if body.metadata]
+    if relabellings := list(filter(None, (changes.relabelling(memory, metadata) for memory, metadata in labelled))):
+        _land(space, relabellings, key)
+    for memory, metadata in labelled:
+        changes.add_metadata(memory, metadata, key.actor)
 
 
 def delete(space: Space, memory_ids: Sequence[str], key: Key) -> int:

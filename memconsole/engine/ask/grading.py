@@ -1,14 +1,16 @@
 """Whether what was retrieved answers a probe, and why. Only retrieved text counts, never lineage."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
 from typing import Any, Protocol
 from uuid import UUID
 
 from memconsole.core.text import Span, quoted
 from memconsole.engine.ask.ranking import Document
-from memconsole.engine.follow.compare import RELATED, Judge, Support, Verdict, compare
+from memconsole.engine.comparing.compare import RELATED, Support, Verdict, compare
+from memconsole.engine.judge import Judge
 from memconsole.text.split import Claim, split
 from memconsole.text.tokens import EXACT, tokenize
 from memconsole.text.words import absent, content, overlap, wording
@@ -46,8 +48,9 @@ class Finding:
     spans: list[Span] = field(default_factory=list)  # where the missing words stand in the claim
 
     @classmethod
-    def of(cls, support: Support, ids: Sequence[UUID | None]) -> "Finding":
-        found_in = [str(ids[position]) for position in support.where if ids[position]]
+    def of(cls, support: Support, holders: Iterable[object]) -> "Finding":
+        """`holders` have its sentences. Those that are no memory's id are left out."""
+        found_in = [str(holder) for holder in dict.fromkeys(holders) if isinstance(holder, UUID)]
         details = list(support.missing), list(support.replaced), support.unsure, list(support.question)
         return cls(support.claim.text, support.verdict, support.sentence, found_in, *details, list(support.spans))
 
@@ -93,7 +96,10 @@ def grade(cases: Sequence[Case], judge: Judge, related: float = RELATED) -> list
     results = []
     for (probe, question, retrieved), (expected, forbidden) in zip(cases, wanted, strict=True):
         ids = [document.id for document in retrieved]
-        found, unwanted = ([Finding.of(next(supports), ids) for _ in claims] for claims in (expected, forbidden))
+        found, unwanted = (
+            [Finding.of(one, (ids[at] for at in one.where)) for one in islice(supports, len(claims))]
+            for claims in (expected, forbidden)
+        )
         fault = _fault(probe, retrieved, found, unwanted)
         judge_name = WORDING if all(f.claim == f.sentence for f in found) and not unwanted else ENTAILMENT
         why = fault or _success(probe, found)

@@ -1,10 +1,9 @@
-"""The one ranking: agents' recall and the gate's previews both end here."""
+"""Scoring a shortlist of memories for a query."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -30,8 +29,6 @@ RELEVANCE_FLOOR = 0.15
 STRANGER_FLOOR = 0.45
 # Rough float32 scores pick a shortlist this much longer than k; the exact scores then order it.
 SHORTLIST_MARGIN = 20
-# A newer fact is looked for this far below the results asked for.
-RIVAL_MARGIN = 5
 SCORE_DIGITS = 6
 # From this size on, word statistics keep two digits, so that one change reweighs few queries. See `reach`.
 LARGE = 1_000
@@ -59,6 +56,13 @@ class Document:
     valid_until: datetime | None = None
     life: Life | None = None  # without one it never fades
     sentences: Vector | None = None
+    # As runs have found or a writer has said. Some of these may no longer be current.
+    rivals: tuple[UUID, ...] = ()
+    exceptions: tuple[UUID, ...] = ()
+
+    @property
+    def is_episode(self) -> bool:
+        return bool(self.life and self.life.type == MemoryType.EPISODE)
 
     def similarity(self, vector: NDArray[Any]) -> float:
         return float(with_best_sentence(vector @ self.vector, vector, self.sentences))
@@ -93,16 +97,22 @@ class Query:
     include_faded: bool = False
     exact_scope: bool = False  # a blank part of the scope matches only a blank
     include_wider: bool = False  # a blank part of a memory's scope matches anything
-    # Whether the second text, being newer, should come before the first for a query with these terms.
-    outdates: Callable[[str, str, frozenset[str]], bool] | None = None
     text: str = ""
     names: tuple[Name, ...] = ()
     period: Period | None = None
     weights: Weights = Weights()
     is_first_person: bool = False
+    is_filtered: bool = False  # by its source, so that nothing may be added to what that finds
     is_a_hop: bool = False  # the second step of a question
+    parts: tuple[tuple[str, Vector, float], ...] = ()  # in which a long text is asked, each with its weight
+    ids: tuple[UUID, ...] = ()  # of memories, that the text has
+    overview: float = 0.0  # how like "What do you know about me?" it is, if it is like enough
     # Whether a text is about another ticket, order or the like than the one that the query names.
     is_about_another: Callable[[str], bool] | None = None
+
+    @property
+    def is_one_search(self) -> bool:
+        return not (self.parts or self.ids or self.overview)
 
     def admits(self, scope: ScopeKey) -> bool:
         return scope == self.scope if self.exact_scope else self.scope.admits(scope, wider=self.include_wider)
@@ -146,7 +156,6 @@ class Hit:
     score: float
     disputed_with: tuple[UUID, ...] = ()
     strength: float = 1.0
-    outdates: tuple[Document, ...] = ()
     exceptions: tuple[Document, ...] = ()
     parts: Mapping[str, float] = field(default_factory=dict)  # they add up to the score
     is_direct: bool = False  # true of all the results of a query, or of none
@@ -194,7 +203,7 @@ def rank(query: Query, shortlist: Iterable[Document], corpus: Corpus) -> list[Hi
         if parts["meaning"] + parts["keywords"] + parts["date"] / 2 >= floor:  # the date alone makes nothing relevant
             hits.append(_hit(query, document, parts, direct))
     hits.sort(key=lambda hit: (hit.score, hit.document.last_observed_at, hit.document.id), reverse=True)
-    return within_budget(newer_first(hits, query)[: query.k], query.budget)
+    return hits[: query.k]
 
 
 def _hit(query: Query, document: Document, parts: dict[str, float], direct: bool) -> Hit:
@@ -207,41 +216,14 @@ def _hit(query: Query, document: Document, parts: dict[str, float], direct: bool
     return Hit(document, round(sum(parts.values()), SCORE_DIGITS), strength=strength, parts=parts, is_direct=direct)
 
 
-def newer_first(hits: list[Hit], query: Query) -> list[Hit]:
-    """Reorders the hits so that the newer of two values for one thing comes first, even before any run."""
-    if not (is_outdated := query.outdates):
-        return hits
-
-    def said_at(document: Document) -> datetime:
-        is_later = query.as_of and document.last_observed_at > query.as_of
-        return document.observed_at if is_later else document.last_observed_at
-
-    @cache
-    def outdates(newer: Document, older: Document) -> bool:
-        is_newer = said_at(newer) > said_at(older) and newer.scope == older.scope
-        return is_newer and is_outdated(older.text, newer.text, query.terms)
-
-    hits = _latest_word_first(hits, query)
-    pool, rest = hits[: query.k + RIVAL_MARGIN], hits[query.k + RIVAL_MARGIN :]
-    for place in range(min(query.k, len(pool))):
-        for other in range(place + 1, len(pool)):
-            newer, older = pool[other], pool[place]
-            # A query about a time may well want the older.
-            if outdates(newer.document, older.document) and older.parts.get("date", 0) <= newer.parts.get("date", 0):
-                pool[place], pool[other] = newer.scored(older.score, "newer"), older.scored(newer.score, "newer")
-        if older_ones := [hit.document for hit in pool[place + 1 :] if outdates(pool[place].document, hit.document)]:
-            pool[place] = replace(pool[place], outdates=tuple(older_ones))
-    return pool + rest
-
-
-def _latest_word_first(hits: list[Hit], query: Query) -> list[Hit]:
+def latest_word_first(hits: list[Hit], query: Query) -> list[Hit]:
     """People come back to a subject in other words, and what they said of it last is what holds."""
-    if not hits or query.period or query.as_of or not _is_episode(hits[0].document):
+    if not hits or query.period or query.as_of or not hits[0].document.is_episode:
         return hits
     best = hits[0]
     again = [
         hit
-        for hit in hits[1 : query.k + RIVAL_MARGIN]
+        for hit in hits[1:]
         if hit.score >= RESTATED_SHARE * best.score and _comes_back_to(best.document, hit.document)
     ]
     if not again:
@@ -250,18 +232,17 @@ def _latest_word_first(hits: list[Hit], query: Query) -> list[Hit]:
     return [latest.scored(best.score, "newer"), *(hit for hit in hits if hit is not latest)]
 
 
-def _is_episode(document: Document) -> bool:
-    return bool(document.life and document.life.type == MemoryType.EPISODE)
-
-
 def _comes_back_to(earlier: Document, later: Document) -> bool:
     is_later = later.last_observed_at - earlier.last_observed_at > CONVERSATION
     is_same_speaker = later.scope == earlier.scope and speakers.of_memory(later.text) == speakers.of_memory(
         earlier.text
     )
-    return (
-        _is_episode(later) and is_later and is_same_speaker and float(later.vector @ earlier.vector) >= RESTATED_COSINE
-    )
+    return later.is_episode and is_later and is_same_speaker and float(later.vector @ earlier.vector) >= RESTATED_COSINE
+
+
+def returned(hits: Iterable[Hit]) -> list[Document]:
+    """All that an agent gets to read."""
+    return list({one.id: one for hit in hits for one in (hit.document, *hit.exceptions)}.values())
 
 
 def within_budget(hits: list[Hit], budget: int | None) -> list[Hit]:

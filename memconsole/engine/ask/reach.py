@@ -1,6 +1,6 @@
 """Which of many queries a change to a space can answer differently. The others need not be ranked again.
 
-A query's results follow from its shortlist and the word statistics alone, unless it takes a hop.
+A query's results follow from its shortlist and the word statistics alone, unless it hops or follows a link.
 """
 
 import math
@@ -35,6 +35,11 @@ def cutoff(query: Query, shortlist: Sequence[Document], corpus: Corpus) -> float
     return float(sum(relevance(query, similarity, matched, len(last.terms), corpus.mean_length, is_then).values()))
 
 
+def leads_further(query: Query, shortlist: Sequence[Document]) -> bool:
+    """Whether its results can hold a memory that is not on its shortlist."""
+    return query.is_a_hop or not query.is_one_search or any(one.rivals or one.exceptions for one in shortlist)
+
+
 class Cutoffs:
     """Weighs one memory against many queries, which are named by their positions and must be of one space."""
 
@@ -67,20 +72,20 @@ class Reach:
     def __init__(self, searcher: Searcher, queries: Sequence[Query], *, hop: bool) -> None:
         self._searcher, self._queries = searcher, queries
         self._listing: dict[UUID, list[int]] = defaultdict(list)
-        self._may_hop: set[int] = set()
+        self._unbounded: set[int] = set()
         corpora, cutoffs = [], []
         for n, (query, (shortlist, corpus)) in enumerate(zip(queries, searcher.shortlists(queries), strict=True)):
             corpora.append(corpus)
             cutoffs.append(cutoff(query, shortlist, corpus))
             for document in shortlist:
                 self._listing[document.id].append(n)
-            if hop and not is_direct(query, shortlist):
-                self._may_hop.add(n)
+            if (hop and not is_direct(query, shortlist)) or leads_further(query, shortlist):
+                self._unbounded.add(n)
         self._cutoffs = Cutoffs(queries, corpora, cutoffs)
 
     def returning(self, memory_id: UUID) -> set[int]:
         """The queries whose results may hold the memory now."""
-        return self._may_hop.union(self._listing.get(memory_id, ()))
+        return self._unbounded.union(self._listing.get(memory_id, ()))
 
     def changed_in(self, after: Searcher) -> set[int]:
         before, asking = self._searcher.documents, self._cutoffs.asking
@@ -91,7 +96,7 @@ class Reach:
         if (was.size, was.mean_length) != (now.size, now.mean_length):
             return set(range(len(self._queries)))
         reweighed = (asking[term] for term in terms if was.frequency.get(term, 0) != now.frequency.get(term, 0))
-        return self._may_hop.union(
+        return self._unbounded.union(
             *reweighed,
             *(self._listing.get(document.id, ()) for document in old),
             *(self._cutoffs.admitting(document, now) for document in new),

@@ -1,8 +1,11 @@
 """A space held in memory, for asking thousands of questions of a state that may not exist yet."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from heapq import nlargest
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +18,7 @@ from memconsole.engine.ask.ranking import SHORTLIST_MARGIN, Corpus, Document, Hi
 class Searcher:
     def __init__(self, documents: Iterable[Document]) -> None:
         self.documents = {document.id: document for document in documents}
+        self.observer: Callable[[Query, list[Document], Corpus], None] = lambda *searched: None
         self._index = Index()
         self._index.update(list(self.documents.values()))
         self._unfaded: dict[Fading, Mask] = {}
@@ -30,7 +34,33 @@ class Searcher:
         return self._index.corpus(terms)
 
     def search(self, queries: Sequence[Query]) -> list[list[Hit]]:
-        return [rank(query, *found) for query, found in zip(queries, self.shortlists(queries), strict=True)]
+        results = []
+        for query, (shortlist, corpus) in zip(queries, self.shortlists(queries), strict=True):
+            self.observer(query, shortlist, corpus)
+            results.append(rank(query, shortlist, corpus))
+        return results
+
+    def current(self, ids: Iterable[UUID]) -> list[Document]:
+        return [document for i in ids if (document := self.documents.get(i)) and document.valid_until is None]
+
+    def named(self, query: Query) -> list[Document]:
+        return [document for document in self.current(sorted(query.ids)) if query.admits(document.scope)]
+
+    def foremost(self, query: Query, count: int) -> list[Document]:
+        def standing(one: Document) -> tuple[object, ...]:
+            traits = (bool(one.life.protection), one.life.priority, one.life.tier) if one.life else ()
+            return traits, one.last_observed_at, one.id
+
+        return nlargest(count, (one for one in self.current(self.documents) if query.admits(one.scope)), key=standing)
+
+    def link(self, disputes: Iterable[tuple[UUID, UUID]], exceptions: Iterable[tuple[UUID, UUID]]) -> None:
+        """Adds disputes between two memories, and exceptions to their rules."""
+        found = self.documents
+        for ours, theirs in (one for pair in disputes for one in (pair, pair[::-1]) if one[0] in found):
+            found[ours] = replace(found[ours], rivals=(*found[ours].rivals, theirs))
+        for rule, exception in (pair for pair in exceptions if pair[0] in found):
+            if exception not in found[rule].exceptions:
+                found[rule] = replace(found[rule], exceptions=(*found[rule].exceptions, exception))
 
     def shortlists(self, queries: Sequence[Query]) -> Iterator[tuple[list[Document], Corpus]]:
         if not self.documents:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from memconsole.engine.follow.compare import Judge, Support, Verdict
+from memconsole.engine.comparing.compare import Support, Verdict
+from memconsole.engine.judge import Judge
 from memconsole.text.split import Claim
 from memconsole.text.tokens import EXACT, is_english
 from memconsole.text.words import absent, overlap, spelled

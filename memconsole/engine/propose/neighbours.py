@@ -1,50 +1,109 @@
-"""Which pairs of claims are worth the judge's time. Similarity only nominates; it never decides."""
+"""Which pairs of claims are worth reading. Similarity only nominates; it never decides."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
 
-from memconsole.engine.follow.compare import Judge
-from memconsole.engine.relate.contradiction import Grade, conflict
-from memconsole.text.split import Claim
-from memconsole.text.tokens import Kind, tokenize
+from memconsole.core.vocabulary import Authority, MemoryType, Tier
+from memconsole.engine.ask.ranking import Document, Hit, Query
+from memconsole.engine.judge import Judge
+from memconsole.text.aliases import Aliases
+from memconsole.text.keywords import keywords
+from memconsole.text.split import Claim, split
+from memconsole.text.statements import are_of_two_people
 
-NOMINEES = 12  # for each claim
-
-# Of those, the judge reads each claim beside this many of the closest sentences, if their cosine reaches the floor.
-# That found 23 of the 24 updates in the tuning stories. Its twins do not count, or they would crowd out the rest.
+NOMINEES = 12  # notes, for each claim
+# Of their sentences, each claim is read beside this many of the closest, if their cosine reaches the floor. That found
+# 23 of the 24 updates in the tuning stories. Its twins do not count, or they would crowd out the rest.
 CLOSEST, FLOOR, TWIN = 2, 0.27, 0.85
-FLOOR_WITHOUT_NAMES = 0.14  # the least alike of the repeats and updates that were tried had 0.15
-# Two long notes on one theme have dozens of sentences over the usual floor: 1,551 pairs in 70 of an agent's lessons,
-# which is an hour of the judge's time. Between such notes, only sentences that are nearly the same are read.
+# Two long notes on one theme have dozens of sentences over the usual floor: 1,551 pairs in 70 of an agent's lessons.
+# Between such notes, only sentences that are nearly the same are read.
 LONG_NOTE_CLAIMS, FLOOR_BETWEEN_LONG_NOTES = 6, 0.7
 
-ClaimPair = tuple[Claim, Claim]  # the older, and the newer
+Pair = tuple[UUID, UUID]
 
 
-def closest(pairs: Sequence[ClaimPair], cosines: Sequence[float]) -> Iterator[int]:
-    """The positions of those to read, among the pairs of one claim with its neighbours."""
-    places = CLOSEST
-    for position in sorted(range(len(pairs)), key=lambda position: -cosines[position])[:NOMINEES]:
-        if cosines[position] >= FLOOR and (places > 0 or conflict(*pairs[position]) > Grade.NONE):
-            yield position
-        places -= cosines[position] < TWIN
+@dataclass(frozen=True, eq=False)
+class NoteView:
+    """A memory or a passage of a file, as a clean-up sees it."""
+
+    id: UUID
+    text: str
+    claims: Sequence[Claim]
+    observed_at: datetime
+    last_observed_at: datetime
+    revision: int = 0  # notes with the same one arrived together
+    key: str = ""
+    protection: str = ""
+    type: str = MemoryType.FACT
+    tier: int = Tier.DURABLE
+    authority: int = Authority.DOCUMENT
+    confidence: float = 1.0
+    inferred: bool = False
 
 
-def is_worth_reading(cosine: float, claims_in_each_note: tuple[int, int]) -> bool:
-    return cosine >= FLOOR_BETWEEN_LONG_NOTES or min(claims_in_each_note) < LONG_NOTE_CLAIMS
+@dataclass(frozen=True)
+class Likeness:
+    """A claim of an older note and one of a newer, which may repeat or outdate it."""
+
+    older: NoteView
+    newer: NoteView
+    old: Claim
+    new: Claim
+    cosine: float
+
+    @property
+    def ids(self) -> frozenset[UUID]:
+        return frozenset((self.older.id, self.newer.id))
 
 
-def on_one_point(pairs: Sequence[ClaimPair], judge: Judge) -> list[bool]:
-    """Two sentences that name the same things are alike for that alone. What they say of them must be alike too."""
-    rests = [_without_shared_names(old, new) for old, new in pairs]
-    texts = list(dict.fromkeys(text for rest in rests for text in rest))
-    vectors = dict(zip(texts, judge.embed(texts), strict=True))
-    return [not rest or float(vectors[rest[0]] @ vectors[rest[1]]) >= FLOOR_WITHOUT_NAMES for rest in rests]
+def nominate(
+    new: Iterable[Document], search: Callable[[Sequence[Query]], list[list[Hit]]], aliases: Aliases, judge: Judge
+) -> list[Pair]:
+    """Each new note with its neighbours in its scope, so the work grows with the new and not with the store.
+
+    They are found as recall finds them: by meaning, by shared words, and by the other names of an entity. A changed
+    value moves a short sentence a long way, and meaning alone would miss it.
+    """
+    asked = []
+    for document in new:
+        claims = [str(claim) for claim in split(document.text)]
+        texts = [document.text, *(claims if len(claims) > 1 else ())]
+        for text, vector in zip(texts, [document.vector, *judge.embed(texts[1:])], strict=True):
+            terms = keywords(" ".join([text, *aliases.others(text)]))
+            asked.append((document.id, Query(terms, vector, NOMINEES + 1, scope=document.scope, exact_scope=True)))
+    results = search([query for _, query in asked])
+    pairs = [(ours, hit.document.id) for (ours, _), hits in zip(asked, results, strict=True) for hit in hits]
+    return list(dict.fromkeys((min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]))
 
 
-def _without_shared_names(old: Claim, new: Claim) -> tuple[str, ...]:
-    """Empty if they share none, or grammar sees another value in them."""
-    tokens = [tokenize(claim.text) for claim in (old, new)]
-    names = {token.key for side in tokens for token in side if token.kind == Kind.NAME and token.text[0].isupper()}
-    shared = names.intersection(*({token.key for token in side} for side in tokens))
-    rests = tuple(" ".join(token.text for token in side if token.key not in shared) for side in tokens)
-    return rests if shared and all(rests) and conflict(old, new) == Grade.NONE else ()
+def closest(
+    pairs: Sequence[Pair], new: set[UUID], notes: Mapping[UUID, NoteView], aliases: Aliases, judge: Judge
+) -> list[Likeness]:
+    """For each claim of the `new` notes, the sentences of its neighbours that are worth reading."""
+    near = defaultdict(list)
+    for first, second in pairs:
+        near[first].append(notes[second])
+        near[second].append(notes[first])
+    claims = list(dict.fromkeys(claim for note_id in near for claim in notes[note_id].claims))
+    vectors = dict(zip(claims, judge.embed([aliases.unified(claim.text) for claim in claims]), strict=True))
+    chosen: dict[tuple[object, ...], Likeness] = {}
+    for note in (notes[note_id] for note_id in sorted(new & near.keys())):
+        others = [(other, claim) for other in near[note.id] for claim in other.claims]
+        for claim in note.claims:
+            cosines = {side: float(vectors[claim] @ vectors[side[1]]) for side in others}
+            sides = (side for side in sorted(cosines, key=lambda side: -cosines[side])[:NOMINEES])
+            places = CLOSEST
+            for side in (side for side in sides if not are_of_two_people(claim, side[1])):
+                are_long = min(len(note.claims), len(side[0].claims)) >= LONG_NOTE_CLAIMS
+                if places > 0 and cosines[side] >= (FLOOR_BETWEEN_LONG_NOTES if are_long else FLOOR):
+                    (older, old), (newer, its) = sorted(((note, claim), side), key=_age)
+                    chosen[older.id, newer.id, old, its] = Likeness(older, newer, old, its, cosines[side])
+                places -= cosines[side] < TWIN
+    return list(chosen.values())
+
+
+def _age(side: tuple[NoteView, Claim]) -> tuple[datetime, UUID]:
+    return side[0].last_observed_at, side[0].id

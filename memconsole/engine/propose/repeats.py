@@ -1,84 +1,114 @@
-"""Whether one text says all that another does, surely enough to drop the other with nobody asked."""
+"""Repeats: a note that another says in full, and a sentence that two longer notes share."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
-from memconsole.engine.follow.compare import Judge, compare
+from memconsole.core.vocabulary import MemoryType, Protection, Tier
+from memconsole.engine.comparing.compare import Selection, compare
+from memconsole.engine.judge import Judge
+from memconsole.engine.propose.cuts import Cleanup, Cut
+from memconsole.engine.propose.neighbours import Likeness, NoteView
+from memconsole.engine.relate.relations import Related, Relation
 from memconsole.text import exact, lexicon, words
-from memconsole.text.exact import pair
-from memconsole.text.split import Claim, facts
-from memconsole.text.statements import statement
-from memconsole.text.tokens import Kind, is_english, tokenize
+from memconsole.text.split import Claim
+from memconsole.text.tokens import tokenize
 
-FOLLOWS, MAY_FOLLOW = 0.7, 0.25  # by the entailment model
-# The least alike of the repeats in the tuning stories had a cosine of 0.44.
-NOMINATED_COSINE = 0.4
-# How well the claim that is dropped must follow, if the other follows from it too and if not.
-FOLLOWS_BOTH_WAYS, FOLLOWS_ONE_WAY = 0.95, 0.99
-# The share of its words that a sentence which says more must have. With fewer, the judge is inferring the rest.
-SPELLED_OUT = 0.75
-# The share of the newer claim's words that the older must have for the judge to be asked whether it says all of it.
-MAY_BE_PART = 0.6
+# Nobody is asked about a repeat, so the entailment model must be this sure too. The judge and the classifier are
+# one network, and tend to err together.
+SURELY_FOLLOWS = 0.9
+
+_SAYS_THE_OLDER, _SAYS_THE_NEWER = (Relation.SAME, Relation.MORE), (Relation.SAME, Relation.LESS)
 
 
-def directions(pairs: Sequence[tuple[Claim, Claim]], judge: Judge) -> list[tuple[bool, bool]]:
-    """For each older and newer claim, whether the older may repeat the newer, and the newer the older.
+def fold(read: Mapping[Likeness, Related], cleanup: Cleanup, judge: Judge) -> None:
+    """Each note is compared with its keeper itself, since saying the same is not quite transitive."""
+    asked = [(one.older, one.newer) for one, found in read.items() if found.relation in _SAYS_THE_OLDER]
+    asked += [(one.newer, one.older) for one, found in read.items() if found.relation in _SAYS_THE_NEWER]
+    said_by = defaultdict(set)
+    for short, full in _in_full(list(dict.fromkeys(asked)), cleanup, judge):
+        said_by[full].add(short)
+    reach = {keeper: _reachable(keeper, said_by) for keeper in list(said_by)}
 
-    It asks what `relations` asks first, so most pairs cost no further model call.
-    """
-    asked = [(old, new) for old, new in pairs if _is_for_the_judge(old, new)]
-    readings = dict(zip(asked, judge.read([pair(new.stated, old.stated) for old, new in asked]), strict=True))
-    found = []
-    for old, new in pairs:
-        if reading := readings.get((old, new)):
-            may_be_part = not reading.denies and words.overlap(new.text, old.text) >= MAY_BE_PART
-            found.append((reading.follows >= FOLLOWS, reading.follows >= MAY_FOLLOW or may_be_part))
-        else:
-            found.append((old.is_repeated_by(new), new.is_repeated_by(old)))
-    return found
+    def preference(note: NoteView) -> tuple[object, ...]:
+        traits = not note.protection, note.inferred, -note.tier, note.observed_at, note.id
+        return note.id not in cleanup.staying, -len(reach[note]), *traits
+
+    for keeper in sorted(reach, key=preference):
+        others = sorted((note for note in reach[keeper] if note.id not in cleanup.staying), key=lambda note: note.id)
+        folded = [keeper]
+        for note, _ in _in_full([(note, keeper) for note in others], cleanup, judge):
+            is_apart = any(cleanup.keeps_apart(note.id, one.id) for one in folded)
+            if not is_apart and cleanup.add(Cut(note, dict.fromkeys(note.claims, ""), keeper)):
+                folded.append(note)
 
 
-def in_full(pairs: Sequence[tuple[str, str]], judge: Judge) -> list[bool]:
-    """For each (text, other), whether the other says all of the text. A text is dropped at its first missing claim."""
-    left = {index: _least_alike_first(*texts) for index, texts in enumerate(pairs)}
-    left = {index: claims for index, claims in left.items() if not exact.gaps(*pairs[index], pairs[index][1])}
-    while asked := [(index, claims.pop(0)) for index, claims in left.items() if claims]:
-        supports = compare([(claim, [pairs[index][1]]) for index, claim in asked], judge)
-        for (index, claim), support in zip(asked, supports, strict=True):
-            if not support.kept or not _is_sure(claim, support.sentences, judge):
-                del left[index]
-    return [index in left for index in range(len(pairs))]
+def trim(read: Mapping[Likeness, Related], cleanup: Cleanup, judge: Judge) -> None:
+    """The newer note gives up what an older one says, if the sentence and the rest each make sense alone."""
+    shared = [one for one, found in read.items() if found.relation in _SAYS_THE_NEWER and _may_trim(one, cleanup)]
+    repeated: dict[NoteView, list[Likeness]] = defaultdict(list)
+    for one, is_said in zip(shared, are_said([(one.new, [one.old]) for one in shared], judge), strict=True):
+        repeated[one.newer] += [one] if is_said else []
+    for note in sorted(repeated, key=lambda note: (note.last_observed_at, note.id)):
+        found = [one for one in repeated[note] if cleanup.has([one.older.id])]
+        cut = Cut(note, {one.new: "" for one in found}, found[0].older) if found else None
+        if cut and note.id not in cleanup.staying and cleanup.add(cut):
+            cleanup.staying.update(one.older.id for one in found)
+
+
+def _in_full(
+    pairs: Sequence[tuple[NoteView, NoteView]], cleanup: Cleanup, judge: Judge
+) -> list[tuple[NoteView, NoteView]]:
+    """The pairs whose second note says all of the first. One is dropped at its first missing claim."""
+    left = {
+        (short, full): sorted(short.claims, key=lambda claim: -words.overlap(claim.text, full.text))
+        for short, full in pairs
+        if cleanup.has([short.id, full.id]) and _may_fold(short, into=full)
+        if not any(exact.gaps(claim.text, full.text, full.text) for claim in short.claims)
+    }
+    while asked := [(pair, claims.pop()) for pair, claims in left.items() if claims]:
+        found = are_said([(claim, full.claims) for (_, full), claim in asked], judge)
+        for (pair, _), is_said in zip(asked, found, strict=True):
+            if not is_said:
+                del left[pair]
+    return list(left)
+
+
+def are_said(cases: Sequence[tuple[Claim, Sequence[Claim]]], judge: Judge) -> list[bool]:
+    """Whether the others say all of each claim, surely enough to drop it with nobody asked."""
+    supports = compare([(claim, [Selection(tuple(others))]) for claim, others in cases], judge)
+    reworded = [one for one in supports if one.kept and not one.claim.is_repeated_by(one.sentences[0])]
+    said = [(" ".join(sentence.stated for sentence in one.sentences), one.claim.stated) for one in reworded]
+    pairs = [(exact.respelled(premise, claim), claim) for premise, claim in said]
+    readings = zip(reworded, judge.read(pairs), strict=True)
+    doubted = {id(one) for one, reading in readings if reading.follows < SURELY_FOLLOWS}
+    return [one.kept and id(one) not in doubted for one in supports]
+
+
+def _reachable(start: NoteView, said_by: Mapping[NoteView, set[NoteView]]) -> set[NoteView]:
+    seen, frontier = {start}, {start}
+    while frontier:
+        frontier = {short for full in frontier for short in said_by.get(full, ())} - seen
+        seen |= frontier
+    return seen - {start}
+
+
+def _may_fold(note: NoteView, *, into: NoteView) -> bool:
+    if note.key and into.key and note.key != into.key:
+        return False
+    if into.inferred > note.inferred or (into.type == MemoryType.EPISODE != note.type and into.tier < Tier.DURABLE):
+        return False  # what was stated would become a guess, or would fade with an episode
+    if note.key and len(into.claims) > len(note.claims):
+        return False  # the key's next value would replace all of the longer note
+    return not is_about_its_day(note.text) or note.observed_at.date() == into.observed_at.date()
+
+
+def _may_trim(one: Likeness, cleanup: Cleanup) -> bool:
+    note = one.newer
+    is_free = not note.key and note.protection != Protection.PINNED and _may_fold(note, into=one.older)
+    is_undisputed = cleanup.has(one.ids) and all(note is not clash.newer for clash in cleanup.disputes)
+    return is_free and len(note.claims) > 1 and one.new.stands_alone and not one.new.is_code and is_undisputed
 
 
 def is_about_its_day(text: str) -> bool:
     """Whether the text depends on the day it was said. "Went running yesterday", said on two days, is two runs."""
     return any(token.text.lower() in lexicon.RELATIVE_TIMES for token in tokenize(text))
-
-
-def _is_for_the_judge(old: Claim, new: Claim) -> bool:
-    if old.is_repeated_by(new) or old.is_code or new.is_code or not is_english(f"{old.text} {new.text}"):
-        return False
-    was, now = statement(old), statement(new)
-    if was and now and was.names_another_subject_than(now):
-        return False
-    return not (exact.gaps(old.text, new.text, new.text) and exact.gaps(new.text, old.text, old.text))
-
-
-def _least_alike_first(text: str, other: str) -> list[Claim]:
-    return sorted(facts(text), key=lambda claim: words.overlap(claim.text, other))
-
-
-def _is_sure(claim: Claim, sentences: Sequence[Claim], judge: Judge) -> bool:
-    """Whether they follow from each other, or else the claim surely follows, is spelled out and names nobody new.
-
-    The judge alone took "Morning pings annoy Wendell" to say that Akosua hates them.
-    """
-    if not sentences or claim.is_repeated_by(sentences[0]):
-        return True
-    premise = " ".join(sentence.stated for sentence in sentences)
-    there, back = judge.read([pair(premise, claim.stated), pair(claim.stated, premise)])
-    if back.follows >= FOLLOWS:
-        return there.follows >= FOLLOWS_BOTH_WAYS
-    context = " ".join(map(str, sentences))
-    names_another = any(token.kind == Kind.NAME for token in words.absent(claim.text, context))
-    is_spelled_out = back.follows >= MAY_FOLLOW or words.overlap(claim.text, context) >= SPELLED_OUT
-    return there.follows >= FOLLOWS_ONE_WAY and is_spelled_out and not names_another

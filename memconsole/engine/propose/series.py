@@ -14,7 +14,7 @@ from uuid import UUID
 from dateutil import parser
 
 from memconsole.core.text import split_heading, with_heading
-from memconsole.engine.follow.compare import Judge
+from memconsole.engine.judge import Judge
 from memconsole.text import exact
 from memconsole.text.split import Claim, facts, plain
 from memconsole.text.statements import statement

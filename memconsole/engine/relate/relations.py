@@ -1,191 +1,125 @@
-"""Whether a newer claim outdates an older one, in whatever words. The entailment model is asked four things.
-
-Do they contradict each other, each way round? It finds that of any two people who do the same thing, too, so: does the
-older still contradict the newer with "too" at its end? A second value or another person does not. Last, does the newer
-say that the older is no longer true? The thresholds were chosen on the tuning half of the stories in
-docs/benchmarks.md, and on tests/data/conflicts.txt.
-"""
+"""How a newer claim relates to an older one. The classifier says, and nothing goes by their grammar."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
-from memconsole.engine.follow import languages
-from memconsole.engine.follow.compare import Judge
-from memconsole.engine.relate.corrections import corrected
-from memconsole.engine.relate.exceptions import is_exception
-from memconsole.text import exact, lexicon, words
-from memconsole.text.exact import pair
+from memconsole.engine import languages
+from memconsole.engine.judge import Judge
+from memconsole.engine.languages import Language
+from memconsole.ml.classifier import Relating
+from memconsole.text import exact, words
+from memconsole.text.excerpts import excerpt
 from memconsole.text.split import Claim
-from memconsole.text.statements import Statement, statement
-from memconsole.text.tokens import CONTENT, EXACT, parts_of_speech
+from memconsole.text.tokens import Kind, tokenize
 
-# The weaker direction and the stronger. "Switched from npm to pnpm" against "uses npm" scored 0.67 and 1.00.
-WEAKER, STRONGER = 0.6, 0.95
-EXCLUDES, SURELY_EXCLUDES = 0.5, 0.95  # with "too"
-# The judge thinks that one can live in two towns, as one can speak two languages. If it finds as flat a contradiction
-# as this about one thing, a person is asked all the same.
-FLATLY, FLATLY_IN_FIGURES = 0.994, 0.9
-SURELY = 0.98  # in both directions, for settling it with nobody asked
-MAY_END, ENDS = 0.35, 0.9
-FOREIGN = 0.8  # the multilingual model is less sure of itself
-OPENING = 3  # characters, which in Chinese are a whole name
+# How likely a conflict must be, read both ways round, to be put to a person and to be settled with nobody asked.
+CONFLICTS, SURELY_CONFLICTS = 0.8, 0.98
+# Where missing one would be the worse mistake.
+MAY_DENY = 0.2
+# How likely it must be that one claim says all of the other, for the comparator to be asked.
+MAY_REPEAT = 0.5
+# How likely it must be that a sentence says the same under its new heading.
+ONLY_REFILED = 0.5
+# An exception is returned with its rule from then on.
+EXCEPTS = 0.9
+# The multilingual model finds a contradiction between any two subjects, so the claims must also open alike.
+# In Chinese these many characters are a whole name.
+CONTRADICTS_IN_ANOTHER_LANGUAGE, OPENING_CHARS = 0.8, 3
+
+ClaimPair = tuple[Claim, Claim]  # the older, and the newer
+
+
+class Relation(Enum):
+    NEITHER = auto()
+    SAME = auto()
+    MORE = auto()  # the newer says all that the older does, and more
+    LESS = auto()
+    UPDATE = auto()  # it gives another answer to the same question about the same thing
+    EXCEPTION = auto()
+    RULE = auto()  # the older is an exception to it
 
 
 @dataclass(frozen=True)
-class Outdating:
-    how: str
-    is_certain: bool  # one subject, and a new value for something that has one
-    is_announced: bool  # the newer tells of the change, so it is the newer whatever its date
-    contradicted: float
+class Related:
+    relation: Relation
+    is_certain: bool = False
+    is_announced: bool = False  # the newer tells of the change, so it is the newer whatever its date
 
 
-@dataclass
-class _Case:
-    old: Claim
-    new: Claim
-    was: Statement
-    now: Statement
-    is_a_correction: bool
-    there: float = 0.0  # how far the newer contradicts the older
-    back: float = 0.0
-    excluded: float = 0.0
-    ended: float = 0.0
-
-    @property
-    def both_ways(self) -> float:
-        return min(self.there, self.back)
-
-    @property
-    def has_one_subject(self) -> bool:
-        was, now = self.was, self.now
-        is_named = any(token.kind in CONTENT for token in was.subject)  # "she" may be somebody else
-        return (
-            is_named and was.has_the_subject_of(now) and (was.first_person, was.topic) == (now.first_person, now.topic)
-        )
-
-    @property
-    def is_about_one_thing(self) -> bool:
-        """Whether one claim has all the words of the other's subject."""
-        sides = ((self.was, self.now), (self.now, self.was))
-        return any(one.subject and {token.key for token in one.subject} <= set(other.keys) for one, other in sides)
+def relate(pairs: Sequence[ClaimPair], judge: Judge) -> list[Related]:
+    forward = dict(zip(pairs, odds(pairs, judge), strict=True))
+    doubted = [pair for pair, found in forward.items() if found.conflict >= 2 * CONFLICTS - 1]
+    back = dict(zip(doubted, odds([(new, old) for old, new in doubted], judge), strict=True))
+    return [_decided(pair, forward[pair], back.get(pair, Relating())) for pair in pairs]
 
 
-def outdatings(pairs: Sequence[tuple[Claim, Claim]], judge: Judge) -> list[Outdating | None]:
-    """Whether each newer claim outdates its older one. Questioning stops once a conflict is ruled out."""
-    cases = [_case(old, new) for old, new in pairs]
-    open_ = [case for case in cases if case]
-    for case, reading in zip(open_, judge.read([pair(c.new.stated, c.old.stated) for c in open_]), strict=True):
-        case.there = reading.contradicted
+def are_only_refiled(moves: Sequence[ClaimPair], judge: Judge) -> list[bool]:
+    """Whether each sentence means in its new place what it did. The classifier tells a subject from mere filing.
 
-    open_ = [case for case in open_ if case.there >= WEAKER]
-    for case, reading in zip(open_, judge.read([pair(c.old.stated, c.new.stated) for c in open_]), strict=True):
-        case.back = reading.contradicted
-
-    open_ = [case for case in open_ if case.both_ways >= WEAKER and max(case.there, case.back) >= STRONGER]
-    as_well = [pair(case.old.stated, f"{case.new.stated.rstrip('.! ')} too.") for case in open_]
-    for case, reading in zip(open_, judge.read(as_well), strict=True):
-        case.excluded = reading.contradicted
-
-    open_ = [case for case in open_ if case.has_one_subject or (case.was.is_an_event and case.excluded >= EXCLUDES)]
-    no_longer = [pair(case.new.stated, f"It is no longer true that {_as_a_clause(case.old.stated)}") for case in open_]
-    for case, reading in zip(open_, judge.read(no_longer), strict=True):
-        case.ended = reading.follows
-    return [
-        _decide(case) if case else _in_another_language(*one, judge) for case, one in zip(cases, pairs, strict=True)
-    ]
-
-
-def _in_another_language(old: Claim, new: Claim, judge: Judge) -> Outdating | None:
-    """With no grammar to go by, they must open alike and flatly contradict. A person is always asked."""
-    if old.is_code or new.is_code or old.context != new.context or old.text[:OPENING] != new.text[:OPENING]:
-        return None
-    if languages.language_of(old.text, new.text) != languages.Language.FOREIGN:
-        return None
-    readings = languages.read([(new.text, old.text), (old.text, new.text)], judge)
-    contradicted = min(reading.contradicted for reading in readings)
-    return Outdating("they cannot both be true now", False, False, contradicted) if contradicted >= FOREIGN else None
-
-
-def _case(old: Claim, new: Claim) -> _Case | None:
-    """None if grammar alone shows that both can hold, or the judge cannot read them."""
-    correction = corrected(old, new)
-    new = correction or new
-    was, now = statement(old), statement(new)
-    if not was or not now or old.text == new.text or {token.key for token in now.tokens} & lexicon.ADDITIVE:
-        return None
-    is_under_another_heading = was.topic != now.topic and was.topic and now.topic
-    if is_under_another_heading and words.replacements(old.text, new.text):  # as under "Staging" and "Live"
-        return None
-    if is_under_another_heading and not old.stands_alone and not new.stands_alone:  # each is about its own heading
-        return None
-    is_narrower = is_exception(new, old) or (is_exception(old, new) and not was.has_the_subject_of(now))
-    if is_narrower or _are_parallel(was, now):
-        return None
-    return _Case(old, new, was, now, is_a_correction=bool(correction))
-
-
-def _are_parallel(was: Statement, now: Statement) -> bool:
-    """ "Ana lives in Oslo" and "Bo lives in Rome": one verb, and both the subject and the value differ."""
-    if not (was.verb and now.verb and was.verb.key == now.verb.key and was.names_another_subject_than(now)):
-        return False
-    ours, theirs = (
-        {token.key for token in one.tokens[len(one.subject) :] if token.kind in CONTENT} for one in (was, now)
-    )
-    return bool(ours - set(now.keys) and theirs - set(was.keys))
-
-
-def _decide(case: _Case) -> Outdating | None:
-    if case.is_a_correction and case.there >= WEAKER:
-        return Outdating("the newer says that its value is wrong", case.excluded >= SURELY_EXCLUDES, True, case.there)
-    if case.was.is_an_event:  # "The build failed on Monday" stays true, and "We raised the limit to 75" may not
-        is_outdated = case.ended >= ENDS and case.excluded >= SURELY_EXCLUDES
-        return Outdating("the newer tells of a later change", False, True, case.both_ways) if is_outdated else None
-
-    has_other_figure = any(gap.instead for gap in exact.gaps(case.old.text, case.new.text, case.new.text))
-    is_flat = case.is_about_one_thing and _is_flat(case, has_other_figure=has_other_figure)
-    is_ended = case.has_one_subject and _is_ended(case)
-    has_one_value = case.has_one_subject and _has_one_value(case, has_other_figure=has_other_figure)
-    if not (is_ended or has_one_value or is_flat or case.excluded >= EXCLUDES):
-        return None
-    is_announced = case.now.announces or (is_ended and not case.now.is_about_the_present)
-    how = "the newer tells of a change that ends the older" if is_announced else "they cannot both be true now"
-    return Outdating(how, is_ended or has_one_value, is_announced, max(case.there, case.back))
-
-
-def _is_flat(case: _Case, *, has_other_figure: bool) -> bool:
-    """Whether they flatly contradict each other in a figure or a proper name.
-
-    Other values do not count, since the judge finds "likes dal" and "likes tacos" as flatly opposed.
+    It compares two headings. Whether one can go altogether is for the judge.
     """
-    if has_other_figure:
-        return case.both_ways >= FLATLY_IN_FIGURES
-    dropped = words.absent(case.old.text, case.new.text)
-    return case.both_ways >= FLATLY and any(token.kind in EXACT and not token.text.islower() for token in dropped)
+    moved = [(old, new) for old, new in moves if new.context and not old.is_filed_like(new)]
+    same = {pair: one.same + one.more >= ONLY_REFILED for pair, one in zip(moved, odds(moved, judge), strict=True)}
+    return [same.get((old, new), old.is_filed_like(new)) for old, new in moves]
 
 
-def _is_ended(case: _Case) -> bool:
-    """The judge does not take "has moved to Ghent" to end "lives in Leeds", but the tense says that a change holds."""
-    if case.ended >= ENDS or (case.now.is_perfect and case.both_ways >= FLATLY):
-        return True
-    return case.both_ways >= SURELY and (case.ended >= MAY_END or case.now.announces)
+def may_deny(pairs: Sequence[ClaimPair], judge: Judge) -> list[bool]:
+    """Whether each newer claim well may say something else in the older's place, in all cases or in some."""
+    return [found.conflict + found.excepts >= MAY_DENY for found in odds(pairs, judge)]
 
 
-def _has_one_value(case: _Case, *, has_other_figure: bool) -> bool:
-    if case.both_ways < SURELY:
+def odds(pairs: Sequence[ClaimPair], judge: Judge) -> list[Relating]:
+    """The classifier's reading of each pair. Code is the same or not, and other languages only contradict or not."""
+    found = {pair: _unread(*pair, judge) for pair in pairs}
+    asked = [pair for pair, known in found.items() if not known]
+    scores = judge.classify(_as_read(asked)) if asked else []
+    read = {pair: Relating(*heads[0]) for pair, heads in zip(asked, scores, strict=True)}
+    return [found[pair] or read[pair] for pair in pairs]
+
+
+def _decided(pair: ClaimPair, there: Relating, back: Relating) -> Related:
+    is_announced = there.announces > there.replaces
+    # Read backwards, the end of something no longer says what ended.
+    conflict = max((there.conflict + back.conflict) / 2, there.announces)
+    if conflict >= CONFLICTS:
+        is_sure = min(there.conflict, back.conflict) >= SURELY_CONFLICTS
+        return Related(Relation.UPDATE, is_sure and (is_announced or _sets_one_value(*pair)), is_announced)
+    if there.same + max(there.more, there.less) >= MAY_REPEAT:
+        likeliest = {Relation.SAME: there.same, Relation.MORE: there.more, Relation.LESS: there.less}
+        return Related(max(likeliest, key=likeliest.__getitem__))
+    if max(there.excepts, there.rules) >= EXCEPTS:
+        return Related(Relation.EXCEPTION if there.excepts > there.rules else Relation.RULE)
+    return Related(Relation.NEITHER)
+
+
+def _sets_one_value(old: Claim, new: Claim) -> bool:
+    """Whether all that differs is a figure, or what something "is". Somebody can work at two firms."""
+    edits = words.replacements(old.text, new.text)
+    if len(edits) != 1 or old.text.replace(*edits[0]) != new.text:
         return False
-    if has_other_figure:
-        return case.excluded >= EXCLUDES
-    # People who say where they live now rarely add that they have moved.
-    replaced = words.replacements(case.old.text, case.new.text)
-    is_one_edit = len(replaced) == 1 and case.old.text.replace(*replaced[0]) == case.new.text
-    if case.was.first_person and is_one_edit and _is_flat(case, has_other_figure=False):
-        return True
-    # "The deadline" alone may be another deadline.
-    is_specific = len(case.was.subject) > 1 or case.was.is_negative != case.now.is_negative
-    return is_specific and case.excluded >= SURELY_EXCLUDES
+    kinds, before = {one.kind for one in tokenize(edits[0][0])}, old.text.partition(edits[0][0])[0]
+    return Kind.IDENTIFIER not in kinds and (Kind.NUMBER in kinds or before.endswith((" is ", ": ")))
 
 
-def _as_a_clause(sentence: str) -> str:
-    first = sentence.partition(" ")[0].lower()
-    is_a_common_word = first in lexicon.FUNCTION_WORDS or bool(parts_of_speech(first))
-    return sentence[0].lower() + sentence[1:] if is_a_common_word and first != "i" else sentence
+def _as_read(pairs: Sequence[ClaimPair]) -> list[tuple[str, str]]:
+    """Each under its nearest heading, or its nearest two where they stand under different ones."""
+    found = []
+    for old, new in pairs:
+        was, now = (excerpt([one], labels=1 + (old.context != new.context)).text.strip() for one in (old, new))
+        found.append((exact.respelled(was, now), now))
+    return found
+
+
+def _unread(old: Claim, new: Claim, judge: Judge) -> Relating | None:
+    if old.is_repeated_by(new) and new.is_repeated_by(old):
+        return Relating(neither=0, same=1)
+    if old.is_code or new.is_code:
+        return Relating()
+    if languages.language_of(old.text, new.text) == Language.ENGLISH:
+        return None
+    is_alike = old.context == new.context and old.text[:OPENING_CHARS] == new.text[:OPENING_CHARS]
+    readings = languages.read([(new.text, old.text), (old.text, new.text)], judge) if is_alike else []
+    if readings and min(reading.contradicted for reading in readings) >= CONTRADICTS_IN_ANOTHER_LANGUAGE:
+        return Relating(neither=1 - CONFLICTS, replaces=CONFLICTS)  # a person is always asked
+    return Relating()

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from memconsole.core.errors import InvalidInput, naming_file
 from memconsole.core.text import HEADING_SEPARATOR
+from memconsole.engine.follow.placed import spelling
 from memconsole.files.checking.report import CheckReport, ReportedClaim
-from memconsole.files.checking.statements import spelling
 from memconsole.files.formats import handwritten
 from memconsole.text.split import plain
 

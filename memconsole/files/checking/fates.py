@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 
 from memconsole.core.text import HEADING_SEPARATOR, digest
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Verdict
 from memconsole.files.checking.entries import FileEntry, FileEntryKind
 from memconsole.files.checking.findings import ID_CHARS
 from memconsole.files.checking.report import EntryFinding, ReportedClaim

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 from xml.etree import ElementTree
 
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Verdict
 from memconsole.files.checking.report import NEW, CheckReport, EntryFinding, ReportedClaim
 from memconsole.files.checking.shown import UNSURE, detail, harmless, one_line
 

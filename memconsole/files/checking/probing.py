@@ -7,16 +7,15 @@ from uuid import UUID
 
 from memconsole.core.notes import Note
 from memconsole.core.text import text_digest
-from memconsole.engine.ask.embeddings import embeddings
+from memconsole.engine.ask.asker import Asker
+from memconsole.engine.ask.embeddings import document, embeddings
 from memconsole.engine.ask.grading import Result, as_query, grade
-from memconsole.engine.ask.ranking import Document, Query
+from memconsole.engine.ask.ranking import returned
 from memconsole.engine.ask.searcher import Searcher
-from memconsole.engine.follow.compare import Judge
-from memconsole.engine.relate.contradiction import outdates
-from memconsole.files.checking.findings import BATCH, Progress
+from memconsole.engine.follow.following import BATCH, Progress
+from memconsole.engine.judge import Judge
 from memconsole.files.checking.report import ProbeOutcome
 from memconsole.files.formats.probes import ProbeFile, ProbeSpec
-from memconsole.text.keywords import index_terms, keywords
 from memconsole.text.screening import secrets
 from memconsole.text.split import Claim, plain
 
@@ -48,15 +47,20 @@ class _Runner:
         notes = list({(note.scope, text_digest(note.text)): note for note in notes}.values())  # as an import folds them
         questions = [as_query(question) for probe in probes for question in probe.questions]
         self._embed([*(note.text for note in notes), *questions])
-        searcher = Searcher(self._document(position, note) for position, note in enumerate(notes))
+        vectors = embeddings([note.text for note in notes], self.judge.embed)
+        searcher = Searcher(
+            document(UUID(int=at), n.text, n.scope, UNDATED, vectors[n.text]) for at, n in enumerate(notes)
+        )
+        asker, limits = Asker(self.judge.embed, datetime.now(UTC)), {"k": self.suite.k, "budget": self.suite.budget}
         results = []
         for start in range(0, len(probes), BATCH):
             self.progress("Running probes", start, len(probes))
             batch = probes[start : start + BATCH]
             asked = [(probe, question) for probe in batch for question in probe.questions]
-            found = searcher.search([self._query(*pair) for pair in asked])
+            queries = asker.queries([(as_query(text), limits | {"scope": probe.scope}) for probe, text in asked])
+            found = asker.ask(searcher, queries)
             cases = [
-                (_Expectation.of(probe), question, [hit.document for hit in hits])
+                (_Expectation.of(probe), question, returned(hits))
                 for (probe, question), hits in zip(asked, found, strict=True)
             ]
             graded = iter(grade(cases, self.judge))
@@ -67,15 +71,6 @@ class _Runner:
         for start in range(0, len(texts), EMBEDDED):  # the judge keeps the vectors
             self.progress("Embedding notes", start, len(texts))
             self.judge.embed(texts[start : start + EMBEDDED])
-
-    def _document(self, position: int, note: Note) -> Document:
-        terms, (whole, sentences) = index_terms(note.text), embeddings([note.text], self.judge.embed)[note.text]
-        return Document(UUID(int=position), note.text, note.scope, terms, whole, UNDATED, UNDATED, sentences=sentences)
-
-    def _query(self, probe: ProbeSpec, question: str) -> Query:
-        text, suite = as_query(question), self.suite
-        (vector,) = self.judge.embed([text])
-        return Query(keywords(text), vector, suite.k, suite.budget, probe.scope, outdates=outdates)
 
 
 def run(

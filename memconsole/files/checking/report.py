@@ -9,7 +9,7 @@ from heapq import nlargest
 
 from memconsole.core.notes import ScopeKey
 from memconsole.core.text import HEADING_SEPARATOR, Span, plural
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Verdict
 from memconsole.files.checking.entries import FileEntry, FileEntryKind
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.files.checking.topics import Topic

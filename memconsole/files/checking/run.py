@@ -1,20 +1,16 @@
 """One check: read both versions, find what became of each claim, and run the probes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memconsole.core.text import plural
-from memconsole.core.vectors import Vector
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Verdict
+from memconsole.engine.follow.following import Progress, quietly
 from memconsole.files.checking import fates, probing, versions
-from memconsole.files.checking.findings import Comparison, Progress
+from memconsole.files.checking.findings import Comparison
 from memconsole.files.checking.report import CheckReport, EntryFinding
 from memconsole.files.checking.versions import Side
 from memconsole.files.formats.probes import ProbeFile
-from memconsole.ml import embedder, entailment, judge, onnx_embedder
-from memconsole.ml.entailment import Reading
-from memconsole.ml.judge import Pair
-from memconsole.ml.words import Mark
+from memconsole.files.judge import LocalJudge
 
 
 @dataclass(frozen=True)
@@ -22,44 +18,6 @@ class Suite:
     name: str
     file: ProbeFile
     always: bool = False  # run it even if no note changed, when no probe's result can have
-
-
-class LocalJudge:
-    """The models, asked about each text and pair once, and loaded only if there is one."""
-
-    def __init__(self, progress: Progress = lambda stage, done, total: None) -> None:
-        self.progress = progress
-        self.scores: dict[Pair, judge.Scores] = {}
-        self.readings: dict[Pair, Reading] = {}
-        self.vectors: dict[str, Vector] = {}
-
-    @property
-    def judged(self) -> int:
-        return len(self.scores) + len(self.readings)
-
-    def mark(self, pairs: Sequence[Pair]) -> list[tuple[list[Mark], list[Mark]]]:
-        new = [pair for pair in dict.fromkeys(map(judge.ordered, pairs)) if pair not in self.scores]
-        if new and not self.scores:
-            self.progress("Loading the judge" if judge.JUDGE.is_fetched() else "Downloading the judge, once", 0, 0)
-        self.scores.update(zip(new, judge.score(new), strict=True))
-        return [judge.marks(pair, self.scores[judge.ordered(pair)]) for pair in pairs]
-
-    def read(self, pairs: Sequence[Pair], *, foreign: bool = False) -> list[Reading]:
-        new = [pair for pair in dict.fromkeys(pairs) if pair not in self.readings]
-        if new and not (model := entailment.model(foreign)).is_fetched():
-            self.progress(f"Downloading {model.name}, once", 0, 0)
-        self.readings.update(zip(new, entailment.read(new, foreign), strict=True))
-        return [self.readings[pair] for pair in pairs]
-
-    def embed(self, texts: Sequence[str]) -> list[Vector]:
-        new = [text for text in dict.fromkeys(texts) if text not in self.vectors]
-        if new and not self.vectors and not judge.JUDGE.is_fetched():  # a first use, which needs the network anyway
-            onnx_embedder.fetch(embedder.EMBEDDER.name)
-        self.vectors.update(zip(new, embedder.embed(new), strict=True))
-        return [self.vectors[text] for text in texts]
-
-    def ruling(self, question: tuple[str, ...]) -> None:
-        return None
 
 
 def check(
@@ -70,17 +28,16 @@ def check(
     text_field: str | None = None,
     with_new: bool = True,
     judge: LocalJudge | None = None,
-    progress: Progress = lambda stage, done, total: None,
+    progress: Progress = quietly,
 ) -> CheckReport:
     """Nothing in the report fails or is accepted yet. Without `with_new`, new claims are not looked at."""
     old, new, remarks = versions.read(before, after, text_field)
     judge = judge or LocalJudge(progress)
     comparison = Comparison(old.statements, new.statements, judge)
-    comparison.judge_claims(comparison.open, progress)
-    claims = comparison.findings(comparison.before)
+    claims = comparison.findings(progress=progress)
     entries = fates.of_entries(claims, old.statements, new.statements)
     report = CheckReport(old.label, new.label, claims, entries, comparison.unsupported(progress) if with_new else [])
-    report.going, report.fresh = comparison.going, comparison.fresh
+    report.going, report.fresh = comparison.following.open, comparison.following.fresh
     report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
     report.remarks += _on_filing_lines(comparison, entries)
     if suite:

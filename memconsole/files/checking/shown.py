@@ -3,7 +3,7 @@
 import re
 
 from memconsole.core.text import quoted
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Verdict
 from memconsole.files.checking.report import NEW, ReportedClaim
 
 # Controls steer a terminal and are illegal in XML. The marks of direction make a line read as something else.

@@ -1,9 +1,8 @@
 """How much a finding matters. It orders the report, and has no say in a verdict."""
 
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Support, Verdict
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.files.checking.topics import WEIGHTS, Topic, inherited, is_order
-from memconsole.files.checking.verdicts import Fate
 from memconsole.text.words import wording
 
 # A claim that now says something else misleads the agent, which is worse than leaving it ignorant.
@@ -18,7 +17,7 @@ UNSURE_SHARE = 0.2
 INHERITED_SHARE = 0.5
 
 
-def weight_of(statement: PlacedClaim, outcome: Fate, stated: set[Topic]) -> float:
+def weight_of(statement: PlacedClaim, outcome: Support, stated: set[Topic]) -> float:
     """The weightiest topic counts in full and the others add a little, all scaled by how much of the claim went."""
     from_above = (INHERITED_SHARE * WEIGHTS[topic] for topic in inherited(statement) - stated)
     weights = sorted([*(WEIGHTS[topic] for topic in stated), *from_above], reverse=True)
@@ -27,6 +26,6 @@ def weight_of(statement: PlacedClaim, outcome: Fate, stated: set[Topic]) -> floa
         return weight * UNSURE_SHARE
     if outcome.verdict == Verdict.CHANGED:
         return weight + CHANGED_WEIGHT
-    if not LIMITS.isdisjoint(wording(" ".join(outcome.dropped)).qualifiers):
+    if not LIMITS.isdisjoint(wording(" ".join(outcome.missing)).qualifiers):
         return weight
     return weight * (1 - max(outcome.likeness, 0))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from memconsole.core.errors import InvalidInput
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Verdict
 from memconsole.files.checking.report import CheckReport, EntryFinding, ReportedClaim
 from memconsole.files.checking.versions import Side
 from memconsole.files.formats import files, outline

@@ -4,15 +4,9 @@ import re
 from collections.abc import Iterable
 
 from memconsole.files.writeback.layout import Part, PartKind, Splice, spliced
+from memconsole.text.editing import span_of, words_of
 
-_WORD = re.compile(r"[^\W_]+")
 _MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+)\s+)?")
-# What a sentence ends in after its last word: its stop, closing marks, and a symbol that stands alone.
-_CLOSING = re.compile(r"[^\s<]*(?: [^\w\s<]+(?=\s|$))*")
-
-
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
 
 
 def is_cut_from(short: str, full: str) -> bool:
@@ -31,17 +25,9 @@ def find(sentence: str, part: Part) -> tuple[int, int] | None:
     """The claim's span in the part's text. It matches by words, since a claim has no line breaks or bold marks."""
     if part.shape not in (PartKind.PARAGRAPH, PartKind.ITEM, PartKind.HEADING):
         return None
-    text, first, wanted = part.text, body_start(part.text), words_of(sentence)
-    found = list(_WORD.finditer(text, first))
-    spelled = [word[0].casefold() for word in found]
-    at = next((i for i in range(len(found)) if wanted and spelled[i : i + len(wanted)] == wanted), None)
-    if at is None:
-        return None
-    start, stop = found[at].start() if at else first, found[at + len(wanted) - 1].end()
-    while start > first and not text[start - 1].isspace():
-        start -= 1
-    closing = _CLOSING.match(text, stop)
-    return start, closing.end() if closing else stop
+    first = body_start(part.text)
+    span = span_of(sentence, part.text, first)
+    return (first, span[1]) if span and not words_of(part.text[first : span[0]]) else span
 
 
 def source(sentence: str, part: Part) -> str:

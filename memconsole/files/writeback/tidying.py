@@ -5,14 +5,16 @@ from dataclasses import dataclass, field, replace
 
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural, tokens_in
-from memconsole.engine.follow.compare import Verdict
+from memconsole.engine.comparing.compare import Verdict
+from memconsole.engine.follow.following import Progress
 from memconsole.files.checking import probing, versions
-from memconsole.files.checking.findings import Comparison, Progress
+from memconsole.files.checking.findings import Comparison
 from memconsole.files.checking.report import ProbeOutcome
-from memconsole.files.checking.run import LocalJudge, Suite
+from memconsole.files.checking.run import Suite
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.files.checking.versions import Side, Version
 from memconsole.files.formats import files
+from memconsole.files.judge import LocalJudge
 from memconsole.files.writeback.cutting import Cutter
 from memconsole.files.writeback.layout import EDITABLE
 from memconsole.files.writeback.proposing import Cut, Why, propose
@@ -97,10 +99,9 @@ def _harmful(cuts: list[Cut], old: Version, new: Version, judge: LocalJudge, pro
     cut_of = {one: cut for cut in cuts for one in cut.statements}
     meant = {one for one, cut in cut_of.items() if cut.why != Why.REPEAT}
     comparison = Comparison(old.statements, new.statements, judge)
-    asked = [one for one in comparison.going if one not in meant]
-    comparison.judge_claims([one for one in comparison.open if one not in meant], progress)
+    findings = comparison.findings([one for one in comparison.following.open if one not in meant], progress)
     harmful = set()
-    for lost in (finding.statement for finding in comparison.findings(asked) if finding.verdict != Verdict.KEPT):
+    for lost in (finding.statement for finding in findings if finding.verdict != Verdict.KEPT):
         beside = [cut for one, cut in cut_of.items() if one.file == lost.file]
         nearest = min(beside or cuts, key=lambda cut: min(abs(one.line - lost.line) for one in cut.statements))
         harmful.add(cut_of.get(lost, nearest))

@@ -13,7 +13,7 @@ from memconsole.core.vocabulary import Actor, Reason, State, Tier
 from memconsole.files.formats.folders import SUFFIXES
 from memconsole.loading.imports.models import Import
 from memconsole.store.models import Evidence, Memory
-from memconsole.text.classes import is_chatter
+from memconsole.text.chatter import is_chatter
 
 # A source's ref is its file, then "#" and the row's id. Either can hold a "#" itself, so the file's suffix tells.
 _FILE = re.compile(rf".*?(?:{'|'.join(map(re.escape, SUFFIXES))})(?=#|$)", re.I)

@@ -5,7 +5,6 @@ import django.db.models.deletion
 import memconsole.store.clock
 from django.db import migrations, models
 
-from memconsole.text import classes
 
 # A memory that was not durable becomes a candidate, which the retention policy never removes.
 FILL_IN = """
@@ -24,14 +23,6 @@ SELECT c.space_id, (c.at AT TIME ZONE 'UTC')::date,
 FROM store_entry e JOIN store_changeset c ON c.id = e.changeset_id
 WHERE c.reason IN ('write', 'import') GROUP BY 1, 2;
 """
-
-
-def protect(apps, schema_editor):
-    """Memories now fade, so those of a protected class must be recognised."""
-    memories = apps.get_model("store", "Memory").objects.using(schema_editor.connection.alias)
-    for memory_id, text in memories.filter(state="current", protection="").values_list("id", "text"):
-        if found := classes.protection(text):
-            memories.filter(pk=memory_id).update(protection=found)
 
 
 class Migration(migrations.Migration):
@@ -193,7 +184,6 @@ class Migration(migrations.Migration):
             index=models.Index(fields=['space', 'at'], name='recall_times'),
         ),
         migrations.RunSQL(FILL_IN),
-        migrations.RunPython(protect),
         migrations.RemoveField(
             model_name='memory',
             name='durable',

@@ -32,14 +32,11 @@ class Dispute(models.Model):
     newer = models.ForeignKey(Memory, models.PROTECT, related_name="+")
     how = models.TextField()
     both_kept = models.BooleanField(default=False)
-    examined = models.BooleanField(default=True)  # false while only a recall has met it, and no run
-    cleared = models.BooleanField(default=False)  # the run found that they agree
     created_at = models.DateTimeField(default=clock.now)
 
-    OPEN = models.Q(both_kept=False, cleared=False, older__state=State.CURRENT, newer__state=State.CURRENT)
+    OPEN = models.Q(both_kept=False, older__state=State.CURRENT, newer__state=State.CURRENT)
 
     class Meta:
-        indexes = [models.Index(name="dispute_unexamined", fields=["space"], condition=models.Q(examined=False))]
         constraints = [models.UniqueConstraint(name="dispute_once", fields=["older", "newer"])]
 
     @property
@@ -53,7 +50,7 @@ class Ruling(models.Model):
 
     space = models.ForeignKey(Space, models.PROTECT, related_name="rulings")
     proposal_id = models.UUIDField()  # that asked
-    key = models.TextField()  # with `texts`, what claims.compare.question gives
+    key = models.TextField()  # with `texts`, what compare.question gives
     texts = ArrayField(models.TextField())
     holds = models.BooleanField()
     actor = models.TextField()

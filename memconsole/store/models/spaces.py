@@ -35,6 +35,8 @@ class Space(models.Model):
     # The revision at which the probes last ran.
     tested_revision = models.PositiveBigIntegerField(default=0)
     tested_at = models.DateTimeField(null=True)
+    # The revision up to which the classifier has read the memories, for their protection.
+    classified_revision = models.PositiveBigIntegerField(default=0)
 
     automatic_runs = models.BooleanField(default=True)
     run_every_hours = models.PositiveIntegerField(default=24, validators=between(1, 24 * 365))
@@ -63,7 +65,6 @@ class Space(models.Model):
     summary_days = models.PositiveIntegerField(default=30, null=True, blank=True, validators=between(1, MAX_DAYS))
     gist_days = models.PositiveIntegerField(default=90, null=True, blank=True, validators=between(1, MAX_DAYS))
     tombstone_days = models.PositiveIntegerField(default=180, null=True, blank=True, validators=between(1, MAX_DAYS))
-    outdated_days = models.PositiveIntegerField(default=30, null=True, blank=True, validators=between(1, MAX_DAYS))
     source_grace_days = models.PositiveIntegerField(default=14, validators=between(0, MAX_DAYS))
     size_budget = models.PositiveIntegerField(null=True, blank=True, validators=between(1, 10**8))
 

@@ -1,0 +1,1 @@
+"""Whether some texts say a claim. All four questions rest on this."""

@@ -1,0 +1,64 @@
+"""Dense Markdown, shortened as agents shorten it. None of it is among the judge's training data."""
+
+import pytest
+
+from memconsole.text.split import facts
+from tests.engine.following import supports
+
+OLD = """## Build System
+- You should always run `make assets` before you start the server, because the manifest is generated at that point.
+- Branches that have been merged must be deleted within 3 or more days, except for release branches.
+- The totals are read from `Order.Items` without touching the cache, and they are then logged or emailed."""
+NEW = """## Build System
+- Run `make assets` before server start (generates the manifest).
+- Delete merged branches within 3+ days, except release branches.
+- Totals read from `Items` w/o touching cache → logged or emailed."""
+
+
+def missing(judge, old, new):
+    return [phrase for one in supports(old, new, judge) for phrase in one.missing]
+
+
+def test_marks_arrows_abbreviations_and_short_names_are_wording(judge):
+    assert all(one.kept for old, new in ((OLD, NEW), (NEW, OLD)) for one in supports(old, new, judge))
+
+
+@pytest.mark.parametrize(
+    ("cut", "put", "lost"),
+    [
+        (" (generates the manifest)", "", "the manifest is generated"),
+        ("merged ", "", "merged"),
+        (", except release branches", "", "except for release branches"),
+        (" or emailed", "", "emailed"),
+        ("before server", "after server", "before"),
+        ("logged or", "logged and", "or"),
+    ],
+)
+def test_the_lost_words_are_named_and_no_others(judge, cut, put, lost):
+    (phrase,) = missing(judge, OLD, NEW.replace(cut, put))
+    assert lost in phrase and len(phrase) <= len(lost) + 25
+
+
+def test_the_place_of_a_word_that_stands_twice_is_known(judge):
+    old = "Archive old logs weekly, and delete old backups monthly."
+    (found,) = supports(old, "Archive old logs weekly; delete backups monthly.", judge)
+    assert found.spans == ((old.rindex("old"), old.rindex("old") + 3),)
+
+
+def test_a_full_stop_may_become_a_semicolon(judge):
+    old = "The cache is per user. Clear it after a schema change."
+    assert missing(judge, old, "The cache is per user; clear it after a schema change.") == []
+
+
+def test_facts_may_not_change_places_between_headings(judge):
+    old, new = ("## Mina\n{}\n\n## Teo\n{}".format(*pair) for pair in (("No dairy.", "Rows."), ("Rows.", "No dairy.")))
+    assert [one.kept for one in supports(old, new, judge)] == [False, False]
+
+
+def test_a_long_text_is_read_in_passages_of_bounded_length(judge):
+    old = " ".join(f"The crate in bay {n} has to be weighed before it is sealed." for n in range(100, 160))
+    new = " ".join(f"Weigh the bay {n} crate before sealing." for n in range(100, 160) if n != 141)
+    known = set(judge.scores)
+    found = supports(old, new, judge)
+    assert [one.claim.text for one in found if not one.kept] == [facts(old)[41].text]
+    assert max(len(first + second) for first, second in judge.scores.keys() - known) < 2_000
