@@ -6,4 +6,6 @@
   # A commit that only deletes a file has no file to pass.
   always_run: true
   pass_filenames: false
+  # Or its remarks would not be shown.
+  verbose: true
   stages: [pre-commit, pre-push]

@@ -16,6 +16,8 @@ from figures import Figure, seconds
 STARTS, MOST_STARTS, MOST_SECONDS, MOST_WRONG = 30, 10, 0.5, 0.02
 PARAGRAPH = 3  # sentences
 LOSS, REWORDING = "loss", "rewording"
+STOP, TELL, PASS = "stop", "tell", "pass"
+MEGABYTES, MOST_LARGE, LEAST_CAUGHT = (0.2, 2, 18), 20, 0.95
 
 
 @dataclass
@@ -24,7 +26,7 @@ class Edit:
     old: str
     new: str
     is_held_out: bool
-    was_stopped: bool = False
+    answer: str = PASS
     seconds: float = 0.0
 
 
@@ -33,7 +35,7 @@ class Agent:
         self.folder = folder
         (folder / "CLAUDE.md").write_text(memory)
 
-    def is_stopped(self, old: str, new: str, name: str = "CLAUDE.md") -> bool:
+    def answer(self, old: str, new: str, name: str = "CLAUDE.md") -> str:
         path = self.folder / name
         given = {"file_path": str(path), "old_string": old, "new_string": new}
         event = {"hook_event_name": "PreToolUse", "cwd": str(self.folder), "tool_name": "Edit", "tool_input": given}
@@ -44,11 +46,13 @@ class Agent:
             capture_output=True,
             check=False,
         )
-        if done.stdout or done.returncode not in (0, 2):  # a guard that fails lets everything through
-            raise RuntimeError(done.stderr.decode())
+        if (
+            b"could not check" in done.stdout or b"checked nothing" in done.stdout or done.returncode not in (0, 2)
+        ):  # a guard that fails lets everything through
+            raise RuntimeError((done.stdout + done.stderr).decode())
         if not done.returncode and path.exists():
             path.write_text(path.read_text().replace(old, new, 1))
-        return done.returncode == 2
+        return STOP if done.returncode else TELL if done.stdout else PASS
 
 
 def history() -> tuple[str, list[Edit]]:
@@ -67,7 +71,7 @@ def history() -> tuple[str, list[Edit]]:
 
 def replay(agent: Agent, edits: list[Edit]) -> None:
     def make(edit: Edit) -> None:
-        edit.was_stopped = agent.is_stopped(edit.old, edit.new)
+        edit.answer = agent.answer(edit.old, edit.new)
 
     for edit in edits:
         edit.seconds = seconds(make, edit)
@@ -75,12 +79,22 @@ def replay(agent: Agent, edits: list[Edit]) -> None:
 
 def reworded_paragraphs(agent: Agent, edits: list[Edit]) -> Iterator[float]:
     """The seconds for each. They are reworded back, so the judge has not read these pairs."""
-    reworded = [edit for edit in edits if edit.kind == REWORDING and not edit.was_stopped]
+    reworded = [edit for edit in edits if edit.kind == REWORDING and edit.answer != STOP]
     for start in range(0, len(reworded) - PARAGRAPH + 1, PARAGRAPH):
         group = reworded[start : start + PARAGRAPH]
         old, new = (" ".join(getattr(edit, side)[2:-1] for edit in group) for side in ("new", "old"))
         (agent.folder / "CLAUDE.md").write_text(f"# Memory\n\n{old}\n")
-        yield seconds(agent.is_stopped, old, new)
+        yield seconds(agent.answer, old, new)
+
+
+def removal_from_a_large_file(agent: Agent, megabytes: float) -> float:
+    rule, section = (
+        f"- Never unlock gate {megabytes} at night.\n",
+        "## Depot {0}\n- Depot {0} has {0} loading bays.\n\n",
+    )
+    count = int(megabytes * 2**20 / len(section.format(99_999)))
+    (agent.folder / "CLAUDE.md").write_text("".join(map(section.format, range(count))) + f"## Rules\n{rule}")
+    return seconds(agent.answer, rule, "")
 
 
 def measure() -> Iterator[Figure]:
@@ -90,13 +104,21 @@ def measure() -> Iterator[Figure]:
         bare = median(seconds(subprocess.run, [sys.executable, "-c", ""]) for _ in range(STARTS))
         for what, name in (("an addition", "CLAUDE.md"), ("an unguarded path", "main.py")):
             added = (f"## Notes\n\n- Order {number} was sent.\n" for number in range(STARTS))
-            taken = median(seconds(agent.is_stopped, "## Notes\n\n", new, name) for new in added)
+            taken = median(seconds(agent.answer, "## Notes\n\n", new, name) for new in added)
             result = f"{taken * 1000:.0f} ms, {taken / bare:.1f} bare Python starts"
             yield Figure(f"Guard: {what}", result, f"at most {MOST_STARTS}", taken <= MOST_STARTS * bare)
-        cold = seconds(agent.is_stopped, "- Order 0 was sent.\n", "- We dispatched order 0.\n")
+        cold = seconds(agent.answer, "- Order 0 was sent.\n", "- We dispatched order 0.\n")
         yield Figure("Guard: a rewording, with its models cold", f"{cold:.1f} s")
         replay(agent, edits)
         paragraphs = list(reworded_paragraphs(agent, edits))
+        for megabytes in MEGABYTES:
+            taken = removal_from_a_large_file(agent, megabytes)
+            yield Figure(
+                f"Guard: a line removed from {megabytes} MB",
+                f"{taken:.1f} s",
+                f"under {MOST_LARGE} s",
+                taken < MOST_LARGE,
+            )
 
     times = [edit.seconds for edit in edits if edit.kind == REWORDING]
     result = f"median {median(times):.2f} s, 90% within {quantiles(times, n=10)[-1]:.2f} s"
@@ -105,8 +127,11 @@ def measure() -> Iterator[Figure]:
     what = f"Guard: a paragraph of {PARAGRAPH} reworded sentences, warm"
     yield Figure(what, result, f"under {MOST_SECONDS} s", median(paragraphs) < MOST_SECONDS)
     held = [edit for edit in edits if edit.is_held_out]
-    total, stopped = Counter(edit.kind for edit in held), Counter(edit.kind for edit in held if edit.was_stopped)
-    yield Figure("Guard: losses stopped", f"{stopped.pop(LOSS, 0)} of {total.pop(LOSS)}")
+    total, stopped = Counter(edit.kind for edit in held), Counter(edit.kind for edit in held if edit.answer == STOP)
+    told, losses = sum(edit.answer == TELL for edit in held if edit.kind == LOSS), total.pop(LOSS)
+    caught = told + stopped.pop(LOSS, 0)
+    result = f"{caught} of {losses}, {told} of them told"
+    yield Figure("Guard: losses stopped or told", result, f"{LEAST_CAUGHT:.0%}", caught >= LEAST_CAUGHT * losses)
     kinds = ", ".join(f"{stopped[kind]} of {total[kind]} {kind}s" for kind in total)
     share = stopped.total() / total.total()
     yield Figure(

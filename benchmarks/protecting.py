@@ -16,9 +16,7 @@ from memconsole.files.judge import LocalJudge
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("notes", type=Path)
-    parser.add_argument(
-        "right", type=float, help="The share that must be right, of the protected and of the rest."
-    )
+    parser.add_argument("right", type=float, help="The share that must be right, of the protected and of the rest.")
     options = parser.parse_args()
     lines = options.notes.read_text(encoding="utf-8").splitlines()
     texts = [line[3:].replace(": ", "\n", line[3] == "#") for line in lines]

@@ -19,7 +19,7 @@ from memconsole.probes.moves import Move
 from memconsole.store.change import Change
 from memconsole.store.commit import Audited, check_unchanged, link_exceptions
 from memconsole.store.models import Changeset, Dispute, Memory, Space
-from memconsole.text.split import facts, split
+from memconsole.text.split import Claim, facts, split
 
 _REASONS: dict[str, Reason] = {
     RunKind.CONSOLIDATION: Reason.CONSOLIDATION,
@@ -109,11 +109,25 @@ def _without_surplus(probe_moves: list[Move], change: Change) -> list[Move]:
     return kept
 
 
+def _questions_about_the_past(patched: set[Claim], change: Change) -> list[Probe]:
+    """For the patched claims that had no probe, or nobody would be shown their patch."""
+    ended = [one.memory_id for one in change.exits if one.reason == Reason.UPDATE and one.valid_until]
+    made = []
+    for memory in Memory.objects.filter(pk__in=ended if patched else []):
+        for probe in (
+            one for claim in facts(memory.text) if claim in patched for one in writing.check_on(memory, claim)
+        ):
+            Probe.objects.filter(pk=probe.pk).update(as_of=memory.observed_at)
+            made.append(probe)
+    return made
+
+
 def _link_changed_answers(probe_moves: list[Move], change: Change, patches: list[Patch]) -> None:
     """Points a probe of each sentence that a patch brought at the one that became a question about the past."""
     successors = {leaving.memory_id: leaving.successors for leaving in change.exits}
     became, inherited = {patch.old: patch.new for patch in patches}, [move.probe.id for move in probe_moves]
     past = [move.probe for move in probe_moves if move.as_of and not move.probe.as_of and move.probe.claims]
+    past += _questions_about_the_past(became.keys() - {probe.expected[0] for probe in past}, change)
     for old in {(probe.memory_id, probe.expected[0]): probe for probe in reversed(past)}.values():
         heirs = Memory.objects.filter(pk__in=_final_heirs(old.memory_id, successors) if old.memory_id else [])
         claim = old.expected[0]

@@ -5,7 +5,10 @@ import sys
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if arguments[:2] in (["hook", "claude-code"], ["hook", "openclaw"]) and "--help" not in arguments:
+    if (
+        arguments[:2] in (["hook", host] for host in ("claude-code", "codex", "gemini", "openclaw"))
+        and "--help" not in arguments
+    ):
         from memconsole.guard import hook
 
         sys.exit(hook.run(arguments[1], arguments[2:]))

@@ -20,9 +20,18 @@ app = typer.Typer(help="Guard an agent's memory files from inside its host. Need
 
 class Host(StrEnum):
     CLAUDE_CODE = "claude-code"
+    CODEX = "codex"
+    GEMINI = "gemini"
     OPENCLAW = "openclaw"
     GIT = "git"
 
+
+_NEXT = {
+    Host.CLAUDE_CODE: "It applies from the next session. ",
+    Host.CODEX: "Codex runs a hook only once you have trusted it: type /hooks in its next session. ",
+    Host.GEMINI: "It applies from the next session. ",
+    Host.OPENCLAW: "Restart the gateway. ",
+}
 
 Guarded = Annotated[
     list[Path] | None, typer.Option("--guard", metavar="PATH", help="A file or folder to guard, in place of the usual.")
@@ -38,16 +47,14 @@ def _options(guard: list[Path] | None, space: str) -> list[str]:
     return [*options, "--space", space] if space else options
 
 
-@app.command("claude-code")
-def claude_code(guard: Guarded = None, space: Mirror = "") -> None:
-    """Answer one of Claude Code's hook events, from standard input."""
-    raise typer.Exit(hook.run(Host.CLAUDE_CODE, _options(guard, space)))
+def _answering(host: Host) -> None:
+    @app.command(host, help=f"Answer one hook event of {host}, from standard input.")
+    def answer(guard: Guarded = None, space: Mirror = "") -> None:
+        raise typer.Exit(hook.run(host, _options(guard, space)))
 
 
-@app.command()
-def openclaw(guard: Guarded = None, space: Mirror = "") -> None:
-    """Answer one event of the OpenClaw plugin, from standard input."""
-    raise typer.Exit(hook.run(Host.OPENCLAW, _options(guard, space)))
+for _host in (Host.CLAUDE_CODE, Host.CODEX, Host.GEMINI, Host.OPENCLAW):
+    _answering(_host)
 
 
 @app.command()
@@ -65,7 +72,9 @@ def git(
     from memconsole.guard import commits
 
     with stages() as progress:
-        report = commits.examine(guard or [], base, accept or [], progress)
+        report, remarks = commits.examine(guard or [], base, accept or [], progress)
+    for remark in remarks:
+        say(f"memconsole: {remark}", error=True)
     if report and report.failed:
         advice = ["If a loss is meant, run memconsole hook git --accept all, and commit the file that it writes."]
         for line in terminal.lines(report, advice=advice, can_show_all=False):
@@ -76,6 +85,7 @@ def git(
 @app.command()
 def install(host: Host, guard: Guarded = None, space: Mirror = "", project: ForProject = False) -> None:
     """Add the guard to a host's settings, and fetch the models that it needs."""
+    from memconsole.guard import status
     from memconsole.ml import onnx_embedder
     from memconsole.ml.embedder import EMBEDDER
     from memconsole.ml.judge import JUDGE
@@ -88,8 +98,8 @@ def install(host: Host, guard: Guarded = None, space: Mirror = "", project: ForP
             model.fetch()
     onnx_embedder.fetch(EMBEDDER.name)
     say(f"The guard is in {_set_up(host, _options(guard, space), project)}.")
-    restart = {Host.CLAUDE_CODE: "It applies from the next session. ", Host.OPENCLAW: "Restart the gateway. "}
-    say(f"{restart.get(host, '')}To take it out: memconsole hook uninstall {host}{' --project' if project else ''}")
+    say("\n".join(status.coverage(host, guard or [])))
+    say(f"{_NEXT.get(host, '')}To take it out: memconsole hook uninstall {host}{' --project' if project else ''}")
 
 
 @app.command()
@@ -99,13 +109,23 @@ def uninstall(host: Host, project: ForProject = False) -> None:
 
 
 def _set_up(host: Host, options: list[str] | None, for_project: bool) -> Path:
-    from memconsole.guard import installing
+    from memconsole.guard import installing, status
 
-    if host == Host.CLAUDE_CODE:
-        return installing.in_claude_code(options, for_project=for_project)
-    if for_project:
+    if for_project and host != Host.CLAUDE_CODE:
         raise InvalidInput("--project is for claude-code alone.")
+    if found := hook.HOSTS.get(host):
+        return installing.in_hooks(
+            found, options, status.PROJECT_SETTINGS.resolve() if for_project else found.settings()
+        )
     return installing.in_openclaw(options) if host == Host.OPENCLAW else installing.in_git(options)
+
+
+@app.command("status")
+def show_status() -> None:
+    """Show where the guard is installed, what it guards here, and what it has stopped and told."""
+    from memconsole.guard import status
+
+    say("\n".join(status.lines(Journal(Home.find()))))
 
 
 @app.command()
@@ -116,7 +136,7 @@ def allow(
     """Let a removal that the guard stopped go through."""
     journal = Journal(Home.find())
     stopped = journal.find(record)
-    if stopped.outcome not in (Action.STOPPED, Action.LOST):
+    if stopped.outcome not in (Action.STOPPED, Action.LOST, Action.TOLD):
         raise InvalidInput(f"The guard did not object to {stopped.id}, so there is nothing to allow.")
     if reason.strip() in ("", "WHY"):
         raise InvalidInput("Say in --reason why the removal is meant.")
@@ -125,7 +145,7 @@ def allow(
 
 @app.command()
 def log(count: Annotated[int, typer.Option("-n", min=1, help="How many records.")] = 20) -> None:
-    """List what the guard stopped, let through and found lost, the latest first."""
+    """List what the guard stopped, told, let through and found lost, the latest first."""
     from memconsole.files.checking.shown import one_line
 
     records = Journal(Home.find()).records()[:count]
@@ -135,6 +155,8 @@ def log(count: Annotated[int, typer.Option("-n", min=1, help="How many records."
         about = one_line(f"{record.summary.rstrip('.')}.{reason}")
         say(f"{record.id}  {at:%Y-%m-%d %H:%M}  {record.outcome:<9}  {about}")
         say("\n".join(f"    {one_line(path)}" for path in record.files))
+        if record.claims and record.outcome in (Action.TOLD, Action.LOST):
+            say(f"    To put it back: memconsole hook restore {record.id}")
     if not records:
         say("The guard has judged nothing yet. Writes that only add are not recorded.")
 
@@ -146,22 +168,23 @@ def restore(
     dry_run: writeback.DryRun = False,
 ) -> None:
     """Put back what the files have lost since the version that a record saved."""
-    from memconsole.files.checking.versions import Side
-    from memconsole.files.formats.folders import File
+    from memconsole.guard import earlier
+    from memconsole.guard.policy import claim_digest
 
     journal = Journal(Home.find())
-    found, top = journal.find(record) if record else _last_loss(journal), Path("/")
-    earlier = journal.versions({path: old for path, (old, _) in found.files.items()})
-    present = {path: Path(path).read_bytes() for path in found.files if Path(path).is_file()}
-    before, after = (
-        Side(label, [File(path.removeprefix("/"), content) for path, content in side.items()])
-        for label, side in ((f"record {found.id}", earlier), ("the memory", present))
-    )
-    writeback.put_back(before, after, [top], only or [], dry_run=dry_run)
+    found = journal.find(record) if record else _last_loss(journal)
+    was, told = earlier.of(found, journal), set(found.claims)
+    for path in was.unread:
+        say(f"Left as it is, since it cannot be read as memory: {path}", error=True)
+    if was.garbled:
+        writeback.write_out(was.garbled, is_dry=dry_run)
+    if was.before.files:
+        was_told = (lambda one: claim_digest(one, earlier.TOP) in told) if told else None
+        writeback.put_back(was.before, was.after, [Path(earlier.TOP)], only or [], dry_run=dry_run, was_told=was_told)
 
 
 def _last_loss(journal: Journal) -> GuardRecord:
     for record in journal.records():
-        if record.outcome in (Action.LOST, Action.UNCHECKED):
+        if record.outcome in (Action.LOST, Action.UNCHECKED) or (record.outcome == Action.TOLD and record.claims):
             return record
     raise NotFound("The guard has recorded no loss. `memconsole hook log` lists what it has.")

@@ -1,5 +1,6 @@
 """`memconsole restore` and `memconsole tidy`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,8 +39,16 @@ def restore(
     put_back(before, after, paths, only or [], dry_run=dry_run)
 
 
-def put_back(before: "Side", after: "Side", paths: list[Path], only: list[str], *, dry_run: bool) -> None:
-    """`paths` ends with the path of `after`."""
+def put_back(
+    before: "Side",
+    after: "Side",
+    paths: list[Path],
+    only: list[str],
+    *,
+    dry_run: bool,
+    was_told: Callable[["PlacedClaim"], bool] | None = None,
+) -> None:
+    """`paths` ends with the path of `after`. The claims that `was_told` picks go back, even if only changed."""
     from memconsole.files.checking import accepted, inputs, run
     from memconsole.files.checking.report import headline
     from memconsole.files.writeback import restoring, saving
@@ -48,10 +57,11 @@ def put_back(before: "Side", after: "Side", paths: list[Path], only: list[str], 
         report = run.check(before, after, with_new=False, progress=progress)
     if (known := inputs.beside(paths, "accepted")).exists():
         accepted.read(known).apply(report)
-    done = restoring.restore(before, after, report, restoring.choose(report, only))
+    chosen = [one for one in report.damage if was_told(one.statement)] if was_told and not only else None
+    done = restoring.restore(before, after, report, restoring.choose(report, only) if chosen is None else chosen)
     restored = {id(finding) for finding in done.restored}
     entries = [found for found in report.entries if any(id(finding) in restored for finding in found.claims)]
-    if _write(saving.edits(paths[-1], after, done.contents), is_dry=dry_run):
+    if write_out(saving.edits(paths[-1], after, done.contents), is_dry=dry_run):
         verb = "Would put back" if dry_run else "Put back"
         say(f"{verb} {plural(len(restored), 'claim')} ({headline(entries) or 'accepted before'}).", error=dry_run)
     elif not done.left:
@@ -82,7 +92,7 @@ def tidy(
     with stages() as progress:
         tidied = tidying.tidy(source, inputs.suite([path], None), progress)
     edits = saving.edits(path, source, tidied.contents)
-    _write(edits, is_dry=not write or bool(tidied.broken_probes))
+    write_out(edits, is_dry=not write or bool(tidied.broken_probes))
     notes = [tidied.summary]
     for cut in tidied.cuts:
         if cut.relies_on:
@@ -96,7 +106,7 @@ def tidy(
     raise typer.Exit(1 if tidied.broken_probes else 0)
 
 
-def _write(edits: list["Edit"], *, is_dry: bool) -> bool:
+def write_out(edits: list["Edit"], *, is_dry: bool) -> bool:
     from memconsole.files.writeback import saving
 
     if is_dry:

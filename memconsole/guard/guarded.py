@@ -1,10 +1,12 @@
 """Which files the guard watches, and what they hold."""
 
+import errno
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from memconsole.core import limits
+from memconsole.core.errors import InvalidInput
 from memconsole.files.formats import folders
 
 Contents = dict[str, bytes]  # by absolute path
@@ -24,7 +26,8 @@ class Guarded:
         is_memory = any(folders.is_readable(name) and not folders.is_hidden(name) for name in inside)
         return is_memory or path in self.roots or any(path == link.resolve() for link in self._links())
 
-    def read(self) -> dict[Path, Contents]:
+    def files(self) -> dict[Path, list[Path] | None]:
+        """Those at each root, or None for a folder that cannot be listed."""
         return {root: _files_at(root) for root in self.roots}
 
     def _links(self) -> Iterable[Path]:
@@ -33,7 +36,20 @@ class Guarded:
         return (path for path in inner if path.is_symlink() and folders.is_readable(path.name))
 
 
-def _files_at(root: Path) -> Contents:
-    found = folders.collect(root, limits.CHECK_BYTES) if root.exists() else []
-    readable = (file for file in found if not file.why_skipped)
-    return {str((root if file.alone else root / file.name).resolve()): file.content for file in readable}
+def _files_at(root: Path) -> list[Path] | None:
+    try:
+        found = folders.fingerprint(root) if root.exists() else {}
+    except InvalidInput:
+        return None
+    return [
+        path.resolve() for path in found if path != root or not folders.File(path.name, b"", alone=True).why_skipped
+    ]
+
+
+def read(path: Path) -> bytes | None:
+    """None if there is no such file. Raises OSError if it cannot be read, or is past the limit."""
+    if not path.is_file():
+        return None
+    if path.stat().st_size > limits.CHECK_BYTES:
+        raise OSError(errno.EFBIG, f"It is larger than {limits.CHECK_BYTES // 2**20} MB, which is the limit", str(path))
+    return path.read_bytes()

@@ -4,13 +4,13 @@ import argparse
 import json
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from memconsole.core.errors import InvalidInput, UserError
-from memconsole.guard import claude_code, openclaw
+from memconsole.guard import claude_code, codex, gemini, openclaw
 from memconsole.guard.watch import HookReply
 
-HOSTS = {host.HOST: host for host in (claude_code, openclaw)}
+HOSTS = {host.name: host for host in (claude_code.HOST, codex.HOST, gemini.HOST)}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,13 +21,15 @@ class _Parser(argparse.ArgumentParser):
 
 def run(host_name: str, arguments: list[str]) -> int:
     """Whatever goes wrong here, the agent's work goes on, and the person is told."""
-    host, parser = HOSTS[host_name], _Parser(add_help=False)
+    host: Any = HOSTS.get(host_name, openclaw)
+    parser, event = _Parser(add_help=False), {}
     parser.add_argument("--guard", type=Path, action="append", default=[])
     parser.add_argument("--space", default="")
     try:
         options = parser.parse_args(arguments)
-        reply = host.answer(json.load(sys.stdin.buffer), options.guard, options.space)
+        event = dict(json.load(sys.stdin.buffer))
+        reply = host.answer(event, options.guard, options.space)
     except Exception as error:
         cause = str(error) if isinstance(error, UserError | OSError) else f"{type(error).__name__}: {error}"[:200]
         reply = HookReply(notice=f"memconsole's guard failed, and checked nothing. {cause}")
-    return int(host.send(reply))
+    return int(host.send(reply, event))

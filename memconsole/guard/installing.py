@@ -12,35 +12,43 @@ from typing import Any
 from memconsole.core.errors import InvalidInput, naming_file
 from memconsole.files.checking import git
 from memconsole.files.writeback import saving
-from memconsole.guard import claude_code, watch
+from memconsole.guard import watch
+from memconsole.guard.events import Host
 
 Settings = dict[str, Any]
 
 PLUGIN = "memconsole"
 OPENCLAW_PLUGIN = Path(__file__).with_name("openclaw_plugin")
-CLAUDE_CODE_HOOKS = Path(__file__).with_name("claude_plugin") / "hooks" / "hooks.json"
-_OUR_HOOK = re.compile(r"memconsole['\"]? hook claude-code\b")
+HOOK_SECONDS = 30  # the guard gives up before that
+_OUR_HOOK = re.compile(r"memconsole['\"]? hook (?:claude-code|codex|gemini)\b")
 _GIT_MARK = "# added by memconsole hook install"
 _SHEBANG = "#!/bin/sh\n"
 _SHELL = re.compile(r"#!.*\b(?:ba|da|k|z)?sh\b")
 
 
-def in_claude_code(options: list[str] | None, *, for_project: bool) -> Path:
+def hooks_of(host: Host, command: str) -> Settings:
+    """The guard's entries in the host's settings, by event."""
+    hook = {"type": "command", "command": command, "timeout": HOOK_SECONDS * host.units_per_second}
+    around_writes = {
+        event: [{"matcher": host.tools, "hooks": [hook]}] for event in (host.before_write, host.after_write) if event
+    }
+    return around_writes | {event: [{"hooks": [hook]}] for event in (*host.turn_begins, host.turn_ends)}
+
+
+def in_hooks(host: Host, options: list[str] | None, path: Path) -> Path:
     """Installs the guard, and returns the file that was edited. Here and below, no `options` uninstalls it."""
 
     def edit(settings: Settings) -> None:
         hooks = settings.setdefault("hooks", {})
-        for event, ours in json.loads(CLAUDE_CODE_HOOKS.read_bytes())["hooks"].items():
+        for event, ours in hooks_of(
+            host, f"{watch.command()} {shlex.join(['hook', host.name, *(options or [])])}"
+        ).items():
             hooks[event] = list(filter(None, map(_without_our_hook, hooks.get(event, []))))
-            if options is not None:
-                ours[0]["hooks"][0]["command"] = f"{watch.command()} {shlex.join(['hook', 'claude-code', *options])}"
-                hooks[event] += ours
+            hooks[event] += [] if options is None else ours
             _drop_if_empty(hooks, event)
         _drop_if_empty(settings, "hooks")
 
-    # The command names this machine's installation, so it does not go into the settings that a project shares.
-    local = Path(".claude", "settings.local.json").resolve()
-    return _edit_json(local if for_project else claude_code.config_folder() / "settings.json", edit)
+    return _edit_json(path, edit)
 
 
 def _without_our_hook(group: Settings) -> Settings | None:
@@ -65,8 +73,12 @@ def in_openclaw(options: list[str] | None) -> Path:
         for owner, name in ((load, "paths"), (plugins, "load"), (plugins, "entries"), (settings, "plugins")):
             _drop_if_empty(owner, name)
 
+    return _edit_json(openclaw_settings(), edit)
+
+
+def openclaw_settings() -> Path:
     state = Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw")
-    return _edit_json(Path(os.environ.get("OPENCLAW_CONFIG_PATH") or state / "openclaw.json").expanduser(), edit)
+    return Path(os.environ.get("OPENCLAW_CONFIG_PATH") or state / "openclaw.json").expanduser()
 
 
 def in_git(options: list[str] | None) -> Path:

@@ -12,20 +12,23 @@ from pathlib import Path
 
 from memconsole.core.errors import NotFound
 from memconsole.guard.guarded import Contents
+from memconsole.guard.private import write
+from memconsole.guard.versions import Versions
 from memconsole.launcher.home import Home
 
 DAY = 24 * 3600
 KEPT_DAYS = 90
-# Time enough to repeat the write. A removal that was allowed once must not excuse the same one next month.
-ALLOWED_SECONDS = DAY
+# Time enough to repeat the write. If what was allowed to go comes back and goes again later, that is told.
+SILENT_SECONDS = DAY
 
 
 class Action(StrEnum):
     STOPPED = "stopped"
+    TOLD = "told"  # let through with a remark
     PASSED = "passed"
     ALLOWED = "allowed"  # stopped, and then declared to be meant
     LOST = "lost"  # found after the files had changed
-    UNCHECKED = "unchecked"  # let through because the guard failed, or changed between two turns
+    UNCHECKED = "unchecked"  # let through before it could be judged
 
 
 @dataclass
@@ -40,39 +43,63 @@ class GuardRecord:
     at: float = field(default_factory=time.time)
 
 
+@dataclass(frozen=True)
+class PassedWrite:
+    """The last write to a file that the guard let through. The host may yet have refused it."""
+
+    before: str
+    after: str
+    changed_at: int  # the file's stamp before the write. If it still has that, the write was not made.
+    remark: str = ""  # for a host that takes one only after the write
+
+
 class Journal:
     def __init__(self, home: Home) -> None:
         self.path = home.folder("guard")
+        self.versions = Versions(self._folder("versions"), self._folder("differences"))
 
-    def save(self, content: bytes | None) -> str:
-        """Returns the digest under which the version is kept."""
-        if content is None:
-            return ""
-        path = self._folder("versions") / hashlib.sha256(content).hexdigest()
-        if path.exists():
-            path.touch()
-        else:
-            _write(path, content)
-        return path.name
-
-    def version(self, digest: str) -> bytes:
-        return (self.path / "versions" / digest).read_bytes()
-
-    def versions(self, digests: Mapping[str, str]) -> Contents:
-        return {path: self.version(digest) for path, digest in digests.items() if digest}
+    def contents(self, digests: Mapping[str, str]) -> Contents:
+        return {path: self.versions.read(digest) for path, digest in digests.items() if digest}
 
     def known(self, root: Path) -> dict[str, str] | None:
-        """The digests of a guarded path's files when they were last found in order. None if it has never been seen."""
+        """The digests of a guarded path's files when they were last compared. None if it has never been seen."""
         with suppress(FileNotFoundError):
-            return dict(json.loads(self._known_path(root).read_bytes()))
+            return dict(json.loads(self._named("known", root).read_bytes()))
         return None
 
-    def set_known(self, root: Path, contents: Contents) -> None:
-        digests = {path: self.save(content) for path, content in contents.items()}
-        _write(self._known_path(root), json.dumps(digests).encode())
+    def set_known(self, root: Path, digests: Mapping[str, str]) -> None:
+        write(self._named("known", root), json.dumps(digests).encode())
+
+    def passed(self, path: Path) -> PassedWrite | None:
+        with suppress(FileNotFoundError):
+            return PassedWrite(**json.loads(self._named("passed", path).read_bytes()))
+        return None
+
+    def set_passed(self, path: Path, passed: PassedWrite | None) -> None:
+        if passed:
+            write(self._named("passed", path), json.dumps(asdict(passed)).encode())
+        else:
+            self._named("passed", path).unlink(missing_ok=True)
+
+    def owe(self, change: GuardRecord) -> None:
+        """Notes a change that has been made and is still to be judged."""
+        write(self._folder("owed") / change.id, json.dumps(asdict(change)).encode())
+
+    def owed(self) -> list[GuardRecord]:
+        return sorted(self._read("owed"), key=lambda change: change.at)
+
+    def settle(self, change: GuardRecord) -> None:
+        (self._folder("owed") / change.id).unlink(missing_ok=True)
+
+    def note_firing(self, host: str) -> None:
+        (self._folder("fired") / host).touch()
+
+    def last_fired(self, host: str) -> float | None:
+        path = self._folder("fired") / host
+        return path.stat().st_mtime if path.exists() else None
 
     def add(self, record: GuardRecord) -> GuardRecord:
-        _write(self._folder("records") / record.id, json.dumps(asdict(record)).encode())
+        write(self._folder("records") / record.id, json.dumps(asdict(record)).encode())
         return record
 
     def records(self) -> list[GuardRecord]:
@@ -89,20 +116,21 @@ class Journal:
         allowed = self.add(
             GuardRecord(stopped.host, Action.ALLOWED, stopped.summary, stopped.files, stopped.claims, reason)
         )
-        _write(self._folder("allowed") / allowed.id, json.dumps(asdict(allowed)).encode())
+        write(self._folder("allowed") / allowed.id, json.dumps(asdict(allowed)).encode())
         return allowed
 
-    def allowances(self) -> list[GuardRecord]:
-        return [record for record in self._read("allowed") if record.at > time.time() - ALLOWED_SECONDS]
+    def allowances(self) -> dict[str, bool]:
+        """The digests of the claims that were allowed to go, each with whether that was just now."""
+        records = sorted(self._read("allowed"), key=lambda record: record.at)
+        return {claim: one.at > time.time() - SILENT_SECONDS for one in records for claim in one.claims}
 
-    def spool(self, space: str, host: str, contents: Contents, *, was_stopped: bool) -> None:
+    def spool(self, space: str, host: str, files: Mapping[str, str], *, was_stopped: bool) -> None:
         """Leaves a state of the files for the console, which records it in a mirror space."""
-        files = {path: self.save(content) for path, content in contents.items()}
         item = {"space": space, "host": host, "files": files, "was_stopped": was_stopped}
         content, last = json.dumps(item).encode(), self._folder("mirrored") / hashlib.sha256(space.encode()).hexdigest()
         if not last.exists() or last.read_bytes() != content:  # most turns change nothing
-            _write(self._folder("spool") / f"{time.time_ns()}-{os.getpid()}", content)
-            _write(last, content)
+            write(self._folder("spool") / f"{time.time_ns()}-{os.getpid()}", content)
+            write(last, content)
 
     def spooled(self) -> list[Path]:
         return sorted(self._files("spool"))
@@ -116,8 +144,8 @@ class Journal:
         if stamp.exists() and stamp.stat().st_mtime > now - DAY:
             return
         stamp.touch()
-        for name in ("records", "allowed", "known", "spool", "mirrored", "versions"):
-            oldest = now - (KEPT_DAYS + (name == "versions")) * DAY
+        for name in ("records", "known", "passed", "owed", "spool", "mirrored", "differences", "versions"):
+            oldest = now - (KEPT_DAYS + (name in ("differences", "versions"))) * DAY
             for path in self._files(name):
                 if path.stat().st_mtime < oldest:
                     path.unlink(missing_ok=True)
@@ -132,12 +160,5 @@ class Journal:
     def _read(self, name: str) -> Iterator[GuardRecord]:
         return (GuardRecord(**json.loads(path.read_bytes())) for path in self._files(name))
 
-    def _known_path(self, root: Path) -> Path:
-        return self._folder("known") / hashlib.sha256(bytes(root)).hexdigest()
-
-
-def _write(path: Path, content: bytes) -> None:
-    """Several agents may share the journal, so no file is ever seen half written."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_bytes(content)
-    draft.replace(path)
+    def _named(self, folder: str, path: Path) -> Path:
+        return self._folder(folder) / hashlib.sha256(bytes(path)).hexdigest()

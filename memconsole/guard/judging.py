@@ -1,31 +1,31 @@
 """What a change to guarded files would lose, in words that let an agent mend it."""
 
 import time
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from memconsole.core.errors import InvalidInput
-from memconsole.core.text import digest, plural
+from memconsole.core.text import plural
 from memconsole.engine.comparing.compare import Verdict
-from memconsole.engine.follow.nearby import Nearby
-from memconsole.files.checking import accepted, fates, inputs, topics, versions
+from memconsole.files.checking import fates, inputs, topics
 from memconsole.files.checking.findings import Comparison
 from memconsole.files.checking.report import EntryFinding, ReportedClaim, by_gravity, headline
 from memconsole.files.checking.shown import detail, one_line
 from memconsole.files.checking.statements import PlacedClaim
-from memconsole.files.checking.versions import Side
-from memconsole.files.formats.folders import File
 from memconsole.files.judge import LocalJudge
-from memconsole.guard.client import JudgeReply, JudgeRequest
+from memconsole.guard import guarded, reading
+from memconsole.guard.client import OUT_OF_TIME, JudgeReply, JudgeRequest
 from memconsole.guard.journal import Journal
-from memconsole.guard.policy import GuardPolicy
+from memconsole.guard.policy import Answer, GuardPolicy, claim_digest
+from memconsole.guard.reading import Changed
 
 BATCH = 12
 # Once a loss is certain the write is stopped anyway, and the agent should not wait long for the rest of the list.
-SECONDS_AFTER_A_LOSS = 8
+SECONDS_AFTER_A_LOSS = 4
 ENTRIES_SHOWN, CLAIMS_SHOWN, QUOTED_CHARS = 12, 4, 400
-FILES_REMEMBERED, READINGS_REMEMBERED = 2_000, 50_000
+CLAIMS_TOLD, TOLD_CHARS = 2, 200
+READINGS_REMEMBERED = 50_000
 
 
 class Examiner:
@@ -33,62 +33,69 @@ class Examiner:
 
     def __init__(self, journal: Journal) -> None:
         self.journal, self.judge = journal, LocalJudge()
-        self._statements = lru_cache(FILES_REMEMBERED)(self._read_unchanged)
 
-    def answer(self, question: JudgeRequest) -> JudgeReply:
+    def answer(self, question: JudgeRequest, must_stop: Callable[[], bool]) -> JudgeReply:
         if self.judge.judged + len(self.judge.vectors) > READINGS_REMEMBERED:
             self.judge = LocalJudge()
-        deadline = time.monotonic() + question.seconds
-        same = dict(question.before.items() & question.after.items())
-        old, new, _ = versions.read(self._source(question.before, same), self._source(question.after, same))
-        unchanged = [one for path, version in sorted(same.items()) for one in self._statements(path, version)]
-        comparison = Comparison(old.statements, new.statements, self.judge, Nearby(unchanged, self.judge).to)
-        going = comparison.following.open
-
-        allowed = {claim for record in self.journal.allowances() for claim in record.claims}
-        waiting = sorted((one for one in going if _digest(one) not in allowed), key=_weight, reverse=True)
+        read = self.journal.versions.read
+        texts = {path: [read(one) if one else None for one in pair] for path, pair in question.changes.items()}
+        changed = reading.changed(texts)
+        # What a change that has been made lost may be back by now.
+        present = _contents(question.present) | ({} if question.is_made else {p: t[1] or b"" for p, t in texts.items()})
+        elsewhere = partial(reading.elsewhere, contents=present, judge=self.judge)
+        comparison = Comparison(changed.before, changed.after, self.judge, elsewhere)
         known = inputs.known_losses(map(Path, question.roots))
-        policy = GuardPolicy(going, comparison.following.fresh, self.judge)
-        losses: list[ReportedClaim] = []
-        while waiting and time.monotonic() < deadline:
-            batch, waiting = waiting[:BATCH], waiting[BATCH:]
-            batch.sort(key=lambda one: (one.file, one.line))
-            losses += _losses(comparison.findings(batch), known, policy)
-            deadline = min(deadline, time.monotonic() + SECONDS_AFTER_A_LOSS) if losses else deadline
-        if not losses:
-            return JudgeReply(
-                error=f"It ran out of time with {plural(len(waiting), 'claim')} unread." if waiting else ""
-            )
+        policy = GuardPolicy(comparison, known, self.journal.allowances(), self.judge, list(present))
 
-        findings = comparison.findings([one for one in comparison.before if one in comparison.following.fates])
-        lost = {finding.statement for finding in losses}
-        for finding in findings:
-            finding.accepted = finding.statement not in lost
-        entries = by_gravity(fates.of_entries(findings, old.statements, new.statements))
-        details = list(_details(entries))
-        details += [f"{plural(len(waiting), 'more claim')} changed or went, and were not read."] * bool(waiting)
-        return JudgeReply(headline(entries), details, [_digest(one) for one in (*lost, *waiting)])
-
-    def _source(self, files: dict[str, str], same: dict[str, str]) -> Side:
-        changed = self.journal.versions({path: version for path, version in files.items() if path not in same})
-        return Side("the memory", [File(path, content) for path, content in sorted(changed.items())])
-
-    def _read_unchanged(self, path: str, version: str) -> list[PlacedClaim]:
-        source = Side(path, [File(path, self.journal.version(version))])
-        try:
-            return versions.read(Side(path, []), source)[1].statements
-        except InvalidInput:  # it vouches for nothing, and is not at stake
-            return []
+        waiting = sorted(filter(policy.is_to_be_read, comparison.following.open), key=_weight, reverse=True)
+        answers: dict[PlacedClaim, Answer] = {}
+        enough_at = float("inf")
+        while waiting and not must_stop() and time.monotonic() < enough_at:
+            batch, waiting = sorted(waiting[:BATCH], key=lambda one: (one.file, one.line)), waiting[BATCH:]
+            answers |= policy.answers(comparison.findings(batch))
+            if Answer.STOP in answers.values():
+                enough_at = min(enough_at, time.monotonic() + SECONDS_AFTER_A_LOSS)
+        if waiting and Answer.STOP not in answers.values():
+            return JudgeReply(error=OUT_OF_TIME)
+        return _reply(comparison, changed, {one: answer for one, answer in answers.items() if answer}, waiting)
 
 
-def _losses(findings: list[ReportedClaim], known: list[accepted.Accepted], policy: GuardPolicy) -> list[ReportedClaim]:
-    for one in known:
-        one.mark(findings)
-    return list(filter(policy.is_a_loss, findings))
+def _contents(paths: list[str]) -> dict[str, bytes]:
+    found = {}
+    for path in paths:
+        with suppress(OSError):
+            found[path] = guarded.read(Path(path)) or b""
+    return found
 
 
-def _digest(statement: PlacedClaim) -> str:
-    return digest(statement.file, statement.spelling)
+def _reply(
+    comparison: Comparison, changed: Changed, answers: dict[PlacedClaim, Answer], unread: list[PlacedClaim]
+) -> JudgeReply:
+    findings = comparison.findings([one for one in comparison.before if one in comparison.following.fates])
+    for finding in findings:
+        finding.accepted = finding.statement not in answers
+    told = sorted((one for one in findings if not one.accepted), key=lambda one: (-answers[one.statement], -one.weight))
+    reply = JudgeReply(claims=list(map(claim_digest, (*answers, *unread))), was_read=bool(changed.before))
+    reply.remark = " ".join([*remarks(told, changed.place), *map(one_line, changed.unread)])
+    if Answer.STOP in answers.values():
+        entries = by_gravity(fates.of_entries(findings, changed.before, changed.after))
+        reply.headline, reply.details = headline(entries), list(_details(entries, changed))
+        reply.details += [f"{plural(len(unread), 'more claim')} changed or went, and were not read."] * bool(unread)
+    return reply
+
+
+def remarks(told: list[ReportedClaim], place: Callable[[str, int], str]) -> list[str]:
+    more = [f"And {plural(len(told[CLAIMS_TOLD:]), 'more claim')}."] if told[CLAIMS_TOLD:] else []
+    return [*(_remark(one, one_line(place(one.claim.file, one.claim.line))) for one in told[:CLAIMS_TOLD]), *more]
+
+
+def _remark(finding: ReportedClaim, place: str) -> str:
+    claim = _quoted(finding.claim.text, TOLD_CHARS)
+    if finding.verdict == Verdict.LOST:
+        return f"{claim} is gone from {place}."
+    return f"{claim} at {place} reads otherwise now. {one_line(detail(finding), TOLD_CHARS).rstrip('.')}.".removesuffix(
+        " ."
+    )
 
 
 def _weight(statement: PlacedClaim) -> int:
@@ -96,10 +103,11 @@ def _weight(statement: PlacedClaim) -> int:
     return max((topics.WEIGHTS[topic] for topic in found), default=0)
 
 
-def _details(entries: list[EntryFinding]) -> Iterator[str]:
+def _details(entries: list[EntryFinding], changed: Changed) -> Iterator[str]:
     for found in entries[:ENTRIES_SHOWN]:
         title = f": {_quoted(found.title)}" if len(found.claims) > 1 or found.entry.heading else ""
-        yield f"{found.kind.capitalize()} {found.fate}{title} at {one_line(found.place)}"
+        place = one_line(changed.place(found.entry.file, found.entry.line))
+        yield f"{found.kind.capitalize()} {found.fate}{title} at {place}"
         worst = sorted(found.damage, key=lambda finding: -finding.weight)
         for finding in worst[:CLAIMS_SHOWN]:
             yield f"  {'lost' if finding.verdict == Verdict.LOST else 'was'}: {_quoted(finding.claim.text)}"
@@ -113,6 +121,6 @@ def _details(entries: list[EntryFinding]) -> Iterator[str]:
         yield f"And {headline(others)}."
 
 
-def _quoted(text: str) -> str:
+def _quoted(text: str, most_chars: int = QUOTED_CHARS) -> str:
     """On one line, and unable to close its own quotation."""
-    return f"“{one_line(text, QUOTED_CHARS).replace('”', '″')}”"
+    return f"“{one_line(text, most_chars).replace('”', '″')}”"

@@ -1,4 +1,4 @@
-"""The patches of OpenClaw's apply_patch tool: what each file that one names will hold."""
+"""The patches of the apply_patch tool: what each file that one names will hold."""
 
 import re
 from collections.abc import Callable
@@ -22,7 +22,7 @@ def applied(patch: str, locate: Callable[[str], Path], is_guarded: Callable[[Pat
         old = written[path] if path in written else path.read_bytes() if path.is_file() else None
         written[path] = None
         if action != "Delete":
-            lines = _patched((old or b"").decode().splitlines() if action == "Update" else [], body)
+            lines = _patched((old or b"").decode(errors="replace").splitlines() if action == "Update" else [], body)
             if lines is None:
                 return {}
             written[target] = encoded("".join(f"{line}\n" for line in lines))

@@ -1,66 +1,172 @@
-"""What the guard lets through though a check would report it. A guard that nags is uninstalled."""
+"""What the guard does about a verdict: stop, tell or pass.
+
+An edit that brings new information in the place of the old is an update. One that brings none is a clean-up, and must
+keep everything, as at the gate.
+"""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
+from pathlib import PurePath
 
-import numpy as np
-
+from memconsole.core.text import digest
 from memconsole.engine.comparing.compare import Verdict
+from memconsole.engine.follow import patches
 from memconsole.engine.judge import Judge
-from memconsole.engine.propose.neighbours import FLOOR
-from memconsole.engine.propose.series import without_times
-from memconsole.engine.relate import relations
+from memconsole.engine.propose.series import is_dated, without_times
+from memconsole.engine.relate import kinds
+from memconsole.engine.relate.kinds import Nature
+from memconsole.files.checking.accepted import Accepted
+from memconsole.files.checking.findings import Comparison
 from memconsole.files.checking.report import ReportedClaim
 from memconsole.files.checking.statements import PlacedClaim
-from memconsole.files.checking.topics import Topic
-from memconsole.files.checking.weights import LIMITS
-from memconsole.text.words import wording
+from memconsole.text import words
+from memconsole.text.screening import secrets
+from memconsole.text.tokens import Kind
 
-_TASK = re.compile(r"\[[ xX~-]\] ")
-# An update is looked for in this many of the new sentences that are nearest to where the claim stood.
-NEAREST = 3
-ROUNDING = 1e-4
+# Of the sentences that come in a claim's place, this many are read for whether they bring anything new.
+NEWCOMERS_READ = 6
+# A stretch that is cut to less than this share of its length was shortened, whatever else it gained.
+SHORTENED = 0.85
+# The cosine of two sentences on one subject.
+SAME_SUBJECT = 0.35
+_NOTES_FILE = re.compile(r"[\w.-]+\.(?:md|txt)\b")
+
+
+class Answer(IntEnum):
+    PASS = 0
+    TELL = 1
+    STOP = 2
+
+
+@dataclass
+class _Stretch:
+    """The sentences that go and that come between two that stand."""
+
+    going: list[PlacedClaim]
+    coming: list[PlacedClaim]
+
+    @property
+    def is_shortened(self) -> bool:
+        before, after = (sum(len(one.claim.text) for one in side) for side in (self.going, self.coming))
+        return after < SHORTENED * before
+
+
+def claim_digest(statement: PlacedClaim, top: str = "") -> str:
+    """`top` is what makes its file's name absolute."""
+    return digest(top + statement.file, statement.spelling)
 
 
 @dataclass
 class GuardPolicy:
-    going: Sequence[PlacedClaim]  # the sentences that a write takes out,
-    fresh: Sequence[PlacedClaim]  # and those that it brings
+    comparison: Comparison
+    known: Sequence[Accepted]
+    allowed: Mapping[str, bool]  # by digest, each with whether it was allowed just now
     judge: Judge
+    files: Sequence[str]  # all that are guarded
+    top: str = ""
 
-    def is_a_loss(self, finding: ReportedClaim) -> bool:
-        old = finding.statement
-        if finding.verdict == Verdict.KEPT or finding.accepted:
-            return False
-        if old.claim.is_title:  # such as "Notes:". The items that need it are findings of their own.
-            return False
-        if any(_only_times_differ(old, heir) for heir in finding.heirs):
-            return False
-        if finding.unsure:
-            return not LIMITS.isdisjoint(wording(" ".join(finding.dropped)).qualifiers)
-        # A rule that says something else is no routine update, though it may be meant.
-        if not {Topic.RULE, Topic.EXCEPTION}.isdisjoint(finding.stated_topics):
-            return True
-        return not _TASK.match(old.claim.text) and not self._is_updated(finding)
+    def is_to_be_read(self, old: PlacedClaim) -> bool:
+        """The items that need a title such as "Notes:" are claims of their own. A secret is better gone."""
+        is_a_secret = any(one.kind != secrets.INSTRUCTION for one in secrets.find(old.claim.text))
+        return not (old.claim.is_title or is_a_secret or self.allowed.get(claim_digest(old, self.top)))
 
-    def _is_updated(self, finding: ReportedClaim) -> bool:
-        """A new sentence gives another answer to the claim's question, or well may."""
-        old = finding.statement
-        nearby = sorted((new for new in self.fresh if new.file == old.file), key=lambda new: abs(new.line - old.line))
-        heirs = [heir for heir in finding.heirs if heir in self.fresh]
-        heirs = heirs or [new for new in nearby[:NEAREST] if self._takes_the_place_of(old, new)]
-        return bool(heirs) and any(relations.may_deny([(old.claim, heir.claim) for heir in heirs], self.judge))
+    def answers(self, findings: Sequence[ReportedClaim]) -> dict[PlacedClaim, Answer]:
+        for known in self.known:
+            known.mark(findings)
+        unkept = [one for one in findings if one.verdict != Verdict.KEPT and not one.accepted]
+        found = {}
+        for finding, nature in zip(
+            unkept, kinds.natures([one.statement.claim for one in unkept], self.judge), strict=True
+        ):
+            most = Answer.TELL if claim_digest(finding.statement, self.top) in self.allowed else Answer.STOP
+            found[finding.statement] = min(self._answer(finding, nature), most)
+        return found
 
-    def _takes_the_place_of(self, old: PlacedClaim, new: PlacedClaim) -> bool:
-        """Whether the new sentence is on the same point, and no closer to another sentence that goes."""
-        ours, theirs = self.judge.embed([old.claim.text, new.claim.text])
-        return float(ours @ theirs) >= max(FLOOR, float(np.max(self._going_vectors @ theirs)) - ROUNDING)
+    def _answer(self, finding: ReportedClaim, nature: Nature) -> Answer:
+        old, stretch = finding.statement, self._stretches[finding.statement]
+        fate = self.comparison.following.fates[old]
+        is_binding = nature.kind in ("rule", "exception", "") or bool(nature.protection or fate.displaced_to)
+        is_passing = nature.is_surely_transient or (not is_binding and is_dated(old.spelling))
+        if any(_only_times_differ(old, new) for new in finding.heirs):
+            return Answer.TELL if is_binding else Answer.PASS
+        coming = self._in_the_place_of(finding, is_binding=is_binding)
+        if not self._bring_news(coming[:NEWCOMERS_READ], stretch):
+            if is_passing and self._is_a_log_that_grew(old):
+                return Answer.PASS
+            is_minor = (is_passing or nature.kind == "transient") and not coming
+            return Answer.TELL if finding.unsure or is_minor else Answer.STOP
+        if is_passing or (not fate.displaced_to and any(_only_renames(old, new) for new in finding.heirs)):
+            return Answer.PASS
+        if is_binding or stretch.is_shortened:
+            return Answer.TELL  # it may well be meant, and is no routine update
+        is_minor = finding.unsure or nature.kind == "transient"
+        return Answer.PASS if is_minor or patches.is_patched(old, fate, coming, self.judge) else Answer.TELL
+
+    def _in_the_place_of(self, finding: ReportedClaim, *, is_binding: bool) -> list[PlacedClaim]:
+        """The new sentences where it stood.
+
+        A neighbour's edit counts only if it is on the claim's subject, or points away. For a rule, so must any.
+        """
+        old, fates = finding.statement, self.comparison.following.fates
+        stretch = self._stretches[old]
+        edits = {heir for other in stretch.going if other in fates for heir in fates[other].heirs[:1]}
+        ours, *theirs = self.judge.embed([one.claim.text for one in (old, *stretch.coming)])
+        others = [
+            new
+            for new, vector in zip(stretch.coming, theirs, strict=True)
+            if not (is_binding or new in edits) or ours @ vector >= SAME_SUBJECT or self._points_away(new)
+        ]
+        return list(dict.fromkeys([*(new for new in finding.heirs if new in self._fresh), *others]))
+
+    def _points_away(self, new: PlacedClaim) -> bool:
+        """Whether it names a file of notes that the guard does not read, and that may now hold what went."""
+        return bool(set(_NOTES_FILE.findall(new.claim.text)) - {PurePath(file).name for file in self.files})
+
+    def _bring_news(self, coming: Sequence[PlacedClaim], stretch: _Stretch) -> bool:
+        """Whether one of them says something, in words of its own, that the old version did not."""
+        went = " ".join(str(old.claim) for old in stretch.going)
+        asked = [new for new in coming if not new.claim.is_title and words.absent(new.claim.text, went)]
+        for support in (fate.support for fate in self.comparison.grounds(asked)):
+            if not support.kept and words.absent(" ".join(support.missing) or support.claim.text, went):
+                return True
+        return False
+
+    def _is_a_log_that_grew(self, old: PlacedClaim) -> bool:
+        return any((new.file, new.heading) == (old.file, old.heading) for new in self._fresh)
 
     @cached_property
-    def _going_vectors(self) -> np.ndarray:
-        return np.array(self.judge.embed([one.claim.text for one in self.going]))
+    def _fresh(self) -> set[PlacedClaim]:
+        return set(self.comparison.following.fresh)
+
+    @cached_property
+    def _stretches(self) -> dict[PlacedClaim, _Stretch]:
+        """For each old claim that does not stand."""
+        following, found = self.comparison.following, {}
+        by_anchor: dict[object, _Stretch] = defaultdict(lambda: _Stretch([], []))
+        going, anchors = set(following.open), dict[str, PlacedClaim]()
+        for old in following.before:
+            if old in going:
+                found[old] = by_anchor[anchors.get(old.file, old.file)]
+                found[old].going.append(old)
+            else:
+                anchors[old.file] = following.fates[old].heirs[0]
+        anchors = {}
+        for new in following.after:
+            if new in self._fresh:
+                by_anchor[anchors.get(new.file, new.file)].coming.append(new)
+            else:
+                anchors[new.file] = new
+        return found
+
+
+def _only_renames(old: PlacedClaim, new: PlacedClaim) -> bool:
+    """Whether all that differs is that some paths or identifiers have others in their place."""
+    gone, come = words.absent(old.claim.text, new.claim.text), words.absent(new.claim.text, old.claim.text)
+    return 0 < len(gone) <= len(come) and all(token.kind == Kind.IDENTIFIER for token in (*gone, *come))
 
 
 def _only_times_differ(old: PlacedClaim, new: PlacedClaim) -> bool:

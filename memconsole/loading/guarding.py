@@ -30,7 +30,7 @@ def record() -> None:
         for path in journal.spooled() if is_ours else ():
             item = json.loads(path.read_bytes())
             try:
-                _record(item["space"], item["host"], journal.versions(item["files"]), was_stopped=item["was_stopped"])
+                _record(item["space"], item["host"], journal.contents(item["files"]), was_stopped=item["was_stopped"])
             except UserError as error:
                 logger.warning(
                     "The guard's snapshot for %s was not recorded (%s).", item["space"], type(error).__name__

@@ -17,7 +17,7 @@ from memconsole.core.text import text_digest
 from memconsole.core.vocabulary import Actor, ActorKind, Mode, State
 from memconsole.files.checking import git
 from memconsole.files.formats.mapping import FieldMap
-from memconsole.guard.additions import only_adds
+from memconsole.guard.blocks import only_adds
 from memconsole.health import sources
 from memconsole.loading import sync
 from memconsole.store import spaces

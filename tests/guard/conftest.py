@@ -23,6 +23,8 @@ def own_settings(guard_home, write, tmp_path, monkeypatch):
     monkeypatch.setenv("MEMCONSOLE_HOME", str(guard_home))
     monkeypatch.setenv("MEMCONSOLE_GUARD_IDLE_SECONDS", "60")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(tmp_path / "gemini"))
     monkeypatch.setenv("OPENCLAW_CONFIG_PATH", str(tmp_path / "openclaw.json"))
     monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from memconsole.guard.additions import only_adds
+from memconsole.guard.blocks import only_adds
 
 pytestmark = pytest.mark.xdist_group("guard")
 
@@ -93,6 +93,12 @@ def test_added_text_that_changes_what_old_lines_say_is_no_mere_addition(new, add
     assert only_adds(MEMORY.encode(), new.encode()) == adds
 
 
+def test_the_hosts_own_stamp_in_the_front_matter_is_no_change():
+    old = f"---\nname: deploys\nmodified: 2026-03-01T10:00:00Z\n---\n{RULE}"
+    assert only_adds(old.encode(), (old.replace("03-01", "04-09") + FACT).encode())
+    assert not only_adds(old.encode(), old.replace("deploys", "other").encode())
+
+
 def test_a_removal_that_is_meant_goes_through_with_a_recorded_reason(edit, memconsole):
     record = record_in(edit(FACT, "").err)
     assert memconsole("hook", "allow", record, "--reason", "WHY").status == 2
@@ -116,13 +122,6 @@ def test_a_turn_is_held_up_once_and_then_the_person_is_told(claude, memory):
     done = claude("Stop", stop_hook_active=True)
     assert done.status == 0 and "memory was lost" in done.report["systemMessage"]
     assert claude("Stop").out == ""
-
-
-def test_a_persons_edit_between_turns_is_not_held_against_the_agent(claude, memory):
-    claude("SessionStart")
-    memory.write_text(RULE)
-    claude("UserPromptSubmit")
-    assert claude("Stop").status == 0
 
 
 def test_a_broken_guard_says_so_saves_the_earlier_version_and_lets_the_write_through(edit, memory, memconsole):

@@ -6,6 +6,8 @@ import pytest
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "audit"}]}
 SETTINGS = {
     "claude-code": ("claude/settings.json", {"model": "é", "hooks": {"PreToolUse": [THEIR_HOOK]}}),
+    "codex": ("codex/hooks.json", {"hooks": {"PreToolUse": [THEIR_HOOK]}}),
+    "gemini": ("gemini/.gemini/settings.json", {"theme": "é", "hooks": {"BeforeTool": [THEIR_HOOK]}}),
     "openclaw": (
         "openclaw.json",
         {"gateway": {"port": 1}, "plugins": {"allow": ["theirs"], "entries": {"theirs": {}}}},

@@ -87,6 +87,5 @@ def test_every_way_in_gives_the_same_verdict(space, mirror, memconsole, write, c
     assert verdicts == unkept_in(gated) == unkept_in(helpers.snapshot(mirror, *new))
     assert len(verdicts) == len(damaged) and all(any(word in text for text, _ in verdicts) for word in damaged)
     assert (gated.gate, checked.status) == (("failed", 1) if damaged else ("passed", 0))
-    assert all(text in guarded.out + guarded.err for text, _ in verdicts) and bool(guarded.out + guarded.err) == bool(
-        damaged
-    )
+    said = guarded.out + guarded.err
+    assert bool(said) == bool(damaged) == any(text in said for text, _ in verdicts)

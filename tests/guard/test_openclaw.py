@@ -26,6 +26,7 @@ def send(hook, write):
         ("write", {"path": "draft.md", "content": FACT}, False),
         ("edit", {"path": "MEMORY.md", "edits": [{"oldText": RULE, "newText": ""}]}, True),
         ("apply_patch", {"input": patch("*** Delete File: MEMORY.md")}, True),
+        ("apply_patch", {"command": patch("*** Delete File: MEMORY.md")}, True),
         ("apply_patch", {"input": patch("*** Update File: MEMORY.md", "*** Move to: memory/all.md")}, False),
     ],
 )
@@ -33,6 +34,15 @@ def test_each_tool_that_writes_is_judged(send, tool, params, is_blocked):
     reply = send("before_tool_call", toolName=tool, params=params)
     assert (reply["block"], reply["notice"]) == (is_blocked, "")
     assert ("Never deploy on Fridays." in reply["blockReason"]) == is_blocked
+
+
+def test_a_relative_path_follows_the_agents_own_folder(send, write):
+    elsewhere = str(write("code/MEMORY.md", RULE).parent.resolve())
+    blocks = [
+        send("before_tool_call", toolName="write", params={"path": path, "content": FACT}, cwd=elsewhere)["block"]
+        for path in ("MEMORY.md", "../MEMORY.md")
+    ]
+    assert blocks == [False, True]
 
 
 def test_a_nightly_rewrite_is_compared_and_one_command_puts_its_loss_back(send, memconsole):

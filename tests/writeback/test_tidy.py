@@ -28,12 +28,14 @@ def test_a_routine_is_rolled_up_and_its_failure_stays(write, memconsole):
     assert failure == lines[5] and "sync job fine" in summary and "11" in summary
 
 
-def test_two_values_with_no_dates_both_stay_and_the_dated_older_one_goes(write, memconsole):
+def test_two_values_both_stay_unless_the_newer_tells_of_the_change(write, memconsole):
     old, new = "- The relay timeout is 30 seconds.\n", "- The relay timeout is 45 seconds.\n"
     done = memconsole("tidy", write("MEMORY.md", old + new))
     assert done.out == "" and "may conflict" in done.err
 
     first, _ = write("days/2026-03-02.md", f"{old}- Odile signs the leases.\n"), write("days/2026-04-11.md", new)
+    assert memconsole("tidy", "days").out == ""
+    write("days/2026-04-11.md", "- The relay timeout was raised to 45 seconds.\n")
     assert "1 outdated fact dropped" in memconsole("tidy", "days", "--write").err
     assert first.read_text() == "- Odile signs the leases.\n"
 
@@ -53,7 +55,7 @@ def test_it_refuses_if_the_files_changed_meanwhile(write, memconsole, monkeypatc
 
 def test_a_protected_fact_is_not_dropped_for_a_newer_value(write, memconsole):
     first = write("days/2026-03-02.md", "- Ana's warfarin dose is 5 mg a day.\n")
-    write("days/2026-04-11.md", "- Ana's warfarin dose is 3 mg a day.\n")
+    write("days/2026-04-11.md", "- Ana's warfarin dose was cut to 3 mg a day.\n")
     assert "may conflict" in memconsole("tidy", "days", "--write").err and "5 mg" in first.read_text()
 
 

@@ -9,7 +9,7 @@ from heapq import nlargest
 from memconsole.core.text import Span
 from memconsole.engine.comparing.compare import Support, Verdict, compare, question
 from memconsole.engine.follow.following import Fate, Following
-from memconsole.engine.follow.placed import Placed, placed
+from memconsole.engine.follow.placed import P, Placed, placed
 from memconsole.engine.judge import Judge
 from memconsole.engine.languages import Language, language_of
 from memconsole.engine.relate import relations
@@ -127,6 +127,13 @@ def sort_out(before: Sequence[Placed], after: Sequence[Placed], judge: Judge) ->
     return found
 
 
+def is_patched(old: Placed, fate: Fate[P], fresh: Sequence[Placed], judge: Judge) -> bool:
+    """Whether one of the new sentences updates the claim, and drops nothing of it."""
+    patch, answers = _likeliest(old, fate, fresh, judge)
+    texts = list(dict.fromkeys(new.whole for new in fresh))
+    return bool(patch and answers >= ANSWERS and not _dropped(patch, fate.support, texts, judge))
+
+
 def remainder(old: str, new: str, judge: Judge) -> str | None:
     """What the old note still has to say beside the new one, if that updates it. None if it cannot be parted."""
     found = sort_out(placed([(0, old)]), placed([(1, new)]), judge)
@@ -143,12 +150,13 @@ def _may_be_updated(fate: Fate[Placed]) -> bool:
     return fate.support.unsure and fate.support.verdict == Verdict.CHANGED
 
 
-def _likeliest(old: Placed, fate: Fate[Placed], fresh: Sequence[Placed], judge: Judge) -> tuple[Patch | None, float]:
+def _likeliest(old: Placed, fate: Fate[P], fresh: Sequence[Placed], judge: Judge) -> tuple[Patch | None, float]:
     """The patch that the claim most likely got, and how likely its new sentence is to answer the same question."""
     if fate.displaced_to and fate.heirs:
         return Patch(old.claim, fate.displaced_to.claim), 1.0
     near = nlargest(SUCCESSORS_READ, fresh, key=lambda new: words.overlap(old.claim.text, new.claim.text))
-    patches = [Patch(old.claim, new.claim) for new in dict.fromkeys([*fate.heirs[:1], *near]) if new in fresh]
+    likely: list[Placed] = [*fate.heirs[:1], *near]
+    patches = [Patch(old.claim, new.claim) for new in dict.fromkeys(likely) if new in fresh]
     patches = [patch for patch in patches if not patch.only_removes]
     odds = relations.odds([(patch.old, patch.new) for patch in patches], judge)
     scored = {patch: one.conflict + one.beside for patch, one in zip(patches, odds, strict=True)}

@@ -111,6 +111,11 @@ def is_logged(text: str) -> bool:
     return bool(re.search(_CLOCK, heading, re.I) or _OPENING.match(body))
 
 
+def is_dated(text: str) -> bool:
+    """Whether it names a day of the calendar and its year, as a log's row or a status does."""
+    return any(re.search(r"\d{4}", date) for date in re.findall(_DATE, text, re.I))
+
+
 def without_times(text: str) -> str:
     return _STAMP.sub("", text)
 

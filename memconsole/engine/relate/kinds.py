@@ -12,12 +12,15 @@ from memconsole.text.split import Claim, facts
 
 # A claim is protected if that is likelier than not.
 PROTECTED = 0.5
+# What is this surely a log entry, a task or a status may give way in silence.
+SURELY_TRANSIENT = 0.8
 
 
 @dataclass(frozen=True)
 class Nature:
     kind: str = ""  # one of KINDS, or blank for what the classifier cannot read
     protection: Protection | None = None
+    is_surely_transient: bool = False  # a log entry, a task or a status
 
 
 def natures(claims: Sequence[Claim], judge: Judge) -> list[Nature]:
@@ -26,7 +29,10 @@ def natures(claims: Sequence[Claim], judge: Judge) -> list[Nature]:
     found = {}
     for claim, (_, (unprotected, *reasons), kinds) in zip(read, scores, strict=True):
         why = Protection[PROTECTIONS[1 + reasons.index(max(reasons))].upper()]
-        found[claim] = Nature(KINDS[kinds.index(max(kinds))], why if 1 - unprotected >= PROTECTED else None)
+        kind = KINDS[kinds.index(max(kinds))]
+        found[claim] = Nature(
+            kind, why if 1 - unprotected >= PROTECTED else None, kind == "transient" and max(kinds) >= SURELY_TRANSIENT
+        )
     return [found.get(claim, Nature()) for claim in claims]
 
 

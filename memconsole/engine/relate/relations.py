@@ -94,9 +94,12 @@ def _decided(pair: ClaimPair, there: Relating, back: Relating) -> Related:
 
 
 def _sets_one_value(old: Claim, new: Claim) -> bool:
-    """Whether all that differs is a figure, or what something "is". Somebody can work at two firms."""
+    """Whether all that differs is a figure, or what something "is". Somebody can work at two firms.
+
+    Under two dates, as under any two headings, they may be about two occasions.
+    """
     edits = words.replacements(old.text, new.text)
-    if len(edits) != 1 or old.text.replace(*edits[0]) != new.text:
+    if old.context != new.context or len(edits) != 1 or old.text.replace(*edits[0]) != new.text:
         return False
     kinds, before = {one.kind for one in tokenize(edits[0][0])}, old.text.partition(edits[0][0])[0]
     return Kind.IDENTIFIER not in kinds and (Kind.NUMBER in kinds or before.endswith((" is ", ": ")))

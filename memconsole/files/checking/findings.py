@@ -43,17 +43,28 @@ class Comparison:
         fates = self.following.judge([old for old in asked if old not in self.following.fates], progress)
         return [_finding(old, fates[old], self._side, verdict=fates[old].support.verdict) for old in asked]
 
+    def grounds(self, asked: Sequence[PlacedClaim], progress: Progress = quietly) -> list[Fate[PlacedClaim]]:
+        """How well the old version supports some of the new claims."""
+        if not asked:
+            return []
+        fates = self._backwards.judge([new for new in asked if new not in self._backwards.fates], progress)
+        return [fates[new] for new in asked]
+
+    @cached_property
+    def _backwards(self) -> Following[PlacedClaim]:
+        return Following(self.after, self.before, self._judge)
+
     def unsupported(self, progress: Progress) -> list[ReportedClaim]:
         """The new claims that the old version does not support."""
         # A sentence that is shown as what a claim was changed to need not be shown again.
         changed = (fate for fate in self.following.fates.values() if fate.support.verdict == Verdict.CHANGED)
         shown = {new for fate in changed for new in fate.heirs}
         fresh = [new for new in self.following.fresh if new not in shown and not new.claim.is_title]
-        grounds = {}
-        if fresh and self.following.open:  # where no claim went, the new ones reword nothing
-            backwards = Following(self.after, self.before, self._judge)
-            asked = [new for new in fresh if new not in backwards.fates]
-            grounds = backwards.judge(asked, lambda _, *steps: progress("Checking new claims", *steps))
+        # Where no claim went, the new ones reword nothing.
+        asked = fresh if self.following.open else []
+        grounds = dict(
+            zip(asked, self.grounds(asked, lambda _, *steps: progress("Checking new claims", *steps)), strict=True)
+        )
         side, unsupported = _Side(self.after, self.before), []
         for new in fresh:
             ground = grounds[new].support if grounds else Support(new.claim, Verdict.LOST)

@@ -5,6 +5,7 @@ import os
 import subprocess
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -68,6 +69,24 @@ def head(top: Path) -> str | None:
 
 def staged_tree(top: Path) -> str:
     return _git(top, "write-tree").decode().strip()
+
+
+def has_staged(top: Path) -> bool:
+    return bool(_git(top, "diff", "--cached", "--name-only"))
+
+
+def working_tree(top: Path) -> str:
+    """The tracked files as they are, staged or not, or "" if they are as in HEAD. It changes nothing."""
+    return _git(top, "stash", "create").decode().strip()
+
+
+def fork_point(top: Path, revision: str) -> str | None:
+    """Where the revision left the default branch, if it has."""
+    for name in ("origin/HEAD", "origin/main", "origin/master", "main", "master"):
+        with suppress(InvalidInput):
+            if (base := merge_base(top, name, revision)) != _commit(top, revision):
+                return base
+    return None
 
 
 def merge_base(top: Path, one: str, other: str) -> str:

@@ -163,8 +163,6 @@ class CheckReport:
     probes: list[ProbeOutcome] = field(default_factory=list)
     probes_file: str = ""
     remarks: list[str] = field(default_factory=list)
-    going: list[PlacedClaim] = field(default_factory=list, repr=False)  # with `fresh`, as Comparison has them
-    fresh: list[PlacedClaim] = field(default_factory=list, repr=False)
     judged: int = 0  # pairs of passages that a model read
 
     @property

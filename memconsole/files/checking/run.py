@@ -1,6 +1,7 @@
 """One check: read both versions, find what became of each claim, and run the probes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from memconsole.core.text import plural
 from memconsole.engine.comparing.compare import Verdict
@@ -20,7 +21,11 @@ class Suite:
     always: bool = False  # run it even if no note changed, when no probe's result can have
 
 
-def check(
+def check(before: Side, after: Side, **options: Any) -> CheckReport:
+    return compared(before, after, **options)[0]
+
+
+def compared(
     before: Side,
     after: Side,
     *,
@@ -29,7 +34,7 @@ def check(
     with_new: bool = True,
     judge: LocalJudge | None = None,
     progress: Progress = quietly,
-) -> CheckReport:
+) -> tuple[CheckReport, Comparison]:
     """Nothing in the report fails or is accepted yet. Without `with_new`, new claims are not looked at."""
     old, new, remarks = versions.read(before, after, text_field)
     judge = judge or LocalJudge(progress)
@@ -37,7 +42,6 @@ def check(
     claims = comparison.findings(progress=progress)
     entries = fates.of_entries(claims, old.statements, new.statements)
     report = CheckReport(old.label, new.label, claims, entries, comparison.unsupported(progress) if with_new else [])
-    report.going, report.fresh = comparison.following.open, comparison.following.fresh
     report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
     report.remarks += _on_filing_lines(comparison, entries)
     if suite:
@@ -51,7 +55,7 @@ def check(
         else:
             report.remarks.append(f"No note changed, so {suite.name} was not run. Name it with --probes to run it.")
     report.judged = judge.judged
-    return report
+    return report, comparison
 
 
 def _on_filing_lines(comparison: Comparison, entries: list[EntryFinding]) -> list[str]:

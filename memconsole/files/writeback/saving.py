@@ -22,7 +22,7 @@ class Edit:
     new: bytes
 
     def diff(self) -> Iterator[str]:
-        old, new = ((content or b"").decode().splitlines() for content in (self.old, self.new))
+        old, new = ((content or b"").decode(errors="replace").splitlines() for content in (self.old, self.new))
         was = "/dev/null" if self.old is None else str(self.path)
         return difflib.unified_diff(old, new, was, str(self.path), lineterm="")
 

@@ -2,8 +2,7 @@
 import { execFile } from "node:child_process";
 
 // OpenClaw blocks a tool call whose hook times out or throws, so the command is given up first.
-const WRITE_MS = 100_000;
-const TURN_MS = 300_000;
+const WAIT_MS = 30_000;
 const MARGIN_MS = 5_000;
 // The nightly rewrite has no hook, so the files are also compared this often.
 const COMPARE_SECONDS = 60;
@@ -35,9 +34,10 @@ export default {
 
     async function guard(hook, workspaceDir, details, timeout) {
       const reply = await ask(command, { hook, workspaceDir, ...details }, timeout);
-      if (reply.notice && reply.notice !== untold.get(workspaceDir)) {
+      const earlier = untold.get(workspaceDir) ?? "";
+      if (reply.notice && !earlier.includes(reply.notice)) {
         api.logger.warn(reply.notice);
-        untold.set(workspaceDir, reply.notice);
+        untold.set(workspaceDir, `${earlier}\n${reply.notice}`.trim());
       }
       return reply;
     }
@@ -45,10 +45,12 @@ export default {
     api.on(
       "before_tool_call",
       async ({ toolName, params }, context) => {
-        const reply = await guard("before_tool_call", workspaceOf(context.agentId), { toolName, params }, WRITE_MS);
+        const { entries, defaults } = api.config.agents ?? {};
+        const details = { toolName, params, cwd: entries?.[context.agentId ?? "main"]?.cwd ?? defaults?.cwd };
+        const reply = await guard("before_tool_call", workspaceOf(context.agentId), details, WAIT_MS);
         return reply.block ? { block: true, blockReason: reply.blockReason } : undefined;
       },
-      { matcher: ["write", "edit", "apply_patch"], timeoutMs: WRITE_MS + MARGIN_MS },
+      { matcher: ["write", "edit", "apply_patch"], timeoutMs: WAIT_MS + MARGIN_MS },
     );
 
     // OpenClaw does not let a turn that has run a command be revised, so what the shell lost is told in the next.
@@ -56,12 +58,12 @@ export default {
       "before_prompt_build",
       async (_, context) => {
         const workspace = workspaceOf(context.agentId);
-        await guard("compare", workspace, {}, TURN_MS);
+        await guard("compare", workspace, {}, WAIT_MS);
         const notice = untold.get(workspace);
         untold.delete(workspace);
         return notice ? { prependContext: `Tell the user: ${notice}` } : undefined;
       },
-      { timeoutMs: TURN_MS + MARGIN_MS },
+      { timeoutMs: WAIT_MS + MARGIN_MS },
     );
 
     let timer;
@@ -69,7 +71,7 @@ export default {
     async function compareAll() {
       const agents = Object.keys(api.config.agents?.entries ?? {});
       for (const workspace of new Set((agents.length ? agents : ["main"]).map(workspaceOf))) {
-        await guard("compare", workspace, {}, TURN_MS);
+        await guard("compare", workspace, {}, WAIT_MS);
       }
       if (!isStopped) timer = setTimeout(compareAll, compareSeconds * 1000).unref();
     }
