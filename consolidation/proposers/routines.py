@@ -8,6 +8,7 @@ from uuid import UUID
 import numpy as np
 
 from consolidation.proposers.settled import Settled
+from memconsole.core import limits
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Protection, Reason, State
 from memconsole.engine.ask.ranking import Document
@@ -94,4 +95,9 @@ def _rolling_up(
         return None
     earlier = [entries[memory_id] for memory_id, roll_up in rolled_into.items() if roll_up in approved]
     text = series.summary(found, [*earlier, *joining])
+    if len(text) > limits.TEXT_CHARS:  # its figures have filled it, so another begins
+        approved, joining = [], joining[: limits.MEMORIES_PER_OPERATION]
+        text = series.summary(found, joining)
+        if len(joining) < series.FEWEST_ENTRIES or len(text) > limits.TEXT_CHARS:
+            return None
     return Operation(Op.FORGET, [*approved, *(entry.id for entry in joining)], [text], policy=Reason.ROLL_UP)

@@ -51,7 +51,7 @@ def check(
     html: Annotated[Path | None, _file("--html", "Also write the report as one HTML page.")] = None,
 ) -> None:
     """Show what a rewrite of memory files lost. Needs no server. Exits with 1 if the check fails."""
-    from memconsole.files.checking import accepted, inputs, machine, page, run, terminal
+    from memconsole.files.checking import accepted, faults, inputs, machine, page, run, terminal
     from memconsole.files.checking.policy import CheckPolicy
 
     policy = CheckPolicy.parse(fail_on, topics=topics, tolerate=tolerate)
@@ -62,6 +62,7 @@ def check(
     inputs.check_outputs([junit, html, known_path if accept else None], [*paths, probes])
     with stages() as progress:
         report = run.check(before, after, suite=suite, text_field=fields.joined(text_field), progress=progress)
+    report.remarks += faults.remarks(faults.find(*(faults.placed(paths[-1], side) for side in (after, before))))
     known.apply(report)
     policy.apply(report)
     if accept and (added := accepted.add(known_path, report, accept)):

@@ -33,6 +33,7 @@ def restore(
     """Put what a rewrite lost back into AFTER, and keep what was added. Needs no server."""
     from memconsole.files.checking import inputs
 
+    _undo_interrupted()
     if git and ".." in git:
         raise InvalidInput("--git takes one revision here, since the files are restored as they are now.")
     before, after = inputs.sources(paths, git, exclude or (), may_be_gone=True)
@@ -61,7 +62,7 @@ def put_back(
     done = restoring.restore(before, after, report, restoring.choose(report, only) if chosen is None else chosen)
     restored = {id(finding) for finding in done.restored}
     entries = [found for found in report.entries if any(id(finding) in restored for finding in found.claims)]
-    if write_out(saving.edits(paths[-1], after, done.contents), is_dry=dry_run):
+    if write_out(saving.edits(paths[-1], after, done.contents, before), is_dry=dry_run):
         verb = "Would put back" if dry_run else "Put back"
         say(f"{verb} {plural(len(restored), 'claim')} ({headline(entries) or 'accepted before'}).", error=dry_run)
     elif not done.left:
@@ -84,10 +85,11 @@ def tidy(
     exclude: Exclude = None,
 ) -> None:
     """Drop repeats and outdated facts, and roll up routine logs. Prints a diff. Needs no server."""
-    from memconsole.files.checking import inputs
+    from memconsole.files.checking import faults, inputs
     from memconsole.files.checking.shown import one_line
     from memconsole.files.writeback import saving, tidying
 
+    _undo_interrupted()
     source = inputs.source(path, exclude=exclude or ())
     with stages() as progress:
         tidied = tidying.tidy(source, inputs.suite([path], None), progress)
@@ -101,6 +103,7 @@ def tidy(
     for old, new in tidied.disputes:
         notes += [f"These may conflict, and both stay: {_quoted(old)}", f"  and {_quoted(new)}"]
     notes += [f"Nothing was written: it breaks the probe “{one_line(p.question)}”" for p in tidied.broken_probes]
+    notes += [f"Note: {one_line(one)}" for one in faults.remarks(faults.find(faults.placed(path, source)))]
     notes += ["To apply it, add --write."] if edits and not write and not tidied.broken_probes else []
     say("\n".join(notes), error=True)
     raise typer.Exit(1 if tidied.broken_probes else 0)
@@ -116,6 +119,13 @@ def write_out(edits: list["Edit"], *, is_dry: bool) -> bool:
         backup = saving.apply(edits)
         say(f"Wrote {plural(len(edits), 'file')}. The earlier version is in {backup}.", error=True)
     return bool(edits)
+
+
+def _undo_interrupted() -> None:
+    from memconsole.files.writeback import saving
+
+    if count := saving.undo_interrupted():
+        say(f"An earlier command was cut off as it wrote. Took back its change to {plural(count, 'file')}.", error=True)
 
 
 def _quoted(statement: "PlacedClaim") -> str:

@@ -7,12 +7,14 @@ from pathlib import Path
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.engine.follow.following import Progress
-from memconsole.files.checking import accepted, git, inputs, run
+from memconsole.files import hosts
+from memconsole.files.checking import accepted, faults, git, inputs, run
 from memconsole.files.checking.report import CheckReport, ReportedClaim
 from memconsole.files.checking.versions import Side
 from memconsole.files.formats.folders import File
+from memconsole.files.hosts import Fault, Files
 from memconsole.files.judge import LocalJudge
-from memconsole.guard import damage, instructions, judging, reading
+from memconsole.guard import instructions, judging, reading
 from memconsole.guard.journal import Journal
 from memconsole.guard.policy import Answer, GuardPolicy
 from memconsole.launcher.home import Home
@@ -42,7 +44,7 @@ def examine(
     before, after = (_source(top, roots, label, revision) for label, revision in revisions)
     if named and (missing := [root for root in roots if not root.exists() and not _has(before, top, root)]):
         raise InvalidInput(f"The repository has no {missing[0].relative_to(top)} to guard.")
-    remarks += _on_secrets(before, after)
+    remarks += faults.remarks(_brought(faults.placed(top, before), faults.placed(top, after), top), top)
     if not before.files or set(before.files) <= set(after.files):
         return None, remarks
     was, now = ({file.name: file.content for file in side.files} for side in (before, after))
@@ -100,12 +102,13 @@ def _has(source: Side, top: Path, root: Path) -> bool:
     return any((top / file.name).is_relative_to(root) for file in source.files)
 
 
-def _on_secrets(before: Side, after: Side) -> list[str]:
-    was = {file.name: file.content for file in before.files}
-    found = (
-        (file, one) for file in after.files for one in damage.new_secrets(was.get(file.name, b""), file.content)[:1]
-    )
-    return [f"{file.name}:{line} seems to hold a secret ({kind})." for file, (line, kind) in found]
+def _brought(before: Files, after: Files, top: Path) -> list[Fault]:
+    """The faults that this change brings."""
+    found = [fault for path, new in after.items() for fault in hosts.brought(path, before.get(path, b""), new)]
+    found += set(hosts.of_links(after)) - set(hosts.of_links(before))
+    deleted = git.staged_deletions(top)
+    stale = faults.stale_paths(after) if deleted else ()
+    return found + [fault for fault in stale if any(f" {name}," in fault.text for name in deleted)]
 
 
 def _mark(report: CheckReport, policy: GuardPolicy) -> list[ReportedClaim]:

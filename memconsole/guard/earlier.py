@@ -10,6 +10,7 @@ from memconsole.guard import damage, reading
 from memconsole.guard.journal import GuardRecord, Journal
 
 TOP = "/"  # the files' names start here
+PRIVATE = 0o600  # what a deleted file comes back as, since its own mode is not recorded
 
 
 @dataclass
@@ -31,5 +32,5 @@ def of(record: GuardRecord, journal: Journal) -> Earlier:
             unread += [path] if why else []
         else:
             for side, content in zip(sides, (old, now), strict=True):
-                side += [] if content is None else [File(name, content)]
+                side += [] if content is None else [File(name, content, mode=PRIVATE)]
     return Earlier(garbled, unread, Side(f"record {record.id}", sides[0]), Side("the memory", sides[1]))

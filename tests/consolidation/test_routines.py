@@ -43,7 +43,8 @@ def test_the_roll_up_says_what_and_when_and_every_entry_that_differs_stays(space
     decide(space, offered, "approve")
     assert roll_up(space) == (
         "check: sync job fine, 100 to 111 rows, next run in 2 h.\n\n"
-        "Logged 12 times, about every 2 hours, from 1 March 2026 at 00:30 to 1 March 2026 at 22:30."
+        "Logged 12 times, about every 2 hours, from 1 March 2026 at 00:30 to 1 March 2026 at 22:30. "
+        f"The figures were, on 1 Mar: {', '.join(map(str, range(100, 112)))}."
     )
     assert set(current(space)) == {roll_up(space), *INCIDENTS}
     assert recalled(space, "Why did the sync job fail?", k=1) == INCIDENTS[:1]

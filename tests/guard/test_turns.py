@@ -85,3 +85,11 @@ def test_an_edit_in_a_large_file_is_judged_and_placed(edit, write):
     write("CLAUDE.md", "".join(sections) + f"## Rules\n{RULE}")
     done = edit(RULE, "")
     assert done.status == 2 and re.search(r"CLAUDE\.md:60002\b", done.err)
+
+
+def test_a_topic_file_that_a_turn_leaves_out_of_the_index_is_told_once(claude, write):
+    folder = ".claude/agent-memory/qa"
+    write(f"{folder}/MEMORY.md", "- [Oven](oven.md)\n"), write(f"{folder}/oven.md", FACT)
+    claude("SessionStart")
+    write(f"{folder}/mixer.md", f"---\ndescription: Mixer care\n---\n{RULE}")
+    assert "has no link to mixer.md" in claude("Stop").out and not claude("UserPromptSubmit").out

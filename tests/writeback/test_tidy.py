@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from memconsole.files.writeback import tidying
 
 INDEX = "# Memory\n\n- Invoices are sent on the first Monday of each month.\n- Odile signs the leases.\n"
@@ -63,3 +65,21 @@ def test_a_rule_that_two_topic_files_share_stays_in_both(write, memconsole):
     for name in ("shop", "depot"):
         write(f"notes/{name}.md", "- Never push to the main branch without a review.\n")
     assert "Nothing to tidy" in memconsole("tidy", "notes").err
+
+
+DOSES = "".join(f"- 2026-03-0{day}: Ana took {day * 7 % 19 + 12} units of insulin.\n" for day in range(1, 10))
+
+
+@pytest.mark.parametrize(
+    ("content", "staying"),
+    [
+        ("- ~~The lift is closed.~~\n- The van is blue.\n- The lift is closed.\n", ["- The lift is closed."]),
+        ("- The van is blue.\n- Bo has the key.\n- The van is blue. <!-- resprayed -->\n", ["resprayed"]),
+        (DOSES, [f"{day} Mar: {day * 7 % 19 + 12}" for day in range(1, 10)]),
+    ],
+    ids=["struck out", "comment", "figures"],
+)
+def test_it_drops_only_what_repeats(write, memconsole, content, staying):
+    path = write("MEMORY.md", content)
+    assert memconsole("tidy", path, "--write").status == 0
+    assert [one for one in staying if one not in path.read_text()] == []

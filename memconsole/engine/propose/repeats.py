@@ -11,7 +11,7 @@ from memconsole.engine.propose.neighbours import Likeness, NoteView
 from memconsole.engine.relate.relations import Related, Relation
 from memconsole.text import exact, lexicon, words
 from memconsole.text.split import Claim
-from memconsole.text.tokens import tokenize
+from memconsole.text.tokens import Kind, tokenize
 
 # Nobody is asked about a repeat, so the entailment model must be this sure too. The judge and the classifier are
 # one network, and tend to err together.
@@ -81,7 +81,12 @@ def are_said(cases: Sequence[tuple[Claim, Sequence[Claim]]], judge: Judge) -> li
     pairs = [(exact.respelled(premise, claim), claim) for premise, claim in said]
     readings = zip(reworded, judge.read(pairs), strict=True)
     doubted = {id(one) for one, reading in readings if reading.follows < SURELY_FOLLOWS}
-    return [one.kept and id(one) not in doubted for one in supports]
+    return [one.kept and id(one) not in doubted and _marks(one.sentence) <= _marks(one.claim.text) for one in supports]
+
+
+def _marks(text: str) -> set[str]:
+    """What is struck out or ticked off cannot stand for what is not."""
+    return {token.key for token in tokenize(text) if token.kind == Kind.MARK}
 
 
 def _reachable(start: NoteView, said_by: Mapping[NoteView, set[NoteView]]) -> set[NoteView]:

@@ -139,7 +139,10 @@ def find(entries: Sequence[LogLine], judge: Judge) -> Iterator[Series]:
 
 
 def summary(series: Series, entries: Sequence[LogLine]) -> str:
-    """What the entries say, how often they were written, and the first and the last. Counters become ranges."""
+    """What the entries say, how often they were written, and the first and the last.
+
+    Figures that differ become ranges, and are then listed with their times.
+    """
     times = sorted(entry.at for entry in entries)
     first, last = (
         f"{at.day} {at:%B %Y}{f' at {at:%H:%M}' if at.hour or at.minute else ''}" for at in (times[0], times[-1])
@@ -151,7 +154,20 @@ def summary(series: Series, entries: Sequence[LogLine]) -> str:
         text = _VALUE.sub(lambda _: next(ranges), sentence.text)  # noqa: B023 (it is called at once)
         said.append(text if text[-1:] in ".!?" else f"{text}.")
     told = f"Logged {len(entries):,} times{_rhythm(times)}, from {first} to {last}."
-    return with_heading(series.heading, f"{' '.join(said)}\n\n{told}")
+    return with_heading(series.heading, f"{' '.join(said)}\n\n{told}{_each_time(entries, seen)}")
+
+
+def _each_time(entries: Sequence[LogLine], seen: dict[str, list[str]]) -> str:
+    """Each day's figures in order. Those of one entry have slashes between them."""
+    days = []
+    for day, own in groupby(sorted(entries, key=lambda entry: entry.at), key=lambda entry: entry.at.date()):
+        figures = (
+            [value for one in entry.sentences for name, value in one.values if len(set(seen[name])) > 1]
+            for entry in own
+        )
+        if listed := ", ".join("/".join(values) for values in figures if values):
+            days.append(f"{day.day} {day:%b}: {listed}")
+    return f" The figures were, on {'; '.join(days)}." if days else ""
 
 
 def _is_a_log(entries: list[LogLine]) -> bool:

@@ -75,6 +75,15 @@ def has_staged(top: Path) -> bool:
     return bool(_git(top, "diff", "--cached", "--name-only"))
 
 
+def staged_deletions(top: Path) -> list[str]:
+    return _git(top, "diff", "--cached", "--name-only", "--no-renames", "--diff-filter=D").decode().splitlines()
+
+
+def ever_had(top: Path, names: Sequence[str]) -> set[str]:
+    """Those of the paths that some commit has touched."""
+    return set(_git(top, "log", "--format=", "--name-only", "--no-renames", "--", *names).decode().split("\n"))
+
+
 def working_tree(top: Path) -> str:
     """The tracked files as they are, staged or not, or "" if they are as in HEAD. It changes nothing."""
     return _git(top, "stash", "create").decode().strip()

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
-from stat import S_ISFIFO
+from stat import S_IMODE, S_ISFIFO
 from typing import NamedTuple
 
 from memconsole.core import limits
@@ -35,6 +35,7 @@ class File:
     content: bytes
     alone: bool = False  # the user named this very file, and not a folder around it
     is_link: bool = False  # to nothing, or to a folder that is read under its own name
+    mode: int | None = field(default=None, compare=False)
 
     @property
     def original_name(self) -> str:
@@ -91,13 +92,15 @@ def collect(path: Path, most_bytes: int = limits.IMPORT_BYTES, exclude: Sequence
             with path.open("rb") as stream:  # a pipe does not tell its size
                 content = stream.read(most_bytes + 1)
             check_size(path, [len(content)], most_bytes)
-            return [File(path.name, content, alone=True)]
+            return [File(path.name, content, alone=True, mode=S_IMODE(path.stat().st_mode))]
         found = {inner.relative_to(path).as_posix(): inner for inner in sorted(_walk(path))}
         found = {name: inner for name, inner in found.items() if not is_excluded(name, exclude)}
         read = {name: inner for name, inner in found.items() if is_readable(name) and inner.is_file()}
         check_size(path, [inner.stat().st_size for inner in read.values()], most_bytes)
         return [
-            File(name, inner.read_bytes() if name in read else b"", is_link=not inner.is_file())
+            File(name, inner.read_bytes(), mode=S_IMODE(inner.stat().st_mode))
+            if name in read
+            else File(name, b"", is_link=not inner.is_file())
             for name, inner in found.items()
         ]
     except OSError as error:

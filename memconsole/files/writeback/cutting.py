@@ -1,5 +1,6 @@
 """Taking sentences out of a Markdown file, with the bullets and headings that they leave empty."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -8,6 +9,8 @@ from memconsole.files.formats.markdown import INDEX_LINE
 from memconsole.files.formats.separators import SIGN
 from memconsole.files.writeback import sentences
 from memconsole.files.writeback.layout import Layout, Part, PartKind, Splice, separates, spliced
+
+_COMMENT = re.compile(r"<!--(?! importance: \d+ -->)")
 
 
 class Cutter:
@@ -18,10 +21,13 @@ class Cutter:
             self.by_part[self.layout.at(one.line)].append(one)
 
     def can_cut(self, statement: PlacedClaim) -> bool:
-        """An index line repeats its file on purpose, and what has a list under it explains that list."""
+        """An index line repeats its file on purpose, and what has a list under it explains that list.
+
+        A comment is no claim, so nothing could vouch for it.
+        """
         part = self.layout.at(statement.line)
         is_prose = part.shape in (PartKind.PARAGRAPH, PartKind.ITEM) and not part.children
-        if not is_prose or INDEX_LINE.match(part.text, sentences.body_start(part.text)):
+        if not is_prose or _COMMENT.search(part.text) or INDEX_LINE.match(part.text, sentences.body_start(part.text)):
             return False
         return len(self.by_part[part]) == 1 or sentences.without([statement.claim.text], part) != part.text
 
