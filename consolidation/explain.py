@@ -45,6 +45,8 @@ def _snapshot(run: Run) -> str:
     if not run.changeset:
         return "Nothing has changed since the last snapshot."
     moved = f"{run.changeset.entered:,} added and {run.changeset.left:,} removed"
+    if run.overruled:
+        return f"{moved}, as a person decided in the console."
     if run.gate == GateVerdict.PASSED:
         return f"{moved}, and nothing was lost."
     report = run.proposals.get().report

@@ -74,6 +74,8 @@ def examine(audit: Audit, proposal: Proposal, change: Change) -> Plan:
             kept = [findings[claim] for claim in probe.expected if claim in findings and findings[claim].kept]
             if probe.memory_id and kept:
                 plan.moves.append(Move(probe, UUID(kept[0].memory_ids[0])))
+            elif probe.memory_id and proposal.run.overruled:
+                plan.moves.append(Move(probe, old.id, active=False))
     plan.report.steps.sort(key=lambda step: -sum(not finding.kept for finding in step.coverage))
     plan.report.regressions, plan.report.probes_checked = audit.regressions([plan]), True
     return plan

@@ -93,9 +93,18 @@ def missed_snapshot(name: str, actor: Actor, *, is_gone: bool) -> None:
 
 
 def snapshot(
-    space: Space, notes: list[Note], actor: Actor, taken_at: datetime | None = None, *, dry_run: bool = False
+    space: Space,
+    notes: list[Note],
+    actor: Actor,
+    taken_at: datetime | None = None,
+    *,
+    dry_run: bool = False,
+    is_meant: bool = False,
 ) -> Run:
-    """The whole of an outside store, or with `dry_run` a state that its guard stopped. They are recorded in order."""
+    """The whole of an outside store, or with `dry_run` a state that its guard stopped. They are recorded in order.
+
+    If it `is_meant`, a person made it through the gate, and whatever it drops is no loss.
+    """
     check_count(notes, "memories", limits.MEMORIES_PER_SNAPSHOT)
     if any(note.replaces or note.probes or note.exception_to for note in notes):
         raise InvalidInput("A snapshot's memories take no replaces, probes or exception_to.")
@@ -109,7 +118,7 @@ def snapshot(
         latest = last_snapshot_at(space)
         if taken_at and latest and taken_at < latest:
             raise Conflict(f"taken_at is earlier than the last snapshot's, {latest.isoformat()}.")
-        run = _queue(locked, RunKind.SNAPSHOT, actor=str(actor), dry_run=dry_run)
+        run = _queue(locked, RunKind.SNAPSHOT, actor=str(actor), dry_run=dry_run, overruled=is_meant)
         Proposal.objects.create(run=run)
         taken_at = taken_at or max(clock.now(), latest or clock.now())
         holding = (note for note in notes if not (note.valid_until and note.valid_until <= clock.now()))

@@ -92,7 +92,7 @@ def tidy(
     _undo_interrupted()
     source = inputs.source(path, exclude=exclude or ())
     with stages() as progress:
-        tidied = tidying.tidy(source, inputs.suite([path], None), progress)
+        tidied = tidying.tidy(tidying.Files(source), inputs.suite([path], None), progress)
     edits = saving.edits(path, source, tidied.contents)
     write_out(edits, is_dry=not write or bool(tidied.broken_probes))
     notes = [tidied.summary]

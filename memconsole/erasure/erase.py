@@ -22,6 +22,7 @@ from memconsole.core.vocabulary import ERASED, Actor, Reason
 from memconsole.engine.ask.grading import as_query
 from memconsole.erasure.reach import Extent, RowKind, Target
 from memconsole.evaluation.models import Trial
+from memconsole.health import sources
 from memconsole.ml import embedder
 from memconsole.probes.landing import land
 from memconsole.probes.models import Probe
@@ -55,6 +56,7 @@ def erase(
             raise ReachesMore(reach)
         run = Run(space=locked, kind=RunKind.ERASURE, actor=str(actor), dry_run=dry_run, status=RunStatus.DONE)
         if not dry_run:
+            _originals(reach)
             _probes(reach)
             run.changeset = land(locked, _change(reach), actor=actor, reason=Reason.ERASE)
             _reports(reach)
@@ -87,6 +89,14 @@ def _change(reach: Extent) -> Change:
             for memory in reach.relabelled
         ],
     )
+
+
+def _originals(reach: Extent) -> None:
+    """An imported file that held any of it goes whole. What stays of it is exported from its notes."""
+    cited = set(Evidence.objects.filter(memory__in=reach.ids).values_list("source__ref", flat=True))
+    for original in reach.space.originals.iterator(20):
+        if original.name in cited or reach.trace.shows_in(original.name, original.content):
+            original.delete()
 
 
 def _probes(reach: Extent) -> None:
@@ -151,4 +161,5 @@ def _the_rest(reach: Extent) -> None:
         as_query(question) for questions in space.probes.values_list("questions", flat=True) for question in questions
     )
     cache.drop(space, keeping=asked)
+    sources.drop_copies(space)
     embedder.QUERIES.clear()

@@ -1,6 +1,7 @@
 """The guard itself: what it does before a write, and at each end of a turn. It is the same for every host."""
 
 import hashlib
+import os
 import re
 import shlex
 import sys
@@ -187,7 +188,7 @@ class Guard:
 
     def _mirror(self, changes: Changes, *, was_stopped: bool = False) -> None:
         """Leaves the files for a console that is running, as they are or as they would be after some changes."""
-        if self.home.models_socket.exists():
+        if self.space and self.home.models_socket.exists():
             paths = (path for paths in self.guarded.files().values() for path in paths or ())
             files = {str(path): self.versions.save(_present(str(path)), self._judged(path) or "") for path in paths}
             files |= {path: after for path, (_, after) in changes.items()}
@@ -231,6 +232,8 @@ def _stopping(what: str, answer: JudgeReply, advice: list[str]) -> str:
 
 
 def _space_name(host: str, project: Path) -> str:
-    """Two projects may have folders of one name, and must not share a mirror."""
+    """Two projects may have folders of one name, and must not share a mirror. A scratch project gets none."""
+    if project.is_relative_to(Path(os.environ.get("TMPDIR") or "/tmp").resolve()):
+        return ""
     name = re.sub(r"[^A-Za-z0-9]+", "-", project.name).strip("-")[:PROJECT_CHARS]
     return "-".join(filter(None, [host, name, hashlib.sha256(bytes(project)).hexdigest()[:4]]))

@@ -14,8 +14,10 @@ from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.files.formats.folders import File
 from memconsole.files.formats.mapping import FieldMap
 from memconsole.guard.journal import Journal
+from memconsole.health import sources
 from memconsole.launcher.home import Home
 from memconsole.loading import sync
+from memconsole.store.models import Space
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +41,10 @@ def record() -> None:
 
 
 def _record(space: str, host: str, contents: dict[str, bytes], *, was_stopped: bool) -> None:
+    watched = [watch.path for _, watch in sources.watched() if not watch.is_paused]
+    has_a_mirror = all(any(map(Path(path).is_relative_to, watched)) for path in contents)
+    if has_a_mirror and not Space.objects.filter(name=space).exists():
+        return
     top = os.path.commonpath([Path(path).parent for path in contents] or [Path("/")])
     offered = [File(os.path.relpath(path, top), content) for path, content in contents.items()]
     notes = sync.notes_in(offered, FieldMap()) if offered else []

@@ -52,11 +52,15 @@ def _is_failed_export(file: File) -> bool:
     return not file.why_skipped and file.suffix in (*folders.JSON, *folders.TABLES) and not file.content.strip()
 
 
-def read(path: Path, mapping: FieldMap, seen: folders.Fingerprint | None = None) -> list[Note]:
-    seen, offered = seen or folders.fingerprint(path), folders.collect(path)
+def read(path: Path, mapping: FieldMap) -> list[Note]:
+    return notes_in(_collected(path, folders.fingerprint(path)), mapping)
+
+
+def _collected(path: Path, seen: folders.Fingerprint) -> list[File]:
+    offered = folders.collect(path)
     if folders.fingerprint(path) != seen:
         raise InvalidInput(f"{path} changed while it was being read. No snapshot was recorded.")
-    return notes_in(offered, mapping)
+    return offered
 
 
 def is_gone(path: Path) -> bool:
@@ -73,6 +77,7 @@ class Watcher:
         self.path, self._mapping, self._settle = path, mapping, settle
         self._seen, self._since, self._is_news = self._look(), time.monotonic(), True
         self._recorded: folders.Fingerprint = {}
+        self.files: list[File] = []  # that the last notes were read from
 
     def poll(self) -> list[Note] | None:
         """The notes at the start and after a change, and else None. A change that cannot be read raises, once."""
@@ -86,7 +91,8 @@ class Watcher:
         self._is_news = False
         if isinstance(now, str):
             raise InvalidInput(now)
-        notes, self._recorded = read(self.path, self._mapping, now), now
+        self.files = _collected(self.path, now)
+        notes, self._recorded = notes_in(self.files, self._mapping), now
         return notes
 
     def _look(self) -> folders.Fingerprint | str:
@@ -116,10 +122,14 @@ def _shrank(before: folders.Fingerprint, now: folders.Fingerprint | str) -> bool
     return isinstance(now, str) or any(name not in now or now[name].size < was.size for name, was in before.items())
 
 
-def notes_at(commit: Commit, path: Path, mapping: FieldMap) -> list[Note]:
+def files_at(commit: Commit, path: Path) -> list[File]:
     then = git.collect(commit.path, commit.id, limits.IMPORT_BYTES, may_be_absent=True)
     # A file with no title is titled by its name, so under a former name all its notes would differ.
-    offered = [replace(file, name=path.name) if file.alone else file for file in then]
+    return [replace(file, name=path.name) if file.alone else file for file in then]
+
+
+def notes_at(commit: Commit, path: Path, mapping: FieldMap) -> list[Note]:
+    offered = files_at(commit, path)
     return notes_in(offered, mapping) if offered else []  # git knows that it was deleted
 
 

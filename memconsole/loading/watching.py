@@ -1,6 +1,7 @@
 """Files that the console itself watches for a mirror, as `sync --history --watch` would from a terminal."""
 
 import re
+from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -20,7 +21,8 @@ from memconsole.files.formats.mapping import FieldMap
 from memconsole.guard.blocks import only_adds
 from memconsole.health import sources
 from memconsole.loading import sync
-from memconsole.store import spaces
+from memconsole.loading.history import History
+from memconsole.store import clock, spaces
 from memconsole.store.models import Memory, Space
 
 WATCHER = Actor(ActorKind.SYSTEM, "folder watcher")
@@ -35,9 +37,12 @@ _watchers: dict[tuple[int, Path], sync.Watcher] = {}
 
 
 def start(path: Path, title: str) -> Space:
-    """A new mirror, named after `title`. What cannot be read is refused before there is one."""
-    if watching := next((space for space, watched in sources.watched() if watched == path), None):
-        raise Conflict(f"{watching} watches {path} already.")
+    """The mirror that had this path, or a new one named after `title`. What cannot be read is refused first."""
+    for space, watch in (one for one in sources.watched() if one[1].path == path):
+        if not watch.is_paused:
+            raise Conflict(f"{space} watches {path} already.")
+        sources.save(space, replace(watch, is_paused=False))
+        return space
     if not sync.read(path, FieldMap()):
         raise InvalidInput(f"{path} holds no notes.")
     stem = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:NAME_CHARS] or "memory"
@@ -45,7 +50,7 @@ def start(path: Path, title: str) -> Space:
     with transaction.atomic():
         name = next(name for name in names if not Space.objects.filter(name=name).exists())
         space = Space.objects.create(name=name, mode=Mode.MIRROR)
-        sources.save(space, path)
+        sources.save(space, sources.Watch(path))
     return space
 
 
@@ -63,7 +68,7 @@ def being_compared(space: Space) -> tuple[datetime, QuerySet[Memory]] | None:
 
 def record_changes() -> None:
     """Records each watched path that has changed. A path that is new to this process first has its history replayed."""
-    watched = {(space.pk, path): space for space, path in sources.watched()}
+    watched = {(space.pk, watch.path): space for space, watch in sources.watched() if not watch.is_paused}
     for key in _watchers.keys() - watched.keys():
         del _watchers[key]
     for (space_id, path), space in watched.items():
@@ -80,7 +85,7 @@ def _record(space: Space, watcher: sync.Watcher) -> None:
     try:
         notes = watcher.poll()
         if notes is not None:
-            submit.snapshot(space, notes, WATCHER)
+            History(space).add(watcher.files, submit.snapshot(space, notes, WATCHER), clock.now())
     except InvalidInput:
         submit.missed_snapshot(spaces.as_it_is_now(space).name, WATCHER, is_gone=sync.is_gone(watcher.path))
 
@@ -92,7 +97,8 @@ def _replay(space: Space, path: Path) -> None:
         return
     for commit in _around_rewrites(commits):
         try:
-            sync.submit_commit(space, commit, sync.notes_at(commit, path, FieldMap()), WATCHER)
+            run = sync.submit_commit(space, commit, sync.notes_at(commit, path, FieldMap()), WATCHER)
+            History(space).add(sync.files_at(commit, path), run, commit.at, git.author_of(commit, path))
         except InvalidInput:  # as `sync --history` does, it goes on from the last state that could be read
             continue
 

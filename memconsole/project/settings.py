@@ -137,7 +137,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TASK_DEFAULT_QUEUE = RUNS_QUEUE
 CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in (RUNS_QUEUE, WORDING_QUEUE)}
 CELERY_TASK_ROUTES = {"consolidation.word_questions": {"queue": WORDING_QUEUE}}
-CELERY_IMPORTS = ["memconsole.demo.tasks", "memconsole.loading.guarding"]
+CELERY_IMPORTS = ["memconsole.demo.tasks", "memconsole.linking.cleanups", "memconsole.loading.guarding"]
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {

@@ -12,7 +12,7 @@ from memconsole.files.formats import archive, layouts, writers
 from memconsole.files.formats.writers import Export
 from memconsole.store import clock, quarantine, search
 from memconsole.store.models import Memory, Source, Space, Withheld
-from memconsole.transfer import probe_files, tables
+from memconsole.transfer import originals, probe_files, tables
 
 ROWS_AT_ONCE = 200
 
@@ -38,14 +38,17 @@ def _pieces(space: Space, kind: Export, with_secrets: bool) -> Iterable[str]:
 
 
 def folder(space: Space) -> dict[str, str]:
-    """The memories in force, as the Markdown files that they came from."""
+    """The memories in force, in the Markdown files that they came from. What no change touched is as it was."""
     lined = Prefetch("sources", Source.objects.exclude(line=None).order_by("id"))
     with search.consistent_read():
-        notes = (
-            layouts.Filed(one.scope.key, one.text, one.metadata, [(s.ref, s.line or 0) for s in one.sources.all()])
-            for one in _in_force(space).prefetch_related(lined).iterator(ROWS_AT_ONCE)
-        )
-        return dict(layouts.as_files(notes))
+        in_force = {one.id: one for one in _in_force(space).prefetch_related(lined).iterator(ROWS_AT_ONCE)}
+        revised = originals.revised(space, in_force)
+    notes = (
+        layouts.Filed(one.scope.key, one.text, one.metadata, [(s.ref, s.line or 0) for s in one.sources.all()])
+        for one in in_force.values()
+        if one.id not in revised.said
+    )
+    return revised.files | dict(layouts.as_files(notes, revised.files))
 
 
 def _current(space: Space) -> QuerySet[Memory]:

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import PurePosixPath
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural
@@ -22,10 +23,10 @@ def is_probes_file(name: str) -> bool:
 
 
 def written(space: Space) -> str:
-    return probes.write(ProbeFile(_specs(space), space.probe_k, space.probe_budget))
+    return probes.write(ProbeFile(specs(space.probes.filter(active=True)), space.probe_k, space.probe_budget))
 
 
-def _specs(space: Space) -> tuple[ProbeSpec, ...]:
+def specs(chosen: QuerySet[Probe]) -> tuple[ProbeSpec, ...]:
     return tuple(
         ProbeSpec(
             tuple(probe.questions),
@@ -36,7 +37,7 @@ def _specs(space: Space) -> tuple[ProbeSpec, ...]:
             probe.scope.key,
             probe.as_of,
         )
-        for probe in space.probes.filter(active=True).select_related("scope").order_by("id").iterator()
+        for probe in chosen.select_related("scope").order_by("id").iterator()
     )
 
 
@@ -44,7 +45,7 @@ def add(space_name: str, name: str, content: bytes, actor: Actor, *, dry_run: bo
     """Adds all of the file's new probes or none, as approved by the actor. Says how many."""
     offered = probes.read(name, content).probes
     with transaction.atomic(), spaces.locked(spaces.find_or_create(space_name)) as space:
-        known = set(_specs(space))
+        known = set(specs(space.probes.filter(active=True)))
         new = [spec for spec in dict.fromkeys(offered) if spec not in known]
         scopes = {key: spaces.scope_of(space, key) for key in {spec.scope for spec in new}}
         approval = {"approved_by": str(actor), "approved_at": clock.now()}

@@ -15,7 +15,7 @@ EXPORTED = """
     store.recall store.ruling
     probes.probe probes.proberevision probes.statuschange probes.suiteday probes.probemove probes.askedllm
     consolidation.run consolidation.proposal consolidation.erasure consolidation.veto consolidation.tightcluster
-    reviews.decision reviews.thinmark reviews.assessed reviews.import reviews.replayedcommit
+    reviews.decision reviews.thinmark reviews.assessed reviews.import reviews.replayedcommit imports.original
     health.alert health.watched
     evaluation.trial evaluation.label
 """.split()

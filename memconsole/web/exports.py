@@ -6,13 +6,18 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from asgiref.sync import sync_to_async
+from django.contrib import messages
 from django.http import Http404, HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.core.errors import Forbidden
+from memconsole.core.text import plural
 from memconsole.files.formats.writers import Export
+from memconsole.health import sources
+from memconsole.linking import putting_back
+from memconsole.linking.folder import Folder
 from memconsole.store import clock
 from memconsole.transfer import lost
 from memconsole.transfer.export import export, folder
@@ -81,4 +86,13 @@ def lost_notes(request: PageRequest, revision: int) -> HttpResponse:
     markdown = lost.as_markdown(notes)
     if "download" in request.GET:
         return HttpResponse(markdown, headers=_headers(f"{request.space}-lost-{revision}", Export.MARKDOWN))
-    return render(request, "exports/lost.html", {"changeset": changeset, "count": notes.count(), "markdown": markdown})
+    context = {"changeset": changeset, "count": notes.count(), "markdown": markdown}
+    if sources.of(request.space) and (run := request.space.runs.filter(changeset=changeset).first()):
+        watched = Folder(request.space)
+        if request.method == "POST":
+            count = putting_back.put_back(watched, run, request.actor)
+            messages.success(request, f"Put back {plural(count, 'claim')}.")
+            return redirect("files", request.space.name)
+        can_write = watched.is_writable and request.can_review and bool(watched.history.before(run))
+        context |= {"can_write": can_write, "command": not can_write and putting_back.command(watched, run)}
+    return render(request, "exports/lost.html", context)

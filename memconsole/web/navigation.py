@@ -7,6 +7,7 @@ from django.urls import reverse
 from memconsole.access import people
 from memconsole.access.pages import PageRequest
 from memconsole.core.vocabulary import Mode
+from memconsole.health import sources
 from memconsole.store.models import Space
 
 # The switcher lists this many. The first page has them all.
@@ -19,6 +20,7 @@ class NavigationSection:
     page: str
     inner: str = ""  # the names of the other pages that belong to it
     in_a_mirror: bool = True
+    needs_files: bool = False
 
     def holds(self, page: str | None) -> bool:
         return page in (self.page, *self.inner.split())
@@ -33,6 +35,7 @@ GROUPS = {
         NavigationSection("Runs", "runs", "run proposals"),
     ],
     "Browse": [
+        NavigationSection("Files", "files", "file file-edit file-history cleanup", needs_files=True),
         NavigationSection("Memories", "memories", "memory memory-new memory-edit memory-merge"),
         NavigationSection("Entities", "entities", "entity"),
         NavigationSection("Recall", "recall", "recall-log"),
@@ -85,6 +88,8 @@ def _current(request: PageRequest) -> NavigationSection | None:
 
 
 def _has(space: Space, section: NavigationSection) -> bool:
+    if section.needs_files:
+        return space.mode == Mode.MIRROR and sources.of(space) is not None
     return section.in_a_mirror or space.mode == Mode.MANAGED
 
 

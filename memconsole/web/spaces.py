@@ -60,7 +60,7 @@ def overview(request: PageRequest) -> HttpResponse:
     context = {
         "health": health,
         "inbox": Inbox.beside(health),
-        "watched": request.can_admin and sources.path_of(space),
+        "watched": request.can_admin and sources.of(space),
         **figures.of(space, suite.coverage),
         "chart": size.sizes(space)[0],
         "alerts": alerts.open_in(space).select_related("changeset__run").order_by("-at")[:OPEN_ALERTS],

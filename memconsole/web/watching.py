@@ -1,19 +1,19 @@
 """Offering the memory that is on this machine, watching one, and showing what its history lost."""
 
 import os
-import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from consolidation.models import UNFINISHED, RunKind
 from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, space_page
-from memconsole.core.errors import Conflict, Forbidden, InvalidInput, NotFound
+from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.health import sources
+from memconsole.linking.folder import Folder
 from memconsole.loading import discovery, watching
 from memconsole.store.models import Space
 from reviews import queues
@@ -50,7 +50,7 @@ def is_offered(request: PageRequest) -> bool:
 
 def offers() -> list[tuple[discovery.Found, Space | None]]:
     """The memory paths found on this machine, each with the space that already watches it, if one does."""
-    watched = {path: space for space, path in sources.watched()}
+    watched = {watch.path: space for space, watch in sources.watched() if not watch.is_paused}
     return [(found, watched.get(found.path)) for found in discovery.find()]
 
 
@@ -71,22 +71,19 @@ def choose(request: PageRequest) -> HttpResponse:
 
 @space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def progress(request: PageRequest) -> HttpResponse:
-    """What the watched files' history lost, as it is found. Posting to it ends the watch."""
-    space, path = request.space, sources.path_of(request.space)
-    if not path:
-        raise NotFound(f"The console watches no files for {space}.")
+    """What the watched files' history lost, as it is found. Posting to it pauses or resumes the watch."""
+    space, watch = request.space, Folder(request.space).watch
     if request.method == "POST":
-        sources.drop(space)
-        messages.success(request, "The files are no longer watched. The space keeps what it has recorded.")
-        return redirect("overview", space.name)
+        sources.save(space, replace(watch, is_paused="resume" not in request.POST))
+        return redirect("watching", space.name)
     snapshots = space.runs.filter(kind=RunKind.SNAPSHOT)
     losses = queues.LOST.for_today(space, None)
     total, waiting = snapshots.count(), snapshots.filter(status__in=UNFINISHED).count()
     commits = space.replayed_commits.count()
     context: dict[str, object] = {
-        "path": path,
-        "quoted_path": shlex.quote(str(path)),
-        "is_busy": waiting or total == commits,  # the files as they are now come after their commits
+        "watch": watch,
+        "is_busy": waiting
+        or (total == commits and not watch.is_paused),  # the files as they are now come after their commits
         "total": total,
         "compared": total - waiting,
         "last": snapshots.order_by("id").last(),

@@ -37,7 +37,7 @@ class Missing:
 def lossy(space: Space) -> QuerySet[Run]:
     """The recorded snapshots that lost something, or that removed text and could not be checked."""
     verdicts = (GateVerdict.FAILED, GateVerdict.ERROR)
-    found = space.runs.filter(kind=RunKind.SNAPSHOT, gate__in=verdicts, changeset__left__gt=0)
+    found = space.runs.filter(kind=RunKind.SNAPSHOT, gate__in=verdicts, changeset__left__gt=0, overruled=False)
     return found.select_related("changeset")
 
 

@@ -28,7 +28,7 @@ def test_watch_a_folder_see_its_loss_copy_and_delete_the_space(stack, page):
     expect(heading).to_have_text("A rewrite lost or changed 1 claim.")
     watching = page.url
 
-    page.get_by_role("link", name="Get the lost notes").click()
+    page.get_by_role("link", name="Put it back…").click()
     page.get_by_role("button", name="Copy").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert LIFT in page.evaluate("navigator.clipboard.readText()")

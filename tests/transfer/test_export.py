@@ -246,7 +246,9 @@ def test_only_an_admin_downloads_or_uploads_a_whole_space(owner, space):
     Membership.objects.create(user=reviewer, space=space, role="reviewer")
     assert owner.get("/spaces/main/export/space/").status_code == upload().status_code == 403
     assert "export/space/" not in owner.get("/spaces/main/export/").text
-    assert b"# For user ana\n\n- Odile signs" in b"".join(owner.get("/spaces/main/export/markdown/"))
+    assert b"# For user ana <!-- scope: user=ana -->\n\n- Odile signs" in b"".join(
+        owner.get("/spaces/main/export/markdown/")
+    )
 
 
 def test_pg_dump_restores_as_the_manual_says(run, tmp_path):

@@ -5,7 +5,11 @@ from zipfile import ZipFile
 import pytest
 
 from memconsole.core.notes import ScopeKey
-from memconsole.files.formats import layouts
+from memconsole.files.formats import files, layouts, writers
+from memconsole.files.formats.folders import File
+from memconsole.transfer.export import folder
+from tests.helpers import PERSON, forget, propose, rewrite, tables_holding, update
+from tests.helpers import write as remember
 
 FRONT = "---\nname: van\ndescription: The van's insurer\nmetadata:\n  type: project\n---\n"
 FILES = {
@@ -28,6 +32,63 @@ def test_an_imported_folder_comes_back_in_its_own_layout(run, write, owner):
     archive = ZipFile(BytesIO(owner.get("/spaces/main/export/folder/").content))
     assert {name: archive.read(name).decode() for name in archive.namelist()} == FILES
     assert "is in use" in run("export", "--space", "main", "--format", "folder", "-o", "memory").err
+
+
+ODD = {
+    "rules.md": "\ufeffRules\r\n=====\r\n\r\n*   Invoices are due in\r\n    30 days. <!-- since May -->\r\n"
+    "*   The lift is slow.\r\n\r\n\r\n| Host | Port |\r\n|:--|--:|\r\n| relay   | 8080 |",
+    "a/CLAUDE.md": "- Use pnpm.\n- Odile signs the leases.\n- Odile signs the invoices.\n",
+    "b/CLAUDE.md": "- Use pnpm.\n",
+    "empty.md": "",
+}
+
+
+@pytest.fixture
+def odd(run, write, space):
+    for name, content in ODD.items():
+        write(f"memory/{name}", content)
+    run("import", "memory", "--space", "main", "--no-report")
+    return lambda words: space.memories.get(text__contains=words, state="current")
+
+
+def test_what_nothing_changed_comes_back_byte_for_byte(odd, space):
+    assert folder(space) == ODD
+
+
+@pytest.mark.parametrize(("old", "new"), [("30", "45"), ("8080", "9090")])
+def test_an_update_changes_its_words_in_place(odd, space, old, new):
+    propose(space, update(odd(old), odd(old).text.replace(old, new)), actor=PERSON)
+    assert folder(space) == ODD | {"rules.md": ODD["rules.md"].replace(old, new)}
+
+
+def test_a_merge_takes_the_place_of_its_first_note(odd, space):
+    propose(space, rewrite([odd("leases"), odd("the invoices")], "Odile signs the leases and the invoices."))
+    assert folder(space) == ODD | {"a/CLAUDE.md": "- Use pnpm.\n- Odile signs the leases and the invoices.\n"}
+
+
+def test_what_is_forgotten_goes_and_what_is_new_is_added(odd, space):
+    propose(space, forget(odd("lift")), actor=PERSON)
+    remember(space, "The roof is flat.")
+    rules = ODD["rules.md"].replace("*   The lift is slow.\r\n", "")
+    assert folder(space) == ODD | {"rules.md": rules, "MEMORY.md": "- The roof is flat.\n"}
+
+
+def test_an_imported_file_s_secret_is_not_kept_with_it(run, write, space):
+    token = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+    write("memory/keys.md", f"- The van is blue.\n- The deploy token is {token}\n")
+    run("import", "memory", "--space", "main", "--no-report")
+    assert tables_holding(token) == ["store_withheld"] and "van is blue" in folder(space)["keys.md"]
+
+
+def test_markdown_keeps_each_note_s_scope():
+    notes = [
+        (ScopeKey(), "# For user input\nValidate it."),
+        (ScopeKey(user="ana --> & b=c"), "# Diet\nShe is vegan."),
+        (ScopeKey(user="bo", project="kiln"), "He fires on Mondays."),
+        (ScopeKey(), "# Site\nThe lift is slow."),
+    ]
+    rows = files.read(File("all.md", "".join(writers.as_markdown(notes)).encode()))
+    assert [(row.note.scope, row.note.text) for row in rows] == notes
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from memconsole.access import people
 from memconsole.access.models import Membership
 from memconsole.web import urls
 
-FILLERS = {"uuid": str(uuid.uuid4()), "int": "1", "str": "x", "slug": "new"}
+FILLERS = {"path": "a.md", "uuid": str(uuid.uuid4()), "int": "1", "str": "x", "slug": "new"}
 SPACE_PAGES = [
     "/spaces/main/" + re.sub(r"<(\w+):\w+>", lambda found: FILLERS[found[1]], str(page.pattern))
     for page in urls.of_a_space

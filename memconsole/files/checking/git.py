@@ -79,6 +79,10 @@ def staged_deletions(top: Path) -> list[str]:
     return _git(top, "diff", "--cached", "--name-only", "--no-renames", "--diff-filter=D").decode().splitlines()
 
 
+def author_of(commit: Commit, path: Path) -> str:
+    return _git(_locate(path)[0], "log", "-1", "--format=%an", commit.id).decode(errors="replace").strip()
+
+
 def ever_had(top: Path, names: Sequence[str]) -> set[str]:
     """Those of the paths that some commit has touched."""
     return set(_git(top, "log", "--format=", "--name-only", "--no-renames", "--", *names).decode().split("\n"))

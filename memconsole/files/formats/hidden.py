@@ -31,7 +31,7 @@ def visible(content: str) -> Visible:
     for line, text in _blank(found, comments):
         if rating := _IMPORTANCE.search(text):
             found.ratings[line] = int(rating[1])
-        if re.search(r"\w", _IMPORTANCE.sub("", text)):
+        if re.search(r"\w", _IMPORTANCE.sub("", text)) and not text.startswith("<!-- scope: "):
             found.skipped.append((line, "A comment was skipped."))
     return found
 

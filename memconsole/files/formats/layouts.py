@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -11,7 +11,7 @@ from memconsole.core.notes import ScopeKey
 from memconsole.core.text import HEADING_SEPARATOR, split_heading, with_heading
 from memconsole.files.formats import front_matter, markdown, separators, writers
 
-FOR_THE_REST = "MEMORY.md"
+FOR_THE_REST, ADDED = "MEMORY.md", "Added"
 NAME_BYTES = 255
 
 # Anyone who writes a memory names its source. No part of a path may lead upwards or be a file's name, and only
@@ -30,20 +30,32 @@ class Filed:
     places: Sequence[tuple[str, int]]  # the file and line of each source, the earliest first
 
 
-def as_files(notes: Iterable[Filed]) -> Iterator[tuple[str, str]]:
-    """Each file's path inside the folder, and its content."""
+def as_files(notes: Iterable[Filed], existing: Mapping[str, str] | None = None) -> Iterator[tuple[str, str]]:
+    """Each file's path inside the folder, and its content. An `existing` file gets its notes at its end."""
     imported, rest = defaultdict(list), []
     for note in notes:
-        if place := next((place for place in note.places if _is_a_path(place[0])), None):
+        if place := next((place for place in note.places if is_a_path(place[0])), None):
             imported[place[0]].append(replace(note, places=[place]))
         else:
             rest.append(note)
     for name in sorted({*imported, *[FOR_THE_REST] * bool(rest)}):
         own = sorted(imported[name], key=lambda note: note.places[0])
-        yield name, _content(name, own, rest if name == FOR_THE_REST else [])
+        others = rest if name == FOR_THE_REST else []
+        if existing and name in existing:
+            yield name, _extended(existing[name], [(note.scope, note.text) for note in (*own, *others)])
+        else:
+            yield name, _content(name, own, others)
 
 
-def _is_a_path(name: str) -> bool:
+def _extended(content: str, notes: list[tuple[ScopeKey, str]]) -> str:
+    """Under a heading of their own, since the file's last is not theirs."""
+    if separators.entries(content):
+        return content.rstrip("\n") + separators.BETWEEN + writers.as_entries(notes, top=2)
+    added = f"\n# {ADDED}\n\n{''.join(writers.as_markdown(notes, top=2))}".rstrip() + "\n"
+    return content + "\n" * (not content.endswith("\n")) + added.replace("\n", "\r\n" if "\r\n" in content else "\n")
+
+
+def is_a_path(name: str) -> bool:
     return bool(_PATH.fullmatch(name)) and all(len(part.encode()) <= NAME_BYTES for part in name.split("/"))
 
 

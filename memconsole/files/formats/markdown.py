@@ -18,6 +18,7 @@ from memconsole.files.formats.mapping import FieldMap, first_of
 from memconsole.files.formats.passages import Piece
 from memconsole.files.formats.records import cite
 from memconsole.files.formats.rows import Format, Parsed, Passage, Row
+from memconsole.files.formats.scopes import Scopes
 from memconsole.files.formats.topics import TopicFile
 
 # File names that say nothing about what is in the file.
@@ -45,7 +46,7 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
     parsed, file = Parsed(name, Format.MARKDOWN), File(name, b"")
     stem = PurePosixPath(name).stem
     content = content.replace("\xa0", " ")  # pasted text has no-break spaces after its bullets
-    shown = hidden.visible(content)
+    shown, scopes = hidden.visible(content), Scopes(content)
     front, opening, content = front_matter.without_front_matter(shown.content)
     title, is_separated = stand_in_title(stem, front), bool(separators.entries(content))
     try:
@@ -90,6 +91,7 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
                 tags=_tags(front),
                 metadata=_metadata(piece, fields, rating),
             )
+            note = scopes.applied(note, piece.lines[0])
         except InvalidInput as error:
             parsed.refuse_note(piece.lines[0], error)
         else:

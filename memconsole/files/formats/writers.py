@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from urllib.parse import urlencode
 
 from memconsole.core.notes import ScopeKey
 from memconsole.core.text import HEADING_SEPARATOR, split_heading
@@ -63,9 +64,14 @@ def as_entries(notes: Iterable[tuple[ScopeKey, str]], top: int = 1) -> str:
 
 
 def _headed(scope: ScopeKey, text: str) -> tuple[str, str]:
+    """The comment is for `scopes.py`, since a heading such as "For user input" names no scope."""
     heading, body = split_heading(text)
     owner = " ".join(", ".join(f"{part} {name}" for part, name in scope.named().items()).split())
-    return HEADING_SEPARATOR.join(filter(None, (owner and f"For {owner}", heading))), body
+    owner = (
+        owner
+        and f"For {owner.replace(HEADING_SEPARATOR, ' ').replace('<', '')} <!-- scope: {urlencode(scope.named())} -->"
+    )
+    return HEADING_SEPARATOR.join(filter(None, (owner, heading.replace("<!-- scope:", "&lt;!-- scope:")))), body
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A clean-up of Markdown memory files, under the same check as anyone else's rewrite."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from memconsole.core.errors import InvalidInput
@@ -45,36 +46,56 @@ class Tidied:
         return f"{said}. {self.tokens[0]:,} → {self.tokens[1]:,} tokens." if said else "Nothing to tidy."
 
 
-def tidy(source: Side, suite: Suite | None, progress: Progress) -> Tidied:
-    """Files in other formats are left as they are."""
-    markdown = [file for file in source.files if not file.why_skipped and files.parse(file).format in EDITABLE]
-    if not markdown:
-        raise InvalidInput(f"{source.label} has no Markdown file to tidy.")
-    source, judge = Side(source.label, markdown), LocalJudge(progress)
-    old = _read(source)
+class Files:
+    """The Markdown files of a memory, from which claims can be cut. Those in other formats are left as they are."""
+
+    def __init__(self, source: Side) -> None:
+        markdown = [file for file in source.files if not file.why_skipped and files.parse(file).format in EDITABLE]
+        if not markdown:
+            raise InvalidInput(f"{source.label} has no Markdown file to tidy.")
+        self.source = Side(source.label, markdown)
+        self.version = _read(self.source)
+        self.statements, by_file = self.version.statements, defaultdict(list)
+        for one in self.statements:
+            by_file[one.file].append(one)
+        self.cutters = {file.name: Cutter(file.content.decode(), by_file[file.name]) for file in markdown}
+
+    def without(self, cuts: list[Cut]) -> dict[str, bytes]:
+        """The contents of the files that the cuts touch."""
+        going = {one for cut in cuts for one in cut.statements}
+        summaries = {next(s for s in reversed(c.statements) if not s.is_heading): c.summary for c in cuts if c.summary}
+        return {
+            name: self.cutters[name]
+            .without(going, {s: text for s, text in summaries.items() if s.file == name})
+            .encode()
+            for name in sorted({one.file for one in going})
+        }
+
+    def tokens(self, contents: dict[str, bytes]) -> int:
+        return sum(tokens_in(contents.get(file.name, file.content).decode()) for file in self.source.files)
+
+
+def tidy(held: Files, suite: Suite | None, progress: Progress, is_wanted: Callable[[Cut], bool] = bool) -> Tidied:
+    source, old, judge = held.source, held.version, LocalJudge(progress)
     if len(old.statements) > MOST_CLAIMS:
         raise InvalidInput(
             f"{source.label} has more than {MOST_CLAIMS:,} claims, which is the limit. Tidy it in parts."
         )
-    by_file = defaultdict(list)
-    for one in old.statements:
-        by_file[one.file].append(one)
-    cutters = {file.name: Cutter(file.content.decode(), by_file[file.name]) for file in markdown}
-    proposal = propose(old.statements, lambda one: cutters[one.file].can_cut(one), judge, progress)
+    proposal = propose(old.statements, lambda one: held.cutters[one.file].can_cut(one), judge, progress)
 
-    cuts = proposal.cuts
+    cuts = wanted = list(filter(is_wanted, proposal.cuts))
     while True:
-        contents = _contents(cuts, cutters)
-        new = _read(Side(source.label, [replace(file, content=contents[file.name]) for file in markdown]))
+        contents = held.without(cuts)
+        new = _read(
+            Side(source.label, [replace(one, content=contents.get(one.name, one.content)) for one in source.files])
+        )
         harmful = _harmful(cuts, old, new, judge, progress)
         if not harmful:
             break
         cuts = [cut for cut in cuts if cut not in harmful]
 
-    before = sum(tokens_in(file.content.decode()) for file in markdown)
-    after = sum(tokens_in(content.decode()) for content in contents.values())
-    stopped = [cut for cut in proposal.cuts if cut not in cuts]
-    tidied = Tidied(contents, cuts, stopped, proposal.disputes, (before, after))
+    stopped = [cut for cut in wanted if cut not in cuts]
+    tidied = Tidied(contents, cuts, stopped, proposal.disputes, (held.tokens({}), held.tokens(contents)))
     if suite and cuts:
         outcomes = probing.run(suite.file, old.notes, new.notes, judge, progress)
         tidied.broken_probes = [probe for probe in outcomes if probe.passed_before]
@@ -83,15 +104,6 @@ def tidy(source: Side, suite: Suite | None, progress: Progress) -> Tidied:
 
 def _read(source: Side) -> Version:
     return versions.read(source, source, with_times=True)[0]
-
-
-def _contents(cuts: list[Cut], cutters: dict[str, Cutter]) -> dict[str, bytes]:
-    going = {one for cut in cuts for one in cut.statements}
-    summaries = {next(s for s in reversed(c.statements) if not s.is_heading): c.summary for c in cuts if c.summary}
-    return {
-        name: cutter.without(going, {one: text for one, text in summaries.items() if one.file == name}).encode()
-        for name, cutter in cutters.items()
-    }
 
 
 def _harmful(cuts: list[Cut], old: Version, new: Version, judge: LocalJudge, progress: Progress) -> set[Cut]:

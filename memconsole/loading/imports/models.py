@@ -34,6 +34,17 @@ class Import(models.Model):
         return reverts[0] if reverts else None
 
 
+class Original(models.Model):
+    """An imported Markdown file with its secrets masked, so that an export can keep every byte of it."""
+
+    space = models.ForeignKey(Space, models.PROTECT, related_name="originals", db_index=False)
+    name = models.TextField()
+    content = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="original_once", fields=["space", "name"])]
+
+
 class ReplayedCommit(models.Model):
     """A git commit that was sent as a snapshot, so that a replay can go on after it."""
 

@@ -17,12 +17,14 @@ from memconsole.access import names
 from memconsole.core.decay import Fading
 from memconsole.core.text import pieces, split_heading
 from memconsole.evaluation import reports
-from memconsole.health import alerts
+from memconsole.files.formats.folders import MARKDOWN
+from memconsole.health import alerts, sources
 from memconsole.health.inbox import Inbox
 from memconsole.probes.cloze import BLANK
 from memconsole.probes.models import CHECK_WRITER, Probe, StatusChange
 from memconsole.store import figures
 from memconsole.store.models import Memory, Source, Space
+from memconsole.text.screening import secrets
 from memconsole.web import glossary, navigation
 from reviews import queues
 from reviews.today import Day
@@ -35,6 +37,7 @@ register.filter("may_lag", figures.may_lag)
 register.filter("floor", reports.floor)
 register.filter("groups", navigation.groups)
 register.filter("switcher", navigation.switcher)
+register.filter("masked", secrets.mask)
 register.filter("plainly", glossary.plainly)
 register.filter("explained", glossary.explained)
 register.simple_tag(glossary.linked, name="term")
@@ -48,7 +51,12 @@ TONES = {
     "bad": ("failing", "failed", "refused", "error"),
     "warn": ("held", "would be held", "unverified", "weak", "faded", "quarantined", "inconclusive"),
 }
-_MARKUP = re.compile(r"```[^\n`]*\n(.*?)\n?```\n?|`([^`\n]+)`|\*\*([^*`\n]+)\*\*", re.S)
+_MARKUP = re.compile(
+    r"```[^\n`]*\n(?P<block>.*?)\n?```\n?|`(?P<code>[^`\n]+)`|\*\*(?P<b>[^*\n]+)\*\*|~~(?P<s>[^~\n]+)~~"
+    r"|(?<![\w*/.])(?P<mark>[*_])(?=\w)(?!_)(?P<i>[^*_`\n]+)(?<=[\w.!?:)])(?P=mark)(?![\w*/])"
+    r"|(?<!!)\[(?P<link>[^\[\]\n]+)\]\((?P<address>[^()\s]+)\)",
+    re.S,
+)
 
 
 @register.simple_tag(takes_context=True)
@@ -66,13 +74,16 @@ def inbox_of(space: Space, day: Day) -> Inbox:
 
 @register.filter
 def prose(text: str) -> SafeString:
-    """Shows code and bold as such. Links, images and HTML stay the text that they are."""
+    """Shows code, emphasis and links as such. Images and HTML stay text, and a link leads nowhere."""
+    return mark_safe(_MARKUP.sub(_marked_up, escape(text)))
 
-    def marked(found: re.Match[str]) -> str:
-        block, code, bold = found.groups()
-        return f"<code>{code}</code>" if code else f"<b>{bold}</b>" if bold else f'<code class="block">{block}</code>'
 
-    return mark_safe(_MARKUP.sub(marked, escape(text)))
+def _marked_up(found: re.Match[str]) -> str:
+    if found["block"] is not None or found["code"]:
+        return f"<code>{found['code']}</code>" if found["code"] else f'<code class="block">{found["block"]}</code>'
+    tag = next(name for name in ("b", "s", "i", "link") if found[name])
+    inner = _MARKUP.sub(_marked_up, found[tag])
+    return f'<u title="{found["address"]}">{inner}</u>' if tag == "link" else f"<{tag}>{inner}</{tag}>"
 
 
 @register.simple_tag
@@ -159,6 +170,13 @@ def history(probe: Probe) -> list[StatusChange]:
 @register.filter
 def latest_sources(memory: Memory) -> list[Source]:
     return list(memory.sources.order_by("-id")[:SOURCES_SHOWN])
+
+
+@register.filter
+def file_of(memory: Memory) -> str:
+    """In a space that watches files."""
+    cited = latest_sources(memory) if sources.of(memory.space) else []
+    return next((source.ref for source in cited if source.ref.endswith(MARKDOWN)), "")
 
 
 @register.filter

@@ -1,0 +1,93 @@
+"""The Markdown files that were imported, as the changes to their notes have left them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from memconsole.core.text import text_digest
+from memconsole.core.vocabulary import CONDENSING, State
+from memconsole.files.formats.front_matter import LINKS_TO
+from memconsole.files.formats.rows import Row
+from memconsole.files.writeback import revising
+from memconsole.files.writeback.layout import Layout, PartKind
+from memconsole.store.models import Memory, Source, Space
+from memconsole.store.writes import heirs_of
+
+
+@dataclass
+class Revised:
+    files: dict[str, str] = field(default_factory=dict)
+    said: set[UUID] = field(default_factory=set)  # the memories that need no other place in an export
+
+
+def revised(space: Space, in_force: dict[UUID, Memory]) -> Revised:
+    found, homes = Revised(), defaultdict[UUID, set[str]](set)
+    filed = {
+        one.name: (one.content, list(_followed(space, one.name, one.content, in_force)))
+        for one in space.originals.all()
+    }
+    for name, (_, notes) in filed.items():
+        for heir in (heir for note in notes for heir in note.heirs):
+            homes[heir.id].add(name)
+    for name, (_, notes) in filed.items():
+        for note in notes:
+            # Each file is read alone, so a merge across files would take from one or add to the other.
+            is_shared = any(homes[heir.id] != {name} for heir in note.heirs)
+            note.stays |= note.is_condensed and (note.is_structure or is_shared)
+        found.said |= {heir.id for note in notes if note.stays for heir in note.heirs}
+    for name, (content, notes) in filed.items():
+        if not notes or any(note.stays or note.heirs for note in notes):
+            found.files[name] = _carried_back(name, content, [one for one in notes if not one.stays], found)
+    return found
+
+
+@dataclass
+class _Followed:
+    text: str
+    heirs: list[Memory]  # itself, if it is in force
+    stays: bool
+    is_condensed: bool = False
+    is_description: bool = False
+    is_index_line: bool = False
+
+    @property
+    def is_structure(self) -> bool:
+        return self.is_description or self.is_index_line
+
+
+def _followed(space: Space, name: str, content: str, in_force: dict[UUID, Memory]) -> Iterator[_Followed]:
+    citing = space.memories.filter(sources__ref=name).order_by("id")
+    known = {one.digest: one for one in sorted(citing, key=lambda one: one.id in in_force)}
+    waiting = Source.objects.filter(space=space, ref=name, memories__state=State.QUARANTINED)
+    held, layout = set(waiting.values_list("line", flat=True)), Layout(content)
+    for row, text in revising.notes_of(name, content):
+        memory = known.get(text_digest(text))
+        if memory and memory.id in in_force:
+            yield _Followed(text, [memory], stays=True)
+        elif row.line in held:
+            yield _Followed(text, [], stays=True)
+        else:
+            heirs, reasons = heirs_of(memory) if memory else ([], set())
+            heirs = [heir for heir in heirs if heir.id in in_force]
+            is_condensed = bool(heirs) and reasons <= set(CONDENSING)
+            is_index_line = bool(row.note and LINKS_TO in row.note.metadata)
+            yield _Followed(text, heirs, False, is_condensed, _is_a_description(row, layout), is_index_line)
+
+
+def _is_a_description(row: Row, layout: Layout) -> bool:
+    return layout.at(row.line).shape == PartKind.FRONT_MATTER and len(row.passages) == 1
+
+
+def _carried_back(name: str, content: str, changed: list[_Followed], found: Revised) -> str:
+    """A successor takes the place of the first note that it replaces, and the others go."""
+    if not changed:
+        return content
+    taking: dict[str, Memory] = {}
+    for note in changed:
+        if heir := next((one for one in note.heirs if one.id not in found.said and one not in taking.values()), None):
+            taking.setdefault(note.text, heir)
+    emptied = {note.text: "" for note in changed if note.is_description}
+    content, done = revising.reworded(name, content, emptied | {old: heir.text for old, heir in taking.items()})
+    found.said |= {heir.id for old, heir in taking.items() if old in done}
+    return revising.without(name, content, {note.text for note in changed})
