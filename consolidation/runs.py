@@ -72,9 +72,9 @@ def withdraw(run: Run, why: str) -> bool:
 
 
 def _until_fresh(run: Run, attempt: Callable[[Run, Audit], None]) -> None:
-    models, llm = Models(run.space), Llm.for_runs(run.space)
+    models, llm = Models(run.space), Llm.of(run.space)
     with closing(llm) if llm else nullcontext():
-        if llm and not llm.only_writes and run.kind == RunKind.CONSOLIDATION and not run.dry_run:
+        if llm and run.kind == RunKind.CONSOLIDATION and not run.dry_run:
             _improve_probes(run, llm, models)
         if run.kind != RunKind.SNAPSHOT:
             named = [memory_id for proposal in run.proposals.all() for memory_id in proposal.memory_ids]

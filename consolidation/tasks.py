@@ -18,6 +18,7 @@ from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.launcher.processes import LONG_JOBS
 from memconsole.ml import turns
 from memconsole.ml.embedder import EMBEDDER
+from memconsole.ml.local_llm import LocalEndpoint
 from memconsole.probes import baselines, from_llm, from_queries, questions, suite
 from memconsole.probes.models import Probe, Status
 from memconsole.store import clock, locks, protection
@@ -130,7 +131,7 @@ def _word(space: Space) -> None:
         return
     if cache.add(f"queries:{space.pk}", True, QUERIES_SECONDS):
         from_queries.propose(space)
-    llm = Llm.for_runs(space) if writes_locally(space) and not Llm.of(space) else None
+    llm = Llm(space, LocalEndpoint()) if writes_locally(space) and not Llm.of(space) else None
     if llm and questions.untried(space).exists():
         with closing(llm):
             from_llm.write(llm, Models(space), must_stop=lambda: time.monotonic() > deadline or in_the_way.exists())

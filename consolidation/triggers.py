@@ -75,4 +75,4 @@ def _has_work_for_an_llm(space: Space, last: Run | None) -> bool:
     """Events to study, or clusters that the last run had no writer or no time for."""
     if space.use_llm and space.events.filter(studied=False).exists():
         return True
-    return bool(last and (not last.llm or last.llm.get("unfinished")) and Llm.for_runs(space))
+    return bool(last and (not last.llm or last.llm.get("unfinished")) and Llm.of(space))

@@ -69,13 +69,13 @@ def propose(
     pairs = [pair for pair in pairs if draft.has(pair) and logs.logged.isdisjoint(pair)]
     found = Cleanup(cleaning.can_cut, settled.keeps_apart, staying=draft.staying)
     found.policy, found.aliases = ConflictPolicy(space.conflict_policy), entities.aliases_of(space)
-    if llm and not llm.only_writes:
+    if llm:
         found.second_opinion = Opinions(llm).confirming
     clean(cleaning.closest(pairs, new.union(*again), models), found, models, _in_words(report))
     draft.add(map(cleaning.operation, found.cuts))
     disputed = {note.id for clash in found.disputes for note in (clash.older, clash.newer)}
     studied = list[UUID]()
-    if llm and not llm.only_writes:
+    if llm:
         report("Asking the LLM")
         drawn, studied = extraction.propose(llm, set(draft.free))
         peaceful = [pair for pair in pairs if draft.has(pair) and not disputed >= set(pair)]

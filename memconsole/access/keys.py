@@ -2,6 +2,7 @@
 
 import secrets
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -21,16 +22,21 @@ _OPENED = "name = %s AND (%s OR id IN (SELECT space_id FROM access_key_spaces WH
 class NoKey(UserError):
     status = 401
 
-    def __init__(self) -> None:
-        super().__init__("Send a key as `Authorization: Bearer KEY`. `memconsole key create` makes one.")
+    def __init__(self, cause: str = "") -> None:
+        super().__init__(f"{cause or 'Send a key as `Authorization: Bearer KEY`.'} `memconsole key create` makes one.")
 
 
 @transaction.atomic
-def create(role: KeyRole, *limited_to: Space, name: str = "") -> str:
+def create(role: KeyRole, *limited_to: Space, name: str = "", made_by: User | None = None) -> str:
     """Without a space, the key opens every space and can create more."""
     secret, name = f"mc_{secrets.token_hex(24)}", check_storable(" ".join(name.split()), "name", limits.NAME_CHARS)
     key = Key.objects.create(
-        digest=digest(secret), label=secret[:LABEL_CHARS], role=role, name=name, every_space=not limited_to
+        digest=digest(secret),
+        label=secret[:LABEL_CHARS],
+        role=role,
+        name=name,
+        every_space=not limited_to,
+        made_by=made_by,
     )
     key.spaces.set(limited_to)
     return secret
@@ -46,7 +52,8 @@ def admit(authorization: str) -> Key:
     """The key in an Authorization header, with the request counted against its limit. Mem0's client says Token."""
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() not in ("bearer", "token") or not (key := find(secret)):
-        raise NoKey
+        is_revoked = secret.isascii() and Key.objects.filter(digest=digest(secret)).exclude(revoked_at=None).exists()
+        raise NoKey("This key has been revoked." if is_revoked else "")
     rates.count(f"key:{key.pk}", limits.REQUESTS_PER_MINUTE)
     return key
 

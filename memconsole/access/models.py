@@ -17,6 +17,7 @@ class Key(models.Model):
     name = models.TextField(blank=True, default="")  # what it is for
     spaces = models.ManyToManyField(Space, related_name="keys")
     every_space = models.BooleanField(default=False)  # its own field, so that losing its last space opens nothing
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")  # on a page
     created_at = models.DateTimeField(default=clock.now)
     revoked_at = models.DateTimeField(null=True)
 

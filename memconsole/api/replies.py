@@ -289,9 +289,11 @@ class Job(Run):
 class ReachedRow(Reply):
     id: str
     part: str
-    """`memory`, `near-match`, `labels`, `source`, `probe`, `report`, `query`, `note`, `entity` or `scope`."""
+    """`memory`, `near-match`, `labels`, `source`, `redaction`, `probe`, `report`, `query`, `note`, `entity`,
+    or `scope`."""
     text: str
     is_erased: bool
+    why: str
 
 
 class Reach(Reply):

@@ -1,24 +1,29 @@
 """`memconsole restore` and `memconsole tidy`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from memconsole.cli.common import Exclude, say, stages
-from memconsole.core.errors import InvalidInput
+from memconsole.core.errors import InvalidInput, UserError
 from memconsole.core.text import plural
 
 if TYPE_CHECKING:
     from memconsole.files.checking.statements import PlacedClaim
     from memconsole.files.checking.versions import Side
     from memconsole.files.writeback.saving import Edit
+    from memconsole.files.writeback.shortening import Shortened
+    from memconsole.files.writeback.writer import Writer
 
 QUOTED_CHARS = 160
 
 Only = Annotated[
     list[str] | None, typer.Option(metavar="ID", help="Only this entry or sentence, by the id that check gave it.")
+]
+WriterName = Annotated[
+    str | None, typer.Option(help="claude, codex, gemini or a command, which is sent the text to shorten it.")
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff, and write nothing.")]
 
@@ -83,19 +88,35 @@ def tidy(
     path: Annotated[Path, typer.Argument(help="A Markdown file, or a folder of them.")],
     write: Annotated[bool, typer.Option("--write", help="Apply the change, after a backup.")] = False,
     exclude: Exclude = None,
+    writer: WriterName = None,
+    budget: Annotated[int | None, typer.Option(metavar="TOKENS", min=1, help="Fit each file to this size.")] = None,
+    spend: Annotated[int, typer.Option(metavar="TOKENS", min=1, help="The most that the writer may use.")] = 200_000,
+    minutes: Annotated[float, typer.Option(min=0, help="Ask the writer nothing more after this long.")] = 60,
 ) -> None:
-    """Drop repeats and outdated facts, and roll up routine logs. Prints a diff. Needs no server."""
+    """Drop repeats and outdated facts, roll up routine logs, and have a writer shorten the rest. Needs no server."""
     from memconsole.files.checking import faults, inputs
     from memconsole.files.checking.shown import one_line
-    from memconsole.files.writeback import saving, tidying
+    from memconsole.files.writeback import fitting, saving, tidying
+    from memconsole.files.writeback.writer import Writer
+    from memconsole.launcher.home import Home
+    from memconsole.ml.llm import CommandEndpoint
 
     _undo_interrupted()
     source = inputs.source(path, exclude=exclude or ())
+    held = tidying.Files(source)
+    asked = None if writer is None else Writer(CommandEndpoint(writer), Home.find().folder("writer"), spend, minutes)
+    if asked:
+        say(f"The text goes to {asked.endpoint.model} and its provider, and uses your quota there.", error=True)
     with stages() as progress:
-        tidied = tidying.tidy(tidying.Files(source), inputs.suite([path], None), progress)
+        tidied = tidying.tidy(held, inputs.suite([path], None), progress, bool, asked)
+    if asked and asked.has_failed:
+        raise UserError(
+            f"The writer failed: {one_line(asked.why_stopped)}. Nothing was written, and a new try resumes."
+        )
+    moves = fitting.fit(path, held.source, tidied.contents, budget) if budget or asked else []
     edits = saving.edits(path, source, tidied.contents)
     write_out(edits, is_dry=not write or bool(tidied.broken_probes))
-    notes = [tidied.summary]
+    notes = [tidied.summary, *(_of_writer(asked, tidied.shortened) if asked else ()), *moves]
     for cut in tidied.cuts:
         if cut.relies_on:
             notes += [f"{cut.why}: {_quoted(cut.statements[0])}", f"  stays: {_quoted(cut.relies_on)}"]
@@ -107,6 +128,19 @@ def tidy(
     notes += ["To apply it, add --write."] if edits and not write and not tidied.broken_probes else []
     say("\n".join(notes), error=True)
     raise typer.Exit(1 if tidied.broken_probes else 0)
+
+
+def _of_writer(writer: "Writer", done: "Shortened") -> Iterator[str]:
+    from memconsole.files.checking.shown import one_line
+
+    yield (
+        f"The writer shortened {len(done.cuts):,} of {plural(done.asked, 'passage')}, {done.at_once:,} at the first "
+        f"try, in {plural(writer.calls, 'new call')} and about {writer.tokens:,} tokens."
+    )
+    for one in done.refused:
+        yield one_line(f"Left as it was: {one.file}:{one.statements[0].line}. {one.objections[0]}", QUOTED_CHARS)
+    if writer.why_stopped:
+        yield f"It did not finish, since {writer.why_stopped}. Run this again to go on."
 
 
 def write_out(edits: list["Edit"], *, is_dry: bool) -> bool:

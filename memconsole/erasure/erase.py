@@ -21,6 +21,7 @@ from memconsole.core.errors import Conflict
 from memconsole.core.vocabulary import ERASED, Actor, Reason
 from memconsole.engine.ask.grading import as_query
 from memconsole.erasure.reach import Extent, RowKind, Target
+from memconsole.erasure.redaction import redact
 from memconsole.evaluation.models import Trial
 from memconsole.health import sources
 from memconsole.ml import embedder
@@ -144,6 +145,8 @@ def _the_rest(reach: Extent) -> None:
     space = reach.space
     Evidence.objects.filter(source__in=reach.sources).delete()
     space.sources.filter(pk__in=reach.sources).delete()
+    for source in space.sources.filter(pk__in=reach.redactions):
+        redact(source, reach.trace)
     entities.drop(space, sorted(reach.entities))
     ThinMark.objects.filter(memory__in=reach.ids).delete()
     space.rulings.filter(proposal_id__in=reach.reports).delete()  # a digest would confirm a guess at the text

@@ -11,9 +11,8 @@ from django.db.models.functions import Cast, Concat, Lower
 from django.db.models.lookups import Regex
 
 MOST_TEXTS = 200  # a longer pattern is slower than reading every row
-# Python takes some of these for plain letters when it ignores case, as with ß and ss. PostgreSQL does not.
-# U+0307 is what is left over when it lowers İ.
-_FOLDS_TO_ASCII = "[\u00df\u0130\u0131\u0149\u017f\u01f0\u0307\u1e96-\u1e9e\u212a\ufb00-\ufb06]"
+# These may be taken for plain letters, with case and accents aside, as ß is for ss. PostgreSQL does not take them so.
+_FOLDS_TO_ASCII = "[\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff\u212a\ufb00-\ufb06]"
 EVERY_ROW = Q(pk__isnull=False)
 
 

@@ -14,6 +14,8 @@ from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.text import clean
 from memconsole.erasure.lineage import Lineage
 from memconsole.erasure.narrowing import may_hold
+from memconsole.erasure.redaction import sentences, supporting
+from memconsole.erasure.subjects import MEMORY_TEXT, SCOPE_TEXT, whose
 from memconsole.erasure.trace import Trace, strings
 from memconsole.probes.models import Probe, ProbeMove, ProbeRevision
 from memconsole.store.entities import names_of
@@ -21,8 +23,6 @@ from memconsole.store.models import Evidence, Memory, Mention, Space, Withheld
 from memconsole.text import entities
 
 PROBE_TEXT = ("questions", "claims", "answer", "fails_if")
-SCOPE_TEXT = ("scope__user", "scope__agent", "scope__project")
-MEMORY_TEXT = ("text", "key", "tags", "metadata", *SCOPE_TEXT)
 
 Id = TypeVar("Id", UUID, int)
 
@@ -34,6 +34,7 @@ class RowKind(StrEnum):
     NEAR_MATCH = "near-match"  # a memory that may be about the entity. It goes only if it is asked for.
     LABELS = "labels"  # of a memory that stays: those of its key, tags and metadata that give the erased away
     SOURCE = "source"
+    REDACTION = "redaction"  # a source that stays for other memories, less what gives the erased away
     PROBE = "probe"
     REPORT = "report"
     QUERY = "query"
@@ -42,12 +43,27 @@ class RowKind(StrEnum):
     SCOPE = "scope"
 
 
+_WHY = {
+    RowKind.MEMORY: "It is a version of what is erased, or was made from it.",
+    RowKind.LABELS: "The label names it. The memory stays.",
+    RowKind.SOURCE: "It gives it away, or only erased memories cite it.",
+    RowKind.REDACTION: "Other memories cite it, so only the name and the sentences that they do not say go.",
+    RowKind.PROBE: "It asks about it.",
+    RowKind.REPORT: "It quotes it.",
+    RowKind.QUERY: "It names it, or returned it.",
+    RowKind.NOTE: "It names it, or was written about it.",
+    RowKind.ENTITY: "Only erased memories mention it.",
+    RowKind.SCOPE: "Nothing is left in it.",
+}
+
+
 @dataclass(frozen=True)
 class ReachedRow:
     id: str  # its part and its key, as in "source:12"
     part: RowKind
     text: str
     is_erased: bool
+    why: str
 
 
 @dataclass(frozen=True)
@@ -74,7 +90,7 @@ class Extent:
         known = space.entities.filter(key__in=map(entities.key, target.names))
         aliases = [alias.name for entity in known for alias in names_of(entity)]
         self.trace = Trace([*target.names, *aliases], everything=target.kind == "space")
-        self._lineage = Lineage(space)
+        self._lineage, self._why = Lineage(space), dict[Any, str]()
 
         own, reached = self._memories()
         stored = self._lineage.stored.in_bulk(reached | self._asked_for)
@@ -83,7 +99,7 @@ class Extent:
         self.memories = [stored[memory_id] for memory_id in sorted(self.ids)]
         self.restored = self._lineage.bystanders(self.ids)
         self.relabelled = list(self._lineage.stored.filter(pk__in=self._labels()).order_by("id"))
-        self.sources = self._sources(own & self.ids)
+        self.sources, self.redactions = self._sources(own & self.ids)
         self.entities = self._entities()
         self.probes, self.rehomed = self._probes()
         self.gone = {str(row_id) for row_id in (*self.ids, *self.probes)}
@@ -94,7 +110,14 @@ class Extent:
 
     @property
     def counts(self) -> dict[str, int]:
-        found: tuple[Sized, ...] = (self.ids, self.sources, self.probes, self.reports, self.recalls, self.notes)
+        found: tuple[Sized, ...] = (
+            self.ids,
+            self.sources | self.redactions,
+            self.probes,
+            self.reports,
+            self.recalls,
+            self.notes,
+        )
         names = ("memories", "sources", "probes", "run reports", "logged queries", "review notes")
         return dict(zip(names, map(len, found), strict=True))
 
@@ -112,7 +135,8 @@ class Extent:
         for key, text in sorted(texts.items()):
             row_id = f"{part}:{key}"
             is_erased = row_id in self.target.also if part == RowKind.NEAR_MATCH else row_id not in self.target.spare
-            self.rows.append(ReachedRow(row_id, part, text, is_erased))
+            why = self._why.get(key) if part in (RowKind.MEMORY, RowKind.NEAR_MATCH) else None
+            self.rows.append(ReachedRow(row_id, part, text, is_erased, why or _WHY[part]))
             going.update([key] if is_erased else [])
         return going
 
@@ -128,11 +152,12 @@ class Extent:
             if not memory:
                 raise Conflict("This memory has already been erased.")
             own, reached = lineage.versions({memory.id}), lineage.of_memory(memory)
+            self._why[memory.id] = "It is the one that you chose."
         else:
-            suspects = list(lineage.stored.filter(self._may_show_in(*MEMORY_TEXT) | Q(pk__in=withheld)))
-            own = {m.id for m in suspects if self.trace.shows_in(*_labels(m), m.text, withheld.get(m.id))}
-            reached = lineage.with_derived(own)
-            near = {m.id: m.text for m in suspects if m.id not in reached and self.trace.may_show_in(m.text)}
+            theirs, perhaps = whose(lineage.stored, self.trace, withheld)
+            own, reached = set(theirs), lineage.with_derived(set(theirs))
+            self._why = {i: why for i, why in perhaps.items() if i not in reached} | theirs
+            near = dict(lineage.stored.filter(pk__in=perhaps.keys() - reached).values_list("id", "text"))
         self._asked_for = self._listed(RowKind.NEAR_MATCH, near)
         own |= self._asked_for
         reached |= lineage.with_derived(self._asked_for) - near.keys()
@@ -159,23 +184,28 @@ class Extent:
                 found[memory.id] = f"{', '.join(filter(self.trace.shows_in, labels))}, on “{memory.text}”"
         return self._listed(RowKind.LABELS, found)
 
-    def _sources(self, own: set[UUID]) -> set[int]:
-        """A source that a surviving memory cites stays, unless it quotes what is erased."""
+    def _sources(self, own: set[UUID]) -> tuple[set[int], set[int]]:
+        """Returns those that go, and those that are redacted, since a surviving memory cites them."""
         concerned = Evidence.objects.filter(memory__in=self.ids | self._spared).values("source")
         cited = list(Evidence.objects.filter(source__in=concerned).values_list("source", "memory"))
         needed = {source for source, memory_id in cited if memory_id not in self.ids}
         orphaned = {source for source, _ in cited} - needed
         behind = {source for source, memory_id in cited if memory_id in own}
         spared = {source for source, memory_id in cited if memory_id in self._spared} - behind
-        if self.target.names:  # a merge that names the entity also carries sources that are about something else
-            behind -= needed
         found = {}
         suspects = self.space.sources.filter(Q(pk__in=orphaned | behind) | self._may_show_in("ref", "quote", "author"))
         for key, ref, quote, author in suspects.values_list("id", "ref", "quote", "author"):
             gives_away = key not in spared and self.trace.shows_in(ref, quote, author)
-            if key in orphaned or (quote and key in behind) or gives_away:
+            if key in orphaned or (key in behind and self._says_more(key, quote)) or gives_away:
                 found[key] = " · ".join(filter(None, [ref, author, quote]))
-        return self._listed(RowKind.SOURCE, found)
+        staying = Evidence.objects.filter(source__in=found).exclude(memory__in=self.ids)
+        shared = {key: found.pop(key) for key in set(staying.values_list("source", flat=True))}
+        return self._listed(RowKind.SOURCE, found), self._listed(RowKind.REDACTION, shared)
+
+    def _says_more(self, source: int, quote: str) -> bool:
+        """Than the memories that stay. A merge also carries sources that are about something else."""
+        staying = self._lineage.stored.filter(sources=source).exclude(pk__in=self.ids)
+        return bool(quote) and supporting(quote, self.trace, staying.values_list("text", flat=True)) != sentences(quote)
 
     def _entities(self) -> set[int]:
         mentions = Mention.objects.filter(entity=OuterRef("pk"))

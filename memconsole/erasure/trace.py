@@ -1,9 +1,11 @@
 """Recognising erased content in other texts: in a query, a note, a probe or a report."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from memconsole.core.vocabulary import ERASED
 from memconsole.text import entities, lexicon
 from memconsole.text.split import Claim, split
 from memconsole.text.tokens import EXACT, Kind, parts_of_speech, tokenize
@@ -16,6 +18,15 @@ DISTINCT_WORD_CHARS = 3
 DISTINCT_NUMBER_DIGITS = 5
 # A text retells a claim if it has all its names and figures, and this share of its words.
 RETOLD = 0.6
+
+_UNACCENTED = {
+    code: unicodedata.normalize("NFD", chr(code))[0] for code in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
+}
+
+
+def _unaccented(text: str) -> str:
+    """As long as the composed text is."""
+    return unicodedata.normalize("NFC", text).translate(_UNACCENTED)
 
 
 def _words(text: str) -> set[str]:
@@ -31,11 +42,12 @@ def _is_a_word(name: str) -> bool:
 
 
 def _finder(names: Iterable[str]) -> re.Pattern[str]:
-    """A name that is also a word, such as Will, counts only with its capital."""
+    """A name that is also a word, such as Will, counts only with its capital. An id joins the parts its own way."""
     patterns = []
-    for name in (" ".join(name.split()) for name in names):
+    for name in (" ".join(_unaccented(name).split()) for name in names):
         cased = f"{entities.pattern(name.capitalize())}|{entities.pattern(name.upper())}"
-        patterns.append(cased if _is_a_word(name) else f"(?i:{entities.pattern(name)})")
+        joined = entities.pattern(name).replace(re.escape(" "), "[ ._-]")
+        patterns.append(cased if _is_a_word(name) else f"(?i:{joined})")
     return re.compile("|".join(patterns) or "(?!)")
 
 
@@ -63,9 +75,10 @@ class Trace:
         self.everything = everything
         self._names, self._exactly = _finder(names), set(map(_flat, names))
         parts = {part for name in names for part in re.findall(r"\w+", entities.key(name))} - self._exactly
+        parts |= {"".join(name.split()) for name in names if len(name.split()) > 1}
         self._parts = _finder(part for part in parts if len(part) >= DISTINCT_WORD_CHARS)
         self._any_case = entities.finder(names)
-        self._spellings = {*names, *parts}
+        self._spellings = set(map(_unaccented, {*names, *parts}))
         self._words: set[str] = set()
         self._sentences: set[str] = set()
 
@@ -92,14 +105,25 @@ class Trace:
         text = "\n".join(found)
         if not text or self.everything:
             return bool(text)
-        if self._names.search(text) or not self._exactly.isdisjoint(map(str.casefold, found)):
+        if self._names.search(_unaccented(text)) or not self._exactly.isdisjoint(map(str.casefold, found)):
             return True
         text = text.casefold()
         return not self._words.isdisjoint(_words(text)) or any(sentence in text for sentence in self._sentences)
 
-    def may_show_in(self, text: str) -> bool:
+    def is_a_name(self, text: str) -> bool:
+        return bool(self._names.fullmatch(_unaccented(text)))
+
+    def redacted(self, text: str) -> str:
+        """Without the name, or without all of it if that still gives it away."""
+        if not self.shows_in(text):
+            return text
+        left = self._names.sub(ERASED, _unaccented(text))
+        return ERASED if self.shows_in(left) or self.may_show_in(left) else left
+
+    def may_show_in(self, *values: Any) -> bool:
         """Whether the text has a part of a name, as an address may, or has the name as an ordinary word."""
-        return bool(self._parts.search(text)) or (bool(self._exactly) and self._any_case(text))
+        text = "\n".join(strings(values))
+        return bool(self._parts.search(_unaccented(text))) or (bool(self._exactly) and self._any_case(text))
 
 
 def _telling_words(claims: Iterable[str]) -> set[str]:

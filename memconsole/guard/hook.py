@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Any, NoReturn
@@ -21,6 +22,8 @@ class _Parser(argparse.ArgumentParser):
 
 def run(host_name: str, arguments: list[str]) -> int:
     """Whatever goes wrong here, the agent's work goes on, and the person is told."""
+    if os.environ.get("MEMCONSOLE_WRITER"):  # the host is only answering a prompt of ours
+        return 0
     host: Any = HOSTS.get(host_name, openclaw)
     parser, event = _Parser(add_help=False), {}
     parser.add_argument("--guard", type=Path, action="append", default=[])

@@ -1,7 +1,9 @@
 """A clean-up of a watched folder: worked out in the background, and applied hunk by hunk as a person decides."""
 
 import json
+import time
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -13,12 +15,15 @@ from memconsole.core.vocabulary import Actor
 from memconsole.engine.follow.following import quietly
 from memconsole.files.checking import inputs
 from memconsole.files.writeback import tidying
+from memconsole.files.writeback.layout import Splice
 from memconsole.files.writeback.proposing import Cut, Why
 from memconsole.files.writeback.tidying import Files
+from memconsole.files.writeback.writer import Writer
 from memconsole.guard.private import write
 from memconsole.health import sources
 from memconsole.linking.folder import Folder
 from memconsole.ml import turns
+from memconsole.ml.llm import Endpoint
 from memconsole.store.models import Space
 
 
@@ -31,6 +36,7 @@ class Hunk:
     claims: list[int]
     relies_on: int | None
     summary: str
+    rewrite: Splice | None
 
 
 @dataclass
@@ -42,6 +48,8 @@ class Proposed:
     disputes: list[list[int]] = field(default_factory=list)
     probes_run: int = 0
     broken_probes: list[str] = field(default_factory=list)
+    writer: str = ""
+    why_unfinished: str = ""
     rejected: list[str] = field(default_factory=list)  # ids of hunks, which are not proposed again
 
 
@@ -62,16 +70,18 @@ def work_out(space_id: int) -> None:
     try:
         folder = Folder(space)
         files, suite = Files(folder.side), inputs.suite([folder.path], None)
+        writer = _writer(space)
         with turns.background():
-            tidied = tidying.tidy(files, suite, quietly, lambda cut: _id(cut) not in found.rejected)
+            tidied = tidying.tidy(files, suite, quietly, lambda cut: _id(cut) not in found.rejected, writer)
         places = {one: place for place, one in enumerate(files.statements)}
         for cut in tidied.cuts:
             claims, relies_on = (
                 [places[one] for one in cut.statements],
                 places[cut.relies_on] if cut.relies_on else None,
             )
-            found.hunks.append(Hunk(_id(cut), cut.why, claims, relies_on, cut.summary))
+            found.hunks.append(Hunk(_id(cut), cut.why, claims, relies_on, cut.summary, cut.rewrite))
         found.disputes = [[places[old], places[new]] for old, new in tidied.disputes]
+        found.writer, found.why_unfinished = (writer.endpoint.model, writer.why_stopped) if writer else ("", "")
         found.broken_probes = [probe.question for probe in tidied.broken_probes]
         found.digests, found.probes_run, found.error = folder.digests, len(suite.file.probes) if suite else 0, ""
     except UserError as error:
@@ -80,9 +90,28 @@ def work_out(space_id: int) -> None:
         _save(space, found)
 
 
+@shared_task(name="linking.tidy_when_due")
+def tidy_when_due() -> None:
+    """A folder that the console may write to gets a clean-up as often as a space gets a run, if it has changed."""
+    for space, watch in sources.watched():
+        last = _file(space).stat().st_mtime if _file(space).exists() else 0
+        is_time = space.automatic_runs and time.time() - last >= 3600 * space.run_every_hours
+        if is_time and watch.is_writable and not watch.is_paused:
+            with suppress(UserError):  # the watcher raises an alert for files that cannot be read
+                if (proposed := read(space)).why_unfinished or proposed.digests != Folder(space).digests:
+                    start(space)
+
+
+def _writer(space: Space) -> Writer | None:
+    endpoint = Endpoint.configured() if space.use_llm else None
+    (replies := sources.copies(space) / "writer").mkdir(exist_ok=True)
+    return Writer(endpoint, replies, space.llm_tokens) if endpoint else None
+
+
 def cut_of(hunk: Hunk, files: Files) -> Cut:
     relies_on = None if hunk.relies_on is None else files.statements[hunk.relies_on]
-    return Cut(Why(hunk.why), [files.statements[place] for place in hunk.claims], relies_on, hunk.summary)
+    claims = [files.statements[place] for place in hunk.claims]
+    return Cut(Why(hunk.why), claims, relies_on, hunk.summary, hunk.rewrite and Splice(*hunk.rewrite))
 
 
 def apply(folder: Folder, seen: Collection[str], accepted: Collection[str], person: Actor) -> int:

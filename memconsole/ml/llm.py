@@ -1,13 +1,16 @@
-"""Any OpenAI-compatible endpoint, through the official client."""
+"""A language model: any OpenAI-compatible endpoint, through the official client, or a command."""
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from memconsole.core.errors import UserError
+from memconsole.ml import agents
 
-DEFAULT_TIMEOUT = 60.0
+DEFAULT_TIMEOUT, COMMAND_TIMEOUT = 60.0, 300.0
 # The client waits as long as a 429's Retry-After says, up to two minutes. It also repeats a time-out or a 5xx.
 RETRIES = 2
 # What OpenAI's and Anthropic's strict modes both accept. A reply is checked against the rest when it arrives.
@@ -16,6 +19,7 @@ SCHEMA_KEYWORDS = frozenset(
 )
 
 _THOUGHT = re.compile(r"^\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
+_FENCED = re.compile(r"```\w*\n((?:(?!```).)*)\n```", re.DOTALL)
 
 Message = dict[str, str]
 
@@ -43,25 +47,35 @@ class Endpoint:
 
     @classmethod
     def configured(cls) -> "Endpoint | None":
-        url, model, key, timeout = (
-            os.environ.get(f"MEMCONSOLE_LLM_{n}", "") for n in ("URL", "MODEL", "KEY", "TIMEOUT")
+        url, model, key, command = (
+            os.environ.get(f"MEMCONSOLE_LLM_{n}", "") for n in ("URL", "MODEL", "KEY", "COMMAND")
         )
+        if command and url:
+            raise UserError("Set MEMCONSOLE_LLM_COMMAND or MEMCONSOLE_LLM_URL, and not both.")
+        if command:
+            return CommandEndpoint(command)
         if not url and not model:
             return None
         if not url or not model:
             raise UserError("An LLM needs both MEMCONSOLE_LLM_URL and MEMCONSOLE_LLM_MODEL.")
-        if timeout and not timeout.replace(".", "", 1).isdigit():
-            raise UserError("MEMCONSOLE_LLM_TIMEOUT is a number of seconds.")
-        return cls(url, model, key, float(timeout or DEFAULT_TIMEOUT))
+        return cls(url, model, key, _timeout(DEFAULT_TIMEOUT))
 
     def ask(self, messages: list[Message], schema: dict[str, Any], max_tokens: int) -> LlmReply:
+        return self._call(lambda client: self._complete(client, messages, schema, max_tokens))
+
+    def say(self, prompt: str) -> str:
+        """A reply in free text."""
+        messages = [{"role": "user", "content": prompt}]
+        return self._call(lambda client: client.chat.completions.create(model=self.model, messages=messages)).text
+
+    def _call(self, complete: Callable[[Any], Any]) -> LlmReply:
         import openai
 
         # Without a key of ours the client would send OPENAI_API_KEY, which may be meant for another host.
         options: dict[str, Any] = {"api_key": self.key or "none", "timeout": self.timeout, "max_retries": RETRIES}
         with openai.OpenAI(**options | self._connection()) as client:
             try:
-                return _reply(self._complete(client, messages, schema, max_tokens))
+                return _reply(complete(client))
             except openai.APITimeoutError:
                 raise Unreachable(f"it did not answer within {self.timeout:g} s") from None
             except openai.APIStatusError as error:
@@ -93,6 +107,40 @@ class Endpoint:
                 if not named:
                     raise
                 self._refused |= named
+
+
+class CommandEndpoint(Endpoint):
+    """Only the machine's owner names one: on the command line, or in the environment."""
+
+    def __init__(self, writer: str) -> None:
+        super().__init__(writer, Path(agents.arguments(writer)[0]).name, "", _timeout(COMMAND_TIMEOUT))
+
+    def ask(self, messages: list[Message], schema: dict[str, Any], max_tokens: int) -> LlmReply:
+        turns = "\n\n".join(f"{message['role']}: {message['content']}" for message in messages)
+        return LlmReply(self.say(f"{turns}\n\nassistant:"), is_whole=True, tokens=None)
+
+    def say(self, prompt: str) -> str:
+        try:
+            return agents.reply(self.url, prompt, self.timeout)
+        except agents.NoReply as error:
+            raise Unreachable(str(error)) from None
+
+
+def _timeout(default: float) -> float:
+    given = os.environ.get("MEMCONSOLE_LLM_TIMEOUT", "")
+    if given and not given.replace(".", "", 1).isdigit():
+        raise UserError("MEMCONSOLE_LLM_TIMEOUT is a number of seconds.")
+    return float(given or default)
+
+
+def unfenced(reply: str) -> str:
+    found = _FENCED.fullmatch(reply.strip())
+    return found[1] if found else reply
+
+
+def json_in(reply: str) -> str:
+    """A command, or an endpoint that ignores the schema, may put a fence or a sentence round it."""
+    return reply[max(reply.find("{"), 0) : reply.rfind("}") + 1]
 
 
 def portable(schema: Any) -> Any:

@@ -147,6 +147,7 @@ CELERY_BEAT_SCHEDULE = {
         "evaluation.tick": 5,
         "guard.record": 5,
         "watching.record_changes": 5,
+        "linking.tidy_when_due": 600,
         "health.watch": 5,
         "health.count": 5,
         "health.trim_recall_logs": 600,

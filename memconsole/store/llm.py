@@ -11,7 +11,7 @@ from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import check_storable, digest, tokens_in
 from memconsole.ml import local_llm
-from memconsole.ml.llm import Endpoint, LlmReply, Message, Unreachable
+from memconsole.ml.llm import Endpoint, LlmReply, Message, Unreachable, json_in
 from memconsole.store import spaces
 from memconsole.store.models import CachedReply, Space
 from memconsole.text.screening import secrets
@@ -56,8 +56,6 @@ class Llm:
         self.limit = space.llm_tokens
         self.tokens = self.calls = 0
         self.is_down = self.is_spent = self.has_more_to_do = False
-        # The local model is trusted with nothing but rewrites and questions, which can be checked in full.
-        self.only_writes = isinstance(endpoint, local_llm.LocalEndpoint)
         self._thought = 0
         self.outage = ""  # why it is down
         self._faults: dict[object, str] = {}
@@ -66,11 +64,6 @@ class Llm:
     def of(cls, space: Space) -> "Llm | None":
         endpoint = Endpoint.configured() if space.use_llm else None
         return cls(space, endpoint) if endpoint else None
-
-    @classmethod
-    def for_runs(cls, space: Space) -> "Llm | None":
-        """The space's endpoint, or else the local writer. Close it when the run ends."""
-        return cls.of(space) or (cls(space, local_llm.LocalEndpoint()) if writes_locally(space) else None)
 
     def close(self) -> None:
         self.endpoint.close()
@@ -89,7 +82,7 @@ class Llm:
         if text is None and (text := self._call(task, asked, key)) is None:
             return None
         try:
-            reply = task.shape.model_validate_json(text)
+            reply = task.shape.model_validate_json(json_in(text))
             check_storable(
                 json.dumps(reply.model_dump(), ensure_ascii=False).replace("\\u0000", "\0"), "", limits.TEXT_CHARS
             )

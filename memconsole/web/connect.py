@@ -65,7 +65,9 @@ def connect(request: PageRequest) -> HttpResponse:
         return redirect("connect", request.space.name)
     if form.is_valid():
         given = form.cleaned_data
-        secret = keys.create(KeyRole(given["role"]), request.space, *given["also"], name=given["name"])
+        secret = keys.create(
+            KeyRole(given["role"]), request.space, *given["also"], name=given["name"], made_by=request.user
+        )
         # Mem0's client names no space, so a key for several would not work there.
         without_key = {name: snippets[name] for name in MEM0_CLIENTS if given["also"]}
         snippets = _snippets(request, secret) | without_key

@@ -25,6 +25,7 @@ SECTIONS = {
     RowKind.NEAR_MATCH: "Near matches, which stay unless you tick them",
     RowKind.LABELS: "Keys, tags and metadata on memories that stay",
     RowKind.SOURCE: "Sources",
+    RowKind.REDACTION: "Sources that stay, redacted",
     RowKind.PROBE: "Probes",
     RowKind.REPORT: "Run reports, where they quote it",
     RowKind.QUERY: "Logged queries",
@@ -40,7 +41,7 @@ class Subject(forms.Form):
         min_length=2,
         max_length=limits.NAME_CHARS,
         label="A person, company or other name",
-        help_text="Whole words, in any letter case unless the name is also a word. It also matches scopes and sources.",
+        help_text="Whole words, whatever their accents. It also matches ids such as first.last, and files' names.",
     )
 
 

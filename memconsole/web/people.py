@@ -12,10 +12,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from memconsole.access import people
-from memconsole.access.models import MemberRole
+from memconsole.access import keys, people
+from memconsole.access.models import LoginLink, MemberRole
 from memconsole.access.pages import PageRequest, space_page
 from memconsole.core.errors import InvalidInput
+from memconsole.core.text import plural
 from memconsole.store.models.choices import choices
 
 
@@ -46,6 +47,8 @@ class PersonForm(forms.Form):
 @space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def listing(request: PageRequest) -> HttpResponse:
     form = PersonForm(request.POST or None)
+    if form.is_valid() and request.space.memberships.filter(user=people.named(form.cleaned_data["username"])).exists():
+        form.add_error("username", "They have a role here already. Change it in the list.")
     if form.is_valid():
         given = form.cleaned_data
         user = people.named(given["username"])
@@ -77,7 +80,11 @@ def _set_role(request: PageRequest, user: User, role: str | None) -> None:
         request.space.memberships.update_or_create(user=user, defaults={"role": role})
     else:
         raise InvalidInput("The role must be viewer, reviewer or admin.")
-    messages.success(request, f"{user.username} is now {role or 'without a role'} in {request.space}.")
+    theirs = [] if role == MemberRole.ADMIN else list(request.space.keys.filter(made_by=user, revoked_at=None))
+    for key in theirs:
+        keys.withdraw(key, request.space)
+    shut = f" The {plural(len(theirs), 'key')} that they made can no longer open it." if theirs else ""
+    messages.success(request, f"{user.username} is now {role or 'without a role'} in {request.space}.{shut}")
 
 
 def password(request: PageRequest) -> HttpResponse:
@@ -87,6 +94,7 @@ def password(request: PageRequest) -> HttpResponse:
     form = form_class(request.user, request.POST or None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
+        LoginLink.objects.filter(user=request.user).delete()
         request.session.pop(people.BY_LINK, None)
         messages.success(request, "Your password is set.")
         return redirect("spaces")

@@ -14,6 +14,7 @@ from memconsole.access.pages import PageRequest, page_of, space_page
 from memconsole.health import alerts, inbox, series, sources
 from memconsole.health.inbox import Inbox
 from memconsole.health.summary import Summary
+from memconsole.linking import cleanups
 from memconsole.ml import local_llm
 from memconsole.ml.llm import Endpoint
 from memconsole.probes import suite
@@ -61,6 +62,7 @@ def overview(request: PageRequest) -> HttpResponse:
         "health": health,
         "inbox": Inbox.beside(health),
         "watched": request.can_admin and sources.of(space),
+        "hunks": len(cleanups.read(space).hunks) if sources.of(space) else 0,
         **figures.of(space, suite.coverage),
         "chart": size.sizes(space)[0],
         "alerts": alerts.open_in(space).select_related("changeset__run").order_by("-at")[:OPEN_ALERTS],
@@ -105,7 +107,7 @@ class PolicyForm(forms.ModelForm):
             "run_every_hours": "Skipped if nothing has changed since the last run.",
             "topic_threshold": "Counts similar memories written since the last run.",
             "conflict_policy": "The newer, the better sourced or the more confident; or a person is asked each time.",
-            "use_llm": "Memories and events are then sent to MEMCONSOLE_LLM_URL. It only proposes; the gate decides.",
+            "use_llm": "Memory then goes to its provider, on your quota. It only proposes; the gate decides.",
             "probe_k": "Set both to what your agent asks of recall, so that probes test what it really gets.",
         }
 
@@ -117,7 +119,9 @@ class PolicyForm(forms.ModelForm):
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
         if given["use_llm"] and "use_llm" in self.changed_data and not Endpoint.configured():
-            self.add_error("use_llm", "Set MEMCONSOLE_LLM_URL and MEMCONSOLE_LLM_MODEL, and restart memconsole.")
+            self.add_error(
+                "use_llm", "Set MEMCONSOLE_LLM_COMMAND, or MEMCONSOLE_LLM_URL and _MODEL, and restart memconsole."
+            )
         return given | {name: given.get(name) or getattr(self.instance, name) for name in self.OPTIONAL}
 
 
@@ -140,6 +144,6 @@ def settings(request: PageRequest) -> HttpResponse:
 def local_writer(request: PageRequest) -> HttpResponse:
     is_on = "on" in request.POST
     Space.objects.filter(pk=request.space.pk).update(local_llm=is_on)
-    told = "is on. The next run that has something to rewrite starts it" if is_on else "is off"
+    told = "is on. It starts when there is a question to write" if is_on else "is off"
     messages.success(request, f"The local writer {told}.")
     return redirect("settings", request.space.name)

@@ -1,5 +1,7 @@
 """An erasure touches what its preview lists, and nothing else."""
 
+import re
+
 from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -63,7 +65,10 @@ def test_whatever_is_not_ticked_in_the_preview_is_unchanged(space):
     def holds(target, data):
         chosen = frozenset(row.id for row in Extent(space, target).rows if data.draw(st.integers(0, 3)) == 3)
         target = Target(target.memory_id, target.names, spare=chosen, also=chosen)
-        listed = {row.replace("near-match", "memory") for row in Extent(space, target).erased_rows}
+        listed = {
+            re.sub("^redaction", "source", row).replace("near-match", "memory")
+            for row in Extent(space, target).erased_rows
+        }
         with transaction.atomic():
             erase(space, target, PERSON)
             after = everything(space)
@@ -83,10 +88,39 @@ def test_a_name_that_is_also_a_word_takes_only_the_name(space):
 
 
 def test_parts_of_a_name_are_offered_as_near_matches(space):
-    near = ["Wendeline likes tea.", "Dr Voss is away.", "Write to wendeline.voss@example.com."]
+    near = ["Wendeline likes tea.", "Dr Voss is away.", "Write to w.voss@example.com."]
     write(space, MOVED, "The van is blue.", *near)
     found = rows(space, Target(names=("Wendeline Voss",)), "near-match")
     assert sorted(row.text for row in found) == sorted(near) and not any(row.is_erased for row in found)
+
+
+def test_a_person_is_found_in_ids_addresses_and_files_and_without_her_accents(space):
+    write(space, "Jose Alvarez opened an account.")
+    for number, user in enumerate(["jose.alvarez", "JOSÉ_ÁLVAREZ", "jose-alvarez@example.com"]):
+        write(space, f"Owes {number + 2} instalments.", scope=ScopeKey(user=user))
+    write(space, "His salary is 61,000 euros.", sources=[Citation("people/jose-alvarez.md:3")])
+    write(space, "The van is blue.")
+    erase(space, Target(names=("José Álvarez",)), PERSON)
+    assert current(space) == ["The van is blue."] and not tables_holding("lvarez")
+
+
+def test_what_she_said_beside_her_name_is_offered(space):
+    message, her = Citation("chat", "My name is Ilse Voss. I keep bees."), ScopeKey(user="u-17")
+    write(space, "My name is Ilse Voss.", "I keep bees.", sources=[message], scope=her)
+    write(space, "I rent a flat in Ghent.", scope=her)
+    write(space, "I drive a van.", scope=ScopeKey(user="u-18"))
+    offered = {row.text: row.why for row in rows(space, Target(names=("Ilse Voss",)), "near-match")}
+    assert offered.keys() == {"I keep bees.", "I rent a flat in Ghent."} and "source" in offered["I keep bees."]
+
+
+def test_a_bystander_keeps_his_memory_and_its_source_without_her(space):
+    call = Citation("call", "Ilse Voss rang. She is ill. Dmitri needs invoices in German.", author="Ilse Voss")
+    write(space, "Ilse Voss is ill.", sources=[call])
+    (dmitri,) = write(space, "Dmitri needs invoices in German.", sources=[call], metadata={"by": "ilse-voss", "n": 1})
+    erase(space, Target(names=("Ilse Voss",)), PERSON)
+    dmitri.refresh_from_db()
+    assert dmitri.is_current and dmitri.metadata == {"n": 1} and not tables_holding("voss")
+    assert dmitri.sources.get().quote == "Dmitri needs invoices in German."
 
 
 def test_the_page_erases_the_ticked_rows(space, owner):

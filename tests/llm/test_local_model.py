@@ -18,11 +18,6 @@ from tests.helpers import AGENT, configure, consolidate, current, day, fresh, it
 TRUE = ["The proxy runs on Postgres.", "The proxy runs on MySQL.", "Ilse is allergic to walnuts."]
 
 
-def trusted_with_everything(llm):
-    llm.only_writes = False
-    return llm
-
-
 def test_nothing_true_is_lost_under_a_bad_model(space, monkeypatch):
     for number, text in enumerate(TRUE, start=1):
         write(space, text, observed_at=day(number))
@@ -34,7 +29,7 @@ def test_nothing_true_is_lost_under_a_bad_model(space, monkeypatch):
     for name in ("EXTRACT", "REFLECT"):  # it rambles until it is cut off, which takes long
         monkeypatch.setattr(extraction, name, replace(getattr(extraction, name), max_tokens=90))
     with closing(local_llm.LocalEndpoint("HuggingFaceTB/SmolLM2-135M-Instruct")) as tiny:
-        monkeypatch.setattr(Llm, "of", classmethod(lambda cls, space: trusted_with_everything(cls(space, tiny))))
+        monkeypatch.setattr(Llm, "of", classmethod(lambda cls, space: cls(space, tiny)))
         run = consolidate(space)
         (rule,) = write(space, "Answer in French.", type="rule", durable=False)
         configure(space, admission=True)
@@ -49,27 +44,10 @@ def test_nothing_true_is_lost_under_a_bad_model(space, monkeypatch):
     assert "cannot tell which rules" in trials["summary"] and fresh(rule).is_current and not fresh(rule).durable
 
 
-WORDY = [
-    "It is worth remembering that the nightly backup of the shop database starts at 02:00.",
-    "Another thing to note is that the nightly backup of the shop database is written to `/srv/backups`.",
-    "Also, the nightly backup of the shop database is kept for 35 days before it gets deleted.",
-]
-
-
-def test_the_local_writer_makes_a_cluster_smaller_and_then_stops(space, monkeypatch):
-    monkeypatch.setenv("MEMCONSOLE_LOCAL_LLM", "1")
-    write(space, *WORDY)
-    run = consolidate(space)
-    assert run.llm["model"] == local_llm.MODEL and run.proposals.get().outcome == "landed"
-    assert run.result["after"]["tokens"] <= 0.9 * run.result["before"]["tokens"]
-    assert all(detail in " ".join(current(space)) for detail in ("02:00", "/srv/backups", "35 days"))
-    assert not [child for child in psutil.Process().children(recursive=True) if "llama" in child.name()]
-    assert consolidate(space).llm["calls"] == 0
-
-
 def test_the_local_model_s_questions_arrive_in_the_queue(space, monkeypatch):
     monkeypatch.setenv("MEMCONSOLE_LOCAL_LLM", "1")
     write(space, "The billing service is written in Kotlin.")
     tasks.word_questions()
     (item,) = items_in(space, "new")
     assert item.title.endswith("?") and "Kotlin" not in item.title and not questions.untried(space)
+    assert not [child for child in psutil.Process().children(recursive=True) if "llama" in child.name()]

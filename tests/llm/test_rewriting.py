@@ -1,7 +1,10 @@
 """The loop of a run with a writer: cluster, rewrite, gate, repair, publish."""
 
+import json
+import shlex
+
 from consolidation.proposers import clusters
-from memconsole.store.llm import Llm
+from memconsole.store.llm import writes_locally
 from tests.helpers import configure, consolidate, current, decide, fresh, items_in, write
 
 NOTES = [
@@ -62,11 +65,19 @@ def test_a_shared_heading_is_kept_by_code(space, llm):
 
 
 def test_the_local_writer_follows_the_variable_unless_the_space_has_its_own_setting(space, owner, monkeypatch):
-    assert Llm.for_runs(space) is None and "3.5 GB" in owner.get("/spaces/main/settings/").text
+    assert not writes_locally(space) and "3.5 GB" in owner.get("/spaces/main/settings/").text
     owner.post("/spaces/main/settings/local-writer/", {"on": ""})
-    assert Llm.for_runs(fresh(space)).only_writes
+    assert writes_locally(fresh(space))
     monkeypatch.setenv("MEMCONSOLE_LOCAL_LLM", "1")
     owner.post("/spaces/main/settings/local-writer/", {"off": ""})
-    assert Llm.for_runs(fresh(space)) is None
+    assert not writes_locally(fresh(space))
     configure(space, local_llm=None)
-    assert consolidate(space).llm["calls"] == 0  # with no work, nothing is fetched or started
+    assert writes_locally(space) and not consolidate(space).llm  # it only words questions
+
+
+def test_a_command_is_the_llm_even_if_it_fences_its_reply(space, monkeypatch):
+    reply = f"Sure:\n```json\n{json.dumps({'texts': [FAITHFUL]})}\n```"
+    monkeypatch.setenv("MEMCONSOLE_LLM_COMMAND", shlex.join(["printf", "%s", reply]))
+    configure(space, use_llm=True)
+    write(space, *NOTES)
+    assert consolidate(space).llm["model"] == "printf" and current(space) == [FAITHFUL]

@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 from django.utils import timezone
 
-from memconsole.access import people
-from memconsole.access.models import Membership
+from memconsole.access import keys, people
+from memconsole.access.models import KeyRole, Membership
 from memconsole.web import urls
 
 FILLERS = {"path": "a.md", "uuid": str(uuid.uuid4()), "int": "1", "str": "x", "slug": "new"}
@@ -64,3 +64,30 @@ def test_passwords_work_and_guessing_is_limited(client, space):
     User.objects.create_user("ana", password="a long enough one")
     assert client.post("/login/", {"username": "ana", "password": "a long enough one"}).status_code == 302
     assert 429 in [client.post("/login/", {"username": "ana", "password": "no"}).status_code for _ in range(22)]
+
+
+def test_an_admin_s_keys_go_with_their_role(owner, space):
+    ana = User.objects.create_user("ana")
+    role = Membership.objects.create(user=ana, space=space, role="admin")
+    hers, others = keys.create(KeyRole.ADMIN, space, made_by=ana), keys.create(KeyRole.ADMIN, space)
+    owner.post(reverse("person", args=["main", role.pk]), {"remove": ""})
+    refused, let_in = (
+        owner.get("/api/v1/spaces/main", headers={"Authorization": f"Bearer {key}"}) for key in (hers, others)
+    )
+    assert (refused.status_code, let_in.status_code) == (401, 200) and "revoked" in refused.text
+
+
+def test_adding_a_person_again_leaves_their_role(owner, space):
+    role = Membership.objects.create(user=User.objects.create_user("ana"), space=space, role="admin")
+    assert (
+        "have a role here" in owner.post(reverse("people", args=["main"]), {"username": "Ana", "role": "viewer"}).text
+    )
+    assert Membership.objects.get(pk=role.pk).role == "admin"
+
+
+def test_a_new_password_ends_the_links_that_are_still_out(client, space):
+    used, spare = (reverse("login-link", args=[people.create_login_token()]) for _ in range(2))
+    client.get(used)
+    client.post(reverse("password"), dict.fromkeys(["new_password1", "new_password2"], "a long enough one"))
+    client.logout()
+    assert client.get(spare).status_code == 403

@@ -13,9 +13,10 @@ from memconsole.linking import approved, cleanups, entries
 from memconsole.linking.folder import Folder
 from memconsole.probes.models import Probe
 from reviews.queues import losses
-from tests.helpers import as_shown, current
+from tests.helpers import as_shown, configure, current
 from tests.web.test_access import member
 from tests.web.test_watching import data_folder, look, watch  # noqa: F401
+from tests.writeback.test_writer import FAITHFUL, NOTES, WORDY
 
 FILES = "/spaces/shop/files/"
 INDEX = "# Index\n\n- [Van](van.md) — who insures it\n- [Billing](billing.md) — terms\n"
@@ -209,3 +210,16 @@ def test_watching_is_resumed_in_the_same_space(owner, shop, write):
     assert watch(owner, ".claude/memory") == shop
     look(shop)
     assert any("roof is flat" in text for text in current(shop))
+
+
+def test_the_owner_s_agent_shortens_a_folder_overnight_and_it_waits_for_a_yes(owner, shop, write, monkeypatch):
+    write(".claude/memory/backups.md", NOTES)
+    monkeypatch.setenv("MEMCONSOLE_LLM_COMMAND", shlex.join(["echo", FAITHFUL]))
+    monkeypatch.setattr(cleanups.work_out, "delay", cleanups.work_out)
+    configure(shop, use_llm=True)
+    cleanups.tidy_when_due()
+    assert "A clean-up of the files" in owner.get("/spaces/shop/").text and held("backups.md") == NOTES
+    assert "Shortened by echo" in owner.get(f"{FILES}clean-up/").text
+    (hunk,) = cleanups.read(shop).hunks
+    owner.post(f"{FILES}clean-up/", {"seen": hunk.id, "accepted": hunk.id})
+    assert held("backups.md") == NOTES.replace(WORDY, FAITHFUL)

@@ -31,7 +31,9 @@ class Cutter:
             return False
         return len(self.by_part[part]) == 1 or sentences.without([statement.claim.text], part) != part.text
 
-    def without(self, going: set[PlacedClaim], summaries: Mapping[PlacedClaim, str]) -> str:
+    def without(
+        self, going: set[PlacedClaim], summaries: Mapping[PlacedClaim, str], rewrites: Sequence[Splice] = ()
+    ) -> str:
         """The file without the cut claims. A summary takes the place of its claim's paragraph or list item."""
         summarised = {self.layout.at(one.line): text for one, text in summaries.items()}
         gone = {part for part, own in self.by_part.items() if going.issuperset(own) and not part.is_heading}
@@ -40,7 +42,7 @@ class Cutter:
             is_emptied = part.children and gone.issuperset(part.children)
             if is_emptied and going.issuperset(self.by_part.get(part, ())) and not _is_the_title(part):
                 gone.add(part)
-        splices = list(self._removals(gone))
+        splices = [*rewrites, *self._removals(gone)]
         for part, own in self.by_part.items():
             if part in summarised:
                 opening = part.text[: sentences.body_start(part.text)]

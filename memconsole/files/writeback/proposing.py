@@ -20,6 +20,7 @@ from memconsole.engine.propose.cleaning import clean
 from memconsole.engine.propose.neighbours import NoteView
 from memconsole.engine.relate import kinds
 from memconsole.files.checking.statements import PlacedClaim
+from memconsole.files.writeback.layout import Splice
 from memconsole.text.split import Claim, leans
 from memconsole.text.words import overlap
 
@@ -33,6 +34,7 @@ class Why(StrEnum):
     REPEAT = "repeat"
     OUTDATED = "outdated"
     ROUTINE = "routine"
+    SHORTER = "shorter"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,7 @@ class Cut:
     statements: list[PlacedClaim]
     relies_on: PlacedClaim | None = None  # what says the same, or gives the newer value
     summary: str = ""  # takes the place of the last of them
+    rewrite: Splice | None = None  # a writer's text, in the place of them all
 
 
 @dataclass

@@ -47,7 +47,8 @@ def edits(path: Path, source: Side, contents: Mapping[str, bytes], earlier: Side
     for name, content in contents.items():
         file = was.get(name)
         if not file or file.content != content:
-            place = path if file and file.alone else path / name
+            is_alone = any(one.alone for one in source.files)
+            place = path / name if not is_alone else path if file else path.with_name(name)
             found.append(Edit(place, name, file.content if file and place.exists() else None, content, modes.get(name)))
     return found
 

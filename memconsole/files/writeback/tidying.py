@@ -19,6 +19,8 @@ from memconsole.files.judge import LocalJudge
 from memconsole.files.writeback.cutting import Cutter
 from memconsole.files.writeback.layout import EDITABLE
 from memconsole.files.writeback.proposing import Cut, Why, propose
+from memconsole.files.writeback.shortening import Shortened, shorten
+from memconsole.files.writeback.writer import Writer
 
 # Each claim is compared with every other by embedding, and with a few by the judge.
 MOST_CLAIMS = 20_000
@@ -31,6 +33,7 @@ class Tidied:
     stopped: list[Cut]  # the check found a loss in them
     disputes: list[tuple[PlacedClaim, PlacedClaim]]
     tokens: tuple[int, int]
+    shortened: Shortened
     broken_probes: list[ProbeOutcome] = field(default_factory=list)
 
     @property
@@ -41,6 +44,7 @@ class Tidied:
             f"{plural(counts[Why.REPEAT], 'repeat')} dropped": counts[Why.REPEAT],
             f"{plural(counts[Why.OUTDATED], 'outdated fact')} dropped": counts[Why.OUTDATED],
             f"{len(routine):,} routine entries rolled up into {counts[Why.ROUTINE]:,}": routine,
+            f"{plural(counts[Why.SHORTER], 'passage')} shortened": counts[Why.SHORTER],
         }
         said = ", ".join(words for words, count in done.items() if count)
         return f"{said}. {self.tokens[0]:,} → {self.tokens[1]:,} tokens." if said else "Nothing to tidy."
@@ -62,20 +66,30 @@ class Files:
 
     def without(self, cuts: list[Cut]) -> dict[str, bytes]:
         """The contents of the files that the cuts touch."""
-        going = {one for cut in cuts for one in cut.statements}
+        going = {one for cut in cuts if not cut.rewrite for one in cut.statements}
         summaries = {next(s for s in reversed(c.statements) if not s.is_heading): c.summary for c in cuts if c.summary}
-        return {
-            name: self.cutters[name]
-            .without(going, {s: text for s, text in summaries.items() if s.file == name})
-            .encode()
-            for name in sorted({one.file for one in going})
-        }
+        contents = {}
+        for name in sorted({one.file for cut in cuts for one in cut.statements}):
+            own = {one: text for one, text in summaries.items() if one.file == name}
+            rewrites = [cut.rewrite for cut in cuts if cut.rewrite and cut.statements[0].file == name]
+            contents[name] = self.cutters[name].without(going, own, rewrites).encode()
+        return contents
+
+    def read(self, contents: dict[str, bytes]) -> Version:
+        now = [replace(one, content=contents.get(one.name, one.content)) for one in self.source.files]
+        return _read(Side(self.source.label, now))
 
     def tokens(self, contents: dict[str, bytes]) -> int:
         return sum(tokens_in(contents.get(file.name, file.content).decode()) for file in self.source.files)
 
 
-def tidy(held: Files, suite: Suite | None, progress: Progress, is_wanted: Callable[[Cut], bool] = bool) -> Tidied:
+def tidy(
+    held: Files,
+    suite: Suite | None,
+    progress: Progress,
+    is_wanted: Callable[[Cut], bool] = bool,
+    writer: Writer | None = None,
+) -> Tidied:
     source, old, judge = held.source, held.version, LocalJudge(progress)
     if len(old.statements) > MOST_CLAIMS:
         raise InvalidInput(
@@ -86,18 +100,19 @@ def tidy(held: Files, suite: Suite | None, progress: Progress, is_wanted: Callab
     cuts = wanted = list(filter(is_wanted, proposal.cuts))
     while True:
         contents = held.without(cuts)
-        new = _read(
-            Side(source.label, [replace(one, content=contents.get(one.name, one.content)) for one in source.files])
-        )
-        harmful = _harmful(cuts, old, new, judge, progress)
+        harmful = _harmful(cuts, old, held.read(contents), judge, progress)
         if not harmful:
             break
         cuts = [cut for cut in cuts if cut not in harmful]
 
     stopped = [cut for cut in wanted if cut not in cuts]
-    tidied = Tidied(contents, cuts, stopped, proposal.disputes, (held.tokens({}), held.tokens(contents)))
+    taken = [one for cut in cuts for one in cut.statements]
+    shortened = shorten(held.cutters, taken, writer, judge, progress, is_wanted) if writer else Shortened()
+    cuts = sorted([*cuts, *shortened.cuts], key=lambda cut: (cut.statements[0].file, cut.statements[0].line))
+    contents = held.without(cuts)
+    tidied = Tidied(contents, cuts, stopped, proposal.disputes, (held.tokens({}), held.tokens(contents)), shortened)
     if suite and cuts:
-        outcomes = probing.run(suite.file, old.notes, new.notes, judge, progress)
+        outcomes = probing.run(suite.file, old.notes, held.read(contents).notes, judge, progress)
         tidied.broken_probes = [probe for probe in outcomes if probe.passed_before]
     return tidied
 
