@@ -17,7 +17,7 @@ def supporting(quote: str, trace: Trace, staying: Iterable[str]) -> list[str]:
     """Only what the memories that stay say too, since a sentence can be about a person without her name."""
     said = " ".join(staying)
     harmless = (one for one in sentences(quote) if not trace.shows_in(one))
-    return [one for one in harmless if shared(one, said) and overlap(one, said) >= RETOLD]
+    return [one for one in harmless if overlap(one, said) >= RETOLD and shared(one, trace.told) <= shared(one, said)]
 
 
 def redact(source: Source, trace: Trace) -> None:

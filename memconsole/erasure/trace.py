@@ -81,6 +81,7 @@ class Trace:
         self._spellings = set(map(_unaccented, {*names, *parts}))
         self._words: set[str] = set()
         self._sentences: set[str] = set()
+        self.told = ""  # all that the erased memories say
 
     @property
     def clues(self) -> set[str] | None:
@@ -93,6 +94,7 @@ class Trace:
         An entity is known by its names alone. The town that it moved to is other people's town too.
         """
         claims = {claim.text for text in erased for claim in split(text)}
+        self.told = " ".join(sorted(claims))
         words = set() if self._exactly else _telling_words(claims)
         long = {claim: _flat(claim).rstrip(".") for claim in claims if len(claim) >= DISTINCT_SENTENCE_CHARS}
         left = _flat(" ".join(surviving({*words, *long.values()})))

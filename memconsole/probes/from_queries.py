@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import Count, F
+from django.db.models import Count, F, Q
 from django.db.models.functions import Lower
 
 from memconsole.core.vocabulary import Actor, ActorKind
@@ -11,7 +11,7 @@ from memconsole.probes.editing import Content
 from memconsole.probes.models import Probe
 from memconsole.store import clock, spaces
 from memconsole.store.cache import Models
-from memconsole.store.models import Memory, Space
+from memconsole.store.models import Dispute, Memory, Space
 from memconsole.text.keywords import keywords
 from memconsole.text.split import Claim, facts
 
@@ -30,7 +30,8 @@ def propose(space: Space) -> list[Probe]:
     for row in counted.annotate(times=Count("*")).filter(times__gte=TIMES).order_by("-times")[:AT_ONCE]:
         memory = lacking.filter(pk=row["first"]).first()
         latest = logged.filter(first=row["first"], query__iexact=row["asked"]).order_by("-at").first()
-        if not memory or not latest or memory.probes.filter(author=str(AUTHOR)).exists():
+        is_disputed = space.disputes.filter(Dispute.OPEN, Q(older=memory) | Q(newer=memory)).exists()
+        if not memory or not latest or is_disputed or memory.probes.filter(author=str(AUTHOR)).exists():
             continue
         if probe := _probe(memory, latest.query, models):
             with spaces.locked(space):

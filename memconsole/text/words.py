@@ -68,6 +68,15 @@ def absent(text: str, other: str) -> list[Token]:
     return sorted((token for token in telling if not wording(other).has(token)), key=lambda token: token.start)
 
 
+def marks(text: str) -> set[str]:
+    return {token.key for token in tokenize(text) if token.kind == Kind.MARK}
+
+
+def is_denial(text: str, other: str) -> bool:
+    """Whether just one of the two has a negation."""
+    return ("negation" in wording(text).qualifiers) != ("negation" in wording(other).qualifiers)
+
+
 def spelled(tokens: Sequence[Token]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(token.text for token in tokens))
 

@@ -17,18 +17,16 @@ def test_the_command_makes_a_key_for_several_spaces(client, space):
 
 def test_keys_from_before_open_what_they_did(space):
     loader = MigrationExecutor(connection).loader
-    before, migration = (
-        loader.project_state(("access", "0001_initial")),
-        loader.get_migration("access", "0002_connecting"),
-    )
+    before = loader.project_state(("access", "0001_initial"))
     with connection.schema_editor() as editor:
         for model in ("Receipt", "Key"):
             editor.delete_model(Key._meta.apps.get_model("access", model))
         editor.create_model(before.apps.get_model("access", "Key"))
     for label, space_id in (("one", space.pk), ("all", None)):
         before.apps.get_model("access", "Key").objects.create(digest=label, label=label, role="read", space_id=space_id)
-    with connection.schema_editor() as editor:
-        migration.apply(before, editor)
+    for later in sorted(key for key in loader.disk_migrations if key[0] == "access")[1:]:
+        with connection.schema_editor() as editor:
+            loader.disk_migrations[later].apply(loader.project_state(later, at_end=False), editor)
     space.pk, space.name = None, "newer"
     space.save()
     opened = {key.label: sorted(map(str, keys.spaces_of(key))) for key in Key.objects.all()}

@@ -91,9 +91,9 @@ def test_a_value_that_came_back_is_disputed_by_the_next_one(space):
     for city in ("Leeds", "Ghent", "Leeds", "Porto"):
         write(space, f"Tove lives in {city}.")
         consolidate(space)
-    with later(days=31):
-        consolidate(space)
-    assert current(space) == ["Tove lives in Leeds.", "Tove lives in Porto."]
+    assert ("Tove lives in Porto.", "Tove lives in Leeds.") in {
+        (item.title, item.in_brief) for item in items_in(space, "conflict")
+    }
 
 
 def test_a_run_says_how_large_the_memory_was_and_is(space, owner):

@@ -191,7 +191,7 @@ def test_a_history_with_every_step(seen):
         history.undo,
         lambda: history.change([1], "forget"),  # the answer to the person's probe
         lambda: history.change([3, 4], "join"),
-        lambda: history.update(place=0),
+        lambda: history.update(place=4),  # of the van's owner, which nothing protects
         lambda: history.revert(place=0),
         lambda: history.erase(place=1),
     ):

@@ -11,7 +11,7 @@ from memconsole.text.split import facts
     ("older", "newer", "relation"),
     [
         ("The kiln is fired on Mondays.", "Monday is when the kiln gets fired.", Relation.SAME),
-        ("The kiln is fired on Mondays.", "Oda fires the kiln on Mondays.", Relation.MORE),
+        ("The kiln is fired on Mondays.", "The kiln is fired on Mondays, and only with Oda present.", Relation.MORE),
         ("The kiln is fired on Mondays.", "Kiln firing has moved to Thursdays.", Relation.UPDATE),
         (
             "The sync interval is 5 minutes.",

@@ -114,8 +114,9 @@ def test_what_she_said_beside_her_name_is_offered(space):
 
 
 def test_a_bystander_keeps_his_memory_and_its_source_without_her(space):
-    call = Citation("call", "Ilse Voss rang. She is ill. Dmitri needs invoices in German.", author="Ilse Voss")
-    write(space, "Ilse Voss is ill.", sources=[call])
+    said = "Ilse Voss rang. She is unwell. Dmitri needs invoices in German. Dmitri needs invoices, as she is unwell."
+    call = Citation("call", said, author="Ilse Voss")
+    write(space, "Ilse Voss is unwell.", sources=[call])
     (dmitri,) = write(space, "Dmitri needs invoices in German.", sources=[call], metadata={"by": "ilse-voss", "n": 1})
     erase(space, Target(names=("Ilse Voss",)), PERSON)
     dmitri.refresh_from_db()

@@ -11,7 +11,7 @@ from memconsole.evaluation import admission, tasks
 from memconsole.remembering.events import RawEvent, record
 from tests.helpers import AGENT, PERSON, as_shown, configure, consolidate, fresh, measure, tables_holding, write
 
-USEFUL = 'Sign off as Quillhaven, and write "}] as it is.'
+USEFUL = 'Replies cite the Quillhaven ticket queue, and quote "}] as it is.'
 IDLE = "Care about quality."
 TASKS = ["Decline the lunch.", "Ask for the invoice.", "Confirm the order.", "Move the meeting."]
 PAGE = "/spaces/main/evaluation/admission/"

@@ -162,15 +162,15 @@ def test_two_reviewers_race_on_one_item(stack, page, queue, browser):
     other.keyboard.press("Enter")
     other.wait_for_url(re.compile(r"\d/$"))
 
-    queue("conflict", "9200"), queue("conflict", "9200", on=other)
+    queue("conflict", "Java"), queue("conflict", "Java", on=other)
     other.keyboard.press("e")
     other.keyboard.press("Control+a")
-    other.keyboard.type("The search service listens on port 7000.")
+    other.keyboard.type("The search service is written in Zig.")
     press(page, "b", "Done: keep both")
     other.keyboard.press("Control+Enter")
     expect(other.get_by_role("alert").first).to_contain_text("owner decided this item after you opened it (keep both)")
-    expect(other.get_by_label("What you typed")).to_have_value("The search service listens on port 7000.")
-    assert "7000" not in " ".join(recalled(stack, "Which port does the search service listen on?"))
+    expect(other.get_by_label("What you typed")).to_have_value("The search service is written in Zig.")
+    assert "Zig" not in " ".join(recalled(stack, "Which language is the search service written in?"))
     other.close()
 
 

@@ -113,8 +113,9 @@ def test_a_worker_that_holds_a_row_and_waits_for_the_space_does_not_stop_the_del
 
 def test_what_the_guard_left_for_the_space_does_not_bring_it_back(mirror, tmp_path, monkeypatch):
     monkeypatch.setenv("MEMCONSOLE_HOME", str(tmp_path / "data"))
+    journal = Journal(Home.find())
     for name in ("mirror", "other"):
-        Journal(Home.find()).spool(name, "claude-code", {"/notes/MEMORY.md": b"- Tea."}, was_stopped=False)
+        journal.spool(name, "claude-code", {"/notes/MEMORY.md": journal.versions.save(b"- Tea.")}, was_stopped=False)
     delete_space(mirror, "mirror")
     guarding.record()
     assert names() == ["main", "other"]

@@ -37,7 +37,7 @@ def test_two_values_both_stay_unless_the_newer_tells_of_the_change(write, memcon
 
     first, _ = write("days/2026-03-02.md", f"{old}- Odile signs the leases.\n"), write("days/2026-04-11.md", new)
     assert memconsole("tidy", "days").out == ""
-    write("days/2026-04-11.md", "- The relay timeout was raised to 45 seconds.\n")
+    write("days/2026-04-11.md", "- The relay timeout was raised from 30 to 45 seconds.\n")
     assert "1 outdated fact dropped" in memconsole("tidy", "days", "--write").err
     assert first.read_text() == "- Odile signs the leases.\n"
 

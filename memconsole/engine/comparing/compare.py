@@ -130,6 +130,8 @@ def compare(
     `bystanders` are sentences that were there all along. They can support a claim, but are not what it became.
     """
     settled = _verbatim(cases, judge)
+    if all(settled):
+        return list(filter(None, settled))
     opened = _open([case for case, support in zip(cases, settled, strict=True) if not support], judge)
     _judge([_for_the_judge(list(group), related) for _, group in groupby(opened, lambda case: id(case.texts))], judge)
     decided = iter([_decide(case, bystanders) for case in opened])

@@ -11,11 +11,14 @@ from memconsole.engine.propose.neighbours import Likeness, NoteView
 from memconsole.engine.relate.relations import Related, Relation
 from memconsole.text import exact, lexicon, words
 from memconsole.text.split import Claim
-from memconsole.text.tokens import Kind, tokenize
+from memconsole.text.tokens import tokenize
 
 # Nobody is asked about a repeat, so the entailment model must be this sure too. The judge and the classifier are
 # one network, and tend to err together.
 SURELY_FOLLOWS = 0.9
+# What can only be inferred from a longer sentence is no longer found by its own words. So the keeper has this share of
+# them, or else says hardly more.
+SPELLED_OUT, MAY_FOLLOW_BACK = 0.75, 0.25
 
 _SAYS_THE_OLDER, _SAYS_THE_NEWER = (Relation.SAME, Relation.MORE), (Relation.SAME, Relation.LESS)
 
@@ -79,14 +82,16 @@ def are_said(cases: Sequence[tuple[Claim, Sequence[Claim]]], judge: Judge) -> li
     reworded = [one for one in supports if one.kept and not one.claim.is_repeated_by(one.sentences[0])]
     said = [(" ".join(sentence.stated for sentence in one.sentences), one.claim.stated) for one in reworded]
     pairs = [(exact.respelled(premise, claim), claim) for premise, claim in said]
-    readings = zip(reworded, judge.read(pairs), strict=True)
-    doubted = {id(one) for one, reading in readings if reading.follows < SURELY_FOLLOWS}
-    return [one.kept and id(one) not in doubted and _marks(one.sentence) <= _marks(one.claim.text) for one in supports]
-
-
-def _marks(text: str) -> set[str]:
-    """What is struck out or ticked off cannot stand for what is not."""
-    return {token.key for token in tokenize(text) if token.kind == Kind.MARK}
+    back = [(claim, premise) for premise, claim in pairs if words.overlap(claim, premise) < SPELLED_OUT]
+    follows = {pair: one.follows for pair, one in zip(pairs + back, judge.read(pairs + back), strict=True)}
+    doubted = {
+        id(one)
+        for one, pair in zip(reworded, pairs, strict=True)
+        if follows[pair] < SURELY_FOLLOWS or (pair[::-1] in back and follows[pair[::-1]] < MAY_FOLLOW_BACK)
+    }
+    # What is struck out or ticked off cannot stand for what is not.
+    doubted |= {id(one) for one in supports if words.marks(one.sentence) - words.marks(one.claim.text)}
+    return [one.kept and id(one) not in doubted for one in supports]
 
 
 def _reachable(start: NoteView, said_by: Mapping[NoteView, set[NoteView]]) -> set[NoteView]:

@@ -1,7 +1,7 @@
 """How a newer claim relates to an older one. The classifier says, and nothing goes by their grammar."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from memconsole.engine import languages
@@ -15,6 +15,10 @@ from memconsole.text.tokens import Kind, tokenize
 
 # How likely a conflict must be, read both ways round, to be put to a person and to be settled with nobody asked.
 CONFLICTS, SURELY_CONFLICTS = 0.8, 0.98
+# Now and then the classifier gives 0.9 to two sentences that have nothing to do with each other.
+CONFLICTS_WITH_NO_SHARED_WORD = 0.98
+# A plain second value scores under 0.07 as an announcement, and one that tells of its change over 0.2.
+ANNOUNCES = 0.15
 # Where missing one would be the worse mistake.
 MAY_DENY = 0.2
 # How likely it must be that one claim says all of the other, for the comparator to be asked.
@@ -51,7 +55,9 @@ def relate(pairs: Sequence[ClaimPair], judge: Judge) -> list[Related]:
     forward = dict(zip(pairs, odds(pairs, judge), strict=True))
     doubted = [pair for pair, found in forward.items() if found.conflict >= 2 * CONFLICTS - 1]
     back = dict(zip(doubted, odds([(new, old) for old, new in doubted], judge), strict=True))
-    return [_decided(pair, forward[pair], back.get(pair, Relating())) for pair in pairs]
+    plain = {pair: (pair[0], new) for pair in doubted if (new := _unannounced(*pair))}
+    one_answer = dict(zip(plain, odds(list(plain.values()), judge), strict=True))
+    return [_decided(pair, forward[pair], back.get(pair, Relating()), one_answer.get(pair)) for pair in pairs]
 
 
 def are_only_refiled(moves: Sequence[ClaimPair], judge: Judge) -> list[bool]:
@@ -78,12 +84,19 @@ def odds(pairs: Sequence[ClaimPair], judge: Judge) -> list[Relating]:
     return [found[pair] or read[pair] for pair in pairs]
 
 
-def _decided(pair: ClaimPair, there: Relating, back: Relating) -> Related:
-    is_announced = there.announces > there.replaces
-    # Read backwards, the end of something no longer says what ended.
-    conflict = max((there.conflict + back.conflict) / 2, there.announces)
-    if conflict >= CONFLICTS:
-        is_sure = min(there.conflict, back.conflict) >= SURELY_CONFLICTS
+def _unannounced(old: Claim, new: Claim) -> Claim | None:
+    """The older with the newer's value. "Now uses Figma" ends "uses Jira" only if "uses Figma" would."""
+    edits = words.replacements(old.text, new.text)
+    return replace(new, text=old.text.replace(*edits[0])) if len(edits) == 1 else None
+
+
+def _decided(pair: ClaimPair, there: Relating, back: Relating, plain: Relating | None) -> Related:
+    is_announced = there.announces >= ANNOUNCES
+    # Read backwards, the end of something no longer says what ended, and a ban is no longer of anything.
+    one_way = there.conflict if words.is_denial(pair[0].text, pair[1].text) else there.announces
+    conflict = max((there.conflict + back.conflict) / 2, one_way)
+    if conflict >= (CONFLICTS if words.shared(str(pair[0]), str(pair[1])) else CONFLICTS_WITH_NO_SHARED_WORD):
+        is_sure = min(there.conflict, back.conflict, plain.replaces if plain else 1) >= SURELY_CONFLICTS
         return Related(Relation.UPDATE, is_sure and (is_announced or _sets_one_value(*pair)), is_announced)
     if there.same + max(there.more, there.less) >= MAY_REPEAT:
         likeliest = {Relation.SAME: there.same, Relation.MORE: there.more, Relation.LESS: there.less}

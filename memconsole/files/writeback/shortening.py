@@ -20,7 +20,7 @@ from memconsole.files.writeback.proposing import Cut, Why
 from memconsole.files.writeback.writer import Writer
 from memconsole.ml.llm import unfenced
 from memconsole.text.screening import secrets
-from memconsole.text.words import overlap
+from memconsole.text.words import marks, overlap
 
 TRIES = 3
 # Of prose. Less is not worth a call, and more is seldom right in one piece.
@@ -168,6 +168,8 @@ def _objections(one: Attempt, judge: LocalJudge) -> tuple[list[str], bool]:
     parts = Layout(f"Start\n\n{one.new}\n\nEnd").parts
     if any(part.is_heading for part in parts) or parts[-1].text != "End" or _SET_APART.search(one.new):
         return ["It has a heading, a comment or a block of code that is not closed."], False
+    if gone := {mark for mark in marks(one.old) - marks(one.new) if mark[0] not in "<>≤≥≠!"}:
+        return [f"It loses the marks {' '.join(sorted(gone))}."], False
     sides = (Side(one.file, [File(one.file, (one.headings + text).encode())]) for text in (one.old, one.new))
     try:
         report = run.check(*sides, judge=judge)
