@@ -72,11 +72,6 @@ def marks(text: str) -> set[str]:
     return {token.key for token in tokenize(text) if token.kind == Kind.MARK}
 
 
-def is_denial(text: str, other: str) -> bool:
-    """Whether just one of the two has a negation."""
-    return ("negation" in wording(text).qualifiers) != ("negation" in wording(other).qualifiers)
-
-
 def spelled(tokens: Sequence[Token]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(token.text for token in tokens))
 

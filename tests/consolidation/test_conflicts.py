@@ -60,7 +60,7 @@ def test_no_true_fact_is_superseded_and_nearly_every_replaced_one_is_found(space
 
     assert [line for label in ("both", "unsure") for line, fate in fates[label] if fate == "done"] == []
     assert left <= set(older) and share("replaced", "kept") <= 0.05 and share("replaced", "done") >= 0.6
-    assert share("unsure", "asked") >= 2 / 3 and share("both", "asked") <= 0.15
+    assert share("unsure", "asked") >= 0.7 and share("both", "asked") <= 0.15
 
 
 def test_a_superseded_fact_keeps_its_window_and_its_pointer(space):

@@ -101,3 +101,9 @@ def test_a_host_is_sent_no_mention_that_would_attach_a_file(write, tmp_path, mon
     write("bin/claude", f"#!/bin/sh\ntee {tmp_path / 'asked'}\n").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
     assert agents.reply("claude", "See @~/.ssh/config", 10) == "See @~/.ssh/config" and "@" not in held("asked")
+
+
+def test_a_status_mark_stays_whatever_the_writer_says(tidy, write):
+    write("memory/notes.md", marked := NOTES.replace(WORDY, f"✅ {WORDY}"))
+    tidy(f"print({FAITHFUL!r} if '<passage>' in prompt else 'YES')")
+    assert held() == marked and "It loses the marks ✅" in held("asked")

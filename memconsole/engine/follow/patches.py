@@ -72,7 +72,7 @@ class Patch:
 
     @property
     def _denial_differs(self) -> bool:
-        return words.is_denial(self.old.text, self.new.text)
+        return len({"negation" in words.wording(one.text).qualifiers for one in (self.old, self.new)}) > 1
 
     @cached_property
     def _replacing(self) -> list[Stretch]:

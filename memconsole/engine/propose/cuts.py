@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from memconsole.core.vocabulary import ConflictPolicy
+from memconsole.core.vocabulary import Authority, ConflictPolicy
 from memconsole.engine.propose.neighbours import NoteView, Pair
 from memconsole.engine.relate.relations import ClaimPair, Related
 from memconsole.text.aliases import Aliases
@@ -24,7 +24,10 @@ class Clash:
 
     @property
     def is_certain(self) -> bool:
-        return bool(self.confirmed_by) or all(one.is_certain for one in self.found.values())
+        """A user who gives a new value outright need not say that it is new."""
+        is_stated = self.newer.authority >= Authority.USER
+        found = self.found.values()
+        return bool(self.confirmed_by) or all(one.is_certain or (one.is_sure and is_stated) for one in found)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,9 @@
-"""How a newer claim relates to an older one. The classifier says, and nothing goes by their grammar."""
+"""How a newer claim relates to an older one. Two models say."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from statistics import fmean
 
 from memconsole.engine import languages
 from memconsole.engine.judge import Judge
@@ -13,10 +14,13 @@ from memconsole.text.excerpts import excerpt
 from memconsole.text.split import Claim
 from memconsole.text.tokens import Kind, tokenize
 
-# How likely a conflict must be, read both ways round, to be put to a person and to be settled with nobody asked.
-CONFLICTS, SURELY_CONFLICTS = 0.8, 0.98
-# Now and then the classifier gives 0.9 to two sentences that have nothing to do with each other.
-CONFLICTS_WITH_NO_SHARED_WORD = 0.98
+# The classifier nominates a conflict, read either way round, and the entailment model must see a contradiction too.
+# Each errs alone: the one over an announcement of anything else, and the other over any two values.
+CONFLICTS, CONTRADICTS = 0.7, 0.5
+# If the classifier is less sure of the other way round than that, the entailment model must be this sure of both.
+FLATLY_CONTRADICTS = 0.75
+# For settling a conflict with nobody asked, by both models and both ways round.
+SURELY_CONFLICTS = 0.98
 # A plain second value scores under 0.07 as an announcement, and one that tells of its change over 0.2.
 ANNOUNCES = 0.15
 # Where missing one would be the worse mistake.
@@ -47,17 +51,18 @@ class Relation(Enum):
 @dataclass(frozen=True)
 class Related:
     relation: Relation
-    is_certain: bool = False
+    is_sure: bool = False  # the models have no doubt that the two disagree
+    is_certain: bool = False  # and the words show that the one takes the other's place
     is_announced: bool = False  # the newer tells of the change, so it is the newer whatever its date
 
 
 def relate(pairs: Sequence[ClaimPair], judge: Judge) -> list[Related]:
     forward = dict(zip(pairs, odds(pairs, judge), strict=True))
-    doubted = [pair for pair, found in forward.items() if found.conflict >= 2 * CONFLICTS - 1]
+    doubted = [pair for pair, found in forward.items() if found.conflict >= CONFLICTS / 2]
     back = dict(zip(doubted, odds([(new, old) for old, new in doubted], judge), strict=True))
-    plain = {pair: (pair[0], new) for pair in doubted if (new := _unannounced(*pair))}
-    one_answer = dict(zip(plain, odds(list(plain.values()), judge), strict=True))
-    return [_decided(pair, forward[pair], back.get(pair, Relating()), one_answer.get(pair)) for pair in pairs]
+    nominees = [pair for pair in doubted if max(forward[pair].conflict, back[pair].conflict) >= CONFLICTS]
+    updates = {pair: _as_an_update(pair, forward[pair], back[pair], judge) for pair in nominees}
+    return [updates.get(pair) or Related(_otherwise(forward[pair])) for pair in pairs]
 
 
 def are_only_refiled(moves: Sequence[ClaimPair], judge: Judge) -> list[bool]:
@@ -90,20 +95,29 @@ def _unannounced(old: Claim, new: Claim) -> Claim | None:
     return replace(new, text=old.text.replace(*edits[0])) if len(edits) == 1 else None
 
 
-def _decided(pair: ClaimPair, there: Relating, back: Relating, plain: Relating | None) -> Related:
-    is_announced = there.announces >= ANNOUNCES
-    # Read backwards, the end of something no longer says what ended, and a ban is no longer of anything.
-    one_way = there.conflict if words.is_denial(pair[0].text, pair[1].text) else there.announces
-    conflict = max((there.conflict + back.conflict) / 2, one_way)
-    if conflict >= (CONFLICTS if words.shared(str(pair[0]), str(pair[1])) else CONFLICTS_WITH_NO_SHARED_WORD):
-        is_sure = min(there.conflict, back.conflict, plain.replaces if plain else 1) >= SURELY_CONFLICTS
-        return Related(Relation.UPDATE, is_sure and (is_announced or _sets_one_value(*pair)), is_announced)
+def _as_an_update(pair: ClaimPair, there: Relating, back: Relating, judge: Judge) -> Related | None:
+    if languages.language_of(pair[0].text, pair[1].text) != Language.ENGLISH:
+        return Related(Relation.UPDATE)  # `_unread` has asked the one model that reads it
+    ((was, now),) = _as_read([pair])
+    ends, back_ends = (one.contradicted for one in judge.read([(now, was), (was, now)]))
+    agreed, is_announced = min(there.conflict, back.conflict), there.announces >= ANNOUNCES
+    least = min(ends, back_ends)
+    if not ((ends + back_ends) / 2 >= CONTRADICTS if agreed >= CONFLICTS else least >= FLATLY_CONTRADICTS):
+        return None
+    plain = _unannounced(*pair)
+    has_one_answer = odds([(pair[0], plain)], judge)[0].replaces if plain else 1
+    # Read backwards, the end of something no longer says what ended.
+    is_sure = min(agreed, ends if is_announced else least, has_one_answer) >= SURELY_CONFLICTS
+    return Related(Relation.UPDATE, is_sure, is_sure and (is_announced or _sets_one_value(*pair)), is_announced)
+
+
+def _otherwise(there: Relating) -> Relation:
     if there.same + max(there.more, there.less) >= MAY_REPEAT:
         likeliest = {Relation.SAME: there.same, Relation.MORE: there.more, Relation.LESS: there.less}
-        return Related(max(likeliest, key=likeliest.__getitem__))
+        return max(likeliest, key=likeliest.__getitem__)
     if max(there.excepts, there.rules) >= EXCEPTS:
-        return Related(Relation.EXCEPTION if there.excepts > there.rules else Relation.RULE)
-    return Related(Relation.NEITHER)
+        return Relation.EXCEPTION if there.excepts > there.rules else Relation.RULE
+    return Relation.NEITHER
 
 
 def _sets_one_value(old: Claim, new: Claim) -> bool:
@@ -136,6 +150,6 @@ def _unread(old: Claim, new: Claim, judge: Judge) -> Relating | None:
         return None
     is_alike = old.context == new.context and old.text[:OPENING_CHARS] == new.text[:OPENING_CHARS]
     readings = languages.read([(new.text, old.text), (old.text, new.text)], judge) if is_alike else []
-    if readings and min(reading.contradicted for reading in readings) >= CONTRADICTS_IN_ANOTHER_LANGUAGE:
+    if readings and fmean(reading.contradicted for reading in readings) >= CONTRADICTS_IN_ANOTHER_LANGUAGE:
         return Relating(neither=1 - CONFLICTS, replaces=CONFLICTS)  # a person is always asked
     return Relating()
