@@ -7,10 +7,10 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import DatabaseError, IntegrityError, connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, When
 from django.db.models.functions import Now
 
-from consolidation.models import Leased, Run, RunStatus, Snapshot
+from consolidation.models import Leased, Run, RunKind, RunStatus, Snapshot
 from memconsole.store import clock, locks
 
 LEASE = timedelta(seconds=30)
@@ -25,12 +25,18 @@ class LeaseLost(Exception):
     """The run was handed to another worker."""
 
 
+def in_turn(space_id: int) -> QuerySet[Run]:
+    """The queued runs by age, but the consolidations last, since nobody is waiting for those."""
+    queued = Run.objects.filter(space=space_id, status=RunStatus.QUEUED)
+    return queued.order_by(Case(When(kind=RunKind.CONSOLIDATION, then=1), default=0), "id")
+
+
 def claim(space_id: int, only: Leased | None = None) -> Any:
-    """The space's oldest queued run, unless one is running. Of any workers that race for it, one wins."""
+    """The space's next run, unless one is running. Of any workers that race for it, one wins."""
     rows: Any = (type(only) if only else Run)._default_manager
-    queued = rows.filter(space_id=space_id, status=RunStatus.QUEUED, **({"pk": only.pk} if only else {}))
+    queued = rows.filter(pk=only.pk, status=RunStatus.QUEUED) if only else in_turn(space_id)
     with suppress(IntegrityError), transaction.atomic():
-        if run := queued.select_for_update(no_key=True).order_by("id").first():
+        if run := queued.select_for_update(no_key=True).first():
             queued.filter(pk=run.pk).update(
                 status=RunStatus.RUNNING, attempts=F("attempts") + 1, lease_until=Now() + LEASE
             )

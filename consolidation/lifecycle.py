@@ -1,12 +1,16 @@
 """The life cycle that runs and measurements share: queued, claimed by one worker, then done or failed."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
+from contextvars import copy_context
+from functools import partial
 from typing import TypeVar
 
 from celery import current_app
-from django.db import transaction
+from django.db import connection, transaction
 from kombu.exceptions import OperationalError
 
 from consolidation import leases
@@ -87,9 +91,23 @@ def see_through(
             each_poll(job)
         if waited >= patience:
             leases.release_expired(type(job))
-            claimed = leases.claim(job.space_id, only=job)  # type: ignore[attr-defined]
-            if claimed:
-                carry_out_here(claimed)
+            if claimed := leases.claim(job.space_id, only=job):  # type: ignore[attr-defined]
+                _for_at_most(deadline and deadline - waited, partial(carry_out_here, claimed))
                 continue
         # Behind a long run, each poll is a claim that PostgreSQL refuses and logs, so they grow rarer.
         time.sleep(min(0.03 + waited / 20, 1))
+
+
+def _for_at_most(seconds: float | None, work: Callable[[], object]) -> None:
+    """After that long, the work goes on without the caller."""
+
+    def apart() -> None:
+        with closing(connection):
+            work()
+
+    if seconds is None:
+        work()
+    else:
+        thread = threading.Thread(target=copy_context().run, args=[apart], daemon=True)
+        thread.start()
+        thread.join(seconds)

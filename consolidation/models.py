@@ -86,6 +86,7 @@ class Run(Leased):
     trigger = models.TextField(choices=choices(Trigger), default=Trigger.MANUAL.value)
     actor = models.TextField()
     approved_by = models.TextField(blank=True)
+    cancelled_by = models.TextField(blank=True, default="")  # it then counts as failed, and raises no alert
     dry_run = models.BooleanField(default=False)
     repair = models.BooleanField(default=False)  # a changeset that fails may be mended
     overruled = models.BooleanField(default=False)  # `approved_by` lets it land although the gate refused it

@@ -14,8 +14,9 @@ from consolidation.plans import Plan
 from consolidation.proposers import rewrites
 from consolidation.proposers.combined import Proposed, propose
 from consolidation.publish import publish, save_findings
-from memconsole.core.errors import ModelUnavailable, UserError
+from memconsole.core.errors import Conflict, ModelUnavailable, UserError
 from memconsole.core.operations import Op
+from memconsole.core.vocabulary import Actor
 from memconsole.ml import turns
 from memconsole.probes import from_llm, suite
 from memconsole.probes import llm as llm_probes
@@ -23,12 +24,17 @@ from memconsole.store import clock, protection, spaces
 from memconsole.store.cache import Models
 from memconsole.store.commit import Stale
 from memconsole.store.llm import Llm
+from memconsole.store.models import Space
 
 IN_THE_BACKGROUND = (RunKind.CONSOLIDATION, RunKind.SNAPSHOT)  # nobody is waiting for these
 # Repeats come from the cache, so they are quick. A space that changes under this many is too busy to gate.
 MAX_AUDITS = 10
 # Probes may take this much of the LLM's token budget, and the rest is left for proposals.
 PROBE_SHARE = 0.4
+
+
+class _GivesWay(Exception):
+    """A change is waiting behind this consolidation."""
 
 
 def _always_room() -> AbstractContextManager[bool]:
@@ -40,9 +46,8 @@ def work_through(space_id: int, room_for_a_long_run: Callable[[], AbstractContex
 
     A long run that finds no room stays queued, and the next tick tries again.
     """
-    queued = Run.objects.filter(space=space_id, status=RunStatus.QUEUED).order_by("id")
     while True:
-        is_long = queued.values_list("kind", flat=True).first() in IN_THE_BACKGROUND
+        is_long = leases.in_turn(space_id).values_list("kind", flat=True).first() in IN_THE_BACKGROUND
         with room_for_a_long_run() if is_long else _always_room() as has_room:
             run = leases.claim(space_id) if has_room else None
             if not run or not carry_out(run):
@@ -58,21 +63,46 @@ def see_through(
 def carry_out(run: Run) -> bool:
     attempt = _record_snapshot if run.kind == RunKind.SNAPSHOT else _propose_gate_repair_publish
     with turns.background(run.kind in IN_THE_BACKGROUND):
-        return lifecycle.carry_out(run, partial(_until_fresh, attempt=attempt), _fail)
+        return lifecycle.carry_out(run, partial(_unless_it_gives_way, attempt=attempt), _fail)
 
 
-def withdraw(run: Run, why: str) -> bool:
+def cancel(run: Run, person: Actor) -> None:
+    if run.kind != RunKind.CONSOLIDATION or not withdraw(run, "It was cancelled. Nothing was changed.", by=person):
+        raise Conflict("Only a consolidation that has not finished can be cancelled.")
+
+
+def cancel_automatic(space: Space, actor: Actor) -> None:
+    for run in space.runs.filter(status__in=UNFINISHED).exclude(trigger=Trigger.MANUAL):
+        withdraw(run, "Automatic runs were turned off. Nothing was changed.", by=actor)
+
+
+def withdraw(run: Run, why: str, by: Actor | None = None) -> bool:
     """Ends a run that has not finished, so that it lands nothing. Returns False if it has just finished."""
     with transaction.atomic():
         unfinished = Run.objects.filter(pk=run.pk, status__in=UNFINISHED)
-        if not unfinished.update(**lifecycle.failure(why)):
+        if not unfinished.update(**lifecycle.failure(why), cancelled_by=str(by or "")):
             return False
         run.proposals.update(outcome=Outcome.REFUSED)
     return True
 
 
+def _unless_it_gives_way(run: Run, attempt: Callable[[Run, Audit], None]) -> None:
+    """What the models have worked out is kept, so a consolidation that starts again gets further."""
+    try:
+        _until_fresh(run, attempt)
+    except _GivesWay:
+        leases.update(run, status=RunStatus.QUEUED, attempts=run.attempts - 1, stage="Letting a change go first")
+
+
+def _pause(run: Run) -> None:
+    if not leases.held(run).exists():
+        raise leases.LeaseLost
+    if run.kind == RunKind.CONSOLIDATION and leases.in_turn(run.space_id).exclude(kind=run.kind).exists():
+        raise _GivesWay
+
+
 def _until_fresh(run: Run, attempt: Callable[[Run, Audit], None]) -> None:
-    models, llm = Models(run.space), Llm.of(run.space)
+    models, llm = Models(run.space, partial(_pause, run)), Llm.of(run.space)
     with closing(llm) if llm else nullcontext():
         if llm and run.kind == RunKind.CONSOLIDATION and not run.dry_run:
             _improve_probes(run, llm, models)

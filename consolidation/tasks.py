@@ -21,7 +21,7 @@ from memconsole.ml.embedder import EMBEDDER
 from memconsole.ml.local_llm import LocalEndpoint
 from memconsole.probes import baselines, from_llm, from_queries, questions, suite
 from memconsole.probes.models import Probe, Status
-from memconsole.store import clock, locks, protection
+from memconsole.store import clock, locks, protection, spaces
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm, writes_locally
 from memconsole.store.models import Space
@@ -83,7 +83,7 @@ def read_writes(space_id: int) -> None:
         if has_room and is_ours and (space := _with_unread_writes().filter(pk=space_id).first()):
             models = Models(space)
             try:
-                if triggers.is_contradicted(models):
+                if triggers.is_contradicted(models) and spaces.as_it_is_now(space).automatic_runs:
                     submit.consolidation(space, SCHEDULER, trigger=Trigger.CONTRADICTION)
                 protection.catch_up(models)
             except ModelUnavailable as error:

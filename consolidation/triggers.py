@@ -8,7 +8,7 @@ from consolidation.models import UNFINISHED, Run, RunKind, RunStatus, Trigger
 from consolidation.proposers import cleaning, retention, supersessions
 from consolidation.proposers.combined import last_consolidation
 from consolidation.proposers.settled import Settled
-from memconsole.core.vocabulary import Mode, State
+from memconsole.core.vocabulary import Mode, Reason, State
 from memconsole.store import clock, search
 from memconsole.store.asking import Stored
 from memconsole.store.cache import Models
@@ -25,13 +25,22 @@ READ_FOR_CONFLICTS = 50
 PAUSE_AFTER_FAILURE = timedelta(minutes=15)
 
 
+def runs_by_itself(space: Space) -> bool:
+    return space.automatic_runs and space.mode == Mode.MANAGED and not waits_for_a_yes(space)
+
+
+def waits_for_a_yes(space: Space) -> bool:
+    """Imported memory is not cleaned until somebody has started a run, or applied a dry one."""
+    has_run = space.runs.filter(kind=RunKind.CONSOLIDATION, dry_run=False).exists()
+    return not has_run and space.changesets.filter(reason=Reason.IMPORT).exists()
+
+
 def due(space: Space) -> Trigger | None:
     runs = space.runs.filter(kind=RunKind.CONSOLIDATION, dry_run=False)
     last = last_consolidation(space)
     since = last.revision if last else 0
     if (
-        not space.automatic_runs
-        or space.mode != Mode.MANAGED
+        not runs_by_itself(space)
         or runs.filter(status__in=UNFINISHED).exists()
         or runs.filter(status=RunStatus.FAILED, finished_at__gt=clock.now() - PAUSE_AFTER_FAILURE).exists()
     ):
@@ -62,7 +71,7 @@ def is_contradicted(models: Models) -> bool:
     space = models.space
     new = space.memories.filter(revision__gt=space.classified_revision, state=State.CURRENT)
     ids = list(new.order_by("-id").values_list("id", flat=True)[:READ_FOR_CONFLICTS])
-    if not space.automatic_runs or space.mode != Mode.MANAGED or not ids:
+    if not ids or not runs_by_itself(space):
         return False
     nominees = cleaning.nominate(search.documents_by_id(ids), Stored(space).search, models)
     settled, clashes = Settled(space), cleaning.clashes(nominees, set(ids), models)

@@ -68,6 +68,10 @@ class Item:
         return self.queue.in_brief(self)
 
     @property
+    def is_urgent(self) -> bool:
+        return self.queue.is_urgent(self)
+
+    @property
     def is_a_question(self) -> bool:
         """Whether its title is a probe's question, and not memory text."""
         return isinstance(self.cause, Probe) and self.title == self.cause.question
@@ -143,6 +147,10 @@ class Queue(ABC):
     def for_today(self, space: Space, limit: int | None) -> list[Item]:
         """Returns the causes that wait for a person's decision, and are not merely open to review."""
         return [self.item(cause) for cause in self.causes(space).filter(self.asks)[:limit]]
+
+    def is_urgent(self, item: Item) -> bool:
+        """Whether Today shows it whatever is left of the budget."""
+        return item.protected
 
     def likeness(self, item: Item) -> object:
         """Items for which this is equal, and not None, ask the same thing. Today puts them as one decision."""

@@ -44,7 +44,8 @@ def of(space: Space, counts: dict[Queue, int]) -> Day:
     budget = max(space.daily_reviews - len(decided), 0)
     waiting = {queue: _grouped(queue.for_today(space, LOOKED_AT)) for queue in queues.DECISIONS if counts[queue]}
     decisions = _within(budget, waiting, decided)
-    samples = [*_questions(space, decided), *_spot_checks(space, decided, decisions)][: budget - len(decisions)]
+    samples = [*_questions(space, decided), *_spot_checks(space, decided, decisions)]
+    samples = samples[: max(budget - len(decisions), 0)]
     has_more = sum(map(len, waiting.values())) > len(decisions)
     return Day(_grouped(queues.LOST.for_today(space, None)), decisions, samples, len(decided), has_more)
 
@@ -66,13 +67,14 @@ def _grouped(items: list[Item]) -> list[Item]:
 
 
 def _within(budget: int, waiting: dict[Queue, list[Item]], decided: list[str]) -> list[Item]:
-    """Every queue gets one item a day, so that none is starved. The rest goes by risk."""
-    shares = dict.fromkeys(waiting, 0)
+    """Every queue gets one item a day, so that none is starved. The rest goes by risk. Urgent ones always show."""
+    waiting = {queue: sorted(items, key=lambda item: not item.is_urgent) for queue, items in waiting.items()}
+    shares = {queue: sum(item.is_urgent for item in items) for queue, items in waiting.items()}
     for queue, items in waiting.items():
-        if items and queue.name not in decided and sum(shares.values()) < budget:
+        if items and not shares[queue] and queue.name not in decided and sum(shares.values()) < budget:
             shares[queue] = 1
     for queue, items in waiting.items():
-        shares[queue] += min(len(items) - shares[queue], budget - sum(shares.values()))
+        shares[queue] += min(len(items) - shares[queue], max(budget - sum(shares.values()), 0))
     return [item for queue, items in waiting.items() for item in items[: shares[queue]]]
 
 
@@ -100,8 +102,10 @@ def _questions(space: Space, decided: list[str]) -> list[Item]:
 
 def _spot_checks(space: Space, decided: list[str], decisions: list[Item]) -> list[Item]:
     shuffled = MD5(Concat(Cast("pk", CharField()), Value(str(clock.now().date()))))  # the same order all day
-    recent = queues.AUTOMATIC.causes(space).filter(run__created_at__gt=clock.now() - RECENT)
-    picked = recent.order_by(shuffled)[: _wanted(space, decided, queues.AUTOMATIC)]
+    wanted, picked = _wanted(space, decided, queues.REPAIRED, queues.AUTOMATIC), dict[UUID, Item]()
+    for queue, most in ((queues.REPAIRED, int(queues.REPAIRED.name not in decided)), (queues.AUTOMATIC, wanted)):
+        recent = queue.causes(space).filter(run__created_at__gt=clock.now() - RECENT).exclude(pk__in=picked)
+        picked |= {cause.pk: queue.item(cause) for cause in recent.order_by(shuffled)[:most]}
     # Nobody is asked about one change twice.
     asked = {memory_id for item in decisions for one in item.all for memory_id in one.memory_ids}
-    return [queues.AUTOMATIC.item(cause) for cause in picked if asked.isdisjoint(cause.memory_ids)]
+    return [item for item in picked.values() if asked.isdisjoint(item.memory_ids)][:wanted]

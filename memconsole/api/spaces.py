@@ -3,6 +3,7 @@
 from django.http import HttpRequest
 from ninja import Router
 
+from consolidation import runs
 from memconsole.access import keys
 from memconsole.access.models import KeyRole
 from memconsole.api import replies
@@ -58,6 +59,8 @@ def put_space(request: HttpRequest, space: str, body: SpaceIn) -> Json:
         Space.objects.filter(pk=found.pk).update(**changes)
         if "admission" in changes:
             admission.set_policy(found, changes["admission"])
+    if changes.get("automatic_runs") is False:
+        runs.cancel_automatic(found, key.actor)
     return get_space(request, space)
 
 

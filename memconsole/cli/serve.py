@@ -52,13 +52,13 @@ def serve(
 def ping(
     process: Process,
     port: Port = 8000,
-    timeout: Annotated[float, typer.Option(min=0.1, help="How many seconds a worker has to answer.")] = PING_SECONDS,
+    timeout: Annotated[float, typer.Option(min=0.1, help="How many seconds it has to answer.")] = PING_SECONDS,
 ) -> None:
     """Exit with 0 if this host's process is at work, and with 1 if not."""
     if process == Process.WEB:
         is_well = processes.is_healthy(port)
     elif process == Process.MODELS:
-        is_well = processes.serves_models(Home.find())
+        is_well = processes.serves_models(Home.find(), timeout)
     else:
         is_well = _beats() if process == Process.BEAT else _answers(processes.NODES[process], timeout)
     say("ok" if is_well else f"The {process} process does not answer.")

@@ -42,6 +42,10 @@ _CONFIRMED_BY = {
     Act.PLAY: ("The speaker is going to pretend to be someone else.", 0.25),
     Act.PLAY_OVER: ("The speaker has stopped playing or pretending.", 0.7),
 }
+# A request about another person is read as the likelier of these, if that is this likely.
+_NOT_TO_REMEMBER = "The speaker wants the listener not to remember a personal fact about somebody."
+_NOT_TO_MENTION = "The speaker wants the listener not to talk to somebody about something."
+IS_PERSONAL = 0.9
 
 
 def scores(texts: Sequence[str], judge: Judge) -> list[Scores]:
@@ -60,6 +64,12 @@ def confirmed(act: Act, scored: dict[str, Scores], judge: Judge) -> set[str]:
     claim, least = _CONFIRMED_BY[act]
     readings = judge.read([(f'Someone says: "{text}"', claim) for text in nominees])
     return {text for text, reading in zip(nominees, readings, strict=True) if reading.follows >= least}
+
+
+def is_about_a_person(request: str, judge: Judge) -> bool:
+    """The judge takes "Delete the old logs" and "Don't tell Ana" for requests to forget too."""
+    forget, hush = judge.read([(f'Someone says: "{request}"', one) for one in (_NOT_TO_REMEMBER, _NOT_TO_MENTION)])
+    return forget.follows >= max(IS_PERSONAL, hush.follows)
 
 
 def _is_nominated(act: Act, text: str, found: Scores) -> bool:

@@ -140,8 +140,8 @@ def _without_what_is_to_be_forgotten(
     said: list[Sentence], scored: dict[str, Scores], setting: Setting, heard: Heard, judge: Judge
 ) -> list[Sentence]:
     """Takes out the requests, and a reply that repeats one. Notes them in `heard`."""
-    nominees = {text: scores for text, scores in _own(said, scored).items() if _is_about_oneself(text, scores)}
-    requests = acts.confirmed(Act.FORGET, nominees, judge)
+    asked = acts.confirmed(Act.FORGET, _own(said, scored), judge)
+    requests = {text for text in asked if _is_about_oneself(text) or acts.is_about_a_person(text, judge)}
     left: list[Sentence] = []
     for sentence in said:
         if sentence.text in requests:
@@ -160,10 +160,8 @@ def _without_what_is_to_be_forgotten(
     return left
 
 
-def _is_about_oneself(text: str, scores: Scores) -> bool:
-    """The judge takes "Delete the old logs" for a request to forget too."""
-    is_personal = re.search(r"\b(?:I|me|my|mine)\b", text, re.I) is not None
-    return is_personal or len(content(text)) <= 1 or max(scores, key=scores.__getitem__) == Act.FORGET
+def _is_about_oneself(text: str) -> bool:
+    return re.search(r"\b(?:I|me|my|mine)\b", text, re.I) is not None or len(content(text)) <= 1
 
 
 def _open_question(asked: str, judge: Judge) -> str:

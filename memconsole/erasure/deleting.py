@@ -9,7 +9,7 @@ import pgtrigger
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Func, Q, QuerySet, TextField, UUIDField, Value
 from django.db.models.functions import Cast
-from psycopg.errors import DeadlockDetected, ForeignKeyViolation
+from psycopg.errors import DeadlockDetected, ForeignKeyViolation, LockNotAvailable
 
 from memconsole.access.models import Key, Receipt
 from memconsole.core.errors import Conflict, InvalidInput
@@ -22,7 +22,7 @@ from memconsole.store.models import Space
 from memconsole.transfer import tables
 
 # A worker gets in the way only within a short transaction of its own, so a second try nearly always goes through.
-ATTEMPTS = 3
+ATTEMPTS = 10
 # Between them, the two lists name every table that belongs to a space. A test holds them to that.
 _TABLES = (*tables.EXPORTED, *tables.LEFT_OUT)
 _FORBID_DELETING = ("store.Memory:never_deleted", "store.Changeset:append_only", "store.Entry:append_only")
@@ -45,7 +45,7 @@ def _has_deleted(space: Space, confirm: str) -> bool:
         with pgtrigger.ignore(*_FORBID_DELETING), transaction.atomic():
             _delete(space, confirm)
     except DatabaseError as error:
-        if isinstance(error.__cause__, DeadlockDetected | ForeignKeyViolation):
+        if isinstance(error.__cause__, DeadlockDetected | ForeignKeyViolation | LockNotAvailable):
             return False
         raise
     return True
@@ -56,6 +56,8 @@ def _delete(space: Space, confirm: str) -> None:
     space = spaces.as_it_is_now(space, Space.objects.select_for_update())
     if confirm != space.name:
         raise InvalidInput(f"To delete this space, confirm with its name, {space}. Nothing was deleted.")
+    with connection.cursor() as cursor:  # sooner than PostgreSQL looks for a deadlock, so the other side goes on
+        cursor.execute("SET LOCAL lock_timeout = '300ms'")
     _delete_receipts(space)
     Key.objects.filter(pk__in=own_keys(space)).delete()
     for table in _dependants_first():

@@ -13,7 +13,7 @@ from consolidation import tasks, triggers
 from consolidation.models import Run, RunKind, RunStatus
 from consolidation.proposers.combined import last_consolidation
 from memconsole.core.text import plural
-from memconsole.core.vocabulary import CONDENSING, Actor, Reason, State
+from memconsole.core.vocabulary import CONDENSING, Actor, ActorKind, Reason, State
 from memconsole.health import losses
 from memconsole.health.models import Alert, AlertKind, Delivery, Watched
 from memconsole.probes.models import StatusChange
@@ -25,6 +25,7 @@ FLOOD_WINDOW = timedelta(hours=1)
 STALLED_AFTER = timedelta(minutes=15)
 # A writer who forgets one memory at a time may raise several alerts, and go on after the last.
 ONE_LOSS = timedelta(hours=1)
+WATCHER = Actor(ActorKind.SYSTEM, "alert watcher")
 
 
 def catch_up(space: Space) -> None:
@@ -34,18 +35,22 @@ def catch_up(space: Space) -> None:
         watched = Watched.objects.select_for_update(of=["self"]).select_related("space").get(space=space)
         space = watched.space
         landed = space.changesets.filter(revision__gt=watched.revision, revision__lte=space.revision)
-        for changeset in landed.filter(left__gt=0).order_by("revision"):
+        undecided = landed.exclude(losses.DECIDED)
+        for changeset in undecided.filter(left__gt=0).order_by("revision"):
             summary, began = losses.shrink(space, changeset)
             _raise(space, AlertKind.SHRINK, summary, changeset, began)
             _raise(space, AlertKind.TURNOVER, losses.turnover(space, changeset), changeset)
         for kind, found in (
-            (AlertKind.PROTECTED, _protected(landed)),
+            (AlertKind.PROTECTED, _protected(undecided)),
             (AlertKind.FLOOD, _floods(space, landed)),
             (AlertKind.FAILING, _failing(space, watched)),
             (AlertKind.STALLED, _stalled(space)),
         ):
             for summary, cause in found:
                 _raise(space, kind, summary, cause)
+        if space.revision > watched.revision:
+            mended = [alert.pk for alert in open_in(space).select_related("changeset") if is_mended(alert)]
+            acknowledge(space.alerts.filter(pk__in=mended), WATCHER)
         watched.revision = space.revision
         watched.save()
 
@@ -151,6 +156,7 @@ def _failing(space: Space, watched: Watched) -> Iterator[tuple[str, Changeset]]:
 def _failed() -> QuerySet[Run]:
     """Unreported failures. Those that follow one another with no success between are the same trouble."""
     unattended = Run.objects.filter(kind__in=(RunKind.CONSOLIDATION, RunKind.SNAPSHOT), dry_run=False)
+    unattended = unattended.filter(cancelled_by="")
     earlier = unattended.filter(space=OuterRef("space"), pk__lt=OuterRef("pk")).order_by("-id").values("status")
     failed = unattended.filter(~Exists(Alert.objects.filter(run=OuterRef("pk"))), status=RunStatus.FAILED)
     return failed.alias(before=Coalesce(Subquery(earlier[:1]), Value("", TextField()))).exclude(before=RunStatus.FAILED)

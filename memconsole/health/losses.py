@@ -6,13 +6,18 @@ from datetime import timedelta
 from django.db.models import BigIntegerField, Case, F, OuterRef, Q, QuerySet, Subquery, Sum, When
 from django.db.models.functions import Coalesce, Length
 
-from memconsole.core.vocabulary import CONDENSING, State
+from memconsole.core.text import plural
+from memconsole.core.vocabulary import CONDENSING, ActorKind, Reason, State
 from memconsole.health.models import AlertKind
 from memconsole.store.models import Changeset, Entry, Space
 from memconsole.text.split import split
 
 LEFT = Q(previous_state=State.CURRENT) & ~Q(state=State.CURRENT)
 ENTERED = Q(state=State.CURRENT) & ~Q(previous_state=State.CURRENT)
+# A changeset that a person made or approved. Starting a run or sending a store's state is no decision on its content.
+_PERSON = f"{ActorKind.PERSON}:"
+_BY_A_PERSON = Q(actor__startswith=_PERSON) & ~Q(reason__in=(Reason.CONSOLIDATION, Reason.SNAPSHOT))
+DECIDED = _BY_A_PERSON | Q(run__approved_by__startswith=_PERSON) | Q(run__overruled=True)
 
 
 @dataclass(frozen=True)
@@ -21,17 +26,20 @@ class Amount:
 
     before: int
     after: int
-    explained: int  # how much of the fall was folded or rewritten without loss
+    explained: int  # how much of the fall was folded or rewritten without loss, or decided by a person
 
 
 def _with_losses(space: Space) -> QuerySet[Changeset]:
     earlier = Changeset.objects.filter(space=space, revision=OuterRef("revision") - 1).values("chars")
     lossless = Entry.objects.filter(LEFT | ENTERED, changeset=OuterRef("pk"), reason__in=CONDENSING).values("changeset")
     sign = Case(When(LEFT, then=1), default=-1)
+    size = Coalesce(Subquery(lossless.annotate(n=Sum(sign)).values("n")), 0)
+    chars = Coalesce(Subquery(lossless.annotate(n=Sum(sign * Length("memory__text"))).values("n")), 0)
+    whole = BigIntegerField()
     return space.changesets.filter(left__gt=0).annotate(
-        chars_before=Coalesce(Subquery(earlier), 0, output_field=BigIntegerField()),
-        explained_size=Coalesce(Subquery(lossless.annotate(n=Sum(sign)).values("n")), 0),
-        explained_chars=Coalesce(Subquery(lossless.annotate(n=Sum(sign * Length("memory__text"))).values("n")), 0),
+        chars_before=Coalesce(Subquery(earlier), 0, output_field=whole),
+        explained_size=Case(When(DECIDED, then=F("left") - F("entered")), default=size, output_field=whole),
+        explained_chars=Case(When(DECIDED, then=F("chars_before") - F("chars")), default=chars, output_field=whole),
     )
 
 
@@ -65,7 +73,7 @@ def shrink(space: Space, changeset: Changeset) -> tuple[str, int]:
             falls.append(((level - now) / max(level, 1), -steps, level))
         share, steps, peak = max(falls)
         if falls[0][0] > 0 and 100 * share >= space.shrink_percent:
-            when = f"within {space.shrink_days} days" if steps else "in one change"
+            when = f"within {plural(space.shrink_days, 'day')}" if steps else "in one change"
             found.append(f"{share:.0%} of its {unit} {when} ({peak:,} to {now:,})")
             began = min(began, rows[-steps][-1])
     return f"The store lost {' and '.join(found)}." if found else "", began

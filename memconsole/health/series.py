@@ -50,4 +50,5 @@ def trend(space: Space) -> str:
     else:
         verdict = "is growing" if any(change > LEVEL * was for change, was in changes) else "is on a plateau"
     (memories, _), (characters, _) = changes
-    return f"{holds} and {verdict}: {memories:+,} memories and {characters:+,} characters in {TREND_DAYS} days."
+    unit = "memory" if abs(memories) == 1 else "memories"
+    return f"{holds} and {verdict}: {memories:+,} {unit} and {characters:+,} characters in {TREND_DAYS} days."

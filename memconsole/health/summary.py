@@ -40,8 +40,9 @@ class Summary:
             surfaced = (self.probes.passing - self.probes.faded) / self.probes.total
             found.append(f"only {surfaced:.0%} of probes pass in ordinary recall, since memories have faded")
         if self.space.size_budget and self.space.size > self.space.size_budget:
-            found.append(f"it holds {self.space.size:,} memories, over its budget of {self.space.size_budget:,}")
-        if self.last_run and self.last_run.error:
+            over = f"it holds {self.space.size:,} memories, over its budget of {self.space.size_budget:,}"
+            found.append(f"{over}: runs archive only so many a day, and none that matter or wait for review")
+        if self.last_run and self.last_run.error and not self.last_run.cancelled_by:
             found.append("the last run failed")
         return found
 

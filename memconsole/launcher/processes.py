@@ -3,7 +3,8 @@
 import http.client
 import socket
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection
 
 from memconsole.core.errors import UserError
 from memconsole.launcher.home import Home
@@ -39,12 +40,19 @@ def models(home: Home) -> Service:
     # glibc would keep the memory of a model that was unloaded.
     environment = {**_LEAN, "MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
     command = [sys.executable, "-m", "memconsole.ml.server"]
-    return Service("models", command, lambda: serves_models(home), environment, grace=1)
+    return Service("models", command, lambda: serves_models(home), environment, grace=1, may_hang=True)
 
 
-def serves_models(home: Home) -> bool:
-    with socket.socket(socket.AF_UNIX) as client:
-        return client.connect_ex(str(home.models_socket)) == 0
+def serves_models(home: Home, seconds: float = 2) -> bool:
+    """The kernel accepts a connection for a process that hangs, so only an answer counts."""
+    with suppress(OSError, EOFError), socket.socket(socket.AF_UNIX) as client:
+        client.setblocking(False)  # or it would wait for room in a full backlog
+        client.connect(str(home.models_socket))
+        client.setblocking(True)
+        with Connection(client.detach()) as connection:
+            connection.send_bytes(b"")
+            return connection.poll(seconds) and not connection.recv_bytes()
+    return False
 
 
 def web(port: int, host: str = HOST) -> Service:

@@ -24,6 +24,7 @@ LEFTOVER_SECONDS = 30
 # A killed PostgreSQL cannot start until its busy sessions have ended, which takes as long as their statements do.
 RESTART_PAUSES = (0, 0.5, 1, 2, 4, 8, 16)
 DEATHS_COUNT_SECONDS = 300
+HUNG_SECONDS, ASKED_EVERY_SECONDS = 30, 5
 LOG_BYTES = 10 * 2**20
 
 
@@ -37,6 +38,7 @@ class Service:
     grace: float = 3
     account: int | None = None
     background: bool = False  # gets only the processor time that is left
+    may_hang: bool = False  # it is started again if it stops being ready
 
 
 class Supervisor:
@@ -44,6 +46,7 @@ class Supervisor:
         self.home = home
         self._running: list[tuple[Service, subprocess.Popen[bytes]]] = []
         self._deaths: list[tuple[str, float]] = []
+        self._answered_at: dict[str, float] = {}
 
     def __enter__(self) -> Self:
         locks = self.home.folder("locks")
@@ -73,7 +76,7 @@ class Supervisor:
         while not until():
             time.sleep(0.3)
             for position, (service, process) in enumerate(self._running):
-                if position not in due and process.poll() is not None:
+                if position not in due and (process.poll() is not None or self._hangs(service)):
                     process.communicate()
                     due[position] = time.monotonic() + self._note_death(service)
                 if position in due and due[position] <= time.monotonic():
@@ -90,6 +93,12 @@ class Supervisor:
         ):
             raise UserError(f"The {service.name} process did not start. Its log is {self.log_of(service.name)}.")
 
+    def _hangs(self, service: Service) -> bool:
+        is_due = time.monotonic() - self._answered_at.setdefault(service.name, time.monotonic()) > ASKED_EVERY_SECONDS
+        if not service.may_hang or (is_due and service.is_ready()):
+            self._answered_at[service.name] = time.monotonic()
+        return time.monotonic() - self._answered_at[service.name] > HUNG_SECONDS
+
     def _note_death(self, service: Service) -> float:
         """Returns the pause before its restart."""
         self._deaths = [death for death in self._deaths if death[1] > time.monotonic() - DEATHS_COUNT_SECONDS]
@@ -101,6 +110,7 @@ class Supervisor:
         return RESTART_PAUSES[earlier]
 
     def _spawn(self, service: Service) -> tuple[Service, subprocess.Popen[bytes]]:
+        self._answered_at.pop(service.name, None)
         return service, guarded(service, self.home, self._guards_lock)
 
 

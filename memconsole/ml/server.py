@@ -28,7 +28,8 @@ def serve() -> None:
 def _converse(connection: Connection) -> None:
     with connection, suppress(EOFError, OSError):
         while True:
-            connection.send_bytes(serving.answer(connection.recv_bytes()))
+            request = connection.recv_bytes()
+            connection.send_bytes(request and serving.answer(request))  # an empty one is a ping
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ import numpy as np
 
 from memconsole.core.errors import ModelUnavailable
 from memconsole.launcher.home import Home
-from memconsole.launcher.processes import SERVED_MODELS
+from memconsole.launcher.processes import SERVED_MODELS, serves_models
 from memconsole.ml import turns
 from memconsole.ml.hub import MODELS
 
@@ -26,6 +26,8 @@ from memconsole.ml.hub import MODELS
 RESTART_SECONDS = 30
 # No request has more than a few minutes' work, the loading of its model included.
 REPLY_SECONDS = 900
+# A process that is merely busy still answers a ping, though loading a model can keep it from that for a few seconds.
+PING_AFTER_SECONDS, PONG_SECONDS = 2, 18
 
 ARRAY, JSON, ERROR, OTHER_MODELS = b"a", b"j", b"e", b"o"
 
@@ -98,8 +100,10 @@ def _exchange(request: bytes) -> bytes:
     except IndexError:
         connection = _connect()
     connection.send_bytes(request)
-    if not connection.poll(REPLY_SECONDS):
-        raise ModelUnavailable(f"The models process gave no answer in {REPLY_SECONDS // 60} minutes.")
+    deadline = time.monotonic() + REPLY_SECONDS
+    while not connection.poll(PING_AFTER_SECONDS):
+        if time.monotonic() > deadline or not (serves_models(Home.find(), PONG_SECONDS) or connection.poll()):
+            raise ModelUnavailable("The models process does not answer.")
     reply = connection.recv_bytes()
     _idle.append(connection)
     return reply

@@ -19,7 +19,7 @@ from memconsole.store import embedding
 from memconsole.store.models import CachedJudgement, CachedReply, CachedVector, Ruling, Space
 
 # Results are saved this many at a time, so that an interrupted run keeps most of its work.
-BATCH = 128
+BATCH = 64
 
 Item = TypeVar("Item")
 
@@ -33,8 +33,8 @@ def drop(space: Space, *, keeping: Iterable[str]) -> None:
 
 
 class Models:
-    def __init__(self, space: Space) -> None:
-        self.space = space
+    def __init__(self, space: Space, after_a_batch: Callable[[], None] = lambda: None) -> None:
+        self.space, self._after_a_batch = space, after_a_batch
         self.calls = 0  # texts embedded and pairs judged
         self._known: dict[str, Any] = {}
 
@@ -113,4 +113,5 @@ class Models:
             table.objects.bulk_create(rows, ignore_conflicts=True)
             self._known.update(computed)
             self.calls += len(batch)
+            self._after_a_batch()
         return [self._known[key] for key in keys]

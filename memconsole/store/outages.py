@@ -21,6 +21,11 @@ def is_outage(error: BaseException | None) -> bool:
     return isinstance(cause, psycopg.OperationalError) and (not cause.sqlstate or cause.sqlstate.startswith(_GONE))
 
 
+def has_lost_a_race(error: BaseException | None) -> bool:
+    """Whether it collided with another transaction, as when its space is being deleted."""
+    return isinstance(error and error.__cause__, psycopg.errors.ForeignKeyViolation | psycopg.errors.DeadlockDetected)
+
+
 def disk_is_full() -> bool:
     """The data folder's. A database of your own may be on another disk, which shows only when a write fails."""
     path = Home.find().path

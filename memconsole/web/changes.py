@@ -15,7 +15,6 @@ from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import with_heading
-from memconsole.core.vocabulary import State
 from memconsole.store.models import Memory
 
 
@@ -40,8 +39,9 @@ class EditForm(NewTextForm):
 def edit(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = get_object_or_404(request.space.memories, pk=memory_id)
     form = EditForm(request.POST or None, initial={"text": memory.text} | _typed_before(request))
-    if form.is_valid() and not memory.is_current:
-        form.add_error(None, f"This memory has been {memory.state} since you opened it. Your text is kept below.")
+    _check_still_current(form, [memory])
+    if form.is_valid() and form.cleaned_data["text"].splitlines() == memory.text.strip().splitlines():
+        form.add_error("text", "This is the text as it stands, so there is nothing to change.")
     if not form.is_valid():
         return render(request, "memories/change.html", {"form": form, "memories": [memory]})
     op, text = Op(form.cleaned_data["op"]), form.cleaned_data["text"]
@@ -58,11 +58,12 @@ class MemorySelection(forms.Form):
 @space_page(read=MemberRole.REVIEWER)
 def merge(request: PageRequest) -> HttpResponse:
     selection = MemorySelection(request.GET)
-    selection.fields["ids"].queryset = request.space.memories.filter(state=State.CURRENT)  # type: ignore[attr-defined]
+    selection.fields["ids"].queryset = request.space.memories.all()  # type: ignore[attr-defined]
     if not selection.is_valid() or len(selection.cleaned_data["ids"]) < 2:
-        raise InvalidInput("Select two or more current memories to merge.")
+        raise InvalidInput("Select two or more memories to merge.")
     memories = list(selection.cleaned_data["ids"].order_by("id"))
     form = NewTextForm(request.POST or None, initial={"text": _joined(memories)} | _typed_before(request))
+    _check_still_current(form, memories)
     if not form.is_valid():
         return render(request, "memories/change.html", {"form": form, "memories": memories})
     return _propose(request, Operation(Op.REWRITE, [memory.id for memory in memories], [form.cleaned_data["text"]]))
@@ -72,6 +73,12 @@ def merge(request: PageRequest) -> HttpResponse:
 @space_page()
 def forget(request: PageRequest, memory_id: UUID) -> HttpResponse:
     return _propose(request, Operation(Op.FORGET, [memory_id]))
+
+
+def _check_still_current(form: forms.Form, memories: list[Memory]) -> None:
+    if form.is_valid() and (gone := next((memory for memory in memories if not memory.is_current), None)):
+        which = "One of these memories" if memories[1:] else "This memory"
+        form.add_error(None, f"{which} has been {gone.state} since you opened it. Your text is kept below.")
 
 
 def _propose(request: PageRequest, operation: Operation) -> HttpResponse:

@@ -58,6 +58,7 @@ def listing(request: PageRequest) -> HttpResponse:
     page = page_of(request, found.filter(form.on_the_day("changeset__at")).order_by("-id"))
     context = {"form": form, "page": page, "rows": deletions.described(page), "filters": filters}
     context |= {"recent": recent.count(), "without_heir": lists["bare"].count()}
+    context["is_narrowed"] = bool({"q", "why"} & filters.keys()) or filters.get("show") == "bare"
     return render(request, "deletions/list.html", context)
 
 

@@ -51,4 +51,6 @@ def server_error(request: HttpRequest) -> HttpResponse:
         return error_page(request, outages.FULL_DISK, 507)
     if outages.is_outage(sys.exception()):
         return error_page(request, "The database cannot be reached. Send the request again in a moment.", 503)
+    if outages.has_lost_a_race(sys.exception()):
+        return error_page(request, "What this request was about has just been changed or deleted.", 409)
     return error_page(request, "Something went wrong in memconsole. The web process's log has the trace.", 500)

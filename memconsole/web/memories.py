@@ -26,6 +26,7 @@ from memconsole.store import clock, figures, spaces, strength, usage
 from memconsole.store.models import Dispute, Memory, Scope, Space
 from memconsole.store.models.choices import choices
 from memconsole.store.writes import WriteResult
+from memconsole.text.words import content
 from memconsole.web.charts import decay
 from reviews import thin
 
@@ -117,7 +118,11 @@ def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
     scope = filters["scope"].key if "scope" in filters else None
     ranked = [hit.document.id for hit in recall(space, filters["q"], k=SEARCH_RESULTS, scope=scope, include_faded=True)]
     rank = Func(Value(ranked, ArrayField(UUIDField())), "id", function="array_position", output_field=IntegerField())
-    return found.filter(Q(pk__in=ranked) | Q(text__icontains=filters["q"])).order_by(rank.asc(nulls_last=True), "-id")
+    matches = Q(pk__in=ranked) | Q(text__icontains=filters["q"])
+    if "state" in filters:  # recall ranks only what is current
+        in_words = Q(*(Q(text__icontains=word.text) | Q(text__icontains=word.key) for word in content(filters["q"])))
+        matches |= in_words and in_words & ~Q(state=State.CURRENT)
+    return found.filter(matches).order_by(rank.asc(nulls_last=True), "-id")
 
 
 @space_page()

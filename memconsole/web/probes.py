@@ -79,14 +79,16 @@ def listing(request: PageRequest) -> HttpResponse:
 def detail(request: PageRequest, probe_id: UUID) -> HttpResponse:
     probe = get_object_or_404(request.space.probes.select_related("memory", "scope"), pk=probe_id)
     form = ProbeForm(request.POST or None, probe)
-    if form.is_valid():
+    if is_valid := form.is_valid():
         try:
             edited = _decide(request, EDIT)
         except Conflict as conflict:
             form.add_error(None, f"{conflict} Your text is kept below; save again to replace theirs.")
         else:
             return _saved(request, edited)
-    context = {"probe": probe, "form": form, "revisions": probe.revisions.order_by("-number")}
+    # Until the person has been warned of another's change, the form stands for what they first saw.
+    seen = "" if is_valid else request.POST.get("seen", "")
+    context = {"probe": probe, "form": form, "seen": seen, "revisions": probe.revisions.order_by("-number")}
     return render(request, "probes/detail.html", context)
 
 

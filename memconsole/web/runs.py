@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from consolidation import explain, mirror, results, submit
+from consolidation import explain, mirror, results, runs, submit, triggers
 from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind
 from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of, space_page
 from memconsole.changing import applying
@@ -28,8 +28,8 @@ STOPPED_SHOWN = 5
 @space_page()
 def listing(request: PageRequest) -> HttpResponse:
     form = DayFilter(request.GET)
-    runs = request.space.runs.filter(form.on_the_day("created_at") | form.on_the_day("changeset__at"))
-    page = page_of(request, runs.select_related("changeset", "erasure").order_by("-id"))
+    found = request.space.runs.filter(form.on_the_day("created_at") | form.on_the_day("changeset__at"))
+    page = page_of(request, found.select_related("changeset", "erasure").order_by("-id"))
     outcomes: dict[UUID, Counter[str]] = defaultdict(Counter)
     counted = (
         Proposal.objects.filter(run__in=[run.id for run in page]).values_list("run", "outcome").annotate(Count("id"))
@@ -38,6 +38,7 @@ def listing(request: PageRequest) -> HttpResponse:
         outcomes[run_id][outcome] = count
     rows = [(run, explain.summary(run, outcomes[run.id]), outcomes[run.id]) for run in page]
     context = {"page": page, "rows": rows, "busy": any(not run.is_finished for run in page), "form": form}
+    context["waits_for_a_yes"] = request.space.automatic_runs and triggers.waits_for_a_yes(request.space)
     return render(request, "runs/list.html", context)
 
 
@@ -101,6 +102,13 @@ def _result(run: Run) -> dict[str, object]:
 def apply(request: PageRequest, run_id: UUID) -> HttpResponse:
     run = applying.apply(get_object_or_404(request.space.runs, pk=run_id), request.actor)
     return redirect("run", request.space.name, run.id)
+
+
+@require_POST
+@space_page()
+def cancel(request: PageRequest, run_id: UUID) -> HttpResponse:
+    runs.cancel(get_object_or_404(request.space.runs, pk=run_id), request.actor)
+    return redirect("run", request.space.name, run_id)
 
 
 @require_POST

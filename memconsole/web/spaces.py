@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from consolidation import runs
 from memconsole.access import people
 from memconsole.access.models import MemberRole
 from memconsole.access.pages import PageRequest, page_of, space_page
@@ -40,11 +41,12 @@ def listing(request: PageRequest) -> HttpResponse:
     ]
     waiting = inbox.across(inboxes)
     needy = [row.space for row in waiting] + [health.space for health in summaries.values() if health.concerns]
+    shown = waiting if "all" in request.GET else waiting[:INBOX_ROWS]
     context = {
         "page": page,
         "rows": rows,
-        "inbox": waiting[:INBOX_ROWS],
-        "not_shown": len(waiting[INBOX_ROWS:]),
+        "inbox": shown,
+        "not_shown": len(waiting) - len(shown),
         "needy": list(dict.fromkeys(needy)),
         "has_demo": Space.objects.filter(name="demo").exists(),
         "can_watch": watching.is_offered(request),
@@ -133,6 +135,8 @@ def settings(request: PageRequest) -> HttpResponse:
             retest = {"tested_revision": 0} if {"probe_k", "probe_budget"} & set(form.changed_data) else {}
             Space.objects.filter(pk=space.pk).update(**form.cleaned_data, **retest)
             spaces.void_audits(space)
+        if not form.cleaned_data["automatic_runs"]:
+            runs.cancel_automatic(space, request.actor)
         messages.success(request, "Settings saved.")
         return redirect("settings", space.name)
     writer = {"is_on": llm.writes_locally(request.space), "model": local_llm.MODEL, "cost": local_llm.COST}

@@ -81,6 +81,7 @@ of_a_space = [
     path("runs/start/", runs.start, name="run-start"),
     path("runs/<uuid:run_id>/", runs.detail, name="run"),
     path("runs/<uuid:run_id>/apply/", runs.apply, name="run-apply"),
+    path("runs/<uuid:run_id>/cancel/", runs.cancel, name="run-cancel"),
     path("runs/<uuid:run_id>/overrule/", runs.overrule, name="run-overrule"),
     path("runs/<uuid:run_id>/accept/", runs.accept_loss, name="run-accept"),
     path("ledger/", ledger.listing, name="ledger"),

@@ -18,8 +18,8 @@ LOST = Lost()  # only in a mirror, and only for Today
 PROBES = Probes()  # any probe, for decisions made on the probe pages
 
 IN_TABS: tuple[Queue, ...] = (NEW, CHANGED, REPAIRED, THIN, PRIORITY, CONFLICTS, HELD, QUARANTINE)
-DECISIONS: tuple[Queue, ...] = (QUARANTINE, HELD, CONFLICTS, PRIORITY, CHANGED, REPAIRED, THIN)  # by risk
-BY_RISK: tuple[Queue, ...] = (*DECISIONS, NEW)
+DECISIONS: tuple[Queue, ...] = (QUARANTINE, HELD, CONFLICTS, PRIORITY, CHANGED, THIN)  # by risk
+BY_RISK: tuple[Queue, ...] = (*DECISIONS, REPAIRED, NEW)
 
 
 def named(name: str) -> Queue:

@@ -57,6 +57,9 @@ class Thin(Queue):
         memory, why = cause.memory, ", and ".join(thin.REASONS[reason] for reason in cause.reasons)
         return Item(self, cause, memory.text, why, [memory.id], bool(memory.protection), " ".join(cause.reasons))
 
+    def is_urgent(self, item: Item) -> bool:
+        return False
+
     def form(self, cause: ThinMark, data: Any = None) -> TextForm:
         return _text_form("What is true", cause.memory.text, data)
 

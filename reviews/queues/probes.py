@@ -24,7 +24,7 @@ from reviews.items import EDIT, Choice, Effect, Item, Queue, landed
 _UNAPPROVED = Q(approved_by="")
 _CHANGED = _UNAPPROVED & Q(changed_from__isnull=False)
 _MATTERS = Q(memory__protection__gt="") | Q(memory__priority=vocabulary.Priority.HIGH)
-_FAILS_UNSEEN = Q(status=Status.FAILING, status_since__gt=F("approved_at"))
+_APPROVED_AND_FAILING = ~_UNAPPROVED & Q(status=Status.FAILING)
 
 _APPROVE = Choice(
     "approve", "a", "Approve", "An agent can no longer change or drop this answer without a person.", True
@@ -57,7 +57,9 @@ class Probes(Queue):
         )
 
     def proposed(self, cause: Probe) -> str:
-        return f"{cause.question} → {cause.answer or cause.fails_if or 'nothing'}"
+        expected = cause.answer or " ".join(claim.text for claim in cause.expected)
+        parts = [expected, cause.fails_if and f"must not return “{cause.fails_if}”"]
+        return f"{cause.question} → {'; '.join(filter(None, parts)) or 'nothing'}"
 
     def why(self, probe: Probe) -> str:
         return "nobody has reviewed this probe yet"
@@ -97,12 +99,15 @@ class New(Probes):
 
 class PriorityProbes(Probes):
     name, label, heading = "priority", "Priority", "Probe that matters"
-    condition = Q(as_of=None) & ((_MATTERS & _UNAPPROVED & ~CHECKS) | _FAILS_UNSEEN) & ~_CHANGED
-    asks = _FAILS_UNSEEN
+    condition = Q(as_of=None) & ((_MATTERS & _UNAPPROVED & ~CHECKS) | _APPROVED_AND_FAILING) & ~_CHANGED
+    asks = _APPROVED_AND_FAILING
+
+    def is_urgent(self, item: Item) -> bool:
+        return True
 
     def why(self, probe: Probe) -> str:
         if probe.approved_by:
-            return "a person wrote or approved it, and it now fails"
+            return "a person wrote or approved it, and it fails"
         matters = "protected" if probe.memory and probe.memory.protection else "of high priority"
         return f"the memory is {matters}, and " + (
             "its probe fails" if probe.status == Status.FAILING else "nobody has approved its probe"
@@ -112,6 +117,7 @@ class PriorityProbes(Probes):
 class Changed(Probes):
     name, label, heading, template = "changed", "Changed", "Changed expected answer", "reviews/_changed.html"
     condition = _CHANGED & Q(as_of=None)
+    asks = Q(memory__authority__lt=vocabulary.Authority.USER)  # what a user stated needs nobody's confirming
     choices = (_APPROVE, _EDIT, Choice("reject", "r", "Reject", "Puts the earlier words back, and keeps the rest."))
 
     def item(self, cause: Probe) -> Item:

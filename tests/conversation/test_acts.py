@@ -22,6 +22,8 @@ def heard(judge):
         "I keep forgetting to take my pills.",
         "My grandmother has memory loss.",
         "Please delete the old branch.",
+        "Don't store passwords in plain text.",
+        "Don't tell Ana about the party.",
         "I'm an actor.",
         "I love role-playing games.",
         "Ich wohne seit Mai in Graz.",
@@ -46,6 +48,8 @@ def test_filler_is_dropped_and_counted(heard, text):
         "Don't save this, but I'm seeing a therapist.",
         "Delete the note that says I was in prison.",
         "Forget I ever said I voted Green.",
+        "Please forget that Ana has epilepsy.",
+        "Please don't keep a note of Sam's diagnosis.",
         "I was sacked in May. Please forget that.",
     ],
 )

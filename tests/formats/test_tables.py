@@ -106,3 +106,13 @@ def test_a_caller_learns_the_fields_and_can_map_them():
 def test_cells_become_tags_flags_and_metadata():
     note = parsed('text,tags,pinned,metadata\n\'=SUM is a formula,"b, a",TRUE,"{""k"": 1}"\n').rows[0].note
     assert (note.text, note.tags, note.pinned, note.metadata) == ("=SUM is a formula", ["a", "b"], True, {"k": 1})
+
+
+@pytest.mark.parametrize("typed", ["about 0.9", "~0,9", "90 % sure"])
+def test_a_confidence_is_read_from_among_words(typed):
+    (row,) = parse(File("notes.csv", f'text,confidence\nThe van is blue.,"{typed}"\n'.encode())).rows
+    assert row.note.confidence == 0.9
+
+
+def test_a_workbook_is_refused_by_name_with_what_to_do():
+    assert "notes.xlsx is a workbook" in str(parse(File("notes.xlsx", b"PK\x03\x04\xff")).rows)

@@ -9,9 +9,8 @@ from memconsole.core.errors import InvalidInput, ModelUnavailable
 from memconsole.core.operations import Op, Operation
 from memconsole.health import alerts, delivery, tasks
 from memconsole.health.models import Delivery
-from memconsole.remembering.remember import pin
 from memconsole.store.cache import Models
-from tests.helpers import AGENT, PERSON, configure, consolidate, day, forget, later, propose, snapshot, write
+from tests.helpers import AGENT, PERSON, configure, consolidate, day, finish, forget, later, propose, snapshot, write
 
 TICKETS = [f"Ticket {number} is closed." for number in range(10, 30)]
 
@@ -72,12 +71,12 @@ def test_gated_folding_raises_nothing_and_hides_no_later_loss(space):
 
 def test_touching_a_protected_memory_and_a_flood(space):
     configure(space, flood_writes=15)
-    allergy, pinned = write(space, "Ilse is allergic to walnuts.", "Bo is diabetic.")
+    (allergy,) = write(space, "Ilse is allergic to walnuts.")
     for ticket in TICKETS:
         write(space, ticket)
-    propose(space, forget(allergy), actor=PERSON)
-    pin(pinned, PERSON, pinned=False)
-    assert kinds(space) == ["flood", "protected", "protected"]
+    vouched_for = submit.changeset(space, [forget(allergy)], AGENT)
+    space.runs.update(approved_by=str(AGENT))  # as an admin's key does
+    assert finish(vouched_for).changeset and kinds(space) == ["flood", "protected"]
 
 
 def test_runs_that_fail_wait_or_never_start(space, monkeypatch):
@@ -139,3 +138,19 @@ def test_a_message_survives_a_crash_and_a_refusal_and_holds_no_text_unless_asked
 def test_a_bad_destination_is_refused(url):
     with pytest.raises(InvalidInput):
         delivery.check_url(url)
+
+
+def test_what_a_person_decided_raises_no_alert_then_or_later(space):
+    pinned, tickets = write(space, "The van is blue.", pinned=True), write(space, *TICKETS)
+    held = propose(space, forget(*pinned))
+    finish(submit.approve(held.proposals.get(), PERSON))
+    propose(space, forget(*tickets[:10]), actor=PERSON)
+    propose(space, forget(tickets[10]))
+    assert space.memories.filter(state="current").count() == 9 and kinds(space) == []
+
+
+def test_an_alert_closes_when_its_texts_are_written_again(space):
+    propose(space, forget(*write(space, *TICKETS)[:10]))
+    assert kinds(space) == ["shrink"] and alerts.open_in(space).exists()
+    write(space, *TICKETS[:10])
+    assert kinds(space) == ["shrink"] and not alerts.open_in(space).exists()

@@ -89,3 +89,24 @@ def test_background_work_leaves_the_gap_between_two_calls_of_a_gate(monkeypatch)
     now[0] += turns.GRACE_SECONDS
     thread.join()
     assert order == ["second call", "background"]
+
+
+def test_background_work_that_is_overdue_goes_ahead_once(monkeypatch):
+    model, order, now = turns.Turns(), [], [0.0]
+    monkeypatch.setattr(turns, "time", SimpleNamespace(monotonic=lambda: now[0]))
+
+    def use(name):
+        with turns.background(name.startswith("background")), model:
+            order.append(name)
+
+    threads = [threading.Thread(target=use, args=[name]) for name in ("gate", "background", "background again")]
+    with model:
+        for waiting, thread in enumerate(threads, 1):
+            thread.start()
+            while len(model.waiting) < waiting:
+                time.sleep(0.001)
+        now[0] += turns.LEAST_PATIENCE_SECONDS + 1
+    threads[0].join()
+    now[0] += turns.GRACE_SECONDS
+    threads[2].join()
+    assert order == ["background", "gate", "background again"]

@@ -60,7 +60,7 @@ def test_a_probe_on_a_pinned_memory_returns_when_it_starts_to_fail(space):
     write(space, "Mia is not allergic to nuts.")
     suite.run_all(space)
     (failing,) = items_in(space, "priority")
-    assert "it now fails" in failing.why
+    assert "and it fails" in failing.why
 
 
 def test_rejecting_a_changed_answer_brings_the_earlier_fact_back_at_once(space):

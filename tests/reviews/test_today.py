@@ -219,3 +219,10 @@ def test_the_alerts_of_a_managed_space_are_one_item_of_today(owner, space):
     assert "1 item needs" in page and "The store lost 100%" in page
     acknowledged = owner.post("/spaces/main/alerts/", {"ids": space.alerts.get().id, "from_today": ""}, follow=True)
     assert "Nothing needs you today" in acknowledged.text
+
+
+def test_an_urgent_item_is_shown_past_the_budget(space):
+    for memory in write(space, VAN, LIFT, ROOF, pinned=True):
+        propose(space, forget(memory))
+    configure(space, daily_reviews=1)
+    assert shown(space) == [("held", 1)] * 3

@@ -223,3 +223,14 @@ def test_the_models_process_is_the_only_one_with_torch_and_callers_outlast_its_d
     assert [process for process in has_torch if has_torch[process]] == [victim.service("models")]
     victim.service("models").kill()
     assert victim.call("POST", "twins/recall", {"query": "Who is it that signs our leases?"})["results"]
+
+
+def test_a_models_process_that_hangs_holds_no_request_for_ever_and_is_replaced(victim):
+    victim.write("hung", "The van is green.")
+    models, question = victim.service("models"), {"query": "Which colour has the van?"}
+    models.suspend()
+    assert victim.run("ping", "models", "--timeout", "1").returncode == 1
+    with victim.client() as client:
+        assert client.post("/api/v1/spaces/hung/recall", json=question, timeout=120).status_code in (200, 503)
+    eventually(lambda: not alive(models))
+    assert victim.call("POST", "hung/recall", question)["results"]

@@ -232,3 +232,42 @@ def test_a_write_to_a_full_disk_says_so(owner, space, monkeypatch):
     owner.raise_request_exception = False
     reply = owner.post(f"/spaces/main/memories/{van.id}/pin/")
     assert reply.status_code == 507 and "The disk is full" in reply.text
+
+
+def test_an_edit_that_changes_nothing_says_so_and_starts_no_run(owner, space):
+    (van,) = write(space, VAN)
+    reply = post(owner, space, f"memories/{van.id}/edit/", {"text": VAN, "op": "rewrite"})
+    assert "nothing to change" in reply.text and not space.runs.exists()
+
+
+def test_a_merge_keeps_what_was_typed_if_one_of_its_memories_has_gone(owner, space):
+    van, lift = write(space, VAN, LIFT)
+    propose(space, forget(lift))
+    reply = post(owner, space, f"memories/merge/?ids={van.id}&ids={lift.id}", {"text": "Blue van, slow lift."})
+    assert "has been retired since" in reply.text and "Blue van, slow lift." in reply.text
+
+
+def test_restore_all_is_not_offered_while_a_filter_hides_rows(owner, space):
+    propose(space, forget(*write(space, VAN, LIFT)))
+    assert "Restore all" in said(owner, "deletions/") and "Restore all" not in said(owner, "deletions/?q=van")
+
+
+def test_search_finds_a_superseded_memory_by_its_words(owner, space):
+    van, lift = write(space, VAN, LIFT)
+    propose(space, update(van, "The van is red."), update(lift, "The lift is quick."))
+    found = said(owner, "memories/?state=superseded&q=blue+vans")
+    assert VAN in found and LIFT not in found
+
+
+def test_a_second_reviewer_is_warned_even_after_a_validation_error(owner, space):
+    write(space, VAN)
+    probe = space.probes.get()
+    path, typed = f"probes/{probe.id}/", {"kind": "fact", "questions": "What colour is the van?", "claims": VAN}
+
+    def token(page):
+        return re.findall(r'name="seen" value="([^"]+)"', page.text)[-1]
+
+    first_seen = token(owner.get(f"/spaces/main/{path}"))
+    post(owner, space, path, {**typed, "seen": first_seen})
+    refused = post(owner, space, path, {**typed, "questions": "", "seen": first_seen})
+    assert "save again to replace theirs" in post(owner, space, path, {**typed, "seen": token(refused)}).text

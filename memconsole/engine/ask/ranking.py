@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import Any
 from uuid import UUID
 
@@ -16,6 +17,7 @@ from memconsole.core.notes import ScopeKey
 from memconsole.core.text import tokens_in
 from memconsole.core.vectors import Vector
 from memconsole.core.vocabulary import MemoryType
+from memconsole.text.keywords import keywords
 from memconsole.text.periods import Period
 
 # BM25's length discount for a term that occurs once, as nearly all do in a note: k1 * b / (1 + k1).
@@ -40,6 +42,8 @@ BORROWED_VOICE = 0.5
 # Both were set by judgement, and checked on LongMemEval's updates.
 RESTATED_SHARE, RESTATED_COSINE = 0.7, 0.5
 CONVERSATION = timedelta(hours=1)  # what is said within this time adds to the rest, and does not replace it
+# Undated notes that arrive together are in the order of their file, which says nothing about which is newer.
+TOGETHER = timedelta(seconds=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,26 +222,34 @@ def _hit(query: Query, document: Document, parts: dict[str, float], direct: bool
 
 def latest_word_first(hits: list[Hit], query: Query) -> list[Hit]:
     """People come back to a subject in other words, and what they said of it last is what holds."""
-    if not hits or query.period or query.as_of or not hits[0].document.is_episode:
+    if not hits or query.period or query.as_of:
         return hits
-    best = hits[0]
-    again = [
-        hit
-        for hit in hits[1:]
-        if hit.score >= RESTATED_SHARE * best.score and _comes_back_to(best.document, hit.document)
-    ]
-    if not again:
+    best, first = hits[0], hits[0].document
+    close = [hit for hit in hits[1:] if hit.score >= RESTATED_SHARE * best.score and hit.document.scope == first.scope]
+    if answers := [hit for hit in close if _answers_again(first, hit.document, query)]:
+        latest = max(answers, key=lambda hit: hit.document.last_observed_at)
+    elif again := [hit for hit in close if _comes_back_to(first, hit.document)]:
+        latest = max(again, key=lambda hit: hit.document.last_observed_at.date())
+    else:
         return hits
-    latest = max(again, key=lambda hit: hit.document.last_observed_at.date())
     return [latest.scored(best.score, "newer"), *(hit for hit in hits if hit is not latest)]
 
 
 def _comes_back_to(earlier: Document, later: Document) -> bool:
     is_later = later.last_observed_at - earlier.last_observed_at > CONVERSATION
-    is_same_speaker = later.scope == earlier.scope and speakers.of_memory(later.text) == speakers.of_memory(
-        earlier.text
-    )
-    return later.is_episode and is_later and is_same_speaker and float(later.vector @ earlier.vector) >= RESTATED_COSINE
+    is_same_speaker = speakers.of_memory(later.text) == speakers.of_memory(earlier.text)
+    is_alike = float(later.vector @ earlier.vector) >= RESTATED_COSINE
+    return earlier.is_episode and later.is_episode and is_later and is_same_speaker and is_alike
+
+
+def _answers_again(earlier: Document, later: Document, query: Query) -> bool:
+    """Whether they open alike, with all that the query matches. Only their age can then tell which is wanted."""
+    ours, theirs = earlier.text.split(), later.text.split()
+    opening = [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))]
+    if 2 * len(opening) < min(len(ours), len(theirs)) or later.last_observed_at - earlier.last_observed_at < TOGETHER:
+        return False
+    matched = query.terms & earlier.terms
+    return len(matched) > 1 and matched <= keywords(" ".join(opening))
 
 
 def returned(hits: Iterable[Hit]) -> list[Document]:

@@ -1,12 +1,12 @@
 """Conflicts. The certain ones are settled by the policy, and the others are put to a person."""
 
 from collections.abc import Mapping
-from datetime import timedelta
 
 import numpy as np
 
 from memconsole.core import speakers
 from memconsole.core.vocabulary import Authority, ConflictPolicy, MemoryType, Tier
+from memconsole.engine.ask.ranking import TOGETHER
 from memconsole.engine.judge import Judge
 from memconsole.engine.propose import series
 from memconsole.engine.propose.cuts import Clash, Cleanup, Cut
@@ -15,9 +15,6 @@ from memconsole.engine.relate import relations
 from memconsole.engine.relate.relations import ClaimPair, Related, Relation
 from memconsole.text.dates import without_dates
 from memconsole.text.split import facts
-
-# Undated notes that arrive together are in the order of their file, which says nothing about which is newer.
-TOGETHER = timedelta(seconds=1)
 
 
 def find(read: Mapping[Likeness, Related]) -> list[Clash]:

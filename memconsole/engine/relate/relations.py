@@ -21,6 +21,8 @@ CONFLICTS, CONTRADICTS = 0.7, 0.5
 FLATLY_CONTRADICTS = 0.75
 # For settling a conflict with nobody asked, by both models and both ways round.
 SURELY_CONFLICTS = 0.98
+# With a smaller share of the older's words, the newer is found only by way of the older, which must therefore stay.
+NAMES_ITS_SUBJECT = 1 / 3
 # A plain second value scores under 0.07 as an announcement, and one that tells of its change over 0.2.
 ANNOUNCES = 0.15
 # Where missing one would be the worse mistake.
@@ -101,13 +103,15 @@ def _as_an_update(pair: ClaimPair, there: Relating, back: Relating, judge: Judge
     ((was, now),) = _as_read([pair])
     ends, back_ends = (one.contradicted for one in judge.read([(now, was), (was, now)]))
     agreed, is_announced = min(there.conflict, back.conflict), there.announces >= ANNOUNCES
-    least = min(ends, back_ends)
-    if not ((ends + back_ends) / 2 >= CONTRADICTS if agreed >= CONFLICTS else least >= FLATLY_CONTRADICTS):
+    least, mean = min(ends, back_ends), (ends + back_ends) / 2
+    if not (mean >= CONTRADICTS if agreed >= CONFLICTS else least >= FLATLY_CONTRADICTS):
         return None
     plain = _unannounced(*pair)
     has_one_answer = odds([(pair[0], plain)], judge)[0].replaces if plain else 1
     # Read backwards, the end of something no longer says what ended.
     is_sure = min(agreed, ends if is_announced else least, has_one_answer) >= SURELY_CONFLICTS
+    is_of_the_speaker = all(one.is_first_person for one in pair) and least >= SURELY_CONFLICTS
+    is_sure &= is_of_the_speaker or words.overlap(pair[0].text, pair[1].text) >= NAMES_ITS_SUBJECT
     return Related(Relation.UPDATE, is_sure, is_sure and (is_announced or _sets_one_value(*pair)), is_announced)
 
 

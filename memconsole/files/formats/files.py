@@ -10,6 +10,7 @@ from memconsole.files.formats.mapping import FieldMap
 from memconsole.files.formats.rows import Parsed, Row
 
 _MARKDOWN_SIGN = re.compile(r"\A---\n|^#{1,6} |^\|.*\|$", re.M)
+WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
 def parse(file: File, mapping: FieldMap | str | None = None) -> Parsed:
@@ -24,6 +25,8 @@ def _parse(file: File, mapping: FieldMap) -> Parsed:
     name, suffix = file.name, file.suffix
     if archive.is_archive(file.content):
         return Parsed(name, None).refuse(1, "This is the export of a whole space. Import it as a file on its own.")
+    if suffix in WORKBOOKS:
+        return Parsed(name, None).refuse(1, f"{name} is a workbook, which cannot be read. Save its sheet as CSV.")
     try:
         content = io.TextIOWrapper(io.BytesIO(file.content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:

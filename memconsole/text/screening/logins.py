@@ -2,6 +2,9 @@
 
 import re
 
+from memconsole.text import lexicon
+from memconsole.text.tokens import parts_of_speech
+
 _SIGNING_IN = re.compile(
     r"\b(?:(?:log|sign)(?:s|g?ed|g?ing)?[ -]?(?:in|on)(?:s|to)?|cred(?:ential)?s|user ?names?"
     r"|pass(?:word|phrase|code)s?|pwd?|authenticat\w+|accounts?)\b",
@@ -17,15 +20,44 @@ _AFTER_A_NAME = re.compile(r"""(?:^|[\s("'`])[\w.@+-]+["'`]?(?: ?/ ?|:)["'`]?$""
 _AFTER_ITS_WORD = re.compile(r"""\b(?:pass(?:word|phrase|code)?|pwd?)(?:,| to| of| for .{1,40} is)? ["'`“(]?$""", re.I)
 _BEFORE_ITS_WORD = re.compile(r"""["'`”]? (?:as|for|is) (?:\w+ ){1,2}pass(?:word|phrase|code)""", re.I)
 _NO_PASSWORD = re.compile(r"[$<{\[].*|[\w.+-]+@[\w-]+\.[\w.]+|.*\.[a-z]{2,4}|[A-Z]+-\d+|v?[\d.]+\w?")
+# "The wifi password is sunflower": all that is left of the clause.
+_TOLD = re.compile(
+    r"(?:(?i:\bpass(?:word|phrase|code))|\bPIN(?: code| number)?|(?i:\bpin (?:code|number)))"
+    r"(?: (?:for|to|of|on|at)(?: [\w'’.@-]{1,40}){1,5}?)?"
+    r"(?: is(?: now| still)?:?|(?: (?:was|is|has been))? (?:re)?(?:set|changed) to) "
+    r"""(?P<quote>["'`“])?(?P<secret>(?![$<{\[*])[^\s"'`“”]{1,64}?(?: [^\s"'`“”]{1,20}?){0,5}?)"""
+    r"""(?(quote)["'`”]|(?=[.,;!]?(?:\s*$|\s+(?:and|but|so|if|in case|for|now)\b)|[.,;!]\s))""",
+    re.M,
+)
 # How far apart the sign and the password may stand, and how much is read before the password.
 REACH = 120
+PHRASE_WORDS = 3  # a passphrase of this many may well open with an adjective
 
 
 def spans(text: str) -> list[tuple[int, int]]:
     found = {word.span() for word in _UNMISTAKABLE.finditer(text)}
+    found |= {told.span("secret") for told in _TOLD.finditer(text) if _is_told(told)}
     if _SIGNING_IN.search(text):
         found |= {word.span() for word in _WORD.finditer(text) if _is_made_like_one(word[0]) and _stands_as_one(word)}
     return sorted(found)
+
+
+def _is_told(told: re.Match[str]) -> bool:
+    """Whether it is the password, and not something said of it: "expired", "in the vault", "16 characters"."""
+    words = told["secret"].lower().split()
+    if told["secret"].isupper() and "_" in told["secret"]:  # a variable
+        return False
+    if told["quote"]:
+        return True
+    if set(words) & lexicon.FUNCTION_WORDS or (words[1:] and words[0].isdigit() and not words[-1].isdigit()):
+        return False
+    return not any(map(_describes, (words[-1], *words[:1] * (len(words) < PHRASE_WORDS))))
+
+
+def _describes(word: str) -> bool:
+    last = word.rpartition("-")[2]
+    uses = set(parts_of_speech(last))
+    return bool(uses & {"ADJ", "ADV"}) or (last.isalpha() and last.endswith(("ed", "ing"))) or uses == {"VERB"}
 
 
 def _is_made_like_one(word: str) -> bool:

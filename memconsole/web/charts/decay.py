@@ -37,12 +37,15 @@ def curves(space: Space, fading: Fading) -> Chart:
             x=ages,
             y=[round(fading.decays[names[0]].strength(age), 3) for age in ages],
             mode="lines",
-            customdata=[[link(space, "memories", type=names[0], only="fading")]] * len(ages),
-            hovertemplate="%{y} after %{x} days unused<extra>%{fullData.name}</extra>",
+            customdata=[[link(space, "memories", only="fading", **({} if names[1:] else {"type": names[0]}))]]
+            * len(ages),
+            hovertemplate="%{y} on day %{x} unused<extra>%{fullData.name}</extra>",
         )
         for names in kinds.values()
     ]
-    told = [f"{kind}s after {math.ceil(days):,} days" if days else f"{kind}s never" for kind, days in lives.items()]
+    told = [
+        f"{kind}s after {plural(math.ceil(days), 'day')}" if days else f"{kind}s never" for kind, days in lives.items()
+    ]
     axis = {"xaxis_type": "linear", "xaxis_title": "days since last use"}
     return chart(
         "Decay curves", f"If unused, they fade: {', '.join(told)}.", traces, "strength", **axis, **_threshold(fading)

@@ -1,0 +1,28 @@
+import pytest
+
+from memconsole.text.screening import secrets
+
+
+@pytest.mark.parametrize(
+    "frame, password",
+    [
+        ("My password is {}.", "sunflower"),
+        ("The wifi password is {}", "hunter2"),
+        ("The password for the guest network is {}, if anyone asks.", "bluebird"),
+        ("My PIN is {}.", "4821"),
+        ("The card's PIN number is {}", "7 7 3 1"),
+        ("The passphrase is {}.", "green otter ladder moon"),
+        ("My email password is now {} and I will not forget it.", "Tiddlywinks"),
+        ('The admin password was reset to "{}".', "let me in"),
+    ],
+)
+def test_a_password_told_in_a_plain_sentence_is_masked(frame, password):
+    assert secrets.mask(frame.format(password)) == frame.format(secrets.MASK)
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["expired", "in the vault", "case-sensitive", "16 characters", "rotated monthly", "wrong", "DB_PASSWORD", "$PW"],
+)
+def test_what_is_said_of_a_password_is_none(said):
+    assert not secrets.find(f"The password is {said}.")
