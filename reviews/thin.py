@@ -1,12 +1,14 @@
 """Assessing how well memories are evidenced."""
 
+import re
+
 from django.db.models import QuerySet
 
 from memconsole.core.vocabulary import Authority, MemoryType, State, Tier
 from memconsole.engine.comparing.compare import Verdict, compare
 from memconsole.store import spaces
 from memconsole.store.cache import Models
-from memconsole.store.models import Memory, Space
+from memconsole.store.models import Memory, Source, Space
 from memconsole.text.split import Claim, split
 from memconsole.text.words import overlap
 from reviews.models import Assessed, ThinMark
@@ -54,12 +56,12 @@ def assess(space: Space) -> None:
 
 
 def _reasons(memories: list[Memory], models: Models) -> list[list[str]]:
-    quotes = {memory: [source.quote for source in memory.sources.all() if source.quote] for memory in memories}
+    quotes = {memory: [_by_name(source) for source in memory.sources.all() if source.quote] for memory in memories}
     # The heading came with the note, and no quote need repeat it.
     cases = [
         (m, Claim(claim.text, is_code=claim.is_code))
         for m in memories
-        if quotes[m] and m.body not in quotes[m]
+        if quotes[m] and all(source.quote != m.body for source in m.sources.all())
         for claim in split(m.text)
     ]
     supports = compare([(claim, quotes[memory]) for memory, claim in cases], models)
@@ -84,6 +86,15 @@ def _reasons(memories: list[Memory], models: Models) -> list[list[str]]:
         }
         found.append([] if Authority.REVIEWER in authorities else [reason for reason in REASONS if applies[reason]])
     return found
+
+
+def _by_name(source: Source) -> str:
+    """Its quote, with the speaker's name beside each "I" and "my", since a memory says "Ana" for those."""
+    return (
+        re.sub(r"\b(?:I|[Mm]y)\b(?!['’])", lambda word: f"{word[0]} ({source.author})", source.quote)
+        if source.author
+        else source.quote
+    )
 
 
 def _mark(space: Space, found: dict[Memory, list[str]]) -> None:

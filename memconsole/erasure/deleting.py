@@ -21,8 +21,8 @@ from memconsole.store import resident, spaces
 from memconsole.store.models import Space
 from memconsole.transfer import tables
 
-# A worker gets in the way only within a short transaction of its own, so a second try nearly always goes through.
-ATTEMPTS = 10
+# A writer gets in the way only within a short transaction of its own, but busy agents start one after another.
+ATTEMPTS = 30
 # Between them, the two lists name every table that belongs to a space. A test holds them to that.
 _TABLES = (*tables.EXPORTED, *tables.LEFT_OUT)
 _FORBID_DELETING = ("store.Memory:never_deleted", "store.Changeset:append_only", "store.Entry:append_only")

@@ -153,3 +153,17 @@ def test_a_change_cannot_bring_a_secret_in(space):
 )
 def test_what_counts_as_a_secret(text, masked):
     assert secrets.mask(text) == (masked or text)
+
+
+@pytest.mark.parametrize(
+    "text, quote, is_thin",
+    [
+        ("Maren is allergic to hazelnuts.", "I am allergic to hazelnuts, please remember that.", False),
+        ("Maren's budget is 400 euros.", "My budget is 400 euros.", False),
+        ("Maren's budget is 900 euros.", "My budget is 400 euros.", True),
+    ],
+)
+def test_a_quote_in_the_first_person_speaks_of_its_author(space, text, quote, is_thin):
+    write(space, text, sources=[Citation("chat", quote=quote, author="Maren", authority=Authority.USER)])
+    thin.assess(space)
+    assert bool(items_in(space, "thin")) == is_thin
