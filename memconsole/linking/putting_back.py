@@ -21,6 +21,8 @@ def put_back(folder: Folder, run: Run, person: Actor) -> int:
     missing = {tuple(words_of(one.claim)) for one in losses.missing(folder.space, [run])[run.id]}
     report = checks.check(before, after, with_new=False)
     chosen = [one for one in report.damage if tuple(words_of(one.statement.claim.text)) in missing]
+    deleted = {one.statement.file for one in chosen} - {file.name for file in after.files}
+    chosen += [one for one in report.damage if one.statement.file in deleted and one not in chosen]
     done = restoring.restore(before, after, report, chosen)
     if not done.contents:
         raise Conflict("Its files cannot be edited in place." if done.left else "The files lack none of it now.")

@@ -101,6 +101,14 @@ def test_with_git_a_deleted_file_comes_back_and_what_moved_is_not_doubled(commit
     assert memconsole("check", "memory", "--git", "HEAD").status == 0
 
 
+def test_a_deleted_file_comes_back_with_what_another_file_also_says(commit, memconsole):
+    topic = "# Van\n\n- The van is insured with Ardent.\n- Odile signs the leases.\n"
+    commit({"memory/van.md": topic, "memory/MEMORY.md": "- The leases are signed by Odile.\n"})
+    Path("memory/van.md").unlink()
+    assert memconsole("restore", "memory", "--git", "HEAD").status == 0
+    assert Path("memory/van.md").read_text() == topic
+
+
 def test_json_lines_get_their_line_back_and_a_document_gets_a_message(restored, write, memconsole):
     tea, van, lift = ({"text": text} for text in ("Odile drinks tea.", "The van is blue.", "The lift is broken."))
     before, after = ("".join(f"{json.dumps(row)}\n" for row in rows) for rows in ([tea, van], [van, lift]))

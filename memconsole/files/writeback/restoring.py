@@ -13,6 +13,7 @@ from memconsole.files.formats.folders import File
 from memconsole.files.formats.rows import Format
 from memconsole.files.writeback import placing, sentences
 from memconsole.files.writeback.layout import EDITABLE, Layout, Part, PartKind, Splice, spliced
+from memconsole.text.split import Claim
 
 # A note in these is one line, which can go back alone. The other formats have a syntax around their notes.
 _BY_LINE = (Format.PASTED, Format.JSON_LINES)
@@ -42,12 +43,15 @@ def restore(before: Side, after: Side, report: CheckReport, chosen: list[Reporte
     present, entries = {file.name: file for file in after.files}, defaultdict(list)
     for found in report.entries:
         entries[found.entry.file].append(found)
+    stood = {(one.statement.file, one.statement.claim) for one in report.claims}
     for file in before.files:
         loss = _Loss(file, entries[file.name], wanted)
         if loss.chosen:
             name = _successor(loss, before, after)
             now = File(name, result.contents.get(name, present[name].content if name in present else b""))
-            content = loss.undone_in(now, is_as_checked=name not in result.contents)
+            is_as_checked = name not in result.contents
+            is_deleted = is_as_checked and not now.content.strip() and loss.went_nowhere(stood)
+            content = file.content if is_deleted else loss.undone_in(now, is_as_checked=is_as_checked)
             result.contents |= {} if content is None else {name: content}
             (result.left if content is None else result.restored).extend(loss.chosen)
     return result
@@ -70,6 +74,12 @@ class _Loss:
         self.file, self.entries, self.wanted = file, entries, wanted
         self.claims = [finding for found in entries for finding in found.claims]
         self.chosen = [finding for finding in self.claims if id(finding) in wanted]
+
+    def went_nowhere(self, stood: set[tuple[str, Claim]]) -> bool:
+        """Whether all its losses are chosen, and the rest is only in sentences that other files had already."""
+        rest = [one for one in self.claims if id(one) not in self.wanted]
+        is_chosen = all(one.verdict in (Verdict.KEPT, Verdict.CHANGED) for one in rest)
+        return is_chosen and all((heir.file, heir.claim) in stood for one in rest for heir in one.heirs)
 
     def undone_in(self, now: File, *, is_as_checked: bool) -> bytes | None:
         """The file's content with the losses put back, or None if it cannot be edited in place."""
