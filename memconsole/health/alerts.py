@@ -16,7 +16,7 @@ from memconsole.core.text import plural
 from memconsole.core.vocabulary import CONDENSING, Actor, ActorKind, Reason, State
 from memconsole.health import losses
 from memconsole.health.models import Alert, AlertKind, Delivery, Watched
-from memconsole.probes.models import StatusChange
+from memconsole.probes.models import Status, StatusChange
 from memconsole.store import clock
 from memconsole.store.models import Changeset, Entry, Memory, Space
 
@@ -51,6 +51,9 @@ def catch_up(space: Space) -> None:
         if space.revision > watched.revision:
             mended = [alert.pk for alert in open_in(space).select_related("changeset") if is_mended(alert)]
             acknowledge(space.alerts.filter(pk__in=mended), WATCHER)
+        failing = open_in(space).filter(kind=AlertKind.FAILING)
+        if failing.exists() and not space.probes.filter(active=True, status=Status.FAILING).exists():
+            acknowledge(failing, WATCHER)
         watched.revision = space.revision
         watched.save()
 
@@ -93,7 +96,9 @@ def lost(alert: Alert) -> QuerySet[Entry]:
 
 def is_mended(alert: Alert) -> bool:
     """Every text that it reports as lost is in the store again, whether restored here or put back at the source."""
-    return alert.kind in (AlertKind.SHRINK, AlertKind.TURNOVER) and not not_back(alert).exists()
+    if alert.kind == AlertKind.PROTECTED and lost(alert).filter(reason=Reason.PIN).exists():
+        return False
+    return alert.kind in (AlertKind.SHRINK, AlertKind.TURNOVER, AlertKind.PROTECTED) and not not_back(alert).exists()
 
 
 def not_back(alert: Alert) -> QuerySet[Entry]:

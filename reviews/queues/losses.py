@@ -9,11 +9,11 @@ from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, 
 
 from consolidation import mirror
 from consolidation.models import GateVerdict, Proposal, Run, RunKind
-from memconsole.core.text import plural
+from memconsole.core.text import plural, split_heading
 from memconsole.core.vocabulary import Actor, State
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.store import clock
-from memconsole.store.models import Memory, Space
+from memconsole.store.models import Entry, Memory, Space
 from memconsole.text.split import split
 from reviews.items import Choice, Effect, Item, Queue
 from reviews.models import Decision
@@ -87,12 +87,13 @@ def _revision(run: Run) -> int:
 
 
 def _sentences_since(space: Space, revision: int) -> dict[tuple[int, str, str], int]:
-    """The revision at which each sentence of the newer memories was last written, by its scope and heading."""
-    newer = space.memories.filter(state=State.CURRENT, revision__gte=revision).order_by("revision")
+    """The revision at which each sentence last came in or came back, by its scope and heading."""
+    entered = Entry.objects.filter(changeset__space=space, changeset__revision__gte=revision, state=State.CURRENT)
+    standing = entered.filter(memory__state=State.CURRENT).exclude(previous_state=State.CURRENT).order_by("id")
     return {
-        (memory.scope_id, memory.heading, claim.text): memory.revision
-        for memory in newer.only("space", "scope", "text", "revision")
-        for claim in split(memory.text)
+        (scope, split_heading(text)[0], claim.text): at
+        for scope, text, at in standing.values_list("memory__scope", "memory__text", "changeset__revision")
+        for claim in split(text)
     }
 
 

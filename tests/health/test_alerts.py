@@ -154,3 +154,13 @@ def test_an_alert_closes_when_its_texts_are_written_again(space):
     assert kinds(space) == ["shrink"] and alerts.open_in(space).exists()
     write(space, *TICKETS[:10])
     assert kinds(space) == ["shrink"] and not alerts.open_in(space).exists()
+
+
+def test_every_alert_of_a_mirror_closes_when_the_source_is_mended(mirror):
+    texts = ["Ilse is allergic to walnuts.", "The van is blue."]
+    snapshot(mirror, *texts)
+    mirror.memories.filter(text=texts[0]).update(protection="safety")
+    snapshot(mirror, texts[1])
+    assert kinds(mirror) == ["failing", "protected", "shrink"] and alerts.open_in(mirror).count() == 3
+    snapshot(mirror, *texts)
+    assert kinds(mirror) and not alerts.open_in(mirror).exists()

@@ -226,3 +226,9 @@ def test_an_urgent_item_is_shown_past_the_budget(space):
         propose(space, forget(memory))
     configure(space, daily_reviews=1)
     assert shown(space) == [("held", 1)] * 3
+
+
+def test_a_loss_closes_when_an_earlier_memory_that_has_its_claim_comes_back(mirror):
+    for state in ([f"{VAN} {LIFT}", ROOF], [VAN, ROOF], [ROOF], [f"{VAN} {LIFT}", ROOF]):
+        snapshot(mirror, *state)
+    assert not queues.LOST.for_today(mirror, None)
