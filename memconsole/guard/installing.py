@@ -114,7 +114,7 @@ def _edit_json(path: Path, edit: Callable[[Settings], None]) -> Path:
     except (ValueError, TypeError, AttributeError) as error:
         raise InvalidInput(
             f"{path} is not plain JSON in the shape that its host writes ({error}), so it was left alone. "
-            "docs/hooks.md shows what to add by hand."
+            "docs/guard.md shows what to add by hand."
         ) from None
     if edited != settings:
         indent = re.search(rb"\n([ \t]+)", old or b"")

@@ -116,3 +116,8 @@ def test_a_confidence_is_read_from_among_words(typed):
 
 def test_a_workbook_is_refused_by_name_with_what_to_do():
     assert "notes.xlsx is a workbook" in str(parse(File("notes.xlsx", b"PK\x03\x04\xff")).rows)
+
+
+@pytest.mark.parametrize("typed", ["#DIV/0!", "1/2"])
+def test_a_confidence_that_is_no_figure_is_kept_as_metadata(typed):
+    assert notes(f"text,confidence\nThe van is blue.,{typed}\n")[0][3:] == (1.0, {"confidence": typed})

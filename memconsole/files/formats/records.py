@@ -298,15 +298,15 @@ class _Reading:
         return {f"metadata.{name}" if name in own else name: value for name, value in nested.items()} | own
 
 
-_FIGURE = re.compile(r"(-?\d*[.,]?\d+(?:[eE][-+]?\d+)?) ?(%?)")
+_FIGURE = re.compile(r"[^\d/#]{0,20}?(-?(?:\d{0,20}[.,])?\d{1,20}(?:[eE][-+]?\d+)?) ?(%?)[^\d/]{0,20}")
 
 
 def _as(kind: type, value: Any) -> Any:
     """A table holds only strings, and some JSON does too. A value that is not of the kind is left as it is."""
     if kind is bool:
         return TRUTH.get(str(value).strip().casefold(), value)
-    if kind is float and len(figures := _FIGURE.findall(unicodedata.normalize("NFKC", str(value)))) == 1:
-        return float(figures[0][0].replace(",", ".")) / (100 if figures[0][1] else 1)
+    if kind is float and (figure := _FIGURE.fullmatch(unicodedata.normalize("NFKC", str(value)).strip())):
+        return float(figure[1].replace(",", ".")) / (100 if figure[2] else 1)
     if kind in (list, dict) and isinstance(value, str):
         with suppress(ValueError):
             if value.lstrip()[:1] in ("[", "{"):
