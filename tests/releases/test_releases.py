@@ -12,6 +12,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from memconsole.core.text import digest
+from memconsole.engine.follow.placed import spelling
 from memconsole.files.formats import archive
 from memconsole.probes import suite
 from memconsole.store import spaces
@@ -114,7 +115,8 @@ def test_its_database_migrates_whole(release, space, client, memconsole):
 def test_the_guard_puts_back_a_loss_that_the_second_release_recorded(memconsole, write, tmp_path, monkeypatch):
     monkeypatch.setenv("MEMCONSOLE_HOME", str(tmp_path / "home"))
     (record,) = (shutil.copytree(SECOND / "guard", tmp_path / "home" / "guard") / "records").iterdir()
-    then, now = (digest(f"{top}/CLAUDE.md", "Never fire the kiln unattended.") for top in ("/tmp/depot", tmp_path))
+    rule = spelling("Never fire the kiln unattended.")
+    then, now = (digest(f"{top}/CLAUDE.md", rule) for top in ("/tmp/depot", tmp_path))
     record.write_text(record.read_text().replace("/tmp/depot", str(tmp_path)).replace(then, now))
     memory = write("CLAUDE.md", "- The van is insured with Ardent.\n")
     assert "1 rule gone" in memconsole("hook", "log").out
