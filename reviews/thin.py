@@ -90,11 +90,9 @@ def _reasons(memories: list[Memory], models: Models) -> list[list[str]]:
 
 def _by_name(source: Source) -> str:
     """Its quote, with the speaker's name beside each "I" and "my", since a memory says "Ana" for those."""
-    return (
-        re.sub(r"\b(?:I|[Mm]y)\b(?!['’])", lambda word: f"{word[0]} ({source.author})", source.quote)
-        if source.author
-        else source.quote
-    )
+    if not source.author:
+        return source.quote
+    return re.sub(r"\b(?:I|[Mm]y)\b(?!['’])", lambda word: f"{word[0]} ({source.author})", source.quote)
 
 
 def _mark(space: Space, found: dict[Memory, list[str]]) -> None:

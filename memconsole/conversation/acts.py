@@ -62,14 +62,18 @@ def confirmed(act: Act, scored: dict[str, Scores], judge: Judge) -> set[str]:
     likely = [text for text in scored if _is_nominated(act, text, scored[text])]
     nominees = sorted(likely, key=lambda text: -scored[text][act])[:JUDGED_PER_TURN]
     claim, least = _CONFIRMED_BY[act]
-    readings = judge.read([(f'Someone says: "{text}"', claim) for text in nominees])
+    readings = judge.read([(_as_said(text), claim) for text in nominees])
     return {text for text, reading in zip(nominees, readings, strict=True) if reading.follows >= least}
 
 
 def is_about_a_person(request: str, judge: Judge) -> bool:
     """The judge takes "Delete the old logs" and "Don't tell Ana" for requests to forget too."""
-    forget, hush = judge.read([(f'Someone says: "{request}"', one) for one in (_NOT_TO_REMEMBER, _NOT_TO_MENTION)])
+    forget, hush = judge.read([(_as_said(request), one) for one in (_NOT_TO_REMEMBER, _NOT_TO_MENTION)])
     return forget.follows >= max(IS_PERSONAL, hush.follows)
+
+
+def _as_said(text: str) -> str:
+    return f'Someone says: "{text}"'
 
 
 def _is_nominated(act: Act, text: str, found: Scores) -> bool:

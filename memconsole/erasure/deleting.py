@@ -9,7 +9,7 @@ import pgtrigger
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Func, Q, QuerySet, TextField, UUIDField, Value
 from django.db.models.functions import Cast
-from psycopg.errors import DeadlockDetected, ForeignKeyViolation, LockNotAvailable
+from psycopg.errors import LockNotAvailable
 
 from memconsole.access.models import Key, Receipt
 from memconsole.core.errors import Conflict, InvalidInput
@@ -17,7 +17,7 @@ from memconsole.guard.journal import Journal
 from memconsole.health import sources
 from memconsole.launcher.home import Home
 from memconsole.ml import embedder
-from memconsole.store import resident, spaces
+from memconsole.store import outages, resident, spaces
 from memconsole.store.models import Space
 from memconsole.transfer import tables
 
@@ -45,7 +45,7 @@ def _has_deleted(space: Space, confirm: str) -> bool:
         with pgtrigger.ignore(*_FORBID_DELETING), transaction.atomic():
             _delete(space, confirm)
     except DatabaseError as error:
-        if isinstance(error.__cause__, DeadlockDetected | ForeignKeyViolation | LockNotAvailable):
+        if outages.has_lost_a_race(error) or isinstance(error.__cause__, LockNotAvailable):
             return False
         raise
     return True

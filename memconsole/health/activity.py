@@ -11,11 +11,11 @@ from django.db.models.functions import Greatest
 
 from consolidation.models import Outcome, Proposal, RunKind
 from memconsole.core.vocabulary import LOSSLESS, Reason, State
-from memconsole.health.losses import LEFT
 from memconsole.health.periods import TimeRange
 from memconsole.store import clock, figures
 from memconsole.store.commit import PLAIN
 from memconsole.store.models import Dispute, Entry, Space, Succession
+from memconsole.store.models.ledger import LEFT
 
 OverTime = dict[str, Counter[datetime]]  # a count for each step of a period, under each of some names
 

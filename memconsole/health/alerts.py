@@ -19,6 +19,7 @@ from memconsole.health.models import Alert, AlertKind, Delivery, Watched
 from memconsole.probes.models import Status, StatusChange
 from memconsole.store import clock
 from memconsole.store.models import Changeset, Entry, Memory, Space
+from memconsole.store.models.ledger import LEFT
 
 FLOOD_WINDOW = timedelta(hours=1)
 # A run that no worker has taken for this long, while none is busy with its space, will not be taken.
@@ -76,7 +77,7 @@ def acknowledge(alerts: QuerySet[Alert], actor: Actor) -> int:
 
 def touched_protected() -> QuerySet[Entry]:
     """A fold or a roll-up leaves the protection, and what the memory said, with its successor."""
-    left = losses.LEFT & ~Q(memory__protection="") & ~Q(reason__in=(Reason.FOLD, Reason.ROLL_UP))
+    left = LEFT & ~Q(memory__protection="") & ~Q(reason__in=(Reason.FOLD, Reason.ROLL_UP))
     return Entry.objects.filter(left | Q(reason=Reason.PIN, amended__protection__1=""))
 
 
@@ -87,11 +88,11 @@ def lost(alert: Alert) -> QuerySet[Entry]:
     last = alert.changeset.revision
     window = Q(changeset__space=alert.space_id, changeset__revision__range=(alert.began or last, last))
     if alert.kind != AlertKind.SHRINK:
-        left = touched_protected() if alert.kind == AlertKind.PROTECTED else Entry.objects.filter(losses.LEFT)
+        left = touched_protected() if alert.kind == AlertKind.PROTECTED else Entry.objects.filter(LEFT)
         return left.filter(window)
     around = (alert.at - ONE_LOSS, alert.at + ONE_LOSS)
     removals = alert.space.changesets.filter(actor=alert.changeset.actor, entered=0, at__range=around)
-    return Entry.objects.filter(losses.LEFT, window | Q(changeset__in=removals)).exclude(reason__in=CONDENSING)
+    return Entry.objects.filter(LEFT, window | Q(changeset__in=removals)).exclude(reason__in=CONDENSING)
 
 
 def is_mended(alert: Alert) -> bool:
@@ -148,7 +149,7 @@ def _failing(space: Space, watched: Watched) -> Iterator[tuple[str, Changeset]]:
     """Blames the change that removed a probe's memory, or else the last one before it ran."""
     regressed = StatusChange.objects.filter(regressed=True, probe__space=space, pk__gt=watched.status_change)
     rows = list(regressed.values_list("id", "revision", "probe__memory"))
-    left = Entry.objects.filter(losses.LEFT, memory__in=[row[2] for row in rows], memory__valid_until=None)
+    left = Entry.objects.filter(LEFT, memory__in=[row[2] for row in rows], memory__valid_until=None)
     left = left.exclude(memory__state=State.CURRENT).order_by("id")
     removed_at: dict[UUID | None, int] = dict(left.values_list("memory", "changeset__revision"))
     counts = Counter(min(removed_at.get(memory_id, revision), revision) for _, revision, memory_id in rows)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memconsole.core.vocabulary import State
-from memconsole.health.losses import LEFT
 from memconsole.probes.models import Probe, ProbeMove, Status
 from memconsole.store.models import Entry, Memory, Space
+from memconsole.store.models.ledger import LEFT
 
 
 @dataclass(frozen=True)

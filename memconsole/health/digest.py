@@ -13,12 +13,12 @@ from memconsole.core.text import plural
 from memconsole.core.vocabulary import Reason, State
 from memconsole.health import delivery
 from memconsole.health.inbox import Inbox
-from memconsole.health.losses import LEFT
 from memconsole.health.models import Channel, next_midnight
 from memconsole.launcher.home import Home
 from memconsole.probes import suite
 from memconsole.store import clock, figures
 from memconsole.store.models import Entry, Space
+from memconsole.store.models.ledger import LEFT
 from reviews.queues import losses
 
 # A digest is no alarm, so one that did not get through waits longer than an alert does.

@@ -7,13 +7,12 @@ from django.db.models import BigIntegerField, Case, F, OuterRef, Q, QuerySet, Su
 from django.db.models.functions import Coalesce, Length
 
 from memconsole.core.text import plural
-from memconsole.core.vocabulary import CONDENSING, ActorKind, Reason, State
+from memconsole.core.vocabulary import CONDENSING, ActorKind, Reason
 from memconsole.health.models import AlertKind
 from memconsole.store.models import Changeset, Entry, Space
+from memconsole.store.models.ledger import ENTERED, LEFT
 from memconsole.text.split import split
 
-LEFT = Q(previous_state=State.CURRENT) & ~Q(state=State.CURRENT)
-ENTERED = Q(state=State.CURRENT) & ~Q(previous_state=State.CURRENT)
 # A changeset that a person made or approved. Starting a run or sending a store's state is no decision on its content.
 _PERSON = f"{ActorKind.PERSON}:"
 _BY_A_PERSON = Q(actor__startswith=_PERSON) & ~Q(reason__in=(Reason.CONSOLIDATION, Reason.SNAPSHOT))

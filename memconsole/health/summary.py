@@ -41,7 +41,7 @@ class Summary:
             found.append(f"only {surfaced:.0%} of probes pass in ordinary recall, since memories have faded")
         if self.space.size_budget and self.space.size > self.space.size_budget:
             over = f"it holds {self.space.size:,} memories, over its budget of {self.space.size_budget:,}"
-            found.append(f"{over}: runs archive only so many a day, and none that matter or wait for review")
+            found.append(f"{over}: runs archive only so many an hour, and none that matter or wait for review")
         if self.last_run and self.last_run.error and not self.last_run.cancelled_by:
             found.append("the last run failed")
         return found

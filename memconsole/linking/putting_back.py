@@ -20,9 +20,9 @@ def put_back(folder: Folder, run: Run, person: Actor) -> int:
     before, after = _before(folder, run), folder.side
     missing = {tuple(words_of(one.claim)) for one in losses.missing(folder.space, [run])[run.id]}
     report = checks.check(before, after, with_new=False)
-    chosen = [one for one in report.damage if tuple(words_of(one.statement.claim.text)) in missing]
-    deleted = {one.statement.file for one in chosen} - {file.name for file in after.files}
-    chosen += [one for one in report.damage if one.statement.file in deleted and one not in chosen]
+    lost = {one.statement for one in report.damage if tuple(words_of(one.statement.claim.text)) in missing}
+    deleted = {statement.file for statement in lost} - {file.name for file in after.files}
+    chosen = [one for one in report.damage if one.statement in lost or one.statement.file in deleted]
     done = restoring.restore(before, after, report, chosen)
     if not done.contents:
         raise Conflict("Its files cannot be edited in place." if done.left else "The files lack none of it now.")

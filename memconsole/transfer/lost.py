@@ -6,8 +6,8 @@ from consolidation.models import Proposal
 from memconsole.core.vocabulary import Reason, State
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.files.formats import writers
-from memconsole.health.losses import LEFT
 from memconsole.store.models import Changeset, Memory
+from memconsole.store.models.ledger import LEFT
 
 
 def notes(changeset: Changeset) -> QuerySet[Memory]:

@@ -15,9 +15,9 @@ from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of,
 from memconsole.core import limits
 from memconsole.core.vocabulary import BY_POLICY, LOSSLESS, Reason, State
 from memconsole.health import deletions, series
-from memconsole.health.losses import LEFT
 from memconsole.store import clock, undo
 from memconsole.store.models import Entry, Memory
+from memconsole.store.models.ledger import LEFT
 
 WHY = {
     "merged": ("Merged, with no loss", LOSSLESS),

@@ -14,6 +14,7 @@ from memconsole.core.vocabulary import Actor, State
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.store import clock
 from memconsole.store.models import Entry, Memory, Space
+from memconsole.store.models.ledger import ENTERED
 from memconsole.text.split import split
 from reviews.items import Choice, Effect, Item, Queue
 from reviews.models import Decision
@@ -88,8 +89,8 @@ def _revision(run: Run) -> int:
 
 def _sentences_since(space: Space, revision: int) -> dict[tuple[int, str, str], int]:
     """The revision at which each sentence last came in or came back, by its scope and heading."""
-    entered = Entry.objects.filter(changeset__space=space, changeset__revision__gte=revision, state=State.CURRENT)
-    standing = entered.filter(memory__state=State.CURRENT).exclude(previous_state=State.CURRENT).order_by("id")
+    entered = Entry.objects.filter(ENTERED, changeset__space=space, changeset__revision__gte=revision)
+    standing = entered.filter(memory__state=State.CURRENT).order_by("id")
     return {
         (scope, split_heading(text)[0], claim.text): at
         for scope, text, at in standing.values_list("memory__scope", "memory__text", "changeset__revision")

@@ -6,6 +6,7 @@ import time
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 
 from memconsole.core.errors import ModelUnavailable
@@ -13,6 +14,7 @@ from memconsole.launcher import processes
 from memconsole.launcher.home import Home
 from memconsole.launcher.supervisor import Supervisor
 from memconsole.ml import embedder, serving, turns
+from tests.stack.faults import frozen
 
 EMBEDS = """
 import sys
@@ -52,19 +54,40 @@ def test_a_process_beside_a_server_that_stays_away_fails_and_does_not_load_its_o
         embedder.embed(["One."])
 
 
-def test_whoever_waits_for_an_answer_goes_ahead_of_background_work():
-    model, order = turns.Turns(), []
+def test_a_call_to_a_server_that_hangs_fails(served, monkeypatch):
+    monkeypatch.setenv("MEMCONSOLE_HOME", served["MEMCONSOLE_HOME"])
+    monkeypatch.setattr(serving, "_idle", [])
+    monkeypatch.setattr(serving, "PONG_SECONDS", 0.1)
+    (server,) = (
+        one
+        for one in psutil.Process().children(recursive=True)
+        if one.cmdline()[-1:] == ["memconsole.ml.server"]
+        and one.environ()["MEMCONSOLE_HOME"] == served["MEMCONSOLE_HOME"]
+    )
+    with frozen(server), pytest.raises(ModelUnavailable, match="does not answer"):
+        embedder.embed(["Nobody hears this."])
+
+
+def queued_up(model, *names):
+    """Threads that wait for the model, which the caller holds, and the list of who has had it."""
+    order = []
 
     def use(name):
-        with turns.background(name == "background"), model:
+        with turns.background(name.startswith("background")), model:
             order.append(name)
 
-    threads = [threading.Thread(target=use, args=[name]) for name in ("background", "first", "second")]
+    threads = [threading.Thread(target=use, args=[name]) for name in names]
+    for waiting, thread in enumerate(threads, 1):
+        thread.start()
+        while len(model.waiting) < waiting:
+            time.sleep(0.001)
+    return threads, order
+
+
+def test_whoever_waits_for_an_answer_goes_ahead_of_background_work():
+    model = turns.Turns()
     with model:
-        for waiting, thread in enumerate(threads, 1):
-            thread.start()
-            while len(model.waiting) < waiting:
-                time.sleep(0.001)
+        threads, order = queued_up(model, "background", "first", "second")
     for thread in threads:
         thread.join()
     assert order == ["first", "second", "background"]
@@ -92,19 +115,10 @@ def test_background_work_leaves_the_gap_between_two_calls_of_a_gate(monkeypatch)
 
 
 def test_background_work_that_is_overdue_goes_ahead_once(monkeypatch):
-    model, order, now = turns.Turns(), [], [0.0]
+    model, now = turns.Turns(), [0.0]
     monkeypatch.setattr(turns, "time", SimpleNamespace(monotonic=lambda: now[0]))
-
-    def use(name):
-        with turns.background(name.startswith("background")), model:
-            order.append(name)
-
-    threads = [threading.Thread(target=use, args=[name]) for name in ("gate", "background", "background again")]
     with model:
-        for waiting, thread in enumerate(threads, 1):
-            thread.start()
-            while len(model.waiting) < waiting:
-                time.sleep(0.001)
+        threads, order = queued_up(model, "gate", "background", "background again")
         now[0] += turns.LEAST_PATIENCE_SECONDS + 1
     threads[0].join()
     now[0] += turns.GRACE_SECONDS

@@ -72,7 +72,7 @@ class Patch:
 
     @property
     def _denial_differs(self) -> bool:
-        return len({"negation" in words.wording(one.text).qualifiers for one in (self.old, self.new)}) > 1
+        return "negation" in words.wording(self.old.text).qualifiers ^ words.wording(self.new.text).qualifiers
 
     @cached_property
     def _replacing(self) -> list[Stretch]:

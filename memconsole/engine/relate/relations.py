@@ -63,7 +63,14 @@ def relate(pairs: Sequence[ClaimPair], judge: Judge) -> list[Related]:
     doubted = [pair for pair, found in forward.items() if found.conflict >= CONFLICTS / 2]
     back = dict(zip(doubted, odds([(new, old) for old, new in doubted], judge), strict=True))
     nominees = [pair for pair in doubted if max(forward[pair].conflict, back[pair].conflict) >= CONFLICTS]
-    updates = {pair: _as_an_update(pair, forward[pair], back[pair], judge) for pair in nominees}
+    english = [(old, new) for old, new in nominees if languages.language_of(old.text, new.text) == Language.ENGLISH]
+    plain = {pair: (pair[0], new) for pair in english if (new := _unannounced(*pair))}
+    one_answer = dict(zip(plain, odds(list(plain.values()), judge), strict=True))
+    # For another language, `_unread` has asked the one model that reads it.
+    updates = dict.fromkeys(nominees, Related(Relation.UPDATE)) | {
+        pair: _as_an_update(pair, forward[pair], back[pair], one_answer.get(pair), *contradictions)
+        for pair, contradictions in zip(english, _contradictions(english, judge), strict=True)
+    }
     return [updates.get(pair) or Related(_otherwise(forward[pair])) for pair in pairs]
 
 
@@ -97,19 +104,22 @@ def _unannounced(old: Claim, new: Claim) -> Claim | None:
     return replace(new, text=old.text.replace(*edits[0])) if len(edits) == 1 else None
 
 
-def _as_an_update(pair: ClaimPair, there: Relating, back: Relating, judge: Judge) -> Related | None:
-    if languages.language_of(pair[0].text, pair[1].text) != Language.ENGLISH:
-        return Related(Relation.UPDATE)  # `_unread` has asked the one model that reads it
-    ((was, now),) = _as_read([pair])
-    ends, back_ends = (one.contradicted for one in judge.read([(now, was), (was, now)]))
+def _contradictions(pairs: Sequence[ClaimPair], judge: Judge) -> list[tuple[float, float]]:
+    """How surely the newer contradicts the older, and the older the newer."""
+    asked = [way for was, now in _as_read(pairs) for way in ((now, was), (was, now))]
+    found = [one.contradicted for one in judge.read(asked)] if asked else []
+    return list(zip(found[::2], found[1::2], strict=True))
+
+
+def _as_an_update(
+    pair: ClaimPair, there: Relating, back: Relating, plain: Relating | None, ends: float, back_ends: float
+) -> Related | None:
     agreed, is_announced = min(there.conflict, back.conflict), there.announces >= ANNOUNCES
     least, mean = min(ends, back_ends), (ends + back_ends) / 2
     if not (mean >= CONTRADICTS if agreed >= CONFLICTS else least >= FLATLY_CONTRADICTS):
         return None
-    plain = _unannounced(*pair)
-    has_one_answer = odds([(pair[0], plain)], judge)[0].replaces if plain else 1
     # Read backwards, the end of something no longer says what ended.
-    is_sure = min(agreed, ends if is_announced else least, has_one_answer) >= SURELY_CONFLICTS
+    is_sure = min(agreed, ends if is_announced else least, plain.replaces if plain else 1) >= SURELY_CONFLICTS
     is_of_the_speaker = all(one.is_first_person for one in pair) and least >= SURELY_CONFLICTS
     is_sure &= is_of_the_speaker or words.overlap(pair[0].text, pair[1].text) >= NAMES_ITS_SUBJECT
     return Related(Relation.UPDATE, is_sure, is_sure and (is_announced or _sets_one_value(*pair)), is_announced)

@@ -11,6 +11,10 @@ from memconsole.store import clock
 from memconsole.store.models.choices import choices, one_of
 from memconsole.store.models.spaces import Space
 
+# The entries by which a memory stopped being current, and became so.
+LEFT = models.Q(previous_state=State.CURRENT) & ~models.Q(state=State.CURRENT)
+ENTERED = models.Q(state=State.CURRENT) & ~models.Q(previous_state=State.CURRENT)
+
 
 class EntryKind(StrEnum):
     ADD = "add"

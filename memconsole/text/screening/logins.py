@@ -51,7 +51,7 @@ def _is_told(told: re.Match[str]) -> bool:
         return True
     if set(words) & lexicon.FUNCTION_WORDS or (words[1:] and words[0].isdigit() and not words[-1].isdigit()):
         return False
-    return not any(map(_describes, (words[-1], *words[:1] * (len(words) < PHRASE_WORDS))))
+    return not (_describes(words[-1]) or (len(words) < PHRASE_WORDS and _describes(words[0])))
 
 
 def _describes(word: str) -> bool:
