@@ -93,7 +93,11 @@ def _change(reach: Extent) -> Change:
 
 
 def _originals(reach: Extent) -> None:
-    """An imported file that held any of it goes whole. What stays of it is exported from its notes."""
+    """An imported file that held any of it goes whole. What stays of it is exported from its notes.
+
+    JSON can spell a name in escapes, and holds more than its notes, so each such file is taken to have held it.
+    """
+    reach.space.originals.filter(notes__isnull=False).delete()
     cited = set(Evidence.objects.filter(memory__in=reach.ids).values_list("source__ref", flat=True))
     for original in reach.space.originals.iterator(20):
         if original.name in cited or reach.trace.shows_in(original.name, original.content):

@@ -13,11 +13,11 @@ from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, check_observed
 from memconsole.core.vectors import Embedding
 from memconsole.core.vocabulary import Actor, Reason
-from memconsole.files.formats import files, folders, layouts
+from memconsole.files.formats import files, folders
 from memconsole.files.formats.folders import File
 from memconsole.files.formats.mapping import FieldMap
 from memconsole.files.formats.rows import Parsed, Remark, Row
-from memconsole.files.writeback.layout import EDITABLE
+from memconsole.loading.imports import originals
 from memconsole.loading.imports.models import Import
 from memconsole.remembering.remember import remember
 from memconsole.store import clock, spaces
@@ -34,7 +34,7 @@ class Loaded:
     refused: list[Row] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # the files that were not read, and why
     parsed: list[Parsed] = field(default_factory=list)  # each file that was, with its format and fields
-    originals: list[File] = field(default_factory=list)  # those that an export can give back
+    originals: list[File] = field(default_factory=list)  # in the order of `parsed`
 
     @property
     def files(self) -> int:
@@ -90,8 +90,7 @@ def read(offered: Sequence[File], mapping: FieldMap | str | None = None) -> Load
     if not reading.files:
         suffixes = ", ".join(folders.SUFFIXES)
         raise InvalidInput(f"There is no Markdown or JSON Lines file to import, nor any other of {suffixes}.")
-    editable = {parsed.file for parsed in reading.parsed if parsed.format in EDITABLE}
-    reading.originals = [file for file in offered if file.name in editable and layouts.is_a_path(file.name)]
+    reading.originals = [file for file in offered if not file.why_skipped]
     for parsed in reading.parsed:
         parsed.rows = [_not_in_the_future(row, parsed) for row in parsed.rows]
     for row in (row for parsed in reading.parsed for row in parsed.rows):
@@ -156,16 +155,16 @@ def store(space: Space, reading: Loaded, actor: Actor, advance: Callable[[int], 
     If it is interrupted, what it stored can be undone, and importing again stores only the rest.
     """
     outcomes, record = Stored(), Import(space=space, actor=str(actor), files=reading.files, notes=len(reading.notes))
+    results = []
     for start in range(0, len(reading.notes), limits.MEMORIES_PER_WRITE):
         batch = reading.notes[start : start + limits.MEMORIES_PER_WRITE]
         space.refresh_from_db(fields=["revision"])
         written = remember(space, batch, actor, Reason.IMPORT, along=lambda locked: _claim(record, locked))
         outcomes.update(result.outcome for result in written)
+        results += written
         if advance:
             advance(len(batch))
-    for file in reading.originals:
-        content = secrets.mask(file.content.decode(), instructions=False)
-        space.originals.update_or_create(name=file.name, defaults={"content": content})
+    originals.keep(space, zip(reading.originals, reading.parsed, strict=True), iter(results))
     outcomes.record = record if record.revisions else None
     return outcomes
 

@@ -48,7 +48,9 @@ def folder(space: Space) -> dict[str, str]:
         for one in in_force.values()
         if one.id not in revised.said
     )
-    return revised.files | dict(layouts.as_files(notes, revised.files))
+    # An original's name can come from a space's export, which anyone may have written.
+    kept = {name: text for name, text in revised.files.items() if layouts.is_a_path(name, layouts.KEPT_AS_FILES)}
+    return kept | dict(layouts.as_files(notes, kept))
 
 
 def _current(space: Space) -> QuerySet[Memory]:

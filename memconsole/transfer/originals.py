@@ -1,15 +1,16 @@
-"""The Markdown files that were imported, as the changes to their notes have left them."""
+"""The files that were imported, as the changes to their notes have left them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
-from memconsole.core.text import text_digest
+from memconsole.core.text import split_heading, text_digest
 from memconsole.core.vocabulary import CONDENSING, State
 from memconsole.files.formats.front_matter import LINKS_TO
 from memconsole.files.formats.rows import Row
-from memconsole.files.writeback import revising
+from memconsole.files.writeback import json_strings, revising
 from memconsole.files.writeback.layout import Layout, PartKind
 from memconsole.store.models import Memory, Source, Space
 from memconsole.store.writes import heirs_of
@@ -25,7 +26,7 @@ def revised(space: Space, in_force: dict[UUID, Memory]) -> Revised:
     found, homes = Revised(), defaultdict[UUID, set[str]](set)
     filed = {
         one.name: (one.content, list(_followed(space, one.name, one.content, in_force)))
-        for one in space.originals.all()
+        for one in space.originals.filter(notes__isnull=True)
     }
     for name, (_, notes) in filed.items():
         for heir in (heir for note in notes for heir in note.heirs):
@@ -39,7 +40,26 @@ def revised(space: Space, in_force: dict[UUID, Memory]) -> Revised:
     for name, (content, notes) in filed.items():
         if not notes or any(note.stays or note.heirs for note in notes):
             found.files[name] = _carried_back(name, content, [one for one in notes if not one.stays], found)
+    for one in space.originals.filter(notes__isnull=False):
+        _add_json(space, one.name, one.content, one.notes or [], in_force, found)
     return found
+
+
+def _add_json(
+    space: Space, name: str, content: str, notes: list[Any], in_force: dict[UUID, Memory], found: Revised
+) -> None:
+    """A file that cannot take a change is left out, so that it never says what the space no longer does."""
+    memories = space.memories.in_bulk([UUID(memory) for _, memory in notes])
+    placed = [(line, memories[UUID(memory)]) for line, memory in notes]
+    said, changes = {memory.id for _, memory in placed if memory.id in in_force}, []
+    for line, memory in ((line, memory) for line, memory in placed if memory.id not in in_force):
+        heirs = [heir for heir in heirs_of(memory)[0] if heir.id in in_force and heir.id not in said]
+        said.update(heir.id for heir in heirs[:1])
+        old, new = (split_heading(text)[1] for text in (memory.text, heirs[0].text if heirs else ""))
+        changes.append(json_strings.Changed(line, old, new))
+    if said and (after := json_strings.revised(name, content, changes, [line for line, _ in placed])):
+        found.files[name] = after
+        found.said |= said
 
 
 @dataclass

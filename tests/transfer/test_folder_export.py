@@ -1,10 +1,14 @@
+import json
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
+from consolidation.models import ErasurePolicy
 from memconsole.core.notes import ScopeKey
+from memconsole.erasure.erase import erase
+from memconsole.erasure.reach import Target
 from memconsole.files.formats import files, layouts, writers
 from memconsole.files.formats.folders import File
 from memconsole.transfer.export import folder
@@ -103,3 +107,58 @@ def test_a_description_that_no_memory_says_any_more_stays_out():
     metadata = {"name": "van", "description": "The van's insurer", "type": "project", "front_matter": FRONT}
     note = layouts.Filed(ScopeKey(), "# van\nThe van is blue.", metadata, [("van.md", 7)])
     assert dict(layouts.as_files([note])) == {"van.md": "---\nname: van\ntype: project\n---\n\n- The van is blue.\n"}
+
+
+AGENT = {"blocks": [{"label": "human", "value": 'Zoë says "hi" at 9.'}, {"label": "van", "value": "The van is red."}]}
+STRUCTURED = {
+    "log.jsonl": '{"text":  "Invoices are due in 30 days.", "n": 1.0}\r\n\n{"text": "The lift is slow."}\n'
+    '{"text": "The pool was open.", "valid_until": "2020-01-01"}\n',
+    "agent.af": json.dumps(json.dumps(AGENT)),
+    "notes.json": '[\n {"text": "The kiln is hot."},\n {"text": "Tea is at 4.", "copy": "Tea is at 4."}\n]',
+}
+
+
+@pytest.fixture
+def structured(run, write, space):
+    for name, content in STRUCTURED.items():
+        write(f"memory/{name}", content)
+    run("import", "memory", "--space", "main", "--no-report")
+    return lambda words: space.memories.get(text__contains=words)
+
+
+def test_json_that_nothing_changed_comes_back_byte_for_byte(structured, space):
+    assert folder(space) == STRUCTURED
+
+
+def test_a_change_to_json_is_made_inside_its_string(structured, space):
+    propose(space, update(structured("30 days"), "Invoices are due in 45 days."), actor=PERSON)
+    propose(space, update(greeting := structured("Zoë"), greeting.text.replace("9", "10")), actor=PERSON)
+    propose(space, forget(structured("The lift")), actor=PERSON)
+    assert folder(space) == STRUCTURED | {
+        "log.jsonl": STRUCTURED["log.jsonl"].replace("30", "45").replace('{"text": "The lift is slow."}\n', ""),
+        "agent.af": STRUCTURED["agent.af"].replace("at 9", "at 10"),
+    }
+
+
+def test_json_that_cannot_take_a_change_gives_way_to_its_notes(structured, space):
+    propose(space, update(structured("Tea"), "Tea is at 5."), actor=PERSON)
+    exported = folder(space)
+    assert "notes.json" not in exported
+    assert exported["MEMORY.md"] == "- The kiln is hot.\n- Tea is at 5.\n"
+
+
+def test_an_erasure_takes_json_that_spells_the_name_in_escapes(run, write, space):
+    write("memory/chat.json", {"memories": [{"text": "The kiln is hot."}], "seen_by": "José Ruiz"})
+    run("import", "memory", "--space", "main", "--no-report")
+    remember(space, "José Ruiz fires the kiln.")
+    assert space.originals.exists()
+    erase(space, Target(None, ("José Ruiz",)), PERSON, ErasurePolicy.REQUEST)
+    assert not tables_holding("Ruiz")
+
+
+def test_json_with_a_secret_outside_its_notes_is_not_kept(run, write, space):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    write("memory/chat.json", {"memories": [{"text": "The kiln is hot."}], "log": f"Signed in.\n{token}"})
+    run("import", "memory", "--space", "main", "--no-report")
+    assert folder(space) == {"MEMORY.md": "- The kiln is hot.\n"}
+    assert not tables_holding(token)

@@ -10,16 +10,16 @@ from typing import Any
 from memconsole.core.notes import ScopeKey
 from memconsole.core.text import HEADING_SEPARATOR, split_heading, with_heading
 from memconsole.files.formats import front_matter, markdown, separators, writers
+from memconsole.files.formats.folders import JSON, JSON_LINES, MARKDOWN
 
+KEPT_AS_FILES = (*MARKDOWN, *JSON, *JSON_LINES)
 FOR_THE_REST, ADDED = "MEMORY.md", "Added"
 NAME_BYTES = 255
 
 # Anyone who writes a memory names its source. No part of a path may lead upwards or be a file's name, and only
 # the folder of Cursor's rules may be hidden.
 _PART = r"[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*"
-_PATH = re.compile(
-    rf"(?:(?:{_PART}|\.cursor/rules)(?<!\.md)(?<!\.mdc)(?<!\.markdown)/)*{_PART}\.(?:md|mdc|markdown)", re.I
-)
+_PATH = re.compile(rf"(?:(?:{_PART}|\.cursor/rules)/)*{_PART}")
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,10 @@ def _extended(content: str, notes: list[tuple[ScopeKey, str]]) -> str:
     return content + "\n" * (not content.endswith("\n")) + added.replace("\n", "\r\n" if "\r\n" in content else "\n")
 
 
-def is_a_path(name: str) -> bool:
-    return bool(_PATH.fullmatch(name)) and all(len(part.encode()) <= NAME_BYTES for part in name.split("/"))
+def is_a_path(name: str, suffixes: tuple[str, ...] = MARKDOWN) -> bool:
+    *above, last = parts = name.lower().split("/")
+    is_plain = bool(_PATH.fullmatch(name)) and all(len(part.encode()) <= NAME_BYTES for part in parts)
+    return is_plain and last.endswith(suffixes) and not any(part.endswith(KEPT_AS_FILES) for part in above)
 
 
 def _content(name: str, own: list[Filed], others: list[Filed]) -> str:

@@ -35,11 +35,12 @@ class Import(models.Model):
 
 
 class Original(models.Model):
-    """An imported Markdown file with its secrets masked, so that an export can keep every byte of it."""
+    """An imported Markdown or JSON file with its secrets masked, so that an export can keep every byte of it."""
 
     space = models.ForeignKey(Space, models.PROTECT, related_name="originals", db_index=False)
     name = models.TextField()
     content = models.TextField()
+    notes = models.JSONField(null=True)  # of a JSON file: the line and the id of each memory that it put in force
 
     class Meta:
         constraints = [models.UniqueConstraint(name="original_once", fields=["space", "name"])]
