@@ -6,7 +6,9 @@ PIP := $(BIN)/python -m pip install --no-cache-dir --no-compile --disable-pip-ve
 # Only the modules that are imported get compiled, and only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: up test test-quick lint bench
+.PHONY: install up test test-quick lint bench
+
+install: .venv/installed
 
 up: .venv/installed
 	@exec $(BIN)/memconsole up --port $(PORT) --stop-with-parent
@@ -30,7 +32,12 @@ lint: .venv/installed-dev
 	MEMCONSOLE_SECRET_KEY=unused $(BIN)/mypy
 	$(BIN)/lint-imports
 
-PYTHON_IS_NEW = import sys; sys.exit(sys.version_info < (3, 11) and "memconsole needs Python 3.11 or newer. Name one with PYTHON=python3.12 make ...")
+NEEDS_PYTHON = memconsole needs Python 3.11 or newer. Name one with PYTHON=python3.12 make ...
+NO_INTEL_MAC = memconsole does not run on an Intel Mac, for which PyTorch has no build. Use: docker compose up
+NO_WINDOWS = memconsole does not run on Windows. Install it inside WSL 2, or use: docker compose up
+
+# PyPI's PyTorch for Linux brings 3 GB of CUDA libraries, which only an NVIDIA GPU uses.
+CPU_TORCH = $(PIP) --quiet --no-deps --retries 1 --index-url https://download.pytorch.org/whl/cpu torch
 
 .venv/installed: pyproject.toml constraints.txt
 	$(call install,.)
@@ -41,7 +48,9 @@ PYTHON_IS_NEW = import sys; sys.exit(sys.version_info < (3, 11) and "memconsole 
 	@touch .venv/installed $@
 
 define install
-	@$(PYTHON) -c '$(PYTHON_IS_NEW)'
+	@case "$$(uname -sm)" in "Darwin x86_64") echo "$(NO_INTEL_MAC)"; exit 2;; MINGW*|MSYS*|CYGWIN*) echo "$(NO_WINDOWS)"; exit 2;; esac
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "$(NEEDS_PYTHON)")'
 	$(PYTHON) -m venv .venv
+	@[ "$$(uname -s)" != Linux ] || command -v nvidia-smi >/dev/null || $(CPU_TORCH) || echo "Taking PyTorch from PyPI instead."
 	@$(PIP) -e $(1) || { echo "Cannot install the Python packages. Check the network and pip's message above."; exit 2; }
 endef

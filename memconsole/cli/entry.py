@@ -4,6 +4,8 @@ import sys
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.exit("memconsole does not run on Windows. Install it inside WSL 2, or use `docker compose up`.")
     arguments = sys.argv[1:]
     if (
         arguments[:2] in (["hook", host] for host in ("claude-code", "codex", "gemini", "openclaw"))

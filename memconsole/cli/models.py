@@ -15,7 +15,7 @@ def reembed(space: Annotated[str | None, typer.Option(help="Only this space.")] 
     connect()
     from memconsole.store import embedding, spaces
 
-    stale = embedding.incomplete() if space is None else embedding.incomplete().filter(pk=spaces.find(space).pk)
+    stale = embedding.stale() if space is None else embedding.stale().filter(pk=spaces.find(space).pk)
     for found in stale:
         with bar(found.name, embedding.remaining(found).count()) as advance:
             for done in embedding.reembed(found):

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Length
-from django.db.models.lookups import GreaterThan
+from django.db.models import QuerySet
 
 from memconsole.core.errors import Conflict
-from memconsole.engine.ask.embeddings import LONG_CHARS, embeddings
+from memconsole.engine.ask.embeddings import embeddings
 from memconsole.ml import embedder
 from memconsole.store import clock, spaces
 from memconsole.store.models import IndexEntry, Space
@@ -25,18 +23,8 @@ def stale() -> QuerySet[Space]:
     return Space.objects.exclude(embedder=embedder.EMBEDDER.name).order_by("name")
 
 
-def incomplete() -> QuerySet[Space]:
-    """The stale ones, and those with long memories that were stored before their sentences had vectors."""
-    return Space.objects.filter(Exists(_unfinished().filter(space=OuterRef("pk"))) | Q(pk__in=stale())).order_by("name")
-
-
 def remaining(space: Space) -> QuerySet[IndexEntry]:
-    return _unfinished().filter(space=space)
-
-
-def _unfinished() -> QuerySet[IndexEntry]:
-    lacks_sentences = Q(GreaterThan(Length("memory__text"), LONG_CHARS), sentences=None)
-    return IndexEntry.objects.filter(~Q(embedder=embedder.EMBEDDER.name) | lacks_sentences)
+    return IndexEntry.objects.filter(space=space).exclude(embedder=embedder.EMBEDDER.name)
 
 
 def reembed(space: Space) -> Iterator[int]:

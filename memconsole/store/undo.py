@@ -129,8 +129,6 @@ def _unamended(changesets: list[Changeset], entries: list[Entry]) -> list[Amendm
     for entry in entries:
         changes = history[entry.memory]
         for name, values in entry.amended.items():
-            if name == "durable":  # as the ledger recorded a tier before there were more than two
-                name, values = "tier", [Tier.DURABLE if value else Tier.CANDIDATE for value in values]
             if values:
                 old, new = map(Memory._meta.get_field(name).to_python, values)  # type: ignore[union-attr]
                 changes[name] = [changes.get(name, [old])[0], new]

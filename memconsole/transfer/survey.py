@@ -59,9 +59,9 @@ class Survey:
                 continue
             if table not in tables.EXPORTED:
                 raise self.error(line, f"An export holds no table {table[:60]!r}. {_NEWER}")
-            if unknown := given.keys() - tables.fields_of(table).keys() - tables.RETIRED_FIELDS.get(table, set()):
+            row, given = {}, tables.upgraded(table, given)
+            if unknown := given.keys() - tables.fields_of(table).keys():
                 raise self.error(line, f"{table} has no field {min(unknown)[:60]!r}. {_NEWER}")
-            row, given = {}, given | ({"both_kept": True} if given.get("cleared") else {})
             for name, field in tables.fields_of(table).items():
                 try:
                     row[name] = _checked(field, given[name] if name in given else field.get_default())

@@ -6,6 +6,7 @@ from typing import Any
 from django.apps import apps
 from django.db.models import QuerySet
 
+from memconsole.core.vocabulary import Tier
 from memconsole.store.models import Space
 
 # In the order of the file, each after those that it needs. The names are part of the format.
@@ -25,8 +26,8 @@ _MOVED = {"reviews.import": "imports.import", "reviews.replayedcommit": "imports
 
 # Earlier exports have these. They held work that was still to be done, and nothing of the user's.
 RETIRED = {"probes.awaitingquestion"}
-# And these fields. A dispute that was `cleared` is closed, as one whose sides are both kept is.
-RETIRED_FIELDS = {"store.space": {"outdated_days"}, "store.dispute": {"examined", "cleared"}}
+# And these fields.
+_RETIRED_FIELDS = {"store.space": {"outdated_days"}, "store.dispute": {"examined", "cleared"}}
 
 LEFT_OUT = {
     "access.key_spaces": "grants access",
@@ -42,6 +43,15 @@ LEFT_OUT = {
     "store.cachedreply": "is a cache",
     "store.cachedjudgement": "is a cache",
 }
+
+
+def upgraded(table: str, row: dict[str, Any]) -> dict[str, Any]:
+    """An earlier export's row, as the migrations would have left it."""
+    if table == "store.dispute" and row.get("cleared"):
+        row["both_kept"] = True
+    if table == "store.entry" and isinstance(amended := row.get("amended"), dict) and "durable" in amended:
+        amended["tier"] = [Tier.DURABLE if value else Tier.CANDIDATE for value in amended.pop("durable")]
+    return {name: value for name, value in row.items() if name not in _RETIRED_FIELDS.get(table, ())}
 
 
 def model_of(table: str) -> Any:

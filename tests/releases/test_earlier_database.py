@@ -8,9 +8,11 @@ from django.core.management import call_command
 from django.db import connection
 
 from consolidation import submit
+from memconsole.core.vocabulary import Tier
 from memconsole.probes import suite
 from memconsole.store import protection, spaces
 from memconsole.store.cache import Models
+from memconsole.transfer import tables
 from tests.helpers import PERSON, consolidate, current, finish, items_in, recalled
 
 DUMP = Path(__file__).parents[1] / "data" / "database-0.1.sql.gz"
@@ -36,10 +38,15 @@ def test_a_released_database_migrates_and_works(owner):
     assert {probe.status for probe in suite.run_all(space)} == {"passing"} and not consolidate(space).changeset
     assert space.intake.get().stored == 5
 
-    made_durable = space.changesets.get(entries__amended__has_key="durable")
+    made_durable = space.changesets.get(entries__amended__tier=[Tier.CANDIDATE, Tier.DURABLE])
     assert finish(submit.revert(made_durable, PERSON)).changeset
     assert finish(submit.restore(space.memories.get(state="retired"), PERSON)).changeset and len(current(space)) == 5
 
     owner.force_login(User.objects.create_superuser("owner"))
     for path in ["health/", "deletions/", "alerts/", "review/", *(f"runs/{run.id}/" for run in space.runs.all())]:
         assert owner.get(f"/spaces/kept/{path}").status_code == 200, path
+
+
+def test_a_tier_in_an_early_export_s_ledger_is_read_as_today_s():
+    row = tables.upgraded("store.entry", {"amended": {"durable": [False, True], "priority": [1, 2]}})
+    assert row == {"amended": {"tier": [Tier.CANDIDATE, Tier.DURABLE], "priority": [1, 2]}}

@@ -1,11 +1,14 @@
 """Queries as agents really send them."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.db.models import Q
 
 from memconsole.core.notes import ScopeKey
 from memconsole.recalling.recall import recall
-from memconsole.store import embedding
+from memconsole.store import resident
 from memconsole.store.models import IndexEntry
 from memconsole.text import numbered
 from tests.helpers import recalled, write
@@ -36,14 +39,14 @@ def test_the_end_of_a_long_memory_is_found_by_meaning(space, where):
     assert LONG in recalled(space, "Where is something to put out flames?", where=where)
 
 
-def test_reembedding_gives_sentence_vectors_to_a_long_memory_that_has_none(space):
+def test_a_migration_gives_sentence_vectors_to_a_long_memory_that_has_none(space):
     write(space, LONG)
     IndexEntry.objects.update(sentences=None)
     question = "Where is something to put out flames?"
-    assert recalled(space, question) == [] and list(embedding.incomplete()) == [space]
-    assert list(embedding.reembed(space)) == [1]
-    space.refresh_from_db()
-    assert recalled(space, question) == [LONG] and not embedding.incomplete()
+    assert recalled(space, question) == []
+    import_module("memconsole.store.migrations.0016_one_shape").embed_sentences(apps, None)
+    resident.drop(space)
+    assert recalled(space, question) == [LONG]
 
 
 def test_an_id_finds_its_memory_within_the_scope_that_is_asked(space):
