@@ -100,4 +100,4 @@ def _live_through(*, is_reviewed: bool) -> Iterator[Figure]:
     yield Figure(f"Tokens a recall by month, {how}", result, "last ≤ 1.1× first", monthly[-1] <= 1.1 * monthly[0])
     closing = sizes[DAYS - 1 :: DAYS]
     result = f"{', '.join(map(str, closing))}, from {written:,} notes on {len(facts)} facts"
-    yield Figure(f"Current memories by month, {how}", result, "last ≤ 1.1× third", closing[-1] <= 1.1 * closing[2])
+    yield Figure(f"Current memories by month, {how}", result, "last ≤ 1.1× first", closing[-1] <= 1.1 * closing[0])

@@ -10,13 +10,21 @@ import json
 import re
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from figures import Figure, report, share
 from server import Space
 
 Question = dict[str, Any]
+LEAST = {
+    "unanswerable, and nothing is returned": 0.6,
+    "the first result is from the latest session": 0.8,
+    "the answer is in the top five": 0.95,
+    "the answer is in the first": 0.7,
+}
 
 
 def said_at(session: dict[str, Any]) -> datetime:
@@ -27,11 +35,10 @@ def quotes(text: str, answer: object) -> bool:
     return re.search(rf"(?<!\w){re.escape(str(answer).rstrip('.'))}(?!\w)", text, re.I) is not None
 
 
-def score(space: Space, questions: list[Question]) -> dict[str, str]:
+def score(space: Space, questions: list[Question], when: str) -> list[Figure]:
     right, asked = Counter[str](), Counter[str]()
     for row in questions:
-        body = {"query": row["question"], "scope": {"user": row["question_id"]}, "reinforce": False}
-        results, sessions = space.call("POST", "/recall", body)["results"], row["evidence_sessions"]
+        results, sessions = space.recall(row["question"], scope={"user": row["question_id"]}), row["evidence_sessions"]
         marks = {}
         if row["is_abstention"]:
             marks["unanswerable, and nothing is returned"] = not results
@@ -44,10 +51,10 @@ def score(space: Space, questions: list[Question]) -> dict[str, str]:
                 marks["the answer is in the first"] = any(quotes(hit["text"], row["answer"]) for hit in results[:1])
         asked.update(marks.keys())
         right.update(name for name, is_right in marks.items() if is_right)
-    return {name: f"{right[name]} of {total}" for name, total in asked.items()}
+    return [share(f"{when}: {name}", right[name], total, least=LEAST[name]) for name, total in asked.items()]
 
 
-def main(path: Path) -> None:
+def measure(path: Path) -> Iterator[Figure]:
     questions = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line]
     space = Space("longmemeval")
     for row in questions:
@@ -58,10 +65,10 @@ def main(path: Path) -> None:
             for turn in session["turns"]
         ]
         space.call("POST", "/events", {"events": events})
-    print("before a run:", score(space, questions))
+    yield from score(space, questions, "Before a run")
     space.finish("/runs", {})
-    print("after it:", score(space, questions))
+    yield from score(space, questions, "After it")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    report(measure(Path(sys.argv[1])))

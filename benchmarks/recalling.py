@@ -1,4 +1,4 @@
-"""Recall over HTTP at several sizes, beside one bare embedding of the query and Mem0. No query repeats."""
+"""Recall over HTTP at several sizes, beside Mem0 and one bare embedding in the same runtime. No query repeats."""
 
 import random
 from collections import Counter, defaultdict
@@ -9,9 +9,12 @@ from time import perf_counter
 
 import peer
 import server
-from common import bare_model, filled
+from common import filled
 from corpus import Corpus, Fact
 from figures import Figure
+
+from memconsole.ml import onnx_embedder
+from memconsole.ml.embedder import EMBEDDER
 
 ROUNDS, ROUND, WARM_UP = 11, 20, 1  # the first round is left out, since it loads each space's index
 SMALL = 10
@@ -19,6 +22,7 @@ SMALL = 10
 
 def measure(corpus: Corpus, sizes: list[int]) -> Iterator[Figure]:
     """The first size is the base, and the last the largest."""
+    onnx_embedder.fetch(EMBEDDER.name)
     facts, draw = corpus.facts(sizes[-1]), random.Random(0)
     for size in (SMALL, *sizes):
         filled(f"size-{size}", [fact.text for fact in facts[:size]])
@@ -43,12 +47,12 @@ def measure(corpus: Corpus, sizes: list[int]) -> Iterator[Figure]:
         hits = found[name] / (ROUNDS * ROUND)
         return f"{ms[name]:.1f} ms, {ms[name] / ms['bare']:.1f} embeddings; {hits:.0%} in the top five"
 
-    yield Figure("One bare embedding", f"{ms['bare']:.1f} ms")
+    yield Figure("One bare embedding, in onnxruntime", f"{ms['bare']:.1f} ms")
     yield Figure(f"Mem0's search in process, {sizes[0]:,} memories", shown("Mem0"))
     targets = {
-        2_500: ("≤ 1.5 embeddings", 1.5 * ms["bare"]),
+        sizes[0]: ("≤ Mem0's", ms["Mem0"]),
         10_000: (f"≤ 2× the time at {sizes[0]:,}", 2 * ms[sizes[0]]),
-        100_000: ("≤ 2.5 embeddings", 2.5 * ms["bare"]),
+        100_000: (f"≤ 2× the time at {sizes[0]:,}", 2 * ms[sizes[0]]),
     }
     for size in sizes:
         target, most = targets.get(size, ("", ms[size]))
@@ -62,5 +66,5 @@ def _recall(size: int, query: str) -> list[str]:
 
 
 def _embed(query: str) -> list[str]:
-    bare_model().encode(query)
+    onnx_embedder.of(EMBEDDER.name).embed([query])
     return []

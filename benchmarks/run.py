@@ -3,13 +3,13 @@
 import argparse
 import os
 import socket
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import guarding
+from figures import report
 
 from memconsole.launcher import processes, servers
 from memconsole.launcher.home import Home
@@ -36,13 +36,8 @@ def main() -> None:
 
     with TemporaryDirectory() as folder:
         os.environ["MEMCONSOLE_HOME"] = str(options.home or folder)
-        missed = False
-        print("| What | Result | Target |\n|---|---|---|")
-        for part in (part for part in PARTS if part in options.only):
-            for figure in guarding.measure() if part == "guard" else _on_a_stack(part, options):
-                print(figure, flush=True)
-                missed |= not figure.is_met
-    sys.exit(missed)
+        parts = (part for part in PARTS if part in options.only)
+        report(one for part in parts for one in (guarding.measure() if part == "guard" else _on_a_stack(part, options)))
 
 
 def _on_a_stack(part: str, options: argparse.Namespace) -> Iterator[Any]:

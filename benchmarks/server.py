@@ -3,6 +3,7 @@
 import json
 import os
 import uuid
+from collections.abc import Iterator
 from contextlib import closing
 from http.client import HTTPConnection
 from typing import Any
@@ -39,14 +40,42 @@ class Space:
     """A new one."""
 
     def __init__(self, label: str) -> None:
-        self._name = f"{label}-{uuid.uuid4().hex[:8]}"
+        self.name = f"{label}-{uuid.uuid4().hex[:8]}"
         self.call("PUT", "", {"automatic_runs": False})
 
     def call(self, method: str, path: str, body: Any = None) -> Any:
-        return call(method, self._name + path, body)
+        return call(method, self.name + path, body)
+
+    def write(self, notes: list[dict[str, Any]]) -> list[str]:
+        return [written["id"] for written in self.call("POST", "/memories", {"memories": notes})["results"]]
+
+    def recall(self, query: str, **options: Any) -> list[Any]:
+        return self.call("POST", "/recall", {"query": query, "reinforce": False, **options})["results"]
+
+    def rows(self, path: str) -> Iterator[Any]:
+        cursor = ""
+        while cursor is not None:
+            listed = self.call("GET", f"{path}{'&' if '?' in path else '?'}cursor={cursor}")
+            yield from listed["items"]
+            cursor = listed["next_cursor"]
+
+    def standing(self) -> dict[str, dict[str, str]]:
+        """For each memory's id, the current memories that stand for it, with their texts."""
+        memories = {memory["id"]: memory for memory in self.rows("/memories?state=all")}
+
+        def heirs(memory: Any) -> dict[str, str]:
+            if memory["state"] == "current":
+                return {memory["id"]: memory["text"]}
+            return {key: text for heir in memory["superseded_by"] for key, text in heirs(memories[heir]).items()}
+
+        return {key: heirs(memory) for key, memory in memories.items()}
+
+    def asked(self, *queues: str) -> list[list[str]]:
+        """The memories of each item that waits for a person."""
+        return [item["memory_ids"] for item in self.rows("/reviews") if item["queue"] in queues]
 
     def delete(self) -> None:
-        self.call("DELETE", "", {"confirm": self._name})
+        self.call("DELETE", "", {"confirm": self.name})
 
     def finish(self, path: str, body: Any) -> None:
         """Starts a job, and waits for it."""
