@@ -29,6 +29,27 @@ def in_full(pairs, judge):
     return are_said([(split(text)[0], split(other)) for text, other in pairs], judge)
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (
+            "# Personas\n**The commuter**: A person who listens to podcasts on the train.",
+            "# Scenarios\n**Listening on the go**: Somebody plays podcasts while riding the train.",
+        ),
+        (
+            "# Roles\n**Reviewer**: Reads each pull request before it is merged.",
+            "# Process\n**Code review**: Every pull request is read before merging.",
+        ),
+        (
+            "# Requirements\nThe app keeps working when the phone has no network connection.",
+            "# Features\nThe app works offline, without any network connection on the phone.",
+        ),
+    ],
+)
+def test_an_entry_with_another_name_or_in_another_list_is_no_repeat(judge, one, other):
+    assert in_full([(one, other)], judge) == [False]
+
+
 def support(judge, claim, *texts):
     return compare([(split(claim)[0], texts)], judge)[0]
 

@@ -19,6 +19,7 @@ SURELY_FOLLOWS = 0.9
 # What can only be inferred from a longer sentence is no longer found by its own words. So the keeper has this share of
 # them, or else says hardly more.
 SPELLED_OUT, MAY_FOLLOW_BACK = 0.75, 0.25
+NAME_WORDS = 5  # at most, before the colon of an entry that opens with its name
 
 _SAYS_THE_OLDER, _SAYS_THE_NEWER = (Relation.SAME, Relation.MORE), (Relation.SAME, Relation.LESS)
 
@@ -89,9 +90,29 @@ def are_said(cases: Sequence[tuple[Claim, Sequence[Claim]]], judge: Judge) -> li
         for one, pair in zip(reworded, pairs, strict=True)
         if follows[pair] < SURELY_FOLLOWS or (pair[::-1] in back and follows[pair[::-1]] < MAY_FOLLOW_BACK)
     }
+    doubted |= {id(one) for one in reworded if _is_another_entry(one.claim, one.sentences[0], one.sentence)}
     # What is struck out or ticked off cannot stand for what is not.
     doubted |= {id(one) for one in supports if words.marks(one.sentence) - words.marks(one.claim.text)}
     return [one.kept and id(one) not in doubted for one in supports]
+
+
+def _is_another_entry(claim: Claim, keeper: Claim, said: str) -> bool:
+    """A use case and a kind of user can be described alike, and the models read only the descriptions.
+
+    So two entries with names of their own stay apart, and so does one that is in another list and in other words.
+    """
+    ours, theirs = _name(claim), _name(keeper)
+    is_named_otherwise = bool(ours and theirs) and not ours <= _spelled(str(keeper))
+    return is_named_otherwise or (not claim.is_filed_like(keeper) and words.overlap(claim.text, said) < 1)
+
+
+def _name(claim: Claim) -> set[str]:
+    name, colon, _ = claim.text.partition(": ")
+    return _spelled(name) if colon and len(name.split()) <= NAME_WORDS else set()
+
+
+def _spelled(text: str) -> set[str]:
+    return {token.text.lower() for token in words.content(text)}
 
 
 def _reachable(start: NoteView, said_by: Mapping[NoteView, set[NoteView]]) -> set[NoteView]:
