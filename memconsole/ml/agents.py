@@ -30,8 +30,8 @@ _NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 _AT = "\N{SMALL COMMERCIAL AT}"
 
 
-class NoReply(Exception):
-    """The message says why, and quotes nothing that was sent."""
+class Unreachable(Exception):
+    """There was no reply. The message says why, and quotes nothing that was sent."""
 
 
 def arguments(writer: str) -> list[str]:
@@ -56,11 +56,11 @@ def reply(writer: str, prompt: str, seconds: float) -> str:
                 command, stdin=subprocess.PIPE, stdout=out, stderr=err, cwd=folder, env=_environment(), process_group=0
             )
         except OSError as error:
-            raise NoReply(f"{command[0]} could not be started ({error.strerror})") from None
+            raise Unreachable(f"{command[0]} could not be started ({error.strerror})") from None
         try:
             process.communicate(prompt.replace("@", at).encode(), seconds)
         except subprocess.TimeoutExpired:
-            raise NoReply(f"it did not answer within {seconds:g} s") from None
+            raise Unreachable(f"it did not answer within {seconds:g} s") from None
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -68,7 +68,7 @@ def reply(writer: str, prompt: str, seconds: float) -> str:
         said, complaint = (os.pread(one.fileno(), REPLY_BYTES, 0).decode(errors="replace") for one in (out, err))
     if process.returncode:
         lines = [line.strip() for line in (said + complaint).splitlines() if line.strip() not in prompt]
-        raise NoReply(f"it ended with status {process.returncode}" + (f": {lines[-1][:200]}" if lines else ""))
+        raise Unreachable(f"it ended with status {process.returncode}" + (f": {lines[-1][:200]}" if lines else ""))
     return said.replace(at, "@")
 
 

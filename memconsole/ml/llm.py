@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from memconsole.core.errors import UserError
+from memconsole.core.text import tokens_in
 from memconsole.ml import agents
+from memconsole.ml.agents import Unreachable as Unreachable
 
 DEFAULT_TIMEOUT, COMMAND_TIMEOUT = 60.0, 300.0
 # The client waits as long as a 429's Retry-After says, up to two minutes. It also repeats a time-out or a 5xx.
@@ -17,15 +18,15 @@ RETRIES = 2
 SCHEMA_KEYWORDS = frozenset(
     {"type", "properties", "required", "additionalProperties", "items", "enum", "anyOf", "$ref", "$defs"}
 )
+# The least context that an Ollama gives by default. It silently drops the start of a prompt that is longer.
+OLLAMA_CONTEXT = 2_048
+# Dense notes can take this many times the tokens that `tokens_in` estimates.
+TOKEN_MARGIN = 2
 
 _THOUGHT = re.compile(r"^\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
 _FENCED = re.compile(r"```\w*\n((?:(?!```).)*)\n```", re.DOTALL)
 
 Message = dict[str, str]
-
-
-class Unreachable(Exception):
-    """The endpoint gave no reply. The message says why, and quotes nothing that was sent."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Endpoint:
     timeout: float
     # Reasoning models refuse these two, and some servers ignore what takes their place, so a refusal decides.
     _refused: set[str] = field(default_factory=set)
+    _is_ollama: bool | None = None
+    _context: int = OLLAMA_CONTEXT  # it only grows, since Ollama loads the model again for each new size
 
     @classmethod
     def configured(cls) -> "Endpoint | None":
@@ -60,22 +63,24 @@ class Endpoint:
             raise UserError("An LLM needs both MEMCONSOLE_LLM_URL and MEMCONSOLE_LLM_MODEL.")
         return cls(url, model, key, _timeout(DEFAULT_TIMEOUT))
 
-    def ask(self, messages: list[Message], schema: dict[str, Any], max_tokens: int) -> LlmReply:
-        return self._call(lambda client: self._complete(client, messages, schema, max_tokens))
-
     def say(self, prompt: str) -> str:
         """A reply in free text."""
-        messages = [{"role": "user", "content": prompt}]
-        return self._call(lambda client: client.chat.completions.create(model=self.model, messages=messages)).text
+        return self.ask([{"role": "user", "content": prompt}], None, 0).text
 
-    def _call(self, complete: Callable[[Any], Any]) -> LlmReply:
+    def ask(self, messages: list[Message], schema: dict[str, Any] | None, max_tokens: int) -> LlmReply:
+        """Without a schema the reply is free, and is taken to be no longer than the prompt."""
         import openai
 
         # Without a key of ours the client would send OPENAI_API_KEY, which may be meant for another host.
         options: dict[str, Any] = {"api_key": self.key or "none", "timeout": self.timeout, "max_retries": RETRIES}
+        asked = sum(tokens_in(message["content"]) for message in messages)
+        while self._context < TOKEN_MARGIN * asked + (max_tokens or asked):
+            self._context *= 2
         with openai.OpenAI(**options | self._connection()) as client:
             try:
-                return _reply(complete(client))
+                if self._context > OLLAMA_CONTEXT and self._runs_ollama(client):
+                    return self._chat(client, messages, schema, max_tokens)
+                return _reply(self._complete(client, messages, schema, max_tokens))
             except openai.APITimeoutError:
                 raise Unreachable(f"it did not answer within {self.timeout:g} s") from None
             except openai.APIStatusError as error:
@@ -91,9 +96,31 @@ class Endpoint:
     def _connection(self) -> dict[str, Any]:
         return {"base_url": self.url}
 
-    def _complete(self, client: Any, messages: list[Message], schema: dict[str, Any], max_tokens: int) -> Any:
+    def _runs_ollama(self, client: Any) -> bool:
         import openai
 
+        if self._is_ollama is None:
+            try:
+                found = client.get(str(client.base_url.join("../api/tags")), cast_to=object, options={"max_retries": 0})
+            except openai.APIStatusError:
+                found = None
+            self._is_ollama = isinstance(found, dict) and "models" in found
+        return self._is_ollama
+
+    def _chat(self, client: Any, messages: list[Message], schema: dict[str, Any] | None, max_tokens: int) -> LlmReply:
+        """Ollama's own route, since the compatible one cannot size the context. What does not fit is refused."""
+        options = {"num_ctx": self._context, "num_predict": max_tokens or -1, "temperature": 0}
+        body = {"model": self.model, "messages": messages, "format": portable(schema), "options": options}
+        body |= {"stream": False, "truncate": False, "shift": False}
+        found = client.post(str(client.base_url.join("../api/chat")), cast_to=object, body=body)
+        tokens = found.get("prompt_eval_count", 0) + found.get("eval_count", 0)
+        return _said(found["message"]["content"], found["done_reason"], tokens, found["message"].get("thinking"))
+
+    def _complete(self, client: Any, messages: list[Message], schema: dict[str, Any] | None, max_tokens: int) -> Any:
+        import openai
+
+        if not schema:
+            return client.chat.completions.create(model=self.model, messages=messages)
         wanted = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": portable(schema)}}
         while True:
             options = {"max_completion_tokens" if "max_tokens" in self._refused else "max_tokens": max_tokens}
@@ -115,15 +142,12 @@ class CommandEndpoint(Endpoint):
     def __init__(self, writer: str) -> None:
         super().__init__(writer, Path(agents.arguments(writer)[0]).name, "", _timeout(COMMAND_TIMEOUT))
 
-    def ask(self, messages: list[Message], schema: dict[str, Any], max_tokens: int) -> LlmReply:
+    def ask(self, messages: list[Message], schema: dict[str, Any] | None, max_tokens: int) -> LlmReply:
         turns = "\n\n".join(f"{message['role']}: {message['content']}" for message in messages)
         return LlmReply(self.say(f"{turns}\n\nassistant:"), is_whole=True, tokens=None)
 
     def say(self, prompt: str) -> str:
-        try:
-            return agents.reply(self.url, prompt, self.timeout)
-        except agents.NoReply as error:
-            raise Unreachable(str(error)) from None
+        return agents.reply(self.url, prompt, self.timeout)
 
 
 def _timeout(default: float) -> float:
@@ -160,9 +184,11 @@ def portable(schema: Any) -> Any:
 
 def _reply(completion: Any) -> LlmReply:
     choice, usage = completion.choices[0], completion.usage
-    said = choice.message.content or ""
-    text = _THOUGHT.sub("", said)
     counted = usage and usage.completion_tokens_details and usage.completion_tokens_details.reasoning_tokens
     shown = any(getattr(choice.message, name, None) for name in ("reasoning", "reasoning_content"))
-    was_thinking = bool(counted or shown or text != said or not text)
-    return LlmReply(text, choice.finish_reason != "length", usage.total_tokens if usage else None, was_thinking)
+    return _said(choice.message.content or "", choice.finish_reason, usage and usage.total_tokens, counted or shown)
+
+
+def _said(content: str, why_ended: str, tokens: int | None, thought: object) -> LlmReply:
+    text = _THOUGHT.sub("", content)
+    return LlmReply(text, why_ended != "length", tokens, was_thinking=bool(thought or text != content or not text))

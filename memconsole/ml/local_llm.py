@@ -7,7 +7,6 @@ import fcntl
 import os
 import socket
 import subprocess
-import sys
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -21,21 +20,12 @@ from memconsole.ml.hub import Model, keep_caches_at_home
 from memconsole.ml.llm import Endpoint, Unreachable
 
 MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-COST = "It downloads 3.5 GB, takes 5.2 GB of disk, and needs 3 GB of memory while it writes."
+COST = "It downloads 3.5 GB, takes 5.2 GB of disk (12 GB while it is set up), and needs 3 GB of memory while it writes."
 RUNTIME = ["ollama >=0.24 cpu*"]
 REPLY_SECONDS = 900.0  # the longest cluster on two cores, with room to spare
 # Its threads wait for each other by spinning. With every core taken, one other busy process slows it tenfold.
 THREADS = min(max((os.cpu_count() or 1) // 2, 1), 8)
-MODELFILE = f"""FROM ./weights.gguf
-PARAMETER num_ctx 4096
-PARAMETER num_thread {THREADS}
-PARAMETER repeat_penalty 1
-PARAMETER stop <|im_end|>
-TEMPLATE "{{{{ range .Messages }}}}<|im_start|>{{{{ .Role }}}}
-{{{{ .Content }}}}<|im_end|>
-{{{{ end }}}}<|im_start|>assistant
-"
-"""
+MODELFILE = f"FROM .\nPARAMETER num_thread {THREADS}\nPARAMETER repeat_penalty 1\n"
 
 
 def is_on_by_default() -> bool:
@@ -97,12 +87,17 @@ class LocalEndpoint(Endpoint):
 
     def _add_the_model(self, ollama: str) -> None:
         published = Model(self.model, str).fetch()
-        with TemporaryDirectory(dir=_folder()) as scratch:
+        with TemporaryDirectory(dir=published.parents[1]) as scratch:
+            for file in published.iterdir():  # Ollama refuses the cache's symbolic links
+                Path(scratch, file.name).hardlink_to(file.resolve())
             Path(scratch, "Modelfile").write_text(MODELFILE)
-            convert = [sys.executable, "-m", "memconsole.ml.gguf_export", str(published), f"{scratch}/weights.gguf"]
-            subprocess.run(convert, check=True, capture_output=True)
-            create = [ollama, "create", self.model, "--file", f"{scratch}/Modelfile"]
+            create = [ollama, "create", self.model, "--quantize", "q8_0", "--file", f"{scratch}/Modelfile"]
             subprocess.run(create, check=True, capture_output=True, env={**os.environ, **self._environment()})
+        stored = _folder() / ".ollama" / "models"
+        in_use = "".join(file.read_text() for file in stored.glob("manifests/*/*/*/*"))
+        for blob in stored.glob("blobs/sha256-*"):  # it would keep its two unquantised copies for now
+            if blob.name.removeprefix("sha256-") not in in_use:
+                blob.unlink()
 
 
 def _installed() -> str:

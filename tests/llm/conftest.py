@@ -30,6 +30,9 @@ def llm(space, monkeypatch):
             time.sleep(server.delay)
             return self.answer(server.status, {"choices": [choice], "usage": {"total_tokens": 300}})
 
+        def do_GET(self):
+            self.answer(404, {})
+
         def answer(self, status, body, headers=()):
             self.send_response(status)
             for header in (("Content-Type", "application/json"), *headers):

@@ -1,20 +1,25 @@
 """Real models under Ollama. They write badly at times, and nothing true may be lost under them."""
 
+import json
 from contextlib import closing
 from dataclasses import replace
 
+import httpx2
 import psutil
+import pytest
 
 from consolidation import tasks
 from consolidation.proposers import extraction
 from memconsole.evaluation import admission
 from memconsole.ml import local_llm
+from memconsole.ml.llm import Unreachable
 from memconsole.probes import questions, suite
 from memconsole.remembering.events import RawEvent, record
 from memconsole.store.llm import Llm
 from memconsole.store.models import CachedReply
 from tests.helpers import AGENT, configure, consolidate, current, day, fresh, items_in, measure, write
 
+TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TRUE = ["The proxy runs on Postgres.", "The proxy runs on MySQL.", "Ilse is allergic to walnuts."]
 
 
@@ -28,7 +33,7 @@ def test_nothing_true_is_lost_under_a_bad_model(space, monkeypatch):
     monkeypatch.setattr(admission, "ACT", replace(admission.ACT, max_tokens=40))
     for name in ("EXTRACT", "REFLECT"):  # it rambles until it is cut off, which takes long
         monkeypatch.setattr(extraction, name, replace(getattr(extraction, name), max_tokens=90))
-    with closing(local_llm.LocalEndpoint("HuggingFaceTB/SmolLM2-135M-Instruct")) as tiny:
+    with closing(local_llm.LocalEndpoint(TINY)) as tiny:
         monkeypatch.setattr(Llm, "of", classmethod(lambda cls, space: cls(space, tiny)))
         run = consolidate(space)
         (rule,) = write(space, "Answer in French.", type="rule", durable=False)
@@ -42,6 +47,17 @@ def test_nothing_true_is_lost_under_a_bad_model(space, monkeypatch):
     assert passing <= {probe.id for probe in suite.run_all(space) if probe.status == "passing"}
     assert any("misjudged pairs with known answers" in fault for fault in run.llm["faults"])
     assert "cannot tell which rules" in trials["summary"] and fresh(rule).is_current and not fresh(rule).durable
+
+
+@pytest.mark.models
+def test_ollama_is_asked_for_a_context_that_fits_and_cuts_no_prompt():
+    schema = {"type": "object", "properties": {"full": {"type": "boolean"}}, "required": ["full"]}
+    with closing(local_llm.LocalEndpoint(TINY)) as tiny:
+        reply = tiny.ask([{"role": "user", "content": "Is the shelf full?"}], schema, 5_000)
+        (loaded,) = httpx2.get(f"{tiny._address}/api/ps", trust_env=False).json()["models"]
+        assert "full" in json.loads(reply.text) and loaded["context_length"] == 8_192  # all that this model holds
+        with pytest.raises(Unreachable, match="HTTP 400"):
+            tiny.say("Shelf 100 holds jars. " * 2_000)
 
 
 def test_the_local_model_s_questions_arrive_in_the_queue(space, monkeypatch):
