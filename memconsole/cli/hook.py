@@ -1,5 +1,6 @@
 """`memconsole hook`. The hosts' own events are answered by way of entry.py, which skips all this."""
 
+from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -16,6 +17,9 @@ from memconsole.guard.journal import Action, GuardRecord, Journal
 from memconsole.launcher.home import Home
 
 app = typer.Typer(help="Guard an agent's memory files from inside its host. Needs no server.", no_args_is_help=True)
+
+TOP = "/"  # the names of a record's files start here
+PRIVATE = 0o600  # what a deleted file comes back as, since its own mode is not recorded
 
 
 class Host(StrEnum):
@@ -168,19 +172,30 @@ def restore(
     dry_run: writeback.DryRun = False,
 ) -> None:
     """Put back what the files have lost since the version that a record saved."""
-    from memconsole.guard import earlier
+    from memconsole.files.checking.versions import Side
+    from memconsole.files.writeback.saving import Edit
+    from memconsole.guard import damage, reading
     from memconsole.guard.policy import claim_digest
 
     journal = Journal(Home.find())
     found = journal.find(record) if record else _last_loss(journal)
-    was, told = earlier.of(found, journal), set(found.claims)
-    for path in was.unread:
-        say(f"Left as it is, since it cannot be read as memory: {path}", error=True)
-    if was.garbled:
-        writeback.write_out(was.garbled, is_dry=dry_run)
-    if was.before.files:
-        was_told = (lambda one: claim_digest(one, earlier.TOP) in told) if told else None
-        writeback.put_back(was.before, was.after, [Path(earlier.TOP)], only or [], dry_run=dry_run, was_told=was_told)
+    texts, told = {}, set(found.claims)
+    for path, (saved, _) in found.files.items():
+        old, now = (
+            journal.versions.read(saved) if saved else None,
+            Path(path).read_bytes() if Path(path).is_file() else None,
+        )
+        if old and now and damage.garbling(old, now):  # it goes back whole
+            writeback.write_out([Edit(Path(path), path.removeprefix(TOP), now, old)], is_dry=dry_run)
+        else:
+            texts[path.removeprefix(TOP)] = old, now
+    before, after, unread = reading.readable(texts)
+    for name in unread:
+        say(f"Left as it is, since it cannot be read as memory: {TOP}{name}", error=True)
+    if before:
+        was = Side(f"record {found.id}", [replace(file, mode=PRIVATE) for file in before])
+        was_told = (lambda one: claim_digest(one, TOP) in told) if told else None
+        writeback.put_back(was, Side("the memory", after), [Path(TOP)], only or [], dry_run=dry_run, was_told=was_told)
 
 
 def _last_loss(journal: Journal) -> GuardRecord:

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from memconsole.files.formats.folders import MARKDOWN
+from memconsole.files.hunks import hunks
 
 INDEX = "MEMORY.md"
 # The front matter by which Cursor, Claude Code, Copilot, Windsurf and Kiro decide when a rule applies.
@@ -91,7 +92,7 @@ def faults(files: Files) -> list[Fault]:
 def brought(path: Path, old: bytes, new: bytes) -> Iterator[Fault]:
     """The faults that a change gives one file."""
     was, now = old.decode(errors="replace"), new.decode(errors="replace")
-    yield from _secret(path, was, now)
+    yield from _secret(path, old, new)
     if path.suffix.lower() not in MARKDOWN:
         return
     if (limit := load_limit(path)) and limit.share(now) > 1:
@@ -100,7 +101,7 @@ def brought(path: Path, old: bytes, new: bytes) -> Iterator[Fault]:
             yield Fault(path, f"and all below it go unread: {limit}. Move detail to a linked file.", loaded + 1)
     if "\n>>>>>>> " in now and (marked := _MARKERS.search(_prose(now))) and marked[0] not in was:
         yield Fault(path, "has a merge's conflict markers. Keep one side.", _line(marked))
-    if now.strip() and (gone := set(_WHEN.findall(_front_matter(was))) - set(_WHEN.findall(_front_matter(now)))):
+    if (gone := set(_WHEN.findall(_front_matter(was))) - set(_WHEN.findall(_front_matter(now)))) and now.strip():
         yield Fault(path, f"has lost the front matter that says when it applies: {', '.join(sorted(gone))}.")
 
 
@@ -123,17 +124,19 @@ def of_links(files: Files) -> Iterator[Fault]:
                 yield Fault(index, f"has no link to {path.name}, so that file is not read. Add one.", mend=("", line))
 
 
-def _secret(path: Path, was: str, now: str) -> Iterator[Fault]:
+def _secret(path: Path, old: bytes, new: bytes) -> Iterator[Fault]:
     """The first that the new text brings."""
-    known = set(was.splitlines())
-    for number, line in enumerate(now.splitlines(), start=1):
-        if line not in known and _MAY_HOLD_A_SECRET.search(line):
-            from memconsole.text.screening import secrets
+    for ours, theirs in hunks(old, new):
+        known = set(_text(old[ours]).splitlines())
+        for number, line in enumerate(_text(new[theirs]).splitlines(), start=1):
+            if line not in known and _MAY_HOLD_A_SECRET.search(line):
+                from memconsole.text.screening import secrets
 
-            for one in secrets.find(line):
-                if one.kind != secrets.INSTRUCTION and line[one.start : one.end] not in was:
-                    yield Fault(path, f"seems to hold a secret ({one.kind}). Keep it out of memory.", number)
-                    return
+                for one in secrets.find(line):
+                    if one.kind != secrets.INSTRUCTION and line[one.start : one.end].encode() not in old:
+                        text = f"seems to hold a secret ({one.kind}). Keep it out of memory."
+                        yield Fault(path, text, number + new.count(b"\n", 0, theirs.start))
+                        return
 
 
 def _text(content: bytes) -> str:

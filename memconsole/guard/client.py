@@ -1,19 +1,19 @@
-"""Asking the guard's judge, a process that stays for a while so that its models are warm for the next write."""
+"""Having the models process judge a change: the console's, or else one that is started here and stays for a while."""
 
 import fcntl
-import hashlib
-import json
 import os
 import signal
-import socket
+import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 from memconsole.core.errors import ModelUnavailable
 from memconsole.launcher.home import Home
+from memconsole.ml import serving
 
 OUT_OF_TIME = "It ran out of time."
 # The judge looks at its deadline between claims, so it is told one that is this much earlier.
@@ -22,54 +22,50 @@ MARGIN_SECONDS = 3
 SILENT_SECONDS = 20
 
 
-@dataclass
-class JudgeRequest:
-    changes: dict[str, list[str]]  # for each path, the digests under which the journal has its two versions
-    present: list[str]  # all the guarded files
-    roots: list[str]
-    is_made: bool  # or else the change is only about to be
-    seconds: float = 0
-
-
-@dataclass
-class JudgeReply:
-    headline: str = ""  # empty if nothing is to be stopped
-    details: list[str] = field(default_factory=list)
-    claims: list[str] = field(default_factory=list)  # digests of those that it stops or tells
-    remark: str = ""  # what it stops or tells, in a line or two
-    error: str = ""
-    was_read: bool = False
-
-
-def ask(home: Home, question: JudgeRequest, deadline: float) -> JudgeReply:
-    """`deadline` is by the monotonic clock."""
-    with _connect(home, deadline) as connection, connection.makefile("rb") as replies:
-        question.seconds = deadline - time.monotonic() - MARGIN_SECONDS
-        connection.settimeout(max(deadline - time.monotonic(), 0.01))
-        try:
-            connection.sendall(json.dumps(vars(question)).encode() + b"\n")
-            reply = replies.readline()
-        except TimeoutError:
-            raise ModelUnavailable(OUT_OF_TIME) from None
-    if not reply:
-        raise ModelUnavailable(f"Its judge stopped. See {log_of(home)}.")
-    return JudgeReply(**json.loads(reply))
+def ask(home: Home, question: dict[str, Any], deadline: float) -> Any:
+    """Calls `judging.answer`, which is not imported here, since that takes long. `deadline` is by the wall clock."""
+    request = serving.request("memconsole.guard.judging.answer", [question, deadline - MARGIN_SECONDS])
+    reply = serving.OTHER_SETUP
+    with suppress(OSError, EOFError):
+        reply = _exchange(serving.connect(home.models_socket), request, deadline)
+    try:
+        if reply == serving.OTHER_SETUP:
+            reply = _exchange(_connect_to_our_own(home, deadline), request, deadline)
+    except EOFError:
+        raise ModelUnavailable(f"Its judge stopped. See {log_of(home)}.") from None
+    return serving.decoded(reply)
 
 
 def socket_of(home: Home) -> Path:
-    """An upgrade or another choice of models gets a judge of its own, and the old one leaves when it is idle."""
-    models = (f"MEMCONSOLE_{role}" for role in ("EMBEDDER", "JUDGE", "JUDGE_BASE", "MULTILINGUAL"))
-    settings = [os.environ.get(name, "") for name in (*models, "HF_HOME")]
-    code = f"{__file__} {Path(__file__).stat().st_mtime_ns}"
-    return home.socket_folder("guard") / hashlib.sha256(repr([code, settings]).encode()).hexdigest()[:12]
+    """An upgrade or another choice of models gets a process of its own, and the old one leaves when it is idle."""
+    return home.socket_folder("guard") / serving.SETUP
 
 
 def log_of(home: Home) -> Path:
     return home.folder("guard") / "judge.log"
 
 
+def _exchange(connection: Connection, request: bytes, deadline: float) -> bytes:
+    with connection:
+        connection.send_bytes(request)
+        if not connection.poll(max(deadline - time.time(), 0)):
+            raise ModelUnavailable(OUT_OF_TIME)
+        return connection.recv_bytes()
+
+
+def _connect_to_our_own(home: Home, deadline: float) -> Connection:
+    socket, started = socket_of(home), None
+    _end_if_hung(socket.with_suffix(".lock"))
+    while time.time() < deadline:
+        with suppress(OSError):
+            return serving.connect(socket)
+        started = started or _start(home)
+        time.sleep(0.02)
+    raise ModelUnavailable(f"Its judge did not start. See {log_of(home)}." if started else OUT_OF_TIME)
+
+
 def _end_if_hung(lock: Path) -> None:
-    """Only the judge holds its lock, so the number in it is still that process's."""
+    """Only that process holds its lock, so the number in it is still its own."""
     with suppress(OSError, ValueError), lock.open() as held:
         if time.time() - lock.stat().st_mtime > SILENT_SECONDS:
             try:
@@ -79,27 +75,11 @@ def _end_if_hung(lock: Path) -> None:
                 fcntl.flock(held, fcntl.LOCK_SH)
 
 
-def _connect(home: Home, deadline: float) -> socket.socket:
-    path, started = socket_of(home), False
-    _end_if_hung(path.with_suffix(".lock"))
-    while time.monotonic() < deadline:
-        connection = socket.socket(socket.AF_UNIX)
-        if not connection.connect_ex(str(path)):
-            return connection
-        connection.close()
-        started = started or _start(home)
-        time.sleep(0.02)
-    raise ModelUnavailable(f"Its judge did not start. See {log_of(home)}." if started else OUT_OF_TIME)
-
-
-def _start(home: Home) -> bool:
-    import subprocess
-
+def _start(home: Home) -> subprocess.Popen[bytes]:
+    # -P keeps the agent's working folder off the import path.
+    command = [sys.executable, "-P", "-m", "memconsole.ml.server", str(socket_of(home))]
+    environment = {**os.environ, "MEMCONSOLE_HOME": str(home.path)}
     with log_of(home).open("wb") as log:  # a host waits for whatever holds the hook's own output open
-        # -P keeps the agent's working folder off the import path.
-        command = [sys.executable, "-P", "-m", "memconsole.guard.service"]
-        environment = {**os.environ, "MEMCONSOLE_HOME": str(home.path)}
-        subprocess.Popen(
+        return subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
         )
-    return True

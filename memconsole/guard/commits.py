@@ -49,11 +49,10 @@ def examine(
         return None, remarks
     was, now = ({file.name: file.content for file in side.files} for side in (before, after))
     changed = {name: (was.get(name), now.get(name)) for name in {*was, *now} if was.get(name) != now.get(name)}
-    unread = {name: why for name, pair in changed.items() if (why := reading.refusal(name, *pair)) is not None}
-    remarks += filter(None, unread.values())
-    before, after = (
-        Side(side.label, [file for file in side.files if file.name not in unread]) for side in (before, after)
-    )
+    old, new, unread = reading.readable(changed)
+    remarks += unread.values()
+    same = [file for file in before.files if file.name not in changed]
+    before, after = Side(before.label, [*old, *same]), Side(after.label, [*new, *same])
     if not before.files:
         return None, remarks
     suite = next(filter(None, (inputs.suite([root], None) for root in roots if root.exists())), None)

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +31,9 @@ class Guarded:
         """Those at each root, or None for a folder that cannot be listed."""
         return {root: _files_at(root) for root in self.roots}
 
+    def paths(self) -> list[Path]:
+        return sorted({path for paths in self.files().values() for path in paths or ()})
+
     def _links(self) -> Iterable[Path]:
         """A memory folder may link to a file that is kept elsewhere."""
         inner = (path for root in self.roots if root.is_dir() for path in root.iterdir())
@@ -53,3 +57,10 @@ def read(path: Path) -> bytes | None:
     if path.stat().st_size > limits.CHECK_BYTES:
         raise OSError(errno.EFBIG, f"It is larger than {limits.CHECK_BYTES // 2**20} MB, which is the limit", str(path))
     return path.read_bytes()
+
+
+def content(path: Path | str) -> bytes:
+    """Empty for a file that is gone or cannot be read."""
+    with suppress(OSError):
+        return read(Path(path)) or b""
+    return b""

@@ -12,7 +12,7 @@ from memconsole.files.formats import folders
 
 IMPORT_DEPTH = 5  # as far as Claude Code and Gemini CLI follow imports
 _CODE = re.compile(r"^```.*?^```|`[^`\n]*`", re.M | re.S)
-_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
+_IMPORT = re.compile(r"@(?<!\S@)((?:\\ |[^\s#])+)")  # with the sign first, it is found at once in a long file
 
 
 def repository_of(folder: Path) -> Path:
@@ -49,11 +49,14 @@ def _imports(path: Path, written: Mapping[Path, bytes | None]) -> Iterator[Path]
     contents = [written.get(path.resolve()) or b""]
     with suppress(OSError):
         contents += [path.read_bytes()] if path.suffix in folders.MARKDOWN else []
-    for content in (content for content in contents if b"@" in content):
-        for name in _IMPORT.findall(_CODE.sub("", content.decode(errors="replace"))):
-            name = name.replace("\\ ", " ").rstrip(".,;:)")
-            if name.endswith((*folders.MARKDOWN, folders.TEXT)) and "\0" not in name:
-                yield Path(name).expanduser() if name.startswith("~/") else path.parent / name
+    for text in (content.decode(errors="replace") for content in contents if b"@" in content):
+        for name in _named_in(text) and _named_in(_CODE.sub("", text)):
+            yield Path(name).expanduser() if name.startswith("~/") else path.parent / name
+
+
+def _named_in(text: str) -> list[str]:
+    names = (name.replace("\\ ", " ").rstrip(".,;:)") for name in _IMPORT.findall(text))
+    return [name for name in names if name.endswith((*folders.MARKDOWN, folders.TEXT)) and "\0" not in name]
 
 
 def settings_in(paths: Iterable[Path]) -> Iterator[dict[str, Any]]:

@@ -1,10 +1,10 @@
 """What a change to guarded files would lose, in words that let an agent mend it."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 from memconsole.core.text import plural
 from memconsole.engine.comparing.compare import Verdict
@@ -15,10 +15,15 @@ from memconsole.files.checking.shown import detail, one_line
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.files.judge import LocalJudge
 from memconsole.guard import guarded, reading
-from memconsole.guard.client import OUT_OF_TIME, JudgeReply, JudgeRequest
+from memconsole.guard.client import OUT_OF_TIME
+from memconsole.guard.guarded import Guarded
 from memconsole.guard.journal import Journal
 from memconsole.guard.policy import Answer, GuardPolicy, claim_digest
 from memconsole.guard.reading import Changed
+from memconsole.guard.watch import Changes, JudgeReply
+from memconsole.launcher.home import Home
+from memconsole.ml import turns
+from memconsole.ml.serving import served
 
 BATCH = 12
 # Once a loss is certain the write is stopped anyway, and the agent should not wait long for the rest of the list.
@@ -27,45 +32,41 @@ ENTRIES_SHOWN, CLAIMS_SHOWN, QUOTED_CHARS = 12, 4, 400
 CLAIMS_TOLD, TOLD_CHARS = 2, 200
 READINGS_REMEMBERED = 50_000
 
+# What has been read is remembered, since one write after another concerns the same files.
+_judge = LocalJudge()
+_latest: Changes = {}
 
-class Examiner:
-    """It remembers what it has read, since one write after another concerns the same files."""
 
-    def __init__(self, journal: Journal) -> None:
-        self.journal, self.judge = journal, LocalJudge()
+@served
+def answer(question: dict[str, Any], deadline: float) -> dict[str, Any]:
+    """The hooks call it in the models process."""
+    return vars(_examined(deadline, **question))
 
-    def answer(self, question: JudgeRequest, must_stop: Callable[[], bool]) -> JudgeReply:
-        if self.judge.judged + len(self.judge.vectors) > READINGS_REMEMBERED:
-            self.judge = LocalJudge()
-        read = self.journal.versions.read
-        texts = {path: [read(one) if one else None for one in pair] for path, pair in question.changes.items()}
-        changed = reading.changed(texts)
-        # What a change that has been made lost may be back by now.
-        present = _contents(question.present) | ({} if question.is_made else {p: t[1] or b"" for p, t in texts.items()})
-        elsewhere = partial(reading.elsewhere, contents=present, judge=self.judge)
-        comparison = Comparison(changed.before, changed.after, self.judge, elsewhere)
-        known = inputs.known_losses(map(Path, question.roots))
-        policy = GuardPolicy(comparison, known, self.journal.allowances(), self.judge, list(present))
 
-        waiting = sorted(filter(policy.is_to_be_read, comparison.following.open), key=_weight, reverse=True)
-        answers: dict[PlacedClaim, Answer] = {}
-        enough_at = float("inf")
-        while waiting and not must_stop() and time.monotonic() < enough_at:
-            batch, waiting = sorted(waiting[:BATCH], key=lambda one: (one.file, one.line)), waiting[BATCH:]
-            answers |= policy.answers(comparison.findings(batch))
-            if Answer.STOP in answers.values():
-                enough_at = min(enough_at, time.monotonic() + SECONDS_AFTER_A_LOSS)
-        if waiting and Answer.STOP not in answers.values():
+def _examined(deadline: float, changes: Changes, roots: list[str], *, is_made: bool) -> JudgeReply:
+    """Past its deadline it reads on until another change comes, so that it knows the answer when it is asked again."""
+    global _judge, _latest
+    _latest, journal = changes, Journal(Home.find())
+    judge = _judge = _judge if _judge.judged + len(_judge.vectors) < READINGS_REMEMBERED else LocalJudge()
+    texts = {path: [journal.versions.read(one) if one else None for one in pair] for path, pair in changes.items()}
+    changed = reading.changed(texts)
+    # What a change that has been made lost may be back by now.
+    present = {str(path): guarded.content(path) for path in Guarded(tuple(map(Path, roots))).paths()}
+    present |= {} if is_made else {path: new or b"" for path, (_, new) in texts.items()}
+    comparison = Comparison(changed.before, changed.after, judge, reading.Elsewhere(present, judge).near)
+    policy = GuardPolicy(comparison, inputs.known_losses(map(Path, roots)), journal.allowances(), judge, list(present))
+
+    waiting = sorted(filter(policy.is_to_be_read, comparison.following.open), key=_weight, reverse=True)
+    answers, enough_at = dict[PlacedClaim, Answer](), math.inf
+    while waiting and time.time() < enough_at:
+        if (is_late := time.time() > deadline) and _latest is not changes:
             return JudgeReply(error=OUT_OF_TIME)
-        return _reply(comparison, changed, {one: answer for one, answer in answers.items() if answer}, waiting)
-
-
-def _contents(paths: list[str]) -> dict[str, bytes]:
-    found = {}
-    for path in paths:
-        with suppress(OSError):
-            found[path] = guarded.read(Path(path)) or b""
-    return found
+        batch, waiting = sorted(waiting[:BATCH], key=lambda one: (one.file, one.line)), waiting[BATCH:]
+        with turns.background(is_late):
+            answers |= policy.answers(comparison.findings(batch))
+        if Answer.STOP in answers.values():
+            enough_at = min(enough_at, time.time() + SECONDS_AFTER_A_LOSS, deadline)
+    return _reply(comparison, changed, {one: answer for one, answer in answers.items() if answer}, waiting)
 
 
 def _reply(

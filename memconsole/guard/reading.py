@@ -1,12 +1,11 @@
 """Reading only as much of the guarded files as a change calls for."""
 
 import re
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import accumulate, islice
+from functools import cache, cached_property
+from itertools import islice
 
 from memconsole.core.errors import InvalidInput
 from memconsole.engine.follow.nearby import NEAREST, Nearby
@@ -22,7 +21,10 @@ from memconsole.guard import blocks
 WHOLE_BYTES = 32_000
 # A claim is looked for elsewhere by this many of its longest words, in this many lines for each.
 SOUGHT_WORDS, LINES_PER_WORD = 6, 200
-FILES_REMEMBERED = 64
+# On each side of such a line this much is read, for the rest of its block and the lead-in that governs it.
+AROUND_BYTES = 8_000
+
+Texts = Mapping[str, Sequence[bytes | None]]  # the two versions of each file
 
 
 @dataclass
@@ -37,84 +39,81 @@ class Changed:
         return f"{file}:{self._numbers[file][line - 1] if file in self._numbers else line}"
 
 
-def changed(texts: Mapping[str, Sequence[bytes | None]]) -> Changed:
-    """`texts` has the two versions of each file. One that cannot be read costs only that file."""
-    found, sides = Changed(), (list[File](), list[File]())
-    for path, (old, new) in sorted(texts.items()):
+def changed(texts: Texts) -> Changed:
+    found, cut = Changed(), dict(texts)
+    for path, (old, new) in texts.items():
         if old and new and max(len(old), len(new)) > WHOLE_BYTES and _is_by_lines(path):
-            before, after = blocks.differing(old, new)
-            old, new, found._numbers[path] = before.content, after.content, before.numbers
-        if (why := refusal(path, old, new)) is not None:
-            found.unread += [why] if why else []
-            continue
-        for side, content in zip(sides, (old, new), strict=True):
-            side += [] if content is None else [File(path, content)]
-    if sides[0]:
-        earlier, later, _ = versions.read(Side("the memory", sides[0]), Side("the memory", sides[1]))
+            was, now = blocks.differing(old, new)
+            cut[path], found._numbers[path] = (was.content, now.content), was.numbers
+    before, after, unread = readable(cut)
+    found.unread = list(unread.values())
+    if before:
+        earlier, later, _ = versions.read(Side("the memory", before), Side("the memory", after))
         found.before, found.after = earlier.statements, later.statements
     return found
 
 
-def refusal(path: str, old: bytes | None, new: bytes | None) -> str | None:
-    """None if both versions can be read. Otherwise what to say of it: nothing, for a file that held no notes."""
-    rows = [files.parse(File(path, content)).rows if content else [] for content in (old, new)]
-    why = next((row.refusal for side in rows for row in side if not row.note), None)
-    is_memory = any(row.note for row in rows[0]) or (old and File(path, b"").suffix in folders.MARKDOWN)
-    return why and (f"The change to {path} was not judged. {why}" if is_memory else "")
+def readable(texts: Texts) -> tuple[list[File], list[File], dict[str, str]]:
+    """The earlier and the later files, less those that cannot be read, and what to say of each such that held notes."""
+    before, after, unread = list[File](), list[File](), {}
+    for path, (old, new) in sorted(texts.items()):
+        rows = [files.parse(File(path, content)).rows if content else [] for content in (old, new)]
+        why = next((row.refusal for side in rows for row in side if not row.note), None)
+        if why is None:
+            before += [] if old is None else [File(path, old)]
+            after += [] if new is None else [File(path, new)]
+        elif any(row.note for row in rows[0]) or (old and File(path, b"").suffix in folders.MARKDOWN):
+            unread[path] = f"The change to {path} was not judged. {why}"
+    return before, after, unread
 
 
-def elsewhere(claim: PlacedClaim, contents: Mapping[str, bytes], judge: Judge) -> list[PlacedClaim]:
-    """The sentences of these files that are most like the claim. Only the blocks that have its words are parsed."""
-    words = sorted(set(re.findall(r"\w+", claim.claim.text.lower())), key=lambda word: (-len(word), word))[
-        :SOUGHT_WORDS
-    ]
-    hits = Counter[tuple[str, int]]()
-    for path, content in contents.items():
-        for word in words:
-            hits.update({(path, line) for line in islice(_lines_with(word, content), LINES_PER_WORD)})
-    chosen: dict[str, list[int]] = {}
-    for (path, line), count in hits.most_common(NEAREST):
-        if count > 1 or len(words) == 1:
-            chosen.setdefault(path, []).append(line)
-    found = [one for path, lines in chosen.items() for one in _claims(path, _around(path, contents[path], lines))]
-    return Nearby(found, judge).to(claim)
+class Elsewhere:
+    """All the guarded files. Only the blocks that have a claim's words are parsed."""
+
+    def __init__(self, contents: Mapping[str, bytes], judge: Judge) -> None:
+        self._files, self._judge = {path: blocks.Lines(content) for path, content in contents.items()}, judge
+        self._claims, self._lines_with = cache(_claims), cache(self._find)
+
+    def near(self, claim: PlacedClaim) -> list[PlacedClaim]:
+        words = set(re.findall(r"\w+", claim.claim.text))
+        sought = sorted({word.encode().lower() for word in words}, key=lambda word: (-len(word), word))[:SOUGHT_WORDS]
+        hits = Counter(line for word in sought for line in self._lines_with(word))
+        chosen: dict[str, list[int]] = {}
+        for (path, start), count in hits.most_common(NEAREST):
+            if count > 1 or len(sought) == 1:
+                chosen.setdefault(path, []).append(start)
+        found = [one for path, starts in chosen.items() for one in self._claims(path, self._around(path, starts))]
+        return Nearby(found, self._judge).to(claim)
+
+    @cached_property
+    def _lowered(self) -> dict[str, bytes]:
+        return {path: lines.content.lower() for path, lines in self._files.items()}
+
+    def _find(self, word: bytes) -> list[tuple[str, int]]:
+        """Each file and offset at which a line with the word starts."""
+        found = []
+        for path, text in self._lowered.items():
+            matches = islice(re.finditer(re.escape(word) + b".*", text), LINES_PER_WORD)
+            found += [(path, text.rfind(b"\n", 0, match.start()) + 1) for match in matches]
+        return found
+
+    def _around(self, path: str, starts: Sequence[int]) -> bytes:
+        """The blocks on these lines, each with the one before, on which it may lean."""
+        lines, chosen = self._files[path], list[blocks.Block]()
+        if not _is_by_lines(path):
+            return lines.content
+        for start in starts:
+            number = lines.content.count(b"\n", 0, start)
+            chosen += [one for one in lines.blocks(start - AROUND_BYTES, start + AROUND_BYTES) if one.start <= number][
+                -2:
+            ]
+        return blocks.excerpt(chosen).content
 
 
 def _is_by_lines(path: str) -> bool:
     return File(path, b"").suffix in (*folders.MARKDOWN, *folders.JSON_LINES)
 
 
-def _lines_with(word: str, content: bytes) -> Iterator[int]:
-    text = _lowered(content)
-    at = text.find(word)
-    while at >= 0:
-        yield bisect_right(_line_ends(content), at)
-        at = text.find(word, at + 1)
-
-
-@lru_cache(FILES_REMEMBERED)
-def _lowered(content: bytes) -> str:
-    return content.decode(errors="replace").lower()
-
-
-@lru_cache(FILES_REMEMBERED)
-def _line_ends(content: bytes) -> list[int]:
-    return list(accumulate(map(len, _lowered(content).splitlines(keepends=True))))
-
-
-def _around(path: str, content: bytes, lines: Sequence[int]) -> bytes:
-    """The blocks on these lines, each with the one before, on which it may lean."""
-    if not _is_by_lines(path):
-        return content
-    found = _blocks(content)
-    places = (bisect_right(found, line, key=lambda block: block.start) for line in lines)
-    return blocks.excerpt(block for at in places for block in found[max(at - 2, 0) : at]).content
-
-
-_blocks = lru_cache(FILES_REMEMBERED)(blocks.blocks)
-
-
-@lru_cache(FILES_REMEMBERED)
 def _claims(path: str, content: bytes) -> list[PlacedClaim]:
     try:
         return versions.read(Side(path, []), Side(path, [File(path, content)]))[1].statements

@@ -50,7 +50,7 @@ def coverage(host: str, named: list[Path]) -> Iterator[str]:
         guarded = Guarded.at(instructions.repository_of(project) / path for path in named or commits.MEMORY)
     else:
         guarded = Guarded.at(project / path for path in named) if named else HOSTS[host].guarded(project, {})
-    paths = sorted({path for found in guarded.files().values() for path in found or ()})
+    paths = guarded.paths()
     yield "Here it guards:" if paths else "There is no memory file here yet. It will guard those that appear."
     yield from (f"  {one_line(str(path))}" for path in paths[:FILES_SHOWN])
     yield from [f"  and {len(paths) - FILES_SHOWN:,} more"] if paths[FILES_SHOWN:] else []

@@ -5,6 +5,7 @@ import json
 import zlib
 from pathlib import Path
 
+from memconsole.files.hunks import hunks
 from memconsole.guard.private import write
 
 # A version is kept whole if its difference from the last whole one is more than this share of it.
@@ -56,13 +57,9 @@ class Versions:
 
 def _steps(base: bytes, content: bytes) -> list[str | list[int]]:
     """Runs of the base's lines, and new lines between them."""
-    lines, steps = base.splitlines(keepends=True), list[str | list[int]]()
-    places, run = {line: at for at, line in enumerate(lines)}, [0, 0]
-    for line in content.splitlines(keepends=True):
-        if steps and steps[-1] is run and lines[run[1] : run[1] + 1] == [line]:
-            run[1] += 1
-        elif line in places and line.strip():
-            steps.append(run := [places[line], places[line] + 1])
-        else:
-            steps.append(line.decode("latin-1"))
+    steps, line, end = list[str | list[int]](), 0, 0
+    for ours, theirs in [*hunks(base, content), (slice(len(base), len(base)), slice(0))]:
+        kept, gone = (len(part.splitlines()) for part in (base[end : ours.start], base[ours]))
+        steps += [[line, line + kept], content[theirs].decode("latin-1")]
+        line, end = line + kept + gone, ours.stop
     return steps

@@ -7,14 +7,13 @@ import shlex
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memconsole.core.errors import UserError
 from memconsole.files import hosts
-from memconsole.guard import client, damage, guarded
+from memconsole.guard import damage, guarded
 from memconsole.guard.blocks import only_adds
-from memconsole.guard.client import JudgeReply, JudgeRequest
 from memconsole.guard.guarded import Guarded
 from memconsole.guard.journal import Action, GuardRecord, Journal, PassedWrite
 from memconsole.guard.versions import digest
@@ -35,13 +34,23 @@ class HookReply:
     notice: str = ""  # for the agent and the person
 
 
+@dataclass
+class JudgeReply:
+    headline: str = ""  # empty if nothing is to be stopped
+    details: list[str] = field(default_factory=list)
+    claims: list[str] = field(default_factory=list)  # digests of those that it stops or tells
+    remark: str = ""  # what it stops or tells, in a line or two
+    error: str = ""
+    was_read: bool = False
+
+
 class Guard:
     def __init__(
         self, host: str, files: Guarded, project: Path, space: str = "", seconds: float = WAIT_SECONDS
     ) -> None:
         self.host, self.guarded, self.home = host, files, Home.find()
         self.journal, self.space = Journal(self.home), space or _space_name(host, project)
-        self.versions, self._deadline = self.journal.versions, time.monotonic() + seconds
+        self.versions, self._deadline = self.journal.versions, time.time() + seconds
         self.journal.note_firing(host)
 
     def before_write(self, written: dict[Path, bytes | None]) -> HookReply:
@@ -144,18 +153,18 @@ class Guard:
     def _judge(self, changes: Changes, *, is_made: bool) -> JudgeReply:
         texts = {path: [self.versions.read(one) if one else b"" for one in pair] for path, pair in changes.items()}
         for path, (old, new) in texts.items():
-            is_mended = (
-                is_made and digest(_present(path)) != changes[path][1] and not damage.garbling(old, _present(path))
-            )
-            if (word := damage.garbling(old, new)) and not is_mended and digest(new) not in self.journal.allowances():
+            word = damage.garbling(old, new)
+            is_mended = word and is_made and not damage.garbling(old, guarded.content(path))
+            if word and not is_mended and digest(new) not in self.journal.allowances():
                 details = [f"{path} no longer has “{word[:40]}” as it was spelled. Write it as UTF-8."]
                 return JudgeReply("text garbled", details, [digest(new)], remark=details[0])
         answer = JudgeReply()
         if not all(old == new or only_adds(old, new) for old, new in texts.values()):
-            present = [str(path) for paths in self.guarded.files().values() for path in paths or ()]
-            question = JudgeRequest(changes, present, list(map(str, self.guarded.roots)), is_made)
+            from memconsole.guard import client
+
+            question = {"changes": changes, "roots": list(map(str, self.guarded.roots)), "is_made": is_made}
             try:
-                answer = client.ask(self.home, question, self._deadline)
+                answer = JudgeReply(**client.ask(self.home, question, self._deadline))
             except (UserError, OSError) as error:
                 answer = JudgeReply(error=str(error))
         for path, (old, new) in texts.items():
@@ -189,8 +198,8 @@ class Guard:
     def _mirror(self, changes: Changes, *, was_stopped: bool = False) -> None:
         """Leaves the files for a console that is running, as they are or as they would be after some changes."""
         if self.space and self.home.models_socket.exists():
-            paths = (path for paths in self.guarded.files().values() for path in paths or ())
-            files = {str(path): self.versions.save(_present(str(path)), self._judged(path) or "") for path in paths}
+            paths = self.guarded.paths()
+            files = {str(path): self.versions.save(guarded.content(path), self._judged(path) or "") for path in paths}
             files |= {path: after for path, (_, after) in changes.items()}
             self.journal.spool(self.space, self.host, files, was_stopped=was_stopped)
 
@@ -199,12 +208,6 @@ def command() -> str:
     """How to call this installation from the agent's shell, where it may not be on the PATH."""
     script = Path(sys.executable).with_name("memconsole")
     return shlex.join([str(script)] if script.exists() else [sys.executable, "-P", "-m", "memconsole"])
-
-
-def _present(path: str) -> bytes:
-    with suppress(OSError):
-        return guarded.read(Path(path)) or b""
-    return b""
 
 
 def _stamp(path: Path) -> int:

@@ -101,10 +101,6 @@ class Model:
         return downloads.on_disk(self.name)
 
 
-MODELS: dict[str, Model] = {}  # those that a variable can replace, by role
-
-
 def choose(role: str, default: str, load: Callable[[str], Any]) -> Model:
-    """The model that MEMCONSOLE_<ROLE> names, or else the default."""
-    MODELS[role] = Model(os.environ.get(f"MEMCONSOLE_{role.upper()}") or default, load)
-    return MODELS[role]
+    """The model that MEMCONSOLE_<ROLE> names, or else the default. The role must be among `serving.ROLES`."""
+    return Model(os.environ.get(f"MEMCONSOLE_{role.upper()}") or default, load)

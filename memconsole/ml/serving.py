@@ -1,4 +1,4 @@
-"""Calling a model in the machine's model server, or in this process if there is no server.
+"""Calling a function in the models process, or in this process if there is none. The hooks import it, so it is light.
 
 A request is one JSON message over a Unix socket in the data folder. A reply is one message, whose first byte says
 whether it holds an array, JSON or an error. Nothing is pickled.
@@ -8,19 +8,17 @@ import io
 import json
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
 from multiprocessing.connection import Client, Connection
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
 from memconsole.core.errors import ModelUnavailable
+from memconsole.core.text import digest
 from memconsole.launcher.home import Home
-from memconsole.launcher.processes import SERVED_MODELS, serves_models
 from memconsole.ml import turns
-from memconsole.ml.hub import MODELS
 
 # How long a process that was started beside a server waits for it to come back. A restart takes a second or two.
 RESTART_SECONDS = 30
@@ -29,77 +27,82 @@ REPLY_SECONDS = 900
 # A process that is merely busy still answers a ping, though loading a model can keep it from that for a few seconds.
 PING_AFTER_SECONDS, PONG_SECONDS = 2, 18
 
-ARRAY, JSON, ERROR, OTHER_MODELS = b"a", b"j", b"e", b"o"
+ARRAY, JSON, ERROR, OTHER_SETUP = b"a", b"j", b"e", b"o"
+ROLES = ("EMBEDDER", "JUDGE", "JUDGE_BASE", "MULTILINGUAL", "RERANKER")
+# A server answers only those who run its own code, and are set to its own models.
+SETUP = digest(
+    __file__, str(Path(__file__).stat().st_mtime_ns), *(os.environ.get(f"MEMCONSOLE_{role}", "") for role in ROLES)
+)[:12]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_functions: dict[str, Callable[..., Any]] = {}
+functions: dict[str, Callable[..., Any]] = {}
+is_the_server = False
 _idle: list[Connection] = []
 
 
 def served(function: Function) -> Function:
     """Has the server run this function. Its arguments must be JSON, and its result JSON or an array."""
     name = f"{function.__module__}.{function.__name__}"
-    _functions[name] = function
+    functions[name] = function
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
-        models = {role: model.name for role, model in MODELS.items()}
-        request = {"function": name, "arguments": arguments, "background": turns.is_background(), "models": models}
-        reply = _reply_to(json.dumps(request).encode())
-        return function(*arguments) if reply in (b"", OTHER_MODELS) else _decoded(reply)
+        reply = OTHER_SETUP if is_the_server else _reply_to(request(name, arguments))
+        return function(*arguments) if reply == OTHER_SETUP else decoded(reply)
 
     return cast(Function, call)
 
 
-def answer(message: bytes) -> bytes:
-    """The server's reply to a request. A caller that is set to other models is told to load its own."""
-    request = json.loads(message)
-    has_others = any(role not in MODELS or MODELS[role].name != name for role, name in request["models"].items())
-    if has_others or request["function"] not in _functions:
-        return OTHER_MODELS
-    try:
-        with turns.background(request["background"]):
-            result = _functions[request["function"]](*request["arguments"])
-    except ModelUnavailable as error:
-        return ERROR + str(error).encode()
-    if not isinstance(result, np.ndarray):
-        return JSON + json.dumps(result).encode()
-    saved = io.BytesIO()
-    np.save(saved, result, allow_pickle=False)
-    return ARRAY + saved.getvalue()
+def request(name: str, arguments: Sequence[Any]) -> bytes:
+    asked = {"function": name, "arguments": arguments, "background": turns.is_background(), "setup": SETUP}
+    return json.dumps(asked).encode()
 
 
-def _decoded(reply: bytes) -> Any:
+def decoded(reply: bytes) -> Any:
     kind, body = reply[:1], reply[1:]
     if kind == ERROR:
         raise ModelUnavailable(body.decode())
-    return np.load(io.BytesIO(body), allow_pickle=False) if kind == ARRAY else json.loads(body)
+    if kind == JSON:
+        return json.loads(body)
+    import numpy as np
+
+    return np.load(io.BytesIO(body), allow_pickle=False)
 
 
-def _reply_to(request: bytes) -> bytes:
-    """Empty if there is no server, and this process may load the models itself."""
+def connect(socket: Path) -> Connection:
+    if socket.stat().st_uid != os.geteuid():  # under /tmp, anyone could have put it there
+        raise PermissionError(socket)
+    return Client(str(socket))
+
+
+def _reply_to(asked: bytes) -> bytes:
+    """With no server, the reply is that this process may load the models itself."""
+    from memconsole.launcher.processes import SERVED_MODELS
+
     deadline = 0.0
     while True:
         with suppress(OSError, EOFError):
-            return _exchange(request)
+            return _exchange(asked)
         if _idle:  # they all led to the server that has gone
             _idle.clear()
             continue
         if not os.environ.get(SERVED_MODELS):
-            return b""
+            return OTHER_SETUP
         deadline = deadline or time.monotonic() + RESTART_SECONDS
         if time.monotonic() > deadline:
             raise ModelUnavailable("The models process does not answer.")
         time.sleep(0.2)
 
 
-def _exchange(request: bytes) -> bytes:
+def _exchange(asked: bytes) -> bytes:
+    from memconsole.launcher.processes import serves_models
+
     try:
         connection = _idle.pop()
     except IndexError:
-        connection = _connect()
-    connection.send_bytes(request)
+        connection = connect(Home.find().models_socket)
+    connection.send_bytes(asked)
     deadline = time.monotonic() + REPLY_SECONDS
     while not connection.poll(PING_AFTER_SECONDS):
         if time.monotonic() > deadline or not (serves_models(Home.find(), PONG_SECONDS) or connection.poll()):
@@ -107,10 +110,3 @@ def _exchange(request: bytes) -> bytes:
     reply = connection.recv_bytes()
     _idle.append(connection)
     return reply
-
-
-def _connect() -> Connection:
-    socket = Home.find().models_socket
-    if socket.stat().st_uid != os.geteuid():  # under /tmp, anyone could have put it there
-        raise PermissionError(socket)
-    return Client(str(socket))

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from memconsole.guard import client
+from memconsole.launcher import processes
 from memconsole.launcher.home import Home
+from memconsole.launcher.supervisor import Supervisor
 
 pytestmark = pytest.mark.xdist_group("guard")
 
@@ -78,6 +80,14 @@ def test_a_judge_that_hangs_is_replaced(edit, memory):
     os.kill(hung, signal.SIGSTOP)
     os.utime(lock, (0, 0))  # in place of waiting until it has been silent for long enough
     assert edit(FACT, "", memory).status == 2 and int(lock.read_text()) != hung
+
+
+def test_beside_a_console_its_models_process_judges_and_no_other_is_started(edit, memory, tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("console"))
+    with Supervisor(home) as supervisor:
+        supervisor.start(processes.models(home))
+        assert edit(RULE, "", memory, environment={"MEMCONSOLE_HOME": str(home.path)}).status == 2
+    assert not client.log_of(home).exists()
 
 
 def test_an_edit_in_a_large_file_is_judged_and_placed(edit, write):

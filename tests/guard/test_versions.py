@@ -1,8 +1,10 @@
 import stat
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memconsole.files.hunks import hunks
 from memconsole.guard import blocks
 from memconsole.guard.versions import Versions
 
@@ -39,3 +41,22 @@ def test_only_the_changed_blocks_are_read_with_their_neighbours_and_all_that_gov
     before, after = blocks.differing(old, old.replace(b"- h\n", b"- i\n"))
     assert before.content == b"# Ops\n\n## Production\nNever run:\n- g\n- h\n" and before.numbers[-1] == 14
     assert after.content == before.content.replace(b"- h", b"- i")
+
+
+def test_two_edits_far_apart_are_two_hunks_of_a_few_lines():
+    new = LONG.replace(b"Depot 7 ", b"Shed 7 ").replace(b"- Depot 3900 has 27300 bays.\n", b"")
+    (first, _), (last, come) = hunks(LONG, new)
+    assert LONG[first] == b"- Depot 7 has 49 bays.\n" and b"3900" in LONG[last] and len(new[come]) < 40
+
+
+def test_of_a_long_file_only_the_headings_above_a_change_are_read_and_none_that_is_code_or_a_comment():
+    old = b"# Ops\n### Old\n## Production\n```\n# code\n```\n<!--\n## Draft\n-->\n" + LONG + b"- Last.\n"
+    before, _ = blocks.differing(old, old.removesuffix(b"- Last.\n"))
+    assert before.content == b"# Ops\n\n## Production\n- Depot 3999 has 27993 bays.\n- Last.\n"
+    assert before.numbers[-1] == old.count(b"\n")
+
+
+@pytest.mark.parametrize("opening", [b"## Closed\n", b"No longer true:\n", b"<!--\n", b"```\n"])
+def test_a_line_that_changes_all_below_it_has_all_of_that_read(opening):
+    old, new = b"## Open\n" + LONG, b"## Open\n" + opening + LONG
+    assert b"Depot 3999 " in blocks.differing(old, new)[0].content and not blocks.only_adds(old, new)
