@@ -7,12 +7,12 @@ import typer
 from memconsole.cli.common import bar, connect, say
 from memconsole.core.errors import Conflict
 from memconsole.launcher.home import Home
-from memconsole.ml.embedder import EMBEDDER
 
 
 def reembed(space: Annotated[str | None, typer.Option(help="Only this space.")] = None) -> None:
     """Make the vectors again, after MEMCONSOLE_EMBEDDER has changed. If stopped, it goes on where it left off."""
     connect()
+    from memconsole.ml.embedder import EMBEDDER
     from memconsole.store import embedding, spaces
 
     stale = embedding.stale() if space is None else embedding.stale().filter(pk=spaces.find(space).pk)

@@ -4,19 +4,14 @@ import os
 import signal
 from typing import Annotated
 
-import redis
 import typer
 
 from memconsole.cli.access import sign_in_link
 from memconsole.cli.common import connect, say
 from memconsole.core.errors import UserError
-from memconsole.launcher import processes, servers
+from memconsole.launcher import processes
 from memconsole.launcher.home import Home
 from memconsole.launcher.supervisor import Supervisor
-from memconsole.ml import onnx_embedder
-from memconsole.ml.embedder import EMBEDDER
-from memconsole.ml.hub import Model
-from memconsole.ml.judge import JUDGE
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -46,6 +41,8 @@ def _stop(*_: object) -> None:
 
 
 def _start(home: Home, supervisor: Supervisor, port: int) -> None:
+    from memconsole.launcher import servers
+
     processes.check_port(port)
     (home.path / "url").write_text(f"http://{processes.HOST}:{port}")
     embedded = {"DATABASE_URL": servers.postgres, "REDIS_URL": servers.redis_server}
@@ -61,10 +58,16 @@ def _start(home: Home, supervisor: Supervisor, port: int) -> None:
 
 def prepare() -> None:
     """What has to be done before any process starts."""
+    from memconsole.ml import onnx_embedder
+    from memconsole.ml.embedder import EMBEDDER
+    from memconsole.ml.judge import JUDGE
+
     connect(migrated=False)
     check_redis()
     _migrate()
-    _download(EMBEDDER, JUDGE)
+    for model in (model for model in (EMBEDDER, JUDGE) if not model.is_fetched()):
+        say(f"Downloading the model {model.name}...", error=True)
+        model.fetch()
     onnx_embedder.fetch(EMBEDDER.name)
     Home.find().create()
     Home.find().embedder_record.write_text(EMBEDDER.name)
@@ -72,6 +75,7 @@ def prepare() -> None:
 
 
 def check_redis() -> None:
+    import redis
     from django.conf import settings
 
     try:
@@ -100,10 +104,3 @@ def _warn_of_another_embedder() -> None:
             f"These spaces were embedded with another model, and stay closed until `memconsole reembed`: {names}",
             error=True,
         )
-
-
-def _download(*models: Model) -> None:
-    for model in models:
-        if not model.is_fetched():
-            say(f"Downloading the model {model.name}...", error=True)
-            model.fetch()

@@ -11,7 +11,7 @@ import numpy as np
 from memconsole.core.text import digest
 from memconsole.core.vectors import Vector
 from memconsole.ml import onnx_embedder
-from memconsole.ml.hub import choose, device
+from memconsole.ml.hub import choose, load_as
 from memconsole.ml.serving import served
 from memconsole.ml.turns import batches_by_length
 
@@ -21,9 +21,7 @@ REQUEST = 256  # texts
 
 
 def _load(path: str) -> Any:
-    from sentence_transformers import SentenceTransformer
-
-    model = SentenceTransformer(path, device=device()).eval()
+    model = load_as("SentenceTransformer", path).eval()
     gc.freeze()  # it stays for good, and a full collection would stall on the model libraries' objects
     return model
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memconsole.ml.hub import Model, choose, device
+from memconsole.ml.hub import Model, choose, load_as
 from memconsole.ml.judge import Pair
 from memconsole.ml.serving import served
 from memconsole.ml.turns import batches_by_length
@@ -57,9 +57,7 @@ class _Classifier:
 
 
 def _any_other(path: str) -> Callable[[list[Pair]], Any]:
-    from sentence_transformers import CrossEncoder
-
-    encoder = CrossEncoder(path, device=device())
+    encoder = load_as("CrossEncoder", path)
     return lambda pairs: encoder.predict(pairs, convert_to_tensor=True, show_progress_bar=False)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from memconsole.core.errors import ModelUnavailable
 from memconsole.launcher.home import Home
@@ -32,15 +32,18 @@ def keep_caches_at_home() -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 
 
-def device() -> str:
-    """The one that sentence-transformers would pick, unless that is Apple's GPU.
+def load_as(kind: Literal["SentenceTransformer", "CrossEncoder"], path: str) -> Any:
+    """On the device that sentence-transformers would pick, unless that is Apple's GPU.
 
     Each model here has a lock of its own, and torch's Metal backend can abort the process when two threads use it.
     """
+    import sentence_transformers
     from sentence_transformers.util import get_device_name
+    from transformers.utils.logging import disable_progress_bar
 
-    best = str(get_device_name())
-    return "cpu" if best == "mps" else best
+    disable_progress_bar()
+    best = get_device_name()
+    return getattr(sentence_transformers, kind)(path, device="cpu" if best == "mps" else best)
 
 
 @dataclass
@@ -81,18 +84,11 @@ class Model:
             try:
                 if self._loaded is None:
                     with _loading:
-                        from transformers.utils.logging import disable_progress_bar
-
-                        disable_progress_bar()
                         self._loaded = self.load(str(path))
                 yield self._loaded
             except Exception as error:
                 # The cause's own message may quote memory text, and this one is logged and stored.
                 raise ModelUnavailable(f"The model {self.name} failed ({type(error).__name__}).") from error
-
-    def unload(self) -> None:
-        with self._busy:
-            self._loaded = None
 
     def _on_disk(self) -> Path | None:
         keep_caches_at_home()

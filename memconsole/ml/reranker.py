@@ -1,20 +1,13 @@
 """The model that reads a query and a text together, to order a recall's best results."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
-from memconsole.ml.hub import choose, device
+from memconsole.ml.hub import choose, load_as
 from memconsole.ml.judge import Pair
 from memconsole.ml.serving import served
 
-
-def _load(path: str) -> Any:
-    from sentence_transformers import CrossEncoder
-
-    return CrossEncoder(path, device=device())
-
-
-RERANKER = choose("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", _load)
+RERANKER = choose("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", partial(load_as, "CrossEncoder"))
 
 
 def rerank(pairs: Sequence[Pair]) -> list[float]:

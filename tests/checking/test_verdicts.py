@@ -197,3 +197,20 @@ def test_the_work_grows_with_the_edit_and_not_with_the_file(check):
     after = [line.replace("INV-7 ", "INV-70000 ") for line in lines if "INV-300 " not in line]
     done = check("".join(lines), "".join(reversed(after)))
     assert done.damage == [(8, "changed"), (301, "lost")] and done.report["judged"] <= 1
+
+
+LESSON = "# Lessons\n\n## [2026-03-04-105239] The night backup must never be skipped\n\nOdile keeps the tapes.\n"
+
+
+def test_a_heading_that_states_something_is_a_claim_of_both_versions(memconsole, write):
+    write("before/notes.md", LESSON)
+    write("after/notes.md", LESSON)
+    done = memconsole("check", "before", "after", "--json")
+    assert done.status == 0 and done.claim("never be skipped")["verdict"] == "kept"
+    assert "Loading" not in done.err
+
+
+def test_such_a_heading_may_be_reworded(memconsole, write):
+    write("before/notes.md", LESSON)
+    write("after/notes.md", LESSON.replace("The night backup must never be skipped", "Never skip the night backup"))
+    assert memconsole("check", "before", "after", "--json").damage == []

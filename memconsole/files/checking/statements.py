@@ -35,7 +35,7 @@ class Splitter:
     def __init__(self, file_title: str) -> None:
         """`file_title` is the name of a file that is checked alone, which heads all its notes and says nothing."""
         self.file_title, self._located = file_title, cache(located)
-        self._headings: set[tuple[str, ScopeKey, str]] = set()
+        self._headings: set[tuple[Entries, ScopeKey, str]] = set()  # each version of a file has its own `Entries`
 
     def statements(self, row: Row, note: Note, entries: Entries, scope: ScopeKey, bound: bool) -> Iterator[PlacedClaim]:
         file, record = entries.file, str(note.metadata.get("id", ""))
@@ -52,9 +52,9 @@ class Splitter:
                 _, line, role = lines[min(max(offset - shift, 0), len(lines) - 1)]
                 heading_line = None
                 if claim.text in plain(heading).split(HEADING_SEPARATOR) and not claim.context:
-                    if (file, scope, claim.text) in self._headings:  # it heads many notes, and is one claim
+                    if (entries, scope, claim.text) in self._headings:  # it heads many notes, and is one claim
                         continue
-                    self._headings.add((file, scope, claim.text))
+                    self._headings.add((entries, scope, claim.text))
                     heading_line, role = entries.heading_line(line, claim.text), ""
                 if any(map(str.isalnum, claim.text)) or content(claim.text):
                     line = heading_line or line
