@@ -50,7 +50,7 @@ class Following(Generic[P]):
     ) -> None:
         self.before, self.after, self._judge, self._elsewhere = before, after, judge, elsewhere
         self._matching = matching = Matching(before, after, judge)
-        self.open = matching.open
+        self.open, self._reworded = matching.open, set[tuple[str, str]]()
         self.fresh = [new for new in after if new not in matching.standing]
         self.fates = {
             old: Fate(Support(old.claim, Verdict.KEPT, (new.claim,), likeness=1.0), (new,))
@@ -65,6 +65,7 @@ class Following(Generic[P]):
             progress("Comparing claims", start, len(distinct))
             found += self._looked_for(distinct[start : start + BATCH])
         supports = one_edit_each([fate.support for fate in found])
+        self._reworded |= {(one.claim.text, new.text) for one in supports if one.kept for new in one.sentences}
         fates = {old: self._placed(old, fate, one) for old, fate, one in zip(distinct, found, supports, strict=True)}
         self.fates |= {old: fates[first] for old, first in copies.items()}
         return self.fates
@@ -121,6 +122,8 @@ class Following(Generic[P]):
             if twin in self._matching.standing or old.bound:  # another subject's own claim
                 return Fate(Support(old.claim, Verdict.LOST), displaced_to=twin)
             was, now = ("".join(one.claim.labels[-1:]) for one in (old, twin))
+            if (was, now) in self._reworded and old.claim.labels[:-1] == twin.claim.labels[:-1]:  # its heading was kept
+                return Fate(Support(old.claim, Verdict.KEPT, (twin.claim,), likeness=1.0), (twin,))
             support = Support(old.claim, Verdict.CHANGED, (twin.claim,), missing=(was,) if was else ())
             return Fate(replace(support, replaced=((was, now),) if was and now else ()), (twin,), twin)
         if not heirs and (new := self._records.get((old.scope, old.record))):
