@@ -13,10 +13,12 @@ from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Protection, Reason, State
 from memconsole.engine.ask.ranking import Document
 from memconsole.engine.propose import series
-from memconsole.engine.propose.series import LogLine, Series
+from memconsole.engine.propose.series import Series
 from memconsole.store import search
 from memconsole.store.cache import Models
 from memconsole.store.models import Space, Succession
+from memconsole.text import logs
+from memconsole.text.logs import LogLine
 
 # Only memories this like a new one are read as entries. Times and counters move a short line's vector a long way.
 ALIKE = 0.6
@@ -48,13 +50,13 @@ def propose(new: list[Document], documents: dict[UUID, Document], models: Models
     for document in (*current, *search.documents_by_id(rolled_into)):
         by_scope[document.scope].append(document)
     for scope in dict.fromkeys(document.scope for document in new):
-        entries = {d.id: LogLine.read(d.id, d.text, d.observed_at) for d in by_scope[scope] if d.id in rolled_into}
-        near = _near([document for document in new if document.scope == scope], by_scope[scope])
-        entries |= {d.id: LogLine.read(d.id, d.text, d.observed_at) for d in near if d.id not in entries}
-        for one in series.find(list(entries.values()), models):
-            found.logged.update(entry.id for entry in one.routine)
+        near = {one.id for one in _near([document for document in new if document.scope == scope], by_scope[scope])}
+        own = sorted((one for one in by_scope[scope] if one.id in near or one.id in rolled_into), key=lambda d: d.id)
+        ids = {logs.read(one.text, one.observed_at): one.id for one in own}
+        for one in series.find(ids, models):
+            found.logged.update(ids[entry] for entry in one.routine)
             taken = {memory_id for operation in found.operations for memory_id in operation.ids}
-            operation = _rolling_up(one, entries, rolled_into, settled)
+            operation = _rolling_up(one, ids, rolled_into, settled)
             found.operations += [operation] if operation and taken.isdisjoint(operation.ids) else []
     return found
 
@@ -84,20 +86,20 @@ def _rolled_up(space: Space, standing: set[UUID]) -> dict[UUID, UUID]:
 
 
 def _rolling_up(
-    found: Series, entries: dict[UUID, LogLine], rolled_into: dict[UUID, UUID], settled: Settled
+    found: Series, ids: dict[LogLine, UUID], rolled_into: dict[UUID, UUID], settled: Settled
 ) -> Operation | None:
     """None if there is nothing to add, or a person has declined this series or has yet to decide on it."""
-    approved = sorted({rolled_into[entry.id] for entry in found.routine if entry.id in rolled_into})
-    current = [entry for entry in found.routine if entry.id not in rolled_into]
-    joining = [entry for entry in current if not settled.concerns(entry.id)]
-    is_declined = len(current) - len(joining) >= series.RECURS
-    if not joining or (not approved and (is_declined or len(joining) < series.FEWEST_ENTRIES)):
+    approved = sorted({rolled_into[ids[entry]] for entry in found.routine if ids[entry] in rolled_into})
+    current = [entry for entry in found.routine if ids[entry] not in rolled_into]
+    joining = [entry for entry in current if not settled.concerns(ids[entry])]
+    if not joining or (not approved and len(current) - len(joining) >= series.RECURS):
         return None
-    earlier = [entries[memory_id] for memory_id, roll_up in rolled_into.items() if roll_up in approved]
-    text = series.summary(found, [*earlier, *joining])
-    if len(text) > limits.TEXT_CHARS:  # its figures have filled it, so another begins
-        approved, joining = [], joining[: limits.MEMORIES_PER_OPERATION]
-        text = series.summary(found, joining)
-        if len(joining) < series.FEWEST_ENTRIES or len(text) > limits.TEXT_CHARS:
-            return None
-    return Operation(Op.FORGET, [*approved, *(entry.id for entry in joining)], [text], policy=Reason.ROLL_UP)
+    earlier = [entry for entry, memory_id in ids.items() if rolled_into.get(memory_id) in approved]
+    # Once its figures have filled a roll-up, another begins.
+    for replaced, entries in ((approved, [*earlier, *joining]), ([], joining[: limits.MEMORIES_PER_OPERATION])):
+        if len(entries) >= (2 if replaced else series.FEWEST_ENTRIES):
+            text = f"{max(reversed(entries), key=lambda entry: entry.at).text}\n\n{series.summary(found, entries)}"
+            if len(text) <= limits.TEXT_CHARS:
+                going = [ids[entry] for entry in entries if ids[entry] not in rolled_into]
+                return Operation(Op.FORGET, [*replaced, *going], [text], policy=Reason.ROLL_UP)
+    return None

@@ -16,7 +16,6 @@ from memconsole.core.text import digest
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.engine.follow import patches
 from memconsole.engine.judge import Judge
-from memconsole.engine.propose.series import is_dated, without_times
 from memconsole.engine.relate import kinds
 from memconsole.engine.relate.kinds import Nature
 from memconsole.files.checking.accepted import Accepted
@@ -24,6 +23,7 @@ from memconsole.files.checking.findings import Comparison
 from memconsole.files.checking.report import ReportedClaim
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.text import words
+from memconsole.text.logs import is_dated, without_times
 from memconsole.text.screening import secrets
 from memconsole.text.tokens import Kind
 

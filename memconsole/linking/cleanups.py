@@ -35,8 +35,7 @@ class Hunk:
     why: str
     claims: list[int]
     relies_on: int | None
-    summary: str
-    rewrite: Splice | None
+    splice: Splice | None
 
 
 @dataclass
@@ -79,7 +78,7 @@ def work_out(space_id: int) -> None:
                 [places[one] for one in cut.statements],
                 places[cut.relies_on] if cut.relies_on else None,
             )
-            found.hunks.append(Hunk(_id(cut), cut.why, claims, relies_on, cut.summary, cut.rewrite))
+            found.hunks.append(Hunk(_id(cut), cut.why, claims, relies_on, cut.splice))
         found.disputes = [[places[old], places[new]] for old, new in tidied.disputes]
         found.writer, found.why_unfinished = (writer.endpoint.model, writer.why_stopped) if writer else ("", "")
         found.broken_probes = [probe.question for probe in tidied.broken_probes]
@@ -111,7 +110,7 @@ def _writer(space: Space) -> Writer | None:
 def cut_of(hunk: Hunk, files: Files) -> Cut:
     relies_on = None if hunk.relies_on is None else files.statements[hunk.relies_on]
     claims = [files.statements[place] for place in hunk.claims]
-    return Cut(Why(hunk.why), claims, relies_on, hunk.summary, hunk.rewrite and Splice(*hunk.rewrite))
+    return Cut(Why(hunk.why), claims, relies_on, hunk.splice and Splice(*hunk.splice))
 
 
 def apply(folder: Folder, seen: Collection[str], accepted: Collection[str], person: Actor) -> int:

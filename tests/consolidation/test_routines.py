@@ -42,9 +42,8 @@ def test_a_series_is_one_decision_and_changes_nothing_until_then(space, offered)
 def test_the_roll_up_says_what_and_when_and_every_entry_that_differs_stays(space, offered):
     decide(space, offered, "approve")
     assert roll_up(space) == (
-        "check: sync job fine, 100 to 111 rows, next run in 2 h.\n\n"
-        "Logged 12 times, about every 2 hours, from 1 March 2026 at 00:30 to 1 March 2026 at 22:30. "
-        f"The figures were, on 1 Mar: {', '.join(map(str, range(100, 112)))}."
+        f"{checks(1, 12)[-1]}\n\nLogged 12 times, about every 2 hours, since 1 March 2026 at 00:30. "
+        f"Figures for rows, on 1 Mar: {', '.join(map(str, range(100, 112)))}."
     )
     assert set(current(space)) == {roll_up(space), *INCIDENTS}
     assert recalled(space, "Why did the sync job fail?", k=1) == INCIDENTS[:1]
@@ -74,3 +73,10 @@ def test_a_rejected_series_is_not_offered_again(space, offered):
 def test_a_table_of_facts_is_no_log(space):
     write(space, *(f"Locker {number} has the code {7000 + 13 * number}." for number in range(9)))
     assert not consolidate(space).proposals.exists()
+
+
+def test_a_question_about_the_present_gets_the_latest_entry_first(space):
+    failure = "# 2026-03-03\n21:30 check: sync job failed, the disk was full."
+    write(space, *checks(1), *checks(3), failure, *checks(2), "# 2026-03-03\n22:00 The mail job is fine.")
+    assert recalled(space, "Is the sync job fine?", k=1) == [failure]
+    assert recalled(space, "How many rows does the sync job handle?", k=1) == checks(3)[-1:]

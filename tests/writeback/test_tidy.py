@@ -27,7 +27,9 @@ def test_a_routine_is_rolled_up_and_its_failure_stays(write, memconsole):
     log = write("memory/2026-03-02.md", "".join(lines))
     assert "11 routine entries rolled up into 1" in memconsole("tidy", "memory", "--write").err
     failure, summary = log.read_text().splitlines(keepends=True)
-    assert failure == lines[5] and "sync job fine" in summary and "11" in summary
+    told = "Logged 11 times, about every 2 hours, since 2 March 2026 at 00:30."
+    assert failure == lines[5] and summary == f"{lines[-1].rstrip()}. {told}\n"
+    assert "Nothing to tidy" in memconsole("tidy", "memory").err
 
 
 def test_two_values_both_stay_unless_the_newer_tells_of_the_change(write, memconsole):

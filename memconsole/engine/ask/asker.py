@@ -11,7 +11,16 @@ from memconsole.core.notes import ScopeKey
 from memconsole.core.vectors import Vector
 from memconsole.engine.ask import links, lookups
 from memconsole.engine.ask.prompts import parts_of
-from memconsole.engine.ask.ranking import Document, Hit, Name, Query, Weights, latest_word_first, within_budget
+from memconsole.engine.ask.ranking import (
+    Document,
+    Hit,
+    Name,
+    Query,
+    Weights,
+    asks_of_a_log,
+    latest_word_first,
+    within_budget,
+)
 from memconsole.text import entities, numbered
 from memconsole.text.aliases import Aliases
 from memconsole.text.keywords import keywords
@@ -20,6 +29,7 @@ from memconsole.text.split import Claim
 
 # A speaker's later word on a point is looked for this far below the results asked for.
 MARGIN = 5
+LOG_ENTRIES = 200  # among which the latest is looked for, since a job's entries all score about the same
 # Of the first memories for an overview, some may have faded or be somebody else's words.
 READ_PER_RESULT = 10
 RERANKED = 30
@@ -112,7 +122,11 @@ class Asker:
             for hits in pools:
                 fused = [hit.scored(hit.score + next(logits) / FIRST_STAGE_WEIGHT + 1, "reranker") for hit in hits]
                 hits[:] = sorted(fused, key=lambda hit: -hit.score)
-        results = [latest_word_first(hits[: q.k + MARGIN], q)[: q.k] for q, hits in zip(queries, pools, strict=True)]
+        pools = [hits[: query.k + MARGIN] for query, hits in zip(queries, pools, strict=True)]
+        logged = [n for n, hits in enumerate(pools) if hits and asks_of_a_log(queries[n], hits[0].document)]
+        for n, more in zip(logged, source.search([replace(queries[n], k=LOG_ENTRIES) for n in logged]), strict=True):
+            pools[n] = list({hit.document.id: hit for hit in (*pools[n], *more, *pools[n])}.values())
+        results = [latest_word_first(hits, query)[: query.k] for query, hits in zip(queries, pools, strict=True)]
         return self._with_hops(source, queries, results) if self.hop else results
 
     def _with_hops(self, source: Source, queries: Sequence[Query], results: list[list[Hit]]) -> list[list[Hit]]:

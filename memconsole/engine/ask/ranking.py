@@ -17,6 +17,7 @@ from memconsole.core.notes import ScopeKey
 from memconsole.core.text import tokens_in
 from memconsole.core.vectors import Vector
 from memconsole.core.vocabulary import MemoryType
+from memconsole.text import logs
 from memconsole.text.keywords import keywords
 from memconsole.text.periods import Period
 
@@ -226,13 +227,34 @@ def latest_word_first(hits: list[Hit], query: Query) -> list[Hit]:
         return hits
     best, first = hits[0], hits[0].document
     close = [hit for hit in hits[1:] if hit.score >= RESTATED_SHARE * best.score and hit.document.scope == first.scope]
-    if answers := [hit for hit in close if _answers_again(first, hit.document, query)]:
+    if asks_of_a_log(query, first):
+        if (latest := _latest_entry(hits, query)) is best:
+            return hits
+    elif answers := [hit for hit in close if _answers_again(first, hit.document, query)]:
         latest = max(answers, key=lambda hit: hit.document.last_observed_at)
     elif again := [hit for hit in close if _comes_back_to(first, hit.document)]:
         latest = max(again, key=lambda hit: hit.document.last_observed_at.date())
     else:
         return hits
     return [latest.scored(best.score, "newer"), *(hit for hit in hits if hit is not latest)]
+
+
+def asks_of_a_log(query: Query, best: Document) -> bool:
+    """Whether the answer is an entry of a log, and the query names no time, so that it is about the present."""
+    is_timeless = not query.period and not query.as_of
+    return is_timeless and logs.is_logged(best.text) and logs.without_times(query.text) == query.text
+
+
+def _latest_entry(hits: list[Hit], query: Query) -> Hit:
+    """Of the entries that have all the words by which the best was found.
+
+    "Is the sync job fine?" ends with the state that it asks about, which a later entry may deny in other words.
+    """
+    first, asked = hits[0].document, query.text.casefold().split()
+    subject = first.terms & (keywords(" ".join(asked[:-1])) if asked[:1] in (["is"], ["are"]) else query.terms)
+    same = [hit for hit in hits if hit.document.scope == first.scope and subject and subject <= hit.document.terms]
+    entries = [hit for hit in same if logs.is_logged(hit.document.text)] or hits[:1]
+    return max(entries, key=lambda hit: logs.read(hit.document.text, hit.document.last_observed_at).at)
 
 
 def _comes_back_to(earlier: Document, later: Document) -> bool:

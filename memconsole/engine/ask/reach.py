@@ -15,6 +15,7 @@ from memconsole.engine.ask.ranking import (
     Corpus,
     Document,
     Query,
+    asks_of_a_log,
     is_direct,
     relevance,
     with_best_sentence,
@@ -37,7 +38,8 @@ def cutoff(query: Query, shortlist: Sequence[Document], corpus: Corpus) -> float
 
 def leads_further(query: Query, shortlist: Sequence[Document]) -> bool:
     """Whether its results can hold a memory that is not on its shortlist."""
-    return query.is_a_hop or not query.is_one_search or any(one.rivals or one.exceptions for one in shortlist)
+    leads_on = any(one.rivals or one.exceptions or asks_of_a_log(query, one) for one in shortlist)
+    return query.is_a_hop or not query.is_one_search or leads_on
 
 
 class Cutoffs:

@@ -8,12 +8,12 @@ from memconsole.core import speakers
 from memconsole.core.vocabulary import Authority, ConflictPolicy, MemoryType, Tier
 from memconsole.engine.ask.ranking import TOGETHER
 from memconsole.engine.judge import Judge
-from memconsole.engine.propose import series
 from memconsole.engine.propose.cuts import Clash, Cleanup, Cut
 from memconsole.engine.propose.neighbours import CLOSEST, Likeness, NoteView
 from memconsole.engine.relate import relations
 from memconsole.engine.relate.relations import ClaimPair, Related, Relation
 from memconsole.text.dates import without_dates
+from memconsole.text.logs import is_logged
 from memconsole.text.split import facts
 
 
@@ -56,7 +56,7 @@ def _may_clash(one: Likeness) -> bool:
         return False
     holds_both_sides = one.old in one.newer.claims or one.new in one.older.claims
     is_another_day = without_dates(one.old.text) == without_dates(one.new.text)  # "I am at home today"
-    return not holds_both_sides and not is_another_day and not series.is_logged(one.older.text)
+    return not holds_both_sides and not is_another_day and not is_logged(one.older.text)
 
 
 def _winner(clash: Clash, policy: ConflictPolicy) -> NoteView | None:

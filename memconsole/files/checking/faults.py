@@ -8,12 +8,12 @@ from pathlib import Path
 
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural
-from memconsole.engine.propose.series import is_dated
 from memconsole.files import hosts
 from memconsole.files.checking import git
 from memconsole.files.checking.versions import Side
 from memconsole.files.formats.folders import MARKDOWN
 from memconsole.files.hosts import Fault, Files
+from memconsole.text.logs import is_dated
 
 REMARKED = 10
 PATHS_LOOKED_UP = 500

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.files.formats.markdown import INDEX_LINE
@@ -31,24 +31,27 @@ class Cutter:
             return False
         return len(self.by_part[part]) == 1 or sentences.without([statement.claim.text], part) != part.text
 
-    def without(
-        self, going: set[PlacedClaim], summaries: Mapping[PlacedClaim, str], rewrites: Sequence[Splice] = ()
-    ) -> str:
-        """The file without the cut claims. A summary takes the place of its claim's paragraph or list item."""
-        summarised = {self.layout.at(one.line): text for one, text in summaries.items()}
+    def addition(self, statement: PlacedClaim, text: str) -> Splice:
+        """Puts the text after the claim's paragraph or item. After a table or code, it stands below and names it."""
+        part = self.layout.at(statement.line)
+        if part.shape not in (PartKind.PARAGRAPH, PartKind.ITEM):
+            part = part.parent.last if part.parent and part.shape == PartKind.ROW else part
+            text = f"{self.layout.newline * 2}Like “{' '.join(statement.claim.text.split())}”: {text}"
+        else:
+            text = f" {text}" if part.text.rstrip().endswith((".", "!", "?")) else f". {text}"
+        end = part.start + len(part.text.rstrip())
+        return Splice(end, end, text)
+
+    def without(self, going: set[PlacedClaim], rewrites: Sequence[Splice] = ()) -> str:
+        """The file without the cut claims."""
         gone = {part for part, own in self.by_part.items() if going.issuperset(own) and not part.is_heading}
-        gone -= summarised.keys()
         for part in reversed(self.layout.parts):
             is_emptied = part.children and gone.issuperset(part.children)
             if is_emptied and going.issuperset(self.by_part.get(part, ())) and not _is_the_title(part):
                 gone.add(part)
         splices = [*rewrites, *self._removals(gone)]
         for part, own in self.by_part.items():
-            if part in summarised:
-                opening = part.text[: sentences.body_start(part.text)]
-                text = opening + " ".join(summarised[part].split()) + self.layout.newline
-                splices.append(Splice(part.start, part.stop, text))
-            elif part not in gone and not part.is_heading and not going.isdisjoint(own):
+            if part not in gone and not part.is_heading and not going.isdisjoint(own):
                 cut = [one.claim.text for one in own if one in going]
                 splices.append(Splice(part.start, part.stop, sentences.without(cut, part)))
         return spliced(self.layout.content, splices)

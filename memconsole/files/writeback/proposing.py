@@ -1,7 +1,7 @@
 """What a clean-up would take out of Markdown files: routine entries, stale facts and repeats."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -9,7 +9,6 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from uuid import UUID
 
-from memconsole.core.text import split_heading
 from memconsole.core.vocabulary import Priority
 from memconsole.engine.ask.embeddings import document, embeddings
 from memconsole.engine.ask.searcher import Searcher
@@ -20,7 +19,9 @@ from memconsole.engine.propose.cleaning import clean
 from memconsole.engine.propose.neighbours import NoteView
 from memconsole.engine.relate import kinds
 from memconsole.files.checking.statements import PlacedClaim
+from memconsole.files.writeback.cutting import Cutter
 from memconsole.files.writeback.layout import Splice
+from memconsole.text import logs
 from memconsole.text.split import Claim, leans
 from memconsole.text.words import overlap
 
@@ -42,8 +43,7 @@ class Cut:
     why: Why
     statements: list[PlacedClaim]
     relies_on: PlacedClaim | None = None  # what says the same, or gives the newer value
-    summary: str = ""  # takes the place of the last of them
-    rewrite: Splice | None = None  # a writer's text, in the place of them all
+    splice: Splice | None = None  # a writer's text in their place, or a roll-up's words after what it relies on
 
 
 @dataclass
@@ -53,11 +53,11 @@ class Tidying:
 
 
 def propose(
-    statements: Sequence[PlacedClaim], can_be_cut: Callable[[PlacedClaim], bool], judge: Judge, progress: Progress
+    statements: Sequence[PlacedClaim], cutters: Mapping[str, Cutter], judge: Judge, progress: Progress
 ) -> Tidying:
-    routines = list(_routines(statements, judge))
-    rolled_up = {one for cut in routines for one in cut.statements}
-    passages = _passages([one for one in statements if one not in rolled_up])
+    routines = list(_routines(statements, cutters, judge))
+    rolled_up = {id(one.note) for cut in routines for one in (*cut.statements, cut.relies_on) if one}
+    passages = _passages([one for one in statements if id(one.note) not in rolled_up])
 
     def claims_of(cut: cuts.Cut) -> list[PlacedClaim]:
         return [one for one in passages[cut.note] if one.claim in cut.claims]
@@ -67,7 +67,7 @@ def propose(
         is_leaned_on = any(
             one in going and next_ not in going and leans(next_.claim.text) for one, next_ in pairwise(own)
         )
-        if is_leaned_on or not all(map(can_be_cut, going)) or _is_pinned(going[0]):
+        if is_leaned_on or not all(cutters[one.file].can_cut(one) for one in going) or _is_pinned(going[0]):
             return False
         # At the gate, a protected memory gives way only if a person agrees.
         return not _are_protected(going, judge) if cut.clash else _may_give_way(going[0], passages[cut.keeper][0])
@@ -103,18 +103,18 @@ def _passages(statements: Sequence[PlacedClaim]) -> dict[NoteView, list[PlacedCl
     return found
 
 
-def _routines(statements: Sequence[PlacedClaim], judge: Judge) -> Iterator[Cut]:
+def _routines(statements: Sequence[PlacedClaim], cutters: Mapping[str, Cutter], judge: Judge) -> Iterator[Cut]:
+    """The latest entry of a series stays where it is, and tells of the others."""
     by_note = defaultdict(list)
     for one in statements:
         by_note[id(one.note)].append(one)
     notes = [own for own in by_note.values() if any(map(str.isdigit, own[0].note.text)) and not _is_pinned(own[0])]
-    entries = [
-        series.LogLine.read(UUID(int=number), own[0].note.text, own[0].note.observed_at or _UNDATED)
-        for number, own in enumerate(notes)
-    ]
+    entries = {logs.read(own[0].note.text, own[0].note.observed_at or _UNDATED): own for own in notes}
     for found in series.find([entry for entry in entries if entry.at.year != _UNDATED.year], judge):
-        _, summary = split_heading(series.summary(found, found.routine))
-        yield Cut(Why.ROUTINE, [one for entry in found.routine for one in notes[entry.id.int]], summary=summary)
+        *earlier, latest = found.routine
+        last = max(entries[latest], key=lambda one: one.line)
+        told = cutters[last.file].addition(last, series.summary(found, found.routine))
+        yield Cut(Why.ROUTINE, [one for entry in earlier for one in entries[entry]], last, told)
 
 
 def _is_pinned(statement: PlacedClaim) -> bool:
@@ -140,6 +140,6 @@ def _may_give_way(short: PlacedClaim, full: PlacedClaim) -> bool:
     """
     if short.file != full.file and (_is_always_read(short) or not _is_always_read(full)):
         return False
-    if series.is_logged(short.note.text):
+    if logs.is_logged(short.note.text):
         return False
     return short.entry == full.entry or not (short.entry.heading and short.entry.is_named)

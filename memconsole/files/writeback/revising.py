@@ -39,7 +39,7 @@ def without(name: str, content: str, notes: Collection[str]) -> str:
     held = Files(Side(name, [File(name, content.encode())]))
     cutter = held.cutters[name]
     going = {one for one in held.statements if one.note.text in notes}
-    return cutter.without({one for one in going if cutter.layout.at(one.line).shape != PartKind.FRONT_MATTER}, {})
+    return cutter.without({one for one in going if cutter.layout.at(one.line).shape != PartKind.FRONT_MATTER})
 
 
 def _wording(text: str) -> tuple[str, ...]:

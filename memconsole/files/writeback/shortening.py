@@ -127,7 +127,7 @@ def _ask_afresh(unsure: list[Attempt], writer: Writer, progress: Progress) -> No
 def _cut(one: Attempt, layout: Layout, writer: Writer) -> Cut:
     text = one.new.replace("\n", layout.newline)
     writer.settle(text)
-    return Cut(Why.SHORTER, one.statements, rewrite=Splice(one.start, one.start + len(one.old), text))
+    return Cut(Why.SHORTER, one.statements, splice=Splice(one.start, one.start + len(one.old), text))
 
 
 def _passages(name: str, cutter: Cutter, taken: set[PlacedClaim]) -> Iterator[Attempt]:

@@ -17,7 +17,7 @@ from memconsole.files.checking.versions import Side, Version
 from memconsole.files.formats import files
 from memconsole.files.judge import LocalJudge
 from memconsole.files.writeback.cutting import Cutter
-from memconsole.files.writeback.layout import EDITABLE
+from memconsole.files.writeback.layout import EDITABLE, Splice
 from memconsole.files.writeback.proposing import Cut, Why, propose
 from memconsole.files.writeback.shortening import Shortened, shorten
 from memconsole.files.writeback.writer import Writer
@@ -43,7 +43,7 @@ class Tidied:
         done = {
             f"{plural(counts[Why.REPEAT], 'repeat')} dropped": counts[Why.REPEAT],
             f"{plural(counts[Why.OUTDATED], 'outdated fact')} dropped": counts[Why.OUTDATED],
-            f"{len(routine):,} routine entries rolled up into {counts[Why.ROUTINE]:,}": routine,
+            f"{len(routine) + counts[Why.ROUTINE]:,} routine entries rolled up into {counts[Why.ROUTINE]:,}": routine,
             f"{plural(counts[Why.SHORTER], 'passage')} shortened": counts[Why.SHORTER],
         }
         said = ", ".join(words for words, count in done.items() if count)
@@ -66,14 +66,12 @@ class Files:
 
     def without(self, cuts: list[Cut]) -> dict[str, bytes]:
         """The contents of the files that the cuts touch."""
-        going = {one for cut in cuts if not cut.rewrite for one in cut.statements}
-        summaries = {next(s for s in reversed(c.statements) if not s.is_heading): c.summary for c in cuts if c.summary}
-        contents = {}
-        for name in sorted({one.file for cut in cuts for one in cut.statements}):
-            own = {one: text for one, text in summaries.items() if one.file == name}
-            rewrites = [cut.rewrite for cut in cuts if cut.rewrite and cut.statements[0].file == name]
-            contents[name] = self.cutters[name].without(going, own, rewrites).encode()
-        return contents
+        going = {one for cut in cuts if cut.why != Why.SHORTER for one in cut.statements}
+        splices = defaultdict[str, list[Splice]](list, {one.file: [] for one in going})
+        for cut in cuts:
+            if cut.splice:
+                splices[(cut.relies_on or cut.statements[0]).file].append(cut.splice)
+        return {name: self.cutters[name].without(going, splices[name]).encode() for name in sorted(splices)}
 
     def read(self, contents: dict[str, bytes]) -> Version:
         now = [replace(one, content=contents.get(one.name, one.content)) for one in self.source.files]
@@ -95,7 +93,7 @@ def tidy(
         raise InvalidInput(
             f"{source.label} has more than {MOST_CLAIMS:,} claims, which is the limit. Tidy it in parts."
         )
-    proposal = propose(old.statements, lambda one: held.cutters[one.file].can_cut(one), judge, progress)
+    proposal = propose(old.statements, held.cutters, judge, progress)
 
     cuts = wanted = list(filter(is_wanted, proposal.cuts))
     while True:
@@ -106,7 +104,7 @@ def tidy(
         cuts = [cut for cut in cuts if cut not in harmful]
 
     stopped = [cut for cut in wanted if cut not in cuts]
-    taken = [one for cut in cuts for one in cut.statements]
+    taken = [one for cut in cuts for one in (*cut.statements, cut.splice and cut.relies_on) if one]
     shortened = shorten(held.cutters, taken, writer, judge, progress, is_wanted) if writer else Shortened()
     cuts = sorted([*cuts, *shortened.cuts], key=lambda cut: (cut.statements[0].file, cut.statements[0].line))
     contents = held.without(cuts)
