@@ -16,8 +16,8 @@ from memconsole.engine.follow.rules import drawn_from
 from memconsole.engine.judge import Judge
 from memconsole.store.models import Memory
 from memconsole.text.keywords import keywords
+from memconsole.text.persons import reported
 from memconsole.text.split import Claim
-from memconsole.text.statements import reported
 
 # A claim that its replacement does not hold is looked for in this many other memories.
 NEIGHBOURS = 10

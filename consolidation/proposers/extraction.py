@@ -18,8 +18,8 @@ from memconsole.engine.relate import kinds
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.store.models import Event, Memory
+from memconsole.text.persons import reported
 from memconsole.text.split import Claim
-from memconsole.text.statements import reported
 from memconsole.text.words import overlap
 
 EVENTS_PER_RUN = 500

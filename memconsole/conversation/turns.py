@@ -17,10 +17,10 @@ from memconsole.core.text import HEADING_SEPARATOR, with_heading
 from memconsole.core.vocabulary import Role
 from memconsole.engine.judge import Judge
 from memconsole.engine.relate import kinds
-from memconsole.text import chatter, lexicon
+from memconsole.text import chatter, lexicon, verbs
 from memconsole.text.dates import with_dates
+from memconsole.text.persons import third_person
 from memconsole.text.split import SENTENCE_WORDS, Claim
-from memconsole.text.statements import statement
 from memconsole.text.tokens import EXACT, UNSPACED, Kind, tokenize
 from memconsole.text.words import content, shared
 
@@ -176,12 +176,12 @@ def _open_question(asked: str, judge: Judge) -> str:
 
 def _answers(sentence: Sentence, scored: dict[str, Scores]) -> bool:
     """Whether it only makes sense with the question: a fragment, a yes or a no, or "It is Friday"."""
-    text, told = sentence.text, statement(sentence.claim)
+    text = sentence.text
     if sentence.is_question or sentence.is_quoted or text not in scored or text.endswith(":"):
         return False
     if _YES_OR_NO.match(text):
         return True
-    is_whole = told and told.verbs and not _leans(text) and len(content(text)) >= SENTENCE_WORDS - 1
+    is_whole = verbs.finite(third_person(text)) and not _leans(text) and len(content(text)) >= SENTENCE_WORDS - 1
     return not is_whole and not _is_filler(text, scored[text]) and len(content(text)) <= 2 * SENTENCE_WORDS
 
 

@@ -10,9 +10,8 @@ from memconsole.core.text import split_heading
 from memconsole.evaluation.labeller import order_at
 from memconsole.text import lexicon
 from memconsole.text.split import Claim, split
-from memconsole.text.statements import statement
 from memconsole.text.tokens import Kind, Token, is_english, lemma, parts_of_speech, tokenize
-from memconsole.text.verbs import is_past
+from memconsole.text.verbs import finite, is_past, is_perfect
 
 LONGEST_SENTENCE = 1_000
 NAMES = ("Marlow", "Tamsin", "Okafor", "Lindqvist", "Ferreira", "Nakamura")
@@ -121,18 +120,15 @@ def _negations(sentence: str, chance: Random) -> Iterator[str]:
     elif (start := order_at(sentence)) is not None:
         verb = next(token for token in tokens if token.end > start)
         yield _with(sentence, verb, f"do not {verb.text.lower()}")
-    elif (said := statement(Claim(sentence))) and said.verbs:
+    elif verbs := [verb for verb in finite(sentence) if sentence[verb.start - 1] == " "]:  # and not "table-driven"
         # Of two in a row, as in "Build times doubled", the first is a noun.
-        first = said.verbs[0]
-        finite = said.tokens[first + (first + 1 in said.verbs and said.tokens[first].kind == Kind.WORD)]
-        whole_words = (token for token in tokens if sentence[token.start - 1] == " ")  # and not "table-driven"
-        if found := next((token for token in whole_words if token.text == finite.text), None):
-            yield _with(sentence, found, _negated(found, helps=said.verb is not finite))
+        verb = verbs[verbs[0].kind == Kind.WORD and any(after.start == verbs[0].end + 1 for after in verbs[1:2])]
+        yield _with(sentence, verb, _negated(verb, sentence))
 
 
-def _negated(verb: Token, *, helps: bool) -> str:
+def _negated(verb: Token, sentence: str) -> str:
     word = verb.text.lower()
-    if word in _TAKES_NOT or (helps and word in lexicon.AUXILIARIES):
+    if word in _TAKES_NOT or is_perfect(verb, sentence):
         return f"{verb.text} not"
     return f"{'did' if is_past(verb) else 'do' if word == lemma(word) else 'does'} not {lemma(word)}"
 

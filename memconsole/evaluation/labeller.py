@@ -5,10 +5,10 @@ from collections import Counter
 from enum import StrEnum
 
 from memconsole.text import lexicon
+from memconsole.text.persons import third_person
 from memconsole.text.split import Claim, split
-from memconsole.text.statements import statement
 from memconsole.text.tokens import Kind, is_english, parts_of_speech, tokenize
-from memconsole.text.verbs import is_past, is_plain
+from memconsole.text.verbs import finite, is_past, is_perfect, is_plain
 
 
 class Shape(StrEnum):
@@ -68,8 +68,7 @@ def _opens_with_an_order(sentence: str) -> bool:
         return True
     # "Use pnpm" has no other verb, and "Test coverage is low" has.
     clause = re.split(r"[,;:(—–]| (?:when|if|that|which|so|because|before|after|unless|until|to|and|as) ", sentence)[0]
-    said = statement(Claim(clause))
-    verbs = [said.tokens[position] for position in said.verbs] if said else []
+    verbs = finite(clause)
     if first.text.lower() in _COMMANDS:  # and in "Run tests", "tests" only looks like one
         verbs = [verb for verb in verbs if verb.kind != Kind.WORD or is_past(verb)]
     return set(uses) == {"VERB"} or not verbs
@@ -85,13 +84,9 @@ def _of_claim(claim: Claim) -> Shape:
 
 
 def _tells_of_the_past(text: str) -> bool:
-    first, following, *_ = (*tokenize(text), None, None)
     if _OCCASION.search(text):
         return True
-    said = statement(Claim(text))
-    if said and said.verbs:
-        verb = said.tokens[said.verbs[0]]
-        if is_past(verb) or (verb.key in ("has", "have") and said.verb is not verb):
-            return True
+    if verbs := finite(text := third_person(text)):
+        return is_past(verbs[0]) or is_perfect(verbs[0], text)
     # A log's "Fixed the build" has no subject.
-    return bool(first and following and is_past(first) and not (said and said.verbs))
+    return len(tokenize(text)) > 1 and is_past(tokenize(text)[0])

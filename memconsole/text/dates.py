@@ -4,13 +4,12 @@ import re
 from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
-from lemminflect import getInflection
 from text_to_num import alpha2digit
 
-from memconsole.text import lexicon
-from memconsole.text.tokens import CODE_SPAN, parts_of_speech, tokenize
+from memconsole.text import calendar, verbs
+from memconsole.text.tokens import CODE_SPAN
 
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_WEEKDAYS = [full for _, full in calendar.WEEKDAYS]
 _DAYS_AWAY = {
     "the day before yesterday": -2,
     "yesterday": -1,
@@ -51,7 +50,7 @@ def without_dates(sentence: str) -> str:
 def _meant(found: re.Match[str], today: date) -> str:
     if found["day"]:
         return str(today + timedelta(_DAYS_AWAY[found["day"].lower()]))
-    is_over = _is_in_the_past(found.string[: found.start()])
+    is_over = any(map(verbs.is_past, verbs.finite(found.string[: found.start()])[:1]))
     if found["span"]:
         return _named(found["which"].lower(), found["span"].lower(), today, is_over=is_over)
     if found["ago"]:
@@ -59,20 +58,6 @@ def _meant(found: re.Match[str], today: date) -> str:
     if found["ahead"] and not is_over:  # "I read it in two days" is how long it took
         return _counted(found["ahead"], found["ahead_unit"], today, sign=1)
     return ""
-
-
-def _is_in_the_past(opening: str) -> bool:
-    """Whether its first verb is in the past tense. "Read" and "put" may be either, and count as past."""
-    for token in tokenize(opening)[1:]:
-        word = token.text.lower()
-        if word in lexicon.FINITE_AUXILIARIES:
-            return word in ("was", "were", "had", "did")
-        uses = parts_of_speech(word)
-        if any(word in getInflection(verb, "VBD") for verb in uses.get("VERB", ())):
-            return True
-        if "VERB" in uses and "NOUN" not in uses:
-            return False
-    return False
 
 
 def _named(which: str, span: str, today: date, *, is_over: bool) -> str:

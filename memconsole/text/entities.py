@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from memconsole.text import lexicon, verbs
-from memconsole.text.split import Claim, split
-from memconsole.text.statements import statement
+from memconsole.text.split import split
 from memconsole.text.tokens import UNSPACED, Kind, Token, parts_of_speech, tokenize
 
 LONGEST_NAME_CHARS = 80
@@ -109,8 +108,7 @@ def _is_emphasis(run: Sequence[Token], tokens: Sequence[Token]) -> bool:
 
 def _leads_the_subject(sentence: str, second: Token) -> bool:
     """ "Birch Dental pays" opens with a name, and "Ask Gustav" does not."""
-    said = statement(Claim(sentence))
-    subject = said.subject if said and second.kind == Kind.NAME else ()
+    subject = verbs.subject(sentence) if second.kind == Kind.NAME else []
     is_all_capitals = len(subject) > 1 and all(token.text[0].isupper() for token in subject)
     return is_all_capitals and subject[0].kind == Kind.WORD and subject[0].text.lower() not in _NOBODY
 

@@ -53,12 +53,6 @@ def gaps(claim: str, premise: str, closest: str, *, with_names: bool = True) -> 
     return list(dict.fromkeys([*found, *(_names(claim, premise, closest) if with_names else ())]))
 
 
-def pair(premise: str, claim: str) -> tuple[str, str]:
-    """Two texts for an entailment model, with their dates and quantities spelled alike."""
-    claim = with_dates_in_words(claim)
-    return respelled(with_dates_in_words(premise), claim), claim
-
-
 def respelled(premise: str, claim: str) -> str:
     """The premise with its quantities written as the claim writes them. The judge cannot convert units."""
     ours, edge = _quantities_of(claim), len(premise)

@@ -3,10 +3,13 @@
 import re
 
 # Field names, as in front matter. Under any other label, such as "Deadline", a date is a fact.
-_DATE_LABELS = "date|(?:date |last )?(?:created|added|updated|modified|recorded|learned|logged|verified)(?: on| at)?"
+DATE_LABEL = (
+    r"(?:date|as of|(?:date |last )?"
+    r"(?:created|added|updated|modified|recorded|learned|logged|noted|observed|verified)(?: on| at)?)"
+)
 _SOURCE_LABELS = "sources?|origin|provenance"
 _OPENING = r"[\s>*_(\[-]*"
-_LABELLED = re.compile(rf"{_OPENING}(?:(?P<date>{_DATE_LABELS})|{_SOURCE_LABELS})[*_]*:[*_\s]*(?P<value>\S.*)", re.I)
+_LABELLED = re.compile(rf"{_OPENING}(?:(?P<date>{DATE_LABEL})|{_SOURCE_LABELS})[*_]*:[*_\s]*(?P<value>\S.*)", re.I)
 _BARE_DATE = re.compile(rf"{_OPENING}\d{{4}}-\d\d-\d\d[\dTZ: .+-]*[*_)\]\s]*")
 # "Merged from: 3 entries (2026-02-01 to 2026-02-09)". With no date, "Ordered from: Acme" is a fact.
 _DERIVED = re.compile(rf"{_OPENING}\w+e[dn] from[*_]*:[*_\s]*(?P<value>.*\d{{4}}-\d\d-\d\d.*)", re.I)

@@ -1,5 +1,7 @@
 """The word lists behind reading a sentence. All are English and lower case."""
 
+from memconsole.text.calendar import MONTHS, WEEKDAYS
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -90,8 +92,11 @@ RELATIVE_TIMES = words("today tonight yesterday tomorrow ago last next recently"
 MAGNITUDES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 MAGNITUDE_LETTERS = {"k": 10**3, "K": 10**3, "M": 10**6, "bn": 10**9}
 
-# Units and calendar words.
-UNITS = _spellings(
+_CALENDAR = {name: names[-1] for names in (*MONTHS, *WEEKDAYS) for name in names}
+_CALENDAR |= {f"{full}s": full for _, full in WEEKDAYS}
+
+# Units and calendar words, apart from those that are more often other words.
+UNITS = {name: full for name, full in _CALENDAR.items() if name not in ("may", "wed", "sat", "sun")} | _spellings(
     "millisecond milliseconds ms, second seconds sec secs, minute minutes min mins, hour hours hr hrs hourly,"
     "day days daily, night nights nightly, week weeks weekly, month months monthly, quarter quarters quarterly,"
     "year years yearly annual annually, morning mornings, afternoon afternoons, evening evenings,"
@@ -100,9 +105,7 @@ UNITS = _spellings(
     "byte bytes, kb kilobyte kilobytes, mb megabyte megabytes, gb gigabyte gigabytes, tb terabyte terabytes,"
     "mg milligram milligrams, gram grams, kg kilogram kilograms kilo kilos, ml, litre litres liter liters,"
     "km kilometre kilometres kilometer kilometers, metre metres meter meters, mile miles, inch inches,"
-    "monday mondays, tuesday tuesdays tue, wednesday wednesdays, thursday thursdays thu, friday fridays fri,"
-    "saturday saturdays, sunday sundays, january jan, february feb, march mar, april apr, june jun, july jul,"
-    "august aug, september sep sept, october oct, november nov, december dec, today, yesterday, tomorrow"
+    "today, yesterday, tomorrow"
 )
 
 # Marks whose loss changes what a line says: ticks, crosses and struck-out text.

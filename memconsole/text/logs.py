@@ -9,15 +9,15 @@ from functools import cached_property, lru_cache
 from dateutil import parser
 
 from memconsole.core.text import HEADING_SEPARATOR, split_heading
+from memconsole.text import calendar
 from memconsole.text.split import facts, plain
 from memconsole.text.tokens import CONTENT, tokenize
 
 STAMP_WITHIN = 30  # characters from the start of an entry: "Heartbeat at 06:30"
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b"
-DATE = rf"\d{{4}}[-/]\d\d[-/]\d\d|\d{{1,2}}\ {_MONTH}(?:\ \d{{4}})?|{_MONTH}\ \d{{1,2}}(?![\d:])(?:,\ \d{{4}})?"
+DATE = rf"{calendar.DATE}|(?:{calendar.YEARLESS})(?!:?\d)"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\ ?[ap]m\b)?(?:\ ?(?:z|utc)\b)?|\d{1,2}\ ?[ap]m\b"
-_DAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,?\ "
+_DAY = rf"{calendar.WEEKDAY},? "
 _STAMP = re.compile(rf"(?:\b(?:at|on)\ )?[\[(]?\b((?:{_DAY})?(?:{DATE})(?:[t,\ ]+(?:{_CLOCK}))?|{_CLOCK})[\])]?", re.I)
 _OPENING = re.compile(rf"\W*(?:(?:{DATE})[t,\ ]+)?(?:{_CLOCK})", re.I)
 _EDGES = " -–—:,|›"

@@ -2,28 +2,24 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
+from dateutil.parser import parse
 from dateutil.relativedelta import relativedelta
 
-_MONTHS = "january february march april may june july august september october november december".split()
-_MONTH = rf"(?P<month>{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)})\.?"
-_DAY, _YEAR = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)"
+from memconsole.text.calendar import DATE, MONTH, YEAR, YEARLESS
+
 # The most exact first. A bare number is a year only after a preposition, since it may be a port or a count.
-_DATES = [
-    re.compile(rf"\b{shape}\b", re.I)
-    for shape in (
-        rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)",
-        rf"{_DAY} (?:of )?{_MONTH},? ?{_YEAR}",
-        rf"{_MONTH} {_DAY}, ?{_YEAR}",
-        rf"{_MONTH} {_DAY} {_YEAR}",
-        rf"{_MONTH},? (?:of )?{_YEAR}",
-        rf"on (?:the )?{_DAY} (?:of )?{_MONTH}",
-        rf"on {_MONTH} {_DAY}",
-        rf"(?:in|during|of|last) {_MONTH}",
-        rf"(?:in|during|of) {_YEAR}",
+_DATES = {
+    re.compile(rf"\b{shape}\b", re.I): length
+    for shape, length in (
+        (rf"({DATE})", relativedelta(days=1)),
+        (rf"({MONTH},? (?:of )?{YEAR})", relativedelta(months=1)),
+        (rf"on (?:the )?({YEARLESS})", relativedelta(days=1)),
+        (rf"(?:in|during|of|last) ({MONTH})", relativedelta(months=1)),
+        (rf"(?:in|during|of) ({YEAR})", relativedelta(years=1)),
     )
-]
+}
 _RELATIVE = re.compile(r"\b(?:(today|yesterday)|(this|last) (week|month|year))\b", re.I)
 # People tell of a thing a little before it happens, and for some days after.
 TOLD_BEFORE, TOLD_AFTER = timedelta(days=1), timedelta(days=7)
@@ -41,14 +37,17 @@ class Period:
 
 def period(query: str, now: datetime) -> Period | None:
     """In UTC. A date without a year is the latest such date."""
-    for pattern in _DATES:
+    today = now.replace(hour=0, minute=0, second=0, microsecond=0)
+    for pattern, length in _DATES.items():
         if found := pattern.search(query):
             try:
-                return _named(found.groupdict(), now)
+                start = parse(found[1].replace(",", " "), default=today.replace(month=1, day=1))
             except ValueError:  # 31 February
                 return None
+            start -= relativedelta(years=start > now and not re.search(YEAR, found[1]))
+            return Period(start, start + length)
     if found := _RELATIVE.search(query.lower()):
-        today, unit = now.replace(hour=0, minute=0, second=0, microsecond=0), found[3] or "day"
+        unit = found[3] or "day"
         monday, first = today - timedelta(days=today.weekday()), today.replace(day=1)
         start = {"day": today, "week": monday, "month": first, "year": first.replace(month=1)}[unit]
         length = relativedelta(**{f"{unit}s": 1})  # type: ignore[arg-type]
@@ -62,13 +61,3 @@ def without_dates(query: str) -> str:
     for pattern in _DATES:
         query = pattern.sub("then", query)
     return query
-
-
-def _named(parts: dict[str, str], now: datetime) -> Period:
-    month = parts.get("month", "1").lower()
-    number = int(month) if month.isdigit() else [name[:3] for name in _MONTHS].index(month[:3]) + 1
-    start = datetime(int(parts.get("year", now.year)), number, int(parts.get("day", 1)), tzinfo=UTC)
-    if "year" not in parts and start > now:
-        start -= relativedelta(years=1)
-    length = relativedelta(days=1) if "day" in parts else relativedelta(months=1 if "month" in parts else 12)
-    return Period(start, start + length)

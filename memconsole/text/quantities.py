@@ -13,10 +13,11 @@ from text_to_num import Token, find_numbers
 from memconsole.text import lexicon
 
 CLOCK, MONEY = "time of day", "money in "
+TIME_OF_DAY = r"(?i:(?<![\w:.])(?:\d\d?(?:[:.]\d\d)?\s?[ap](?:\.m\.|\.?m\b)|\d\d?:\d\d\b(?!:)|(?:noon|midnight)\b))"
 
 _WORD = re.compile(r"[A-Za-z]+|[^\s-]")
 _DATE = re.compile(r"(?<![\w/.`-])(?:\d{4}-\d\d-\d\d|\d\d?([/.])\d\d?\1\d{4})(?![\w/`-]|\.\w)")
-_CLOCK = re.compile(r"(?i)(?<![\w:.])(?:(\d\d?)(?:[:.](\d\d))? ?([ap])\.?m\b|(\d\d?):(\d\d)\b(?!:)|(noon|midnight)\b)")
+_CLOCK = re.compile(TIME_OF_DAY)
 _DIGITS = re.compile(r"(?:(?<![\w)%])[-−])?(?<![^\W_x.]|\.)(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:st|nd|rd|th)?")
 _MAGNITUDE = re.compile(rf"(?:{'|'.join(lexicon.MAGNITUDE_LETTERS)})\b| (?:{'|'.join(lexicon.MAGNITUDES)})\b")
 _UNIT = re.compile(r"[ -]?([%$€£¥]|[°µ]?[A-Za-z]+)")
@@ -43,7 +44,7 @@ class Quantity:
 
 @lru_cache(maxsize=20_000)
 def quantities(text: str) -> tuple[Quantity, ...]:
-    times = list(map(_time_of_day, _CLOCK.finditer(text)))
+    times = list(map(_on_the_clock, _CLOCK.finditer(text)))
     text = _CLOCK.sub(lambda found: " " * len(found[0]), text)
     amounts = [_amount(text, *number) for number in (*_figures(text), *_number_words(text))]
     return (*times, *amounts, *_periods(text))
@@ -66,13 +67,18 @@ def with_dates_in_words(text: str) -> str:
     return _DATE.sub(in_words, text)
 
 
-def _time_of_day(found: re.Match[str]) -> Quantity:
+def time_of_day(text: str) -> tuple[int, int]:
+    """The hour, from 0 to 23, and the minute."""
+    text = {"noon": "12pm", "midnight": "12am"}.get(text.lower(), text.lower())
+    hour, minute, *_ = [*map(int, re.findall(r"\d+", text)), 0]
+    return hour % 12 + 12 * ("p" in text) if "m" in text else hour, minute
+
+
+def _on_the_clock(found: re.Match[str]) -> Quantity:
     """Its number is what a clock's face shows, so that a bare "at 7" matches either half of the day."""
-    hour, minute = int(found[1] or found[4] or 0), int(found[2] or found[5] or 0)
-    half = (found[3] or "").lower() or {"noon": "p", "midnight": "a"}.get((found[6] or "").lower())
-    hour = hour % 12 + 12 * (half == "p") if half else hour
+    hour, minute = time_of_day(found[0])
     number = f"{hour % 12 or 12}" + (f":{minute:02}" if minute else "")
-    return Quantity(found[0], found.start(), number, CLOCK, 60 * hour + minute, is_figure=not found[6])
+    return Quantity(found[0], found.start(), number, CLOCK, 60 * hour + minute, is_figure=not found[0].isalpha())
 
 
 def _figures(text: str) -> Iterator[tuple[int, int, str, bool]]:

@@ -221,11 +221,6 @@ def _sentences(paragraph: str) -> list[str]:
     for piece in sentencex.segment("en", masked):
         position += len(piece)
         ends = piece[-1:] in " 。！？" and not piece.endswith(" . ")  # a dot on its own is an argument, as in "ls ."
-        # The splitter knows the common abbreviations. One that a writer made up is no word of the dictionary.
-        last = piece.split()[-1] if piece.strip() else ""
-        is_abbreviation = last[:-1].isalpha() and last[:-1].islower() and not parts_of_speech(last[:-1])
-        if is_abbreviation and last.endswith(".") and (paragraph[position:][:1].islower() or last == piece.strip()):
-            continue
         if ends and any(map(str.isalnum, paragraph[position:][:_LOOK_AHEAD])):
             cuts.append(position)
     found = (paragraph[start:end].strip() for start, end in zip(cuts, [*cuts[1:], None], strict=True))

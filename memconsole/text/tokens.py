@@ -10,7 +10,7 @@ import lemminflect
 import snowballstemmer
 from text_to_num import alpha2digit
 
-from memconsole.text import lexicon
+from memconsole.text import lexicon, quantities
 
 UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"  # Chinese, Japanese, Korean and Thai
 _W = rf"[^\W{UNSPACED}]"
@@ -21,7 +21,7 @@ _TOKEN = re.compile(
       (?P<code>{CODE_SPAN})
     | (?P<phrase>(?i:(?<!\bis\s)(?<!\bare\s)(?<!\bbe\s)\b(?:{_PHRASES})\b))
     | (?P<unspaced>[{UNSPACED}]+)
-    | (?P<time>\b(?:\d{{1,2}}(?::\d\d)?\s?(?i:[ap]\.m\.|[ap]m\b)|\d{{1,2}}:\d\d\b(?!:)|(?i:noon|midnight)\b))
+    | (?P<time>{quantities.TIME_OF_DAY})
     | (?P<number>(?:(?<![\w)%])[-−])?(?<![\w.])\d+(?:,\d{{3}})*(?:\.\d+)?(?![./:,_-]?\d))
       (?:(?P<suffix>[A-Za-z]{{1,4}})\b|(?!{_W}))
     | (?P<word>(?<![\w-])(?:--?|[.~$@#]|\.{{0,2}}/)(?=[A-Za-z]){_W}+(?:(?:[-./:@=\\]+|['’]){_W}+)*
@@ -102,7 +102,7 @@ def tokenize(sentence: str) -> tuple[Token, ...]:
         elif match["unspaced"]:
             tokens.append(Token(text, text, Kind.NAME, *span))
         elif match["time"]:
-            tokens.append(Token(text, _clock_time(text.lower()), Kind.NUMBER, *span))
+            tokens.append(Token(text, "{}:{:02}".format(*quantities.time_of_day(text)), Kind.NUMBER, *span))
         elif match["number"]:
             tokens += _number(match)
         elif match["word"]:
@@ -114,15 +114,6 @@ def tokenize(sentence: str) -> tuple[Token, ...]:
         else:
             tokens.append(Token(text, text, Kind.STOP, *span))
     return tuple(tokens)
-
-
-def _clock_time(text: str) -> str:
-    if text.isalpha():
-        return "12:00" if text == "noon" else "0:00"
-    hour, minute, *_ = [*map(int, re.findall(r"\d+", text)), 0]
-    if "m" in text:
-        hour = hour % 12 + (12 if "p" in text else 0)
-    return f"{hour}:{minute:02}"
 
 
 def _number(match: re.Match[str]) -> list[Token]:

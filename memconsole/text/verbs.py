@@ -1,11 +1,15 @@
 """Guessing verbs from a dictionary and the word before. Nothing here decides whether two texts agree."""
 
-from memconsole.text import lexicon
-from memconsole.text.tokens import EXACT, Kind, Token, parts_of_speech
+from itertools import pairwise
 
-COPULAS = frozenset({"is", "are", "was", "were", "am"})
-HELPING = COPULAS | {"has", "have", "had", "does", "do", "did", "will"}
-_BEFORE_A_NOUN = (lexicon.DETERMINERS | lexicon.PREPOSITIONS) - {"that"}
+from lemminflect import getInflection
+
+from memconsole.text import lexicon
+from memconsole.text.tokens import Kind, Token, is_english, parts_of_speech, tokenize
+
+_HELPING = lexicon.FINITE_AUXILIARIES | {"have", "do"}
+_BEFORE_A_NOUN = (lexicon.DETERMINERS | lexicon.PREPOSITIONS) - {"to", "that"}
+_BEFORE_A_VERB = lexicon.AUXILIARIES | lexicon.words("to that which who")
 
 
 def may_be_verb(word: str) -> bool:
@@ -27,40 +31,57 @@ def is_third_person(word: str) -> bool:
 
 
 def is_past(verb: Token) -> bool:
-    word = verb.text.lower()
-    if word in ("was", "were", "had", "did", "quit"):
-        return True
-    return verb.kind in (Kind.WORD, Kind.QUALIFIER) and is_inflected(word) and not word.endswith(("s", "ing"))
+    """Whether it is a past tense or participle. "Read" and "put" may be, and so count."""
+    word = verb.key if verb.kind == Kind.FUNCTION else verb.text.lower()
+    lemmas = parts_of_speech(word).get("VERB", ())
+    return any(word in getInflection(lemma, tense) for lemma in lemmas for tense in ("VBD", "VBN"))
+
+
+def finite(sentence: str) -> list[Token]:
+    """The verbs that follow a subject. A question has none, and nor has another language."""
+    if sentence.endswith("?") or not is_english(sentence):
+        return []
+    found = [token for before, token in pairwise(tokenize(sentence)) if is_finite(token, before)]
+    # Before "is" or "has", what looks like a verb in the present tense is a noun: "Build times are long".
+    start = next((token.start for token in found if token.key in _HELPING), 0)
+    return [token for token in found if token.start >= start or is_past(token)]
+
+
+def subject(sentence: str) -> list[Token]:
+    """The words before its first verb, less any "never" or "no longer"."""
+    before = tokenize(sentence[: verbs[0].start]) if (verbs := finite(sentence)) else ()
+    return [token for token in before if token.kind not in (Kind.STOP, Kind.QUALIFIER)]
+
+
+def is_perfect(verb: Token, sentence: str) -> bool:
+    """Whether it is the "has" of "has moved", and not that of "has two cats"."""
+    return verb.key in ("has", "have", "had") and any(map(is_past, tokenize(sentence[verb.end :])[:1]))
 
 
 def is_finite(token: Token, before: Token) -> bool:
-    """Whether it can be the verb of its sentence's subject."""
-    if token.key in HELPING or (token.kind == Kind.QUALIFIER and token.key in ("obligation", "permission", "advice")):
+    """Whether it can be the verb of its sentence's subject, which an infinitive cannot."""
+    if token.key in _HELPING or (token.kind == Kind.QUALIFIER and token.key in ("obligation", "permission", "advice")):
         return token.kind != Kind.NAME
     word = token.text.lower()
-    if token.kind != Kind.WORD or not may_be_verb(word) or before.possessive or before.key in _BEFORE_A_NOUN:
+    if token.kind != Kind.WORD or not may_be_verb(word) or before.possessive or before.key in (*_BEFORE_A_NOUN, "to"):
         return False
     if is_inflected(word):
-        return not token.text.endswith("ing")
+        return not word.endswith("ing")
     is_plural = before.kind == Kind.WORD and before.text.endswith("s") and not before.text.endswith("ss")
-    follows_a_subject = is_plural or before.key in ("user", "we", "they") or before.kind in EXACT - {Kind.NAME}
-    return "NOUN" not in parts_of_speech(word) or follows_a_subject
+    return "NOUN" not in parts_of_speech(word) or is_plural or before.key in ("user", "i", "we", "they")
 
 
 def is_used_as_verb(token: Token, before: Token | None) -> bool:
     """Whether the token acts as a verb. Unlike `is_finite`, that includes an infinitive and an order."""
     word = token.text.lower()
     uses = parts_of_speech(word)
-    if "VERB" not in uses:
+    if "VERB" not in uses or (before and (before.possessive or before.key in _BEFORE_A_NOUN)):
         return False
     if before is None:
         return "NOUN" not in uses or not word.endswith("ing")
-    in_noun_phrase = before.possessive or before.key in (lexicon.DETERMINERS | lexicon.PREPOSITIONS) - {"to", "that"}
-    if in_noun_phrase:
-        return False
     if "NOUN" not in uses or word.endswith("ed"):
         return True
     after_subject = before.kind in (Kind.NAME, Kind.IDENTIFIER) or before.key in lexicon.PRONOUNS
-    after_noun = before.kind == Kind.WORD and set(parts_of_speech(before.text.lower())) & {"VERB", "ADJ"} == set()
-    opens_clause = before.key in (*lexicon.AUXILIARIES, "to", "that", "which", "who") or before.kind == Kind.QUALIFIER
+    after_noun = before.kind == Kind.WORD and not {"VERB", "ADJ"} & parts_of_speech(before.text.lower()).keys()
+    opens_clause = before.key in _BEFORE_A_VERB or before.kind == Kind.QUALIFIER
     return opens_clause or (word.endswith("s") and (after_subject or after_noun))

@@ -12,7 +12,7 @@ from memconsole.engine.propose.neighbours import Likeness
 from memconsole.engine.relate import relations
 from memconsole.engine.relate.relations import Related, Relation
 from memconsole.text.aliases import Aliases
-from memconsole.text.statements import without_speaker
+from memconsole.text.persons import without_speaker
 
 READ_AT_ONCE = 128  # pairs, between two reports of progress
 # An exception comes with its rule in every recall, so both must be notes of at most this many claims.

@@ -11,8 +11,8 @@ from memconsole.engine.ask.ranking import Document, Hit, Query
 from memconsole.engine.judge import Judge
 from memconsole.text.aliases import Aliases
 from memconsole.text.keywords import keywords
+from memconsole.text.persons import are_of_two_people
 from memconsole.text.split import Claim, split
-from memconsole.text.statements import are_of_two_people
 
 NOMINEES = 12  # notes, for each claim
 # Of their sentences, each claim is read beside this many of the closest, if their cosine reaches the floor. That found

@@ -12,10 +12,8 @@ from itertools import groupby, pairwise
 from statistics import median, quantiles
 
 from memconsole.engine.judge import Judge
-from memconsole.text import exact
+from memconsole.text import exact, verbs
 from memconsole.text.logs import LogLine, LogSentence
-from memconsole.text.split import Claim
-from memconsole.text.statements import statement
 from memconsole.text.tokens import Kind, is_english
 
 FEWEST_ENTRIES = 8  # fewer are not worth a person's decision
@@ -78,8 +76,8 @@ def _is_a_log(entries: list[LogLine]) -> bool:
     """
     if 2 * sum(entry.is_stamped for entry in entries) > len(entries):
         return True
-    first = statement(Claim(entries[0].sentences[0].text))
-    if first and first.subject and first.subject[-1].kind == Kind.NUMBER:  # "Ticket 12 is closed" is one fact of many
+    subject = verbs.subject(entries[0].sentences[0].text)
+    if subject and subject[-1].kind == Kind.NUMBER:  # "Ticket 12 is closed" is one fact of many
         return False
     return timedelta(minutes=1) <= _usual_gap(entries) <= timedelta(hours=25)
 

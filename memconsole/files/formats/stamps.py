@@ -5,23 +5,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from memconsole.files.formats import lead_ins
+from memconsole.text.calendar import DATE, MONTH, WEEKDAY, YEAR, YEARLESS
+from memconsole.text.filing import DATE_LABEL
 
 # A stamp and the words around it fit in this, at either end of a text.
 REACH = 160
 
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-    r"|nov(?:ember)?|dec(?:ember)?)\b\.?"
-)
-_WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?"
-_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:19|20)\d\d"
+# Some of these have two readings, or a year of two figures.
 _WHOLE = (
-    rf"{_YEAR}(?:-\d\d?-|/\d\d?/|\.\d\d?\.|_\d\d_|年\d\d?月)\d\d?日?"
-    rf"|\d\d?(?:-\d\d?-|/\d\d?/|\. ?\d\d?\. ?){_YEAR}|\d\d?/\d\d?/\d\d"
-    rf"|{_DAY}\.?[ -](?:of )?{_MONTH},?[ -]{_YEAR}|{_MONTH} {_DAY},? {_YEAR}|{_YEAR}[ -]{_MONTH}[ -]\d\d?"
-    rf"|(?:{_DAY} {_MONTH}|{_MONTH} {_DAY}),? ['’]\d\d|\d\d?-{_MONTH}-\d\d"
+    rf"{DATE}|\d\d?(?:-\d\d?-|/\d\d?/|\. ?\d\d?\. ?){YEAR}|\d\d?/\d\d?/\d\d"
+    rf"|(?:{YEARLESS}),? ['’]\d\d|\d\d?-{MONTH}-\d\d"
 )
-_YEARLESS = rf"{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY}"
 # An offset needs the T or the seconds, since 10:00-11:00 is an hour's meeting.
 _OFFSET = r"(?:Z| ?[+-]\d\d:?\d\d)"
 _CLOCK = (
@@ -29,33 +23,28 @@ _CLOCK = (
     rf"|,? (?:at |[-–—] )?(?P<clock>\d\d?:\d\d(?::\d\d{_OFFSET}?)?(?: ?[ap]m\b)?(?: ?(?:UTC|GMT|Z)\b(?:[+-][\d:]+)?)?)"
 )
 _STAMP = (
-    rf"(?<![^\W_])(?<![./])(?:{_WEEKDAY},? )?(?:(?P<day>{_WHOLE})|(?P<yearless>{_YEARLESS}))"
-    rf"(?:,? \(?{_WEEKDAY}\)?)?(?:{_CLOCK})?(?![^\W_]|[./]\d)"
-)
-# As in "updated", and in front matter. Under any other label, such as "Deadline", a date is a fact.
-_LABEL = (
-    r"(?:date|as of|(?:date |last )?"
-    r"(?:created|added|updated|modified|recorded|learned|logged|noted|observed|verified)(?: on| at)?)"
+    rf"(?<![^\W_])(?<![./])(?:{WEEKDAY},? )?(?:(?P<day>{_WHOLE})|(?P<yearless>{YEARLESS}))"
+    rf"(?:,? \(?{WEEKDAY}\)?)?(?:{_CLOCK})?(?![^\W_]|[./]\d)"
 )
 _OPENS, _CLOSES = r"(?:\[[ x]\] )?[^\w\n]{0,8}_{0,2}", r"[*_`\])]*"
 
 _ANYWHERE = re.compile(_STAMP, re.I)
-_ALONE = re.compile(rf"{_OPENS}(?:{_LABEL}[*_]*:?[*_]* )?[*_`\[(]*{_STAMP}[\W_]*", re.I)
+_ALONE = re.compile(rf"{_OPENS}(?:{DATE_LABEL}[*_]*:?[*_]* )?[*_`\[(]*{_STAMP}[\W_]*", re.I)
 # Not where the date is the sentence's subject: "20 May 2026 is the deadline".
 _OPENING = re.compile(
-    rf"{_OPENS}(?:(?:{_LABEL}|on)[*_]*:?[*_]* )?(?>{_STAMP})(?!{_CLOSES} (?:is|was|will|marks)\b)"
+    rf"{_OPENS}(?:(?:{DATE_LABEL}|on)[*_]*:?[*_]* )?(?>{_STAMP})(?!{_CLOSES} (?:is|was|will|marks)\b)"
     rf"(?P<end>{_CLOSES}(?: ?[:,|]| [-–—]|[–—])|[\])*])?",
     re.I,
 )
-_CLOSING = re.compile(rf"(?:(?<!\])[(\[]|[.!?] [-–—]+ |[.!?] (?={_LABEL}))(?:{_LABEL}:? )?{_STAMP}[)\]*_.]*$", re.I)
+_CLOSING = re.compile(
+    rf"(?:(?<!\])[(\[]|[.!?] [-–—]+ |[.!?] (?={DATE_LABEL}))(?:{DATE_LABEL}:? )?{_STAMP}[)\]*_.]*$", re.I
+)
 _AFTER_A_LABEL = re.compile(rf"[^:(\n]{{1,60}} \({_STAMP}\)[*_]*:", re.I)
-_CELL = re.compile(rf"(?:^|; )[*_]*(?:{_LABEL}|when|day|time|timestamp)[*_]*: [*_`]*{_STAMP}[*_`]*(?:; |$)", re.I)
+_CELL = re.compile(rf"(?:^|; )[*_]*(?:{DATE_LABEL}|when|day|time|timestamp)[*_]*: [*_`]*{_STAMP}[*_`]*(?:; |$)", re.I)
 # A heading's date after one of these is what the section is about.
 _A_TERM = re.compile(r"\b(?:by|until|till|before|due|deadline|expires?|expiry|ends?)(?: on)?\W*$", re.I)
-_PERIOD = re.compile(
-    rf"[\W_]*(?:(?P<month>{_MONTH},? {_YEAR}|{_YEAR}-\d\d)|(?P<packed>{_YEAR}[01]\d[0-3]\d))[\W_]*", re.I
-)
-_ANY_YEAR = re.compile(rf"(?<!\w){_YEAR}(?!\w)")
+_PERIOD = re.compile(rf"[\W_]*(?:(?P<month>{MONTH},? {YEAR}|{YEAR}-\d\d)|(?P<packed>{YEAR}[01]\d[0-3]\d))[\W_]*", re.I)
+_ANY_YEAR = re.compile(rf"(?<!\w){YEAR}(?!\w)")
 
 
 @dataclass(frozen=True)
