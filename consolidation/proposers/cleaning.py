@@ -49,7 +49,7 @@ def operation(cut: Cut) -> Operation:
 
 
 def dispute(space: Space, clash: Clash) -> Dispute:
-    how = "the newer tells of a change that ends the older" if clash.is_announced else "they cannot both be true now"
+    how = Dispute.ANNOUNCED if clash.is_announced else "they cannot both be true now"
     return Dispute(space=space, older_id=clash.older.id, newer_id=clash.newer.id, how=how)
 
 

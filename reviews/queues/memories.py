@@ -13,7 +13,7 @@ from consolidation.proposers import cleaning
 from memconsole.core.errors import Conflict, InvalidInput
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
-from memconsole.core.vocabulary import Actor, Reason, State
+from memconsole.core.vocabulary import Actor, Authority, ConflictPolicy, Reason, State
 from memconsole.engine.propose import conflicts
 from memconsole.probes.landing import land
 from memconsole.store import quarantine, search, spaces
@@ -89,6 +89,12 @@ class Conflicts(Queue):
         Choice("keep older", "2", "Keep older", "Takes the newer value out, as mistaken.", is_for_one=True),
         Choice("keep both", "b", "Keep both", "Both stay, and are not disputed again.", True),
         Choice(EDIT, "e", "Write the truth", "Your text supersedes both."),
+    )
+    # Recall already leads with a change that the newer announces. Only a user's word is enough for a protected memory.
+    asks = Q(space__conflict_policy=ConflictPolicy.ASK) | ~Q(
+        Q(older__protection="") | Q(newer__authority__gte=Authority.USER),
+        how=Dispute.ANNOUNCED,
+        newer__last_observed_at__gte=F("older__last_observed_at"),
     )
 
     def causes(self, space: Space) -> QuerySet[Dispute]:

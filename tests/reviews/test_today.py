@@ -12,6 +12,7 @@ from memconsole.core.notes import Note, OwnProbe
 from memconsole.health import alerts
 from memconsole.remembering.remember import remember
 from memconsole.store import clock
+from memconsole.store.models import Dispute
 from reviews import queues, thin, today
 from tests.helpers import (
     AGENT,
@@ -232,3 +233,20 @@ def test_a_loss_closes_when_an_earlier_memory_that_has_its_claim_comes_back(mirr
     for state in ([f"{VAN} {LIFT}", ROOF], [VAN, ROOF], [ROOF], [f"{VAN} {LIFT}", ROOF]):
         snapshot(mirror, *state)
     assert not queues.LOST.for_today(mirror, None)
+
+
+def test_a_change_that_the_newer_note_announces_is_in_its_queue_and_not_asked_about(space):
+    write(space, "Our CI runs on Travis.", "Sorrel Foods pays by bank transfer.")
+    write(space, "Migrated off Travis; CI is all GitHub Actions.", "Sorrel Foods does not pay by bank transfer.")
+    space.memories.update(protection="")
+    older, newer = (space.memories.get(text__startswith=start) for start in ("Our CI", "Migrated"))
+    space.disputes.create(older=older, newer=newer, how=Dispute.ANNOUNCED)
+    space.disputes.create(
+        **dict(zip(("older", "newer"), space.memories.filter(text__contains="Sorrel").order_by("id"), strict=True))
+    )
+    assert len(items_in(space, "conflict")) == 2 and ["Sorrel" in item.title for item in sample(space)] == [True]
+    space.memories.filter(pk=older.pk).update(protection="boundary")
+    assert len(sample(space)) == 2
+    space.memories.update(protection="")
+    configure(space, conflict_policy="ask")
+    assert len(sample(space)) == 2

@@ -34,6 +34,7 @@ class Dispute(models.Model):
     both_kept = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=clock.now)
 
+    ANNOUNCED = "the newer tells of a change that ends the older"  # a value of `how`
     OPEN = models.Q(both_kept=False, older__state=State.CURRENT, newer__state=State.CURRENT)
 
     class Meta:
