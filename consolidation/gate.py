@@ -22,7 +22,7 @@ def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
     operations = [operation for proposal in proposals for operation in proposal.parsed_operations]
     leaving = {memory_id for operation in operations if operation.op not in _KEEPING for memory_id in operation.ids}
     plans = [
-        reverts.examine(audit, proposal, proposal.reverts) if proposal.reverts else examine(audit, proposal, leaving)
+        reverts.examine(audit, proposal) if proposal.reverts else examine(audit, proposal, leaving)
         for proposal in proposals
     ]
     for plan in plans:

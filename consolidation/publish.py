@@ -52,9 +52,9 @@ def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited, **d
         return None
     _link_changed_answers(probe_moves, change, [patch for plan in plans for patch in plan.patches])
     for plan in plans:
-        if plan.proposal.reverts:
+        for reverted in reverts.undone_by(plan.proposal) if plan.proposal.reverts else ():
             restored = [document.id for document in plan.change.restorations]
-            reverts.veto(plan.proposal.reverts, restored, run.actor, in_part=changeset.in_part)
+            reverts.veto(reverted, restored, run.actor, in_part=changeset.in_part)
     if undone:
         Probe.objects.filter(changed_from__in=[move.probe.id for move in probe_moves]).update(changed_from=None)
     return changeset

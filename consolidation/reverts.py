@@ -12,13 +12,22 @@ from memconsole.probes import moves
 from memconsole.probes.models import Probe
 from memconsole.probes.moves import Move
 from memconsole.store import undo
+from memconsole.store.change import Change
 from memconsole.store.models import Changeset, Succession
 
 
-def examine(audit: Audit, proposal: Proposal, changeset: Changeset) -> Plan:
-    plan = Plan(proposal)
+def undone_by(proposal: Proposal) -> list[Changeset]:
+    """Its changeset, and unless it is in part, the changes that that run held and a person approved."""
+    assert proposal.reverts
+    approved = Changeset.objects.filter(run__approval_of__run__changeset=proposal.reverts).order_by("revision")
+    return [proposal.reverts, *(one for one in approved if not proposal.in_part and not one.reverted_by)]
+
+
+def examine(audit: Audit, proposal: Proposal) -> Plan:
+    plan, changesets = Plan(proposal), undone_by(proposal)
     try:
-        plan.change = undo.inverse(changeset, proposal.memory_ids if proposal.in_part else None)
+        only = proposal.memory_ids if proposal.in_part else None
+        plan.change = Change.union(undo.inverse(changeset, only) for changeset in changesets)
     except Conflict as conflict:
         plan.report.faults.append(str(conflict))
         return plan
@@ -29,7 +38,8 @@ def examine(audit: Audit, proposal: Proposal, changeset: Changeset) -> Plan:
     returning = plan.change.restorations
     before, after = ([Shown(str(d.id), d.text) for d in documents] for documents in (leaving, returning))
     plan.report.steps.append(Step(Reason.REVERT, before, after))
-    plan.moves = moves.back(changeset, {document.id for document in returning})
+    restored = {document.id for document in returning}
+    plan.moves = [move for changeset in changesets for move in moves.back(changeset, restored)]
     returned = {move.probe.id for move in plan.moves}
     plan.moves += [
         Move(probe, probe.memory_id, active=False)

@@ -4,10 +4,10 @@ from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from memconsole.core.errors import Conflict
-from memconsole.core.vocabulary import BY_POLICY, Reason, State, Tier
+from memconsole.core.vocabulary import BY_POLICY, CONDENSING, Reason, State, Tier
 from memconsole.store import clock, search
 from memconsole.store.change import Amendment, Change, Exit
 from memconsole.store.commit import PLAIN
@@ -68,6 +68,7 @@ def of_import(landed: list[Changeset], void: list[int]) -> Change:
     brought = space.memories.filter(Q(revision__in=revisions) | inherited)
     again = Entry.objects.filter(memory__in=brought, reason__in=PLAIN).exclude(changeset__revision__in=revisions + void)
     ours = brought.exclude(pk__in=again.values("memory")).in_bulk()
+    ours |= _made_by_runs(set(ours))
     leaving = {memory.id for memory in ours.values() if memory.is_current}
     repeats = Entry.objects.filter(changeset__in=landed).exclude(memory__in=brought).select_related("memory")
     return Change(
@@ -79,6 +80,16 @@ def of_import(landed: list[Changeset], void: list[int]) -> Change:
             *(Amendment(m.id, Reason.REVERT, sets={"valid_until": None}) for m in ours.values() if m.valid_until),
         ],
     )
+
+
+def _made_by_runs(ids: set[UUID]) -> dict[UUID, Memory]:
+    """The roll-ups, merges and summaries that stand for these memories. What somebody edited is their own."""
+    by_a_run = Q(reason=Reason.ROLL_UP) | Q(
+        changeset__reason=Reason.CONSOLIDATION, reason__in=[*CONDENSING, Reason.DEGRADE]
+    )
+    links = Succession.objects.filter(by_a_run, predecessor__in=ids, successor__revision=F("changeset__revision"))
+    made = Memory.objects.filter(pk__in=links.values("successor")).in_bulk()
+    return made | _made_by_runs(set(made)) if made else {}
 
 
 def _displaced(leaving: set[UUID], imported: set[UUID]) -> list[UUID]:

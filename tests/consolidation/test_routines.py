@@ -1,7 +1,12 @@
+import json
+
 import pytest
 
 from consolidation import submit
+from memconsole.files.formats.folders import File
 from memconsole.health import alerts
+from memconsole.loading import load
+from memconsole.loading.imports import undoing
 from tests.helpers import PERSON, consolidate, current, day, decide, finish, fresh, items_in, recalled, write
 
 INCIDENTS = [
@@ -62,6 +67,29 @@ def test_later_entries_join_unasked_and_an_original_can_still_be_restored(space,
     write(space, *checks(3, 1), observed_at=day(3))
     consolidate(space)
     assert fresh(original).is_current and len(current(space)) == 6
+
+
+def test_reverting_a_run_also_takes_back_the_roll_up_that_was_approved_from_it(space):
+    written = [*checks(1, 12), "Odile signs the leases.", "The leases are signed by Odile."]
+    write(space, *written, observed_at=day(1))
+    run = consolidate(space)
+    decide(space, *items_in(space, "held"), "approve")
+    assert len(current(space)) == 2
+    finish(submit.revert(run.changeset, PERSON))
+    assert current(space) == sorted(written)
+    assert not consolidate(space).proposals.exists()
+
+
+def test_undoing_an_import_dissolves_the_roll_up_of_its_rows_and_keeps_later_entries(space):
+    rows = "\n".join(json.dumps({"text": text, "date": "2026-03-01"}) for text in checks(1, 12))
+    load.store(space, load.read([File("log.jsonl", rows.encode())]), PERSON)
+    consolidate(space)
+    decide(space, *items_in(space, "held"), "approve")
+    write(space, *checks(2, 2), observed_at=day(2))
+    consolidate(space)
+    assert "Logged 14 times" in roll_up(space)
+    undoing.undo(space.imports.get(), PERSON)
+    assert current(space) == checks(2, 2)
 
 
 def test_a_rejected_series_is_not_offered_again(space, offered):
