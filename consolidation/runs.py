@@ -7,12 +7,13 @@ from functools import partial
 
 from django.db import transaction
 
-from consolidation import gate, holds, leases, lifecycle, mirror, repair, results
+from consolidation import gate, holds, leases, lifecycle, mirror, repair, results, triggers
 from consolidation.audit import Audit
 from consolidation.models import UNFINISHED, GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus, Snapshot, Trigger
 from consolidation.plans import Plan
-from consolidation.proposers import rewrites
+from consolidation.proposers import rewrites, supersessions
 from consolidation.proposers.combined import Proposed, propose
+from consolidation.proposers.settled import Settled
 from consolidation.publish import publish, save_findings
 from memconsole.core.errors import Conflict, ModelUnavailable, UserError
 from memconsole.core.operations import Op
@@ -177,6 +178,12 @@ def _record_snapshot(run: Run, audit: Audit) -> None:
 
 
 def _proposed(run: Run, audit: Audit) -> Proposed:
+    if run.trigger == Trigger.SUPERSESSION:
+        asked, waiting = (
+            supersessions.propose(audit.searcher, audit.models, Settled(run.space)),
+            triggers.unapproved(run.space),
+        )
+        return Proposed([operation for operation in asked if operation.into not in waiting], [], {}, [], [], [])
     forgotten, cap = holds.allowance(audit.space, run.actor)
     return propose(
         audit.searcher,

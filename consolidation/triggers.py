@@ -1,8 +1,10 @@
 """When a space is due for a consolidation run."""
 
 from datetime import timedelta
+from uuid import UUID
 
 import numpy as np
+from django.db.models import Max
 
 from consolidation.models import UNFINISHED, Run, RunKind, RunStatus, Trigger
 from consolidation.proposers import cleaning, retention, supersessions
@@ -25,26 +27,43 @@ READ_FOR_CONFLICTS = 50
 PAUSE_AFTER_FAILURE = timedelta(minutes=15)
 
 
-def runs_by_itself(space: Space) -> bool:
-    return space.automatic_runs and space.mode == Mode.MANAGED and not waits_for_a_yes(space)
-
-
 def waits_for_a_yes(space: Space) -> bool:
-    """Imported memory is not cleaned until somebody has started a run, or applied a dry one."""
-    has_run = space.runs.filter(kind=RunKind.CONSOLIDATION, dry_run=False).exists()
+    """Imported memory is not cleaned until somebody has started a run and let it go on, or applied a dry one."""
+    started = space.runs.filter(kind=RunKind.CONSOLIDATION, dry_run=False, cancelled_by="")
+    has_run = started.exclude(trigger=Trigger.SUPERSESSION).exists()
     return not has_run and space.changesets.filter(reason=Reason.IMPORT).exists()
+
+
+def unapproved(space: Space) -> set[UUID]:
+    """The memories that may replace nothing yet."""
+    imports = space.changesets.filter(reason=Reason.IMPORT).values("revision")
+    waiting = space.memories.filter(revision__in=imports).exclude(key="", replaces=[]) if waits_for_a_yes(space) else ()
+    return {memory.id for memory in waiting}
 
 
 def due(space: Space) -> Trigger | None:
     runs = space.runs.filter(kind=RunKind.CONSOLIDATION, dry_run=False)
-    last = last_consolidation(space)
-    since = last.revision if last else 0
     if (
-        not runs_by_itself(space)
+        not _runs_by_itself(space)
         or runs.filter(status__in=UNFINISHED).exists()
         or runs.filter(status=RunStatus.FAILED, finished_at__gt=clock.now() - PAUSE_AFTER_FAILURE).exists()
     ):
         return None
+    if not waits_for_a_yes(space) and (trigger := _for_a_clean_up(space)):
+        return trigger
+    seen = runs.filter(status=RunStatus.DONE).aggregate(seen=Max("revision", default=0))["seen"]
+    touched = set(space.changesets.filter(revision__gt=seen).values_list("entries__memory", flat=True))
+    asking = {new.id for old, new in supersessions.pairs(space) if {old.id, new.id} & touched} if touched else set()
+    return Trigger.SUPERSESSION if asking and asking - unapproved(space) else None
+
+
+def _runs_by_itself(space: Space) -> bool:
+    return space.automatic_runs and space.mode == Mode.MANAGED
+
+
+def _for_a_clean_up(space: Space) -> Trigger | None:
+    last = last_consolidation(space)
+    since = last.revision if last else 0
     is_time = clock.now() - (last.created_at if last else space.created_at) >= timedelta(hours=space.run_every_hours)
     if space.revision <= since and not _has_work_for_an_llm(space, last):
         return Trigger.RETENTION if is_time and retention.propose(space, untouchable=Settled(space).spared()) else None
@@ -54,9 +73,6 @@ def due(space: Space) -> Trigger | None:
     written = new.count()
     if written >= space.run_after_writes:
         return Trigger.WRITES
-    touched = set(space.changesets.filter(revision__gt=since).values_list("entries__memory", flat=True))
-    if any(old.id in touched or newer.id in touched for old, newer in supersessions.pairs(space)):
-        return Trigger.SUPERSESSION
     if written >= space.topic_threshold:
         documents = search.documents_by_id(new.order_by("-id").values_list("id", flat=True)[:TOPIC_SAMPLE])
         for scope in {document.scope for document in documents}:
@@ -71,7 +87,7 @@ def is_contradicted(models: Models) -> bool:
     space = models.space
     new = space.memories.filter(revision__gt=space.classified_revision, state=State.CURRENT)
     ids = list(new.order_by("-id").values_list("id", flat=True)[:READ_FOR_CONFLICTS])
-    if not ids or not runs_by_itself(space):
+    if not ids or not _runs_by_itself(space) or waits_for_a_yes(space):
         return False
     nominees = cleaning.nominate(search.documents_by_id(ids), Stored(space).search, models)
     settled, clashes = Settled(space), cleaning.clashes(nominees, set(ids), models)

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus
+from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus, Trigger
 from consolidation.proposers import cleaning, extraction, patterns, retention, rewrites, routines, supersessions
 from consolidation.proposers.settled import Settled
 from consolidation.proposers.verdicts import Opinions
@@ -42,7 +42,8 @@ class Proposed:
 
 
 def last_consolidation(space: Space) -> Run | None:
-    return space.runs.filter(kind=RunKind.CONSOLIDATION, status=RunStatus.DONE, dry_run=False).order_by("id").last()
+    done = space.runs.filter(kind=RunKind.CONSOLIDATION, status=RunStatus.DONE, dry_run=False)
+    return done.exclude(trigger=Trigger.SUPERSESSION).order_by("id").last()  # which looks at nothing else
 
 
 def propose(

@@ -1,5 +1,6 @@
 """Nobody waits behind a consolidation, and none runs unwanted."""
 
+import json
 import threading
 
 import pytest
@@ -9,7 +10,7 @@ from consolidation.models import Trigger
 from memconsole.files.formats.folders import File
 from memconsole.health import alerts
 from memconsole.loading import load
-from tests.helpers import AGENT, configure, consolidate, current, forget, fresh, write
+from tests.helpers import AGENT, PERSON, configure, consolidate, current, forget, fresh, write
 from tests.stack.harness import eventually
 
 TWINS = ["Odile signs the leases.", "The leases are signed by Odile."]
@@ -53,6 +54,29 @@ def test_imported_memory_is_not_cleaned_until_somebody_starts_a_run(owner, space
     consolidate(space)
     write(space, "The van is green.")
     assert triggers.due(fresh(space)) == Trigger.WRITES
+
+
+def test_a_cancelled_first_run_is_no_yes(space):
+    load.store(space, load.read([File("notes.txt", "\n".join(TWINS).encode())]), AGENT)
+    runs.cancel(submit.consolidation(space, AGENT), PERSON)
+    assert triggers.waits_for_a_yes(space)
+
+
+def test_a_writer_s_own_update_does_not_wait_for_the_yes_and_is_none(space):
+    rows = [{"text": text} for text in TWINS] + [
+        {"text": "The shop opens at nine.", "key": "hours", "date": "2026-01-01"}
+    ]
+    rows += [{"text": f"The van is {colour}.", "key": "van"} for colour in ("red", "blue")]
+    load.store(space, load.read([File("notes.jsonl", "\n".join(map(json.dumps, rows)).encode())]), AGENT)
+    configure(space, automatic_runs=True, run_after_writes=1)
+    assert triggers.due(fresh(space)) is None
+    write(space, "The shop opens at ten.", key="hours")
+    assert triggers.due(fresh(space)) == Trigger.SUPERSESSION
+    consolidate(space, trigger=Trigger.SUPERSESSION)
+    assert set(current(space)) == {*TWINS, "The shop opens at ten.", "The van is red.", "The van is blue."}
+    assert triggers.due(fresh(space)) is None and triggers.waits_for_a_yes(space)
+    consolidate(space)
+    assert len(set(TWINS) & set(current(space))) == 1
 
 
 def test_a_caller_that_took_the_run_itself_still_returns_at_its_deadline(space, monkeypatch):
