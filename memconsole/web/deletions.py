@@ -58,7 +58,6 @@ def listing(request: PageRequest) -> HttpResponse:
     page = page_of(request, found.filter(form.on_the_day("changeset__at")).order_by("-id"))
     context = {"form": form, "page": page, "rows": deletions.described(page), "filters": filters}
     context |= {"recent": recent.count(), "without_heir": lists["bare"].count()}
-    context["is_narrowed"] = bool({"q", "why"} & filters.keys()) or filters.get("show") == "bare"
     return render(request, "deletions/list.html", context)
 
 
@@ -91,8 +90,10 @@ class DeletionSelection(forms.Form):
 @require_POST
 @space_page()
 def restore_many(request: PageRequest) -> HttpResponse:
-    """The ticked rows, or all of one revision. Only those with no successor, so nothing has to leave for them."""
-    chosen, bare = filters_of(DeletionSelection(request.POST)), deletions.still_out(request.space).filter(successors=[])
+    """Some rows, or all of one revision. One with a successor only if confirmed, since that may have to leave."""
+    chosen, out = filters_of(DeletionSelection(request.POST)), deletions.still_out(request.space)
     which = Q(changeset__revision=chosen["revision"]) if "revision" in chosen else Q(pk__in=chosen.get("ids", []))
-    run = submit.restore_all(request.space, bare.filter(which), request.actor)
+    run = submit.restore_all(
+        request.space, out.filter(which if "confirmed" in request.POST else which & Q(successors=[])), request.actor
+    )
     return redirect("run", request.space.name, run.id)

@@ -247,9 +247,13 @@ def test_a_merge_keeps_what_was_typed_if_one_of_its_memories_has_gone(owner, spa
     assert "has been retired since" in reply.text and "Blue van, slow lift." in reply.text
 
 
-def test_restore_all_is_not_offered_while_a_filter_hides_rows(owner, space):
-    propose(space, forget(*write(space, VAN, LIFT)))
-    assert "Restore all" in said(owner, "deletions/") and "Restore all" not in said(owner, "deletions/?q=van")
+def test_under_a_filter_restore_all_restores_just_the_rows_shown(owner, space):
+    propose(space, forget(*write(space, VAN, LIFT, "The van is insured.")))
+    (form,) = re.findall(
+        r"(?s)Restore the 2 shown.*?Restore all shown", owner.get("/spaces/main/deletions/?q=van").text
+    )
+    post(owner, space, "deletions/restore/", {"confirmed": "", "ids": re.findall(r'"ids" value="(\d+)', form)})
+    assert current(space) == [VAN, "The van is insured."]
 
 
 def test_search_finds_a_superseded_memory_by_its_words(owner, space):
