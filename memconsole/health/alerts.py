@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Coalesce
 
 from consolidation import tasks, triggers
@@ -20,6 +20,8 @@ from memconsole.probes.models import Status, StatusChange
 from memconsole.store import clock
 from memconsole.store.models import Changeset, Entry, Memory, Space
 from memconsole.store.models.ledger import LEFT
+from reviews.queues import LOST
+from reviews.queues.losses import lossy, missing
 
 FLOOD_WINDOW = timedelta(hours=1)
 # A run that no worker has taken for this long, while none is busy with its space, will not be taken.
@@ -49,12 +51,12 @@ def catch_up(space: Space) -> None:
         ):
             for summary, cause in found:
                 _raise(space, kind, summary, cause)
-        if space.revision > watched.revision:
-            mended = [alert.pk for alert in open_in(space).select_related("changeset") if is_mended(alert)]
-            acknowledge(space.alerts.filter(pk__in=mended), WATCHER)
-        failing = open_in(space).filter(kind=AlertKind.FAILING)
-        if failing.exists() and not space.probes.filter(active=True, status=Status.FAILING).exists():
-            acknowledge(failing, WATCHER)
+        raised = list(open_in(space).select_related("changeset", "run"))
+        mended = [alert for alert in raised if space.revision > watched.revision and is_mended(alert)]
+        mended += [alert for alert in raised if alert.kind == AlertKind.STALLED and _has_run_since(alert)]
+        mended += _passing_again(space, [alert for alert in raised if alert.kind == AlertKind.FAILING])
+        if mended:
+            acknowledge(space.alerts.filter(pk__in=[alert.pk for alert in mended]), WATCHER)
         watched.revision = space.revision
         watched.save()
 
@@ -96,10 +98,35 @@ def lost(alert: Alert) -> QuerySet[Entry]:
 
 
 def is_mended(alert: Alert) -> bool:
-    """Every text that it reports as lost is in the store again, whether restored here or put back at the source."""
+    """All that it reports as lost is in the store again. In a mirror, the claims may be back in other entries."""
+    if alert.kind not in (AlertKind.SHRINK, AlertKind.TURNOVER, AlertKind.PROTECTED):
+        return False
     if alert.kind == AlertKind.PROTECTED and lost(alert).filter(reason=Reason.PIN).exists():
         return False
-    return alert.kind in (AlertKind.SHRINK, AlertKind.TURNOVER, AlertKind.PROTECTED) and not not_back(alert).exists()
+    if not (out := not_back(alert)).exists():
+        return True
+    took_them = Q(changeset__in=out.values("changeset"))
+    unaccepted = list(LOST.causes(alert.space).filter(took_them))
+    return lossy(alert.space).filter(took_them).exists() and not any(missing(alert.space, unaccepted).values())
+
+
+def _has_run_since(alert: Alert) -> bool:
+    """Whether the run that waited, or a later one like the one that failed or was overdue, has got through."""
+    done = alert.space.runs.filter(status=RunStatus.DONE, dry_run=False, finished_at__gte=alert.at)
+    return done.filter(Q(pk=alert.run_id) | Q(kind=alert.run.kind if alert.run else RunKind.CONSOLIDATION)).exists()
+
+
+def _passing_again(space: Space, raised: list[Alert]) -> list[Alert]:
+    """Those for which no probe still fails. One that fails for another change keeps only that change's alert open."""
+    if not raised:
+        return []
+    still = StatusChange.objects.filter(
+        regressed=True, probe__space=space, probe__active=True, probe__status=Status.FAILING
+    )
+    told = space.alerts.filter(kind=AlertKind.FAILING).order_by("-changeset__revision")
+    causes = _blamed(still.order_by("probe", "-id").distinct("probe"))
+    standing = {told.filter(changeset__revision__lte=revision).first() for revision in causes}
+    return [alert for alert in raised if alert not in standing]
 
 
 def not_back(alert: Alert) -> QuerySet[Entry]:
@@ -145,15 +172,19 @@ def _floods(space: Space, landed: QuerySet[Changeset]) -> Iterator[tuple[str, Ch
             yield f"{total:,} new memories were written within an hour.", writes.get(pk=changeset_id)
 
 
-def _failing(space: Space, watched: Watched) -> Iterator[tuple[str, Changeset]]:
-    """Blames the change that removed a probe's memory, or else the last one before it ran."""
-    regressed = StatusChange.objects.filter(regressed=True, probe__space=space, pk__gt=watched.status_change)
-    rows = list(regressed.values_list("id", "revision", "probe__memory"))
-    left = Entry.objects.filter(LEFT, memory__in=[row[2] for row in rows], memory__valid_until=None)
+def _blamed(regressed: QuerySet[StatusChange]) -> Counter[int]:
+    """How many each revision caused: the one that removed the probe's memory, or else the last before it ran."""
+    rows = list(regressed.values_list("revision", "probe__memory"))
+    left = Entry.objects.filter(LEFT, memory__in=[memory_id for _, memory_id in rows], memory__valid_until=None)
     left = left.exclude(memory__state=State.CURRENT).order_by("id")
     removed_at: dict[UUID | None, int] = dict(left.values_list("memory", "changeset__revision"))
-    counts = Counter(min(removed_at.get(memory_id, revision), revision) for _, revision, memory_id in rows)
-    watched.status_change = max((row[0] for row in rows), default=watched.status_change)
+    return Counter(min(removed_at.get(memory_id, revision), revision) for revision, memory_id in rows)
+
+
+def _failing(space: Space, watched: Watched) -> Iterator[tuple[str, Changeset]]:
+    regressed = StatusChange.objects.filter(regressed=True, probe__space=space, pk__gt=watched.status_change)
+    watched.status_change = regressed.aggregate(last=Max("pk", default=watched.status_change))["last"]
+    counts = _blamed(regressed.filter(pk__lte=watched.status_change))
     for changeset in space.changesets.filter(revision__in=counts).order_by("revision"):
         failing = plural(counts[changeset.revision], "probe that passed now fails", "probes that passed now fail")
         yield f"{failing}.", changeset

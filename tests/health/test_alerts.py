@@ -156,6 +156,23 @@ def test_an_alert_closes_when_its_texts_are_written_again(space):
     assert kinds(space) == ["shrink"] and not alerts.open_in(space).exists()
 
 
+def test_a_mended_loss_closes_its_alerts_though_it_came_back_in_another_entry_and_another_loss_stands(mirror):
+    van, lift, roof = "The van is blue.", "The lift is slow.", "The roof is flat."
+    for number, texts in enumerate([(van, lift, roof), (van, lift), (van,)], start=1):
+        snapshot(mirror, *texts, taken_at=day(number))
+    assert kinds(mirror) == ["failing", "failing", "shrink", "shrink"]
+    snapshot(mirror, van, f"{lift} It is serviced in March.")
+    alerts.catch_up(mirror)
+    assert set(alerts.open_in(mirror).values_list("kind", "changeset__revision")) == {("failing", 2), ("shrink", 2)}
+
+
+def test_the_alert_of_a_source_that_had_gone_closes_when_it_is_read_again(mirror):
+    submit.missed_snapshot("mirror", AGENT, is_gone=True)
+    assert kinds(mirror) == ["stalled"] and alerts.open_in(mirror).exists()
+    snapshot(mirror, "The van is blue.")
+    assert kinds(mirror) == ["stalled"] and not alerts.open_in(mirror).exists()
+
+
 def test_every_alert_of_a_mirror_closes_when_the_source_is_mended(mirror):
     texts = ["Ilse is allergic to walnuts.", "The van is blue."]
     snapshot(mirror, *texts)
