@@ -72,7 +72,16 @@ def _names(sentence: str) -> Iterator[str]:
                 runs[-1].append(token)
             else:
                 runs.append([token])
-    yield from (sentence[run[0].start : run[-1].end] for run in runs if not _is_emphasis(run, tokens))
+    named = (run for run in runs if not _is_emphasis(run, tokens) and not _is_a_label(run, sentence))
+    yield from (sentence[run[0].start : run[-1].end] for run in named)
+
+
+def _is_a_label(run: Sequence[Token], sentence: str) -> bool:
+    """Ordinary words have their capitals from being a title, if all the words up to a colon or the end do."""
+    label = sentence.partition(":")[0]
+    words = [word for word in re.findall(r"\w+", label) if word not in lexicon.FUNCTION_WORDS]
+    is_a_title = len(words) > 1 and not label.endswith((".", "?", "!")) and all(word[0].isupper() for word in words)
+    return is_a_title and run[-1].end <= len(label) and all(parts_of_speech(token.text.lower()) for token in run)
 
 
 def _is_grammar(sentence: str, tokens: Sequence[Token], position: int) -> bool:

@@ -11,6 +11,9 @@ from memconsole.text import entities
         ("The build is BROKEN, and it must FAIL loudly.", []),
         ("WARNING: the SAME port serves both.", []),
         ("ROOT CAUSE was a stale lock.", []),
+        ("**Menu Changes**: ask Odile.", ["Odile"]),
+        ("Terms of Delivery:", []),
+        ("Odile Marsh: signs the leases.", ["Odile Marsh"]),
         ('Odile wrote "This looks fine" and (We agreed).', ["Odile"]),
     ],
 )
