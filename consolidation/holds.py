@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from consolidation.audit import Audit
 from consolidation.models import Run, RunKind
 from consolidation.plans import Plan
-from consolidation.proposers import routines
 from memconsole.core.vocabulary import FORGETTING, Actor, Protection, Reason, State
 from memconsole.store import clock
 from memconsole.store.models import Entry, Space
@@ -46,9 +45,7 @@ def mark(audit: Audit, run: Run, plans: Sequence[Plan]) -> None:
     forgotten, cap = allowance(audit.space, run.actor)
     used = {heir for successors in _successors_of_updates(audit.space, run.actor) for heir in successors}
     for plan in plans:
-        rolled_up = {e.memory_id for e in plan.change.exits if e.reason == Reason.ROLL_UP}
-        if rolled_up and rolled_up.isdisjoint(routines.roll_ups(audit.space)):
-            plan.report.waits.append("It rolls up a routine log. One approval covers the series from then on.")
+        plan.report.waits += [operation["waits"] for operation in plan.proposal.operations if "waits" in operation]
         if any(operation.get("is_requested") for operation in plan.proposal.operations):
             plan.report.waits.append("Somebody asked in a conversation for something to be forgotten. Is this it?")
         if plan.expiring:

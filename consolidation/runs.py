@@ -189,7 +189,7 @@ def _proposed(run: Run, audit: Audit) -> Proposed:
         audit.searcher,
         audit.models,
         audit.llm,
-        retry_refused=run.trigger == Trigger.MANUAL,
+        is_manual=run.trigger == Trigger.MANUAL,
         may_forget=max(cap - forgotten, 0),
         report=lambda stage: leases.update(run, stage=stage),
     )

@@ -17,6 +17,7 @@ from memconsole.core.operations import Op
 from memconsole.core.text import plural, split_heading, tokens_in
 from memconsole.core.vocabulary import Protection, Reason, State, Tier
 from memconsole.engine.ask.ranking import Document
+from memconsole.engine.propose.writers import TRIES
 from memconsole.store import search
 from memconsole.store.cache import Models
 from memconsole.store.models import Dispute, Space, Succession
@@ -27,7 +28,6 @@ RELATED = 0.6  # cosine with the cluster's first memory
 MOST_MEMORIES, MOST_TOKENS = 5, 900
 LONG = 120  # tokens. A memory this long is worth rewriting by itself.
 LOOKED_AT = 5_000  # the latest memories of a space
-TRIES = 3  # of an agent at one cluster, after which it is no longer offered
 
 
 @dataclass(frozen=True)

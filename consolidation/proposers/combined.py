@@ -51,7 +51,7 @@ def propose(
     models: Models,
     llm: Llm | None,
     *,
-    retry_refused: bool,
+    is_manual: bool,
     may_forget: int,
     report: Callable[[str], None],
 ) -> Proposed:
@@ -64,7 +64,7 @@ def propose(
         draft.among(new), {i: draft.free[i] for i in draft.free.keys() - draft.staying}, models, settled
     )
     draft.add(logs.operations)
-    again = _refused_folds(space) if retry_refused else []
+    again = _refused_folds(space) if is_manual else []
     pairs = cleaning.nominate(draft.among(new - logs.logged), searcher.search, models) + again
     pairs = list(dict.fromkeys((min(pair), max(pair)) for pair in pairs if not settled.keeps_apart(*pair)))
     pairs = [pair for pair in pairs if draft.has(pair) and logs.logged.isdisjoint(pair)]
@@ -75,28 +75,28 @@ def propose(
     clean(cleaning.closest(pairs, new.union(*again), models), found, models, _in_words(report))
     draft.add(map(cleaning.operation, found.cuts))
     disputed = {note.id for clash in found.disputes for note in (clash.older, clash.newer)}
-    studied = list[UUID]()
+    studied, tight = list[UUID](), list[list[UUID]]()
     if llm:
         report("Asking the LLM")
         drawn, studied = extraction.propose(llm, set(draft.free))
         peaceful = [pair for pair in pairs if draft.has(pair) and not disputed >= set(pair)]
         drawn += patterns.propose([pair for pair in peaceful if pair not in found.exceptions], draft.free, llm, models)
         draft.operations += _each_text_once(drawn, searcher)
-    written = (
-        rewrites.propose(llm, busy=draft.named | disputed | logs.logged, report=report) if llm else rewrites.Rewrites()
-    )
-    draft.add(written.operations)
+        waits = "" if is_manual or space.auto_accept else "It was shortened overnight, and loses nothing by the gate."
+        written, tight = rewrites.propose(llm, draft.named | disputed | logs.logged, waits, report)
+        draft.add(written)
 
     report("Applying the retention policy")
-    untouchable = draft.named | settled.spared(retry_refused=retry_refused)
+    untouchable = draft.named | settled.spared(retry_refused=is_manual)
     by_policy = retention.propose(space, untouchable=untouchable, leaving=space.size - len(draft.free))
     draft.add(retention.bundled([operation for operation in by_policy if operation.ids[0] in draft.free], may_forget))
+    draft.add(retention.offered(space, draft.among(draft.free.keys() - untouchable - draft.named)))
 
     asked = {one.in_order[0].id for one in space.disputes.filter(Dispute.OPEN).select_related("older", "newer")}
     open_ = (one for one in found.disputes if draft.has([one.older.id, one.newer.id]) and one.older.id not in asked)
     if_refused = {cut.note.id: cleaning.dispute(space, cut.clash) for cut in found.cuts if cut.clash}
     disputes = [cleaning.dispute(space, clash) for clash in open_]
-    return Proposed(draft.operations, disputes, if_refused, found.exceptions, studied, written.tight)
+    return Proposed(draft.operations, disputes, if_refused, found.exceptions, studied, tight)
 
 
 def _in_words(report: Callable[[str], None]) -> Progress:

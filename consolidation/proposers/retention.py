@@ -1,6 +1,6 @@
 """The retention policy: what is promoted, what expires, which episodes degrade and what the size budget archives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from itertools import groupby
 from typing import Any
@@ -11,6 +11,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from memconsole.core import limits
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Authority, MemoryType, Priority, Reason, State, Tier
+from memconsole.engine.ask.ranking import Document
+from memconsole.engine.propose import finished
 from memconsole.store import clock, strength
 from memconsole.store.models import Evidence, Memory, Space
 from memconsole.text import chatter
@@ -37,6 +39,15 @@ def propose(space: Space, *, untouchable: set[UUID], leaving: int = 0) -> list[O
         for memory_id in _least_used(space).exclude(pk__in=untouchable | staying)[:surplus]:
             operations[memory_id] = Operation(Op.FORGET, [memory_id], policy=Reason.ARCHIVE)
     return list(operations.values())
+
+
+def offered(space: Space, documents: Iterable[Document]) -> Iterator[Operation]:
+    """What is plainly finished or expired, as one decision."""
+    today = clock.now().date()
+    over = [document.id for document in documents if finished.is_over(document.text, today)]
+    unprotected = _current(space).filter(pk__in=over, protection="").values_list("id", flat=True)
+    if len(ids := list(unprotected[: limits.MEMORIES_PER_OPERATION])) >= finished.FEWEST:
+        yield Operation(Op.FORGET, ids, policy=Reason.ARCHIVE, waits="It archives what is finished or expired.")
 
 
 def bundled(operations: list[Operation], allowance: int) -> list[Operation]:

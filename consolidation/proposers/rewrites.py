@@ -1,7 +1,7 @@
 """With a writer: each cluster as fewer and smaller memories. The gate decides whether they say the same."""
 
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from uuid import UUID
 
 from pydantic import Field
@@ -9,6 +9,7 @@ from pydantic import Field
 from consolidation.proposers import clusters
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import split_heading, tokens_in, with_heading
+from memconsole.engine.propose.writers import RULES
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.text.screening import secrets
 
@@ -23,62 +24,24 @@ class Texts(ReplySchema):
     texts: list[str] = Field(min_length=1, max_length=10)
 
 
+# Each one's `max_tokens` is set for its cluster.
 CONDENSE = Task(
-    "Rewriting",
-    "Rewrite the `notes` as one shorter text, or a few if they are about different things. Say each thing once. Keep "
-    "every fact, name, number, condition, exception and reason, and copy code and paths exactly. Add nothing, and "
-    "make nothing stronger or weaker.",
-    Texts,
-    0,  # set for each cluster
-    examples=(
-        (
-            {"notes": ["The kiln is fired on Mondays.", "Only Oda may fire the kiln.", "The kiln reaches 1,240 °C."]},
-            {"texts": ["The kiln reaches 1,240 °C and is fired on Mondays. Only Oda may fire it."]},
-        ),
-        (
-            {
-                "notes": [
-                    "It is important to remember that the tests have to be run with `make check`.",
-                    "The tests usually take about 4 minutes to finish, unless the cache is cold.",
-                ]
-            },
-            {
-                "texts": [
-                    "Run the tests with `make check`. They usually take about 4 minutes, unless the cache is cold."
-                ]
-            },
-        ),
-    ),
+    "Rewriting", f"Make the `notes` one text, or a few if they are about different things. {RULES}", Texts, 0
 )
 MEND = Task(
     "Repairing",
     "The `proposed` texts were to replace the `originals`, but they leave out the claims under `lost` and add those "
-    "under `unsupported`. Write `texts` that say all that the originals say and nothing more, in as few words as you "
-    "can. Copy code and paths exactly.",
+    "under `unsupported`. Mend just that, and give the `texts`. Copy code and paths exactly.",
     Texts,
     0,
-    examples=(
-        (
-            {
-                "originals": ["The van is serviced in May.", "The van may not leave the county, except for fairs."],
-                "proposed": ["The van is serviced in May by Oda and may not leave the county."],
-                "lost": ["The van may not leave the county, except for fairs."],
-                "unsupported": ["The van is serviced in May by Oda and may not leave the county."],
-            },
-            {"texts": ["The van is serviced in May and may not leave the county, except for fairs."]},
-        ),
-    ),
 )
 
 
-@dataclass
-class Rewrites:
-    operations: list[Operation] = field(default_factory=list)
-    tight: list[list[UUID]] = field(default_factory=list)  # clusters that the writer could not make smaller
-
-
-def propose(llm: Llm, *, busy: Set[UUID], report: Callable[[str], None]) -> Rewrites:
-    found = Rewrites()
+def propose(
+    llm: Llm, busy: Set[UUID], waits: str, report: Callable[[str], None]
+) -> tuple[list[Operation], list[list[UUID]]]:
+    """The rewrites, and the clusters that the writer could not make smaller."""
+    operations, tight = [], []
     offered = clusters.worth_rewriting(llm.space, busy=busy, for_a_run=True)
     llm.has_more_to_do = len(offered) > CLUSTERS_PER_RUN
     offered = offered[:CLUSTERS_PER_RUN]
@@ -89,14 +52,14 @@ def propose(llm: Llm, *, busy: Set[UUID], report: Callable[[str], None]) -> Rewr
         heading, bodies = _under_one_heading(cluster.texts)
         texts = _written(llm, CONDENSE, heading, cluster.texts, notes=bodies)
         if texts and saves(cluster.texts, texts):
-            found.operations.append(Operation(Op.REWRITE, cluster.ids, texts, judge=llm.name))
+            operations.append(Operation(Op.REWRITE, cluster.ids, texts, judge=llm.name, waits=waits))
         elif llm.has_stopped:
             llm.has_more_to_do = True
             break
         else:
-            found.tight.append(cluster.ids)
+            tight.append(cluster.ids)
     llm.limit, llm.is_spent = whole, False
-    return found
+    return operations, tight
 
 
 def mended(llm: Llm, originals: list[str], proposed: list[str], lost: list[str], unsupported: list[str]) -> list[str]:

@@ -101,5 +101,6 @@ def _rolling_up(
             text = f"{max(reversed(entries), key=lambda entry: entry.at).text}\n\n{series.summary(found, entries)}"
             if len(text) <= limits.TEXT_CHARS:
                 going = [ids[entry] for entry in entries if ids[entry] not in rolled_into]
-                return Operation(Op.FORGET, [*replaced, *going], [text], policy=Reason.ROLL_UP)
+                waits = "" if replaced else "It rolls up a routine log. One approval covers the series from then on."
+                return Operation(Op.FORGET, [*replaced, *going], [text], policy=Reason.ROLL_UP, waits=waits)
     return None

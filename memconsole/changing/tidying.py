@@ -5,16 +5,15 @@ from uuid import UUID
 
 from consolidation.proposers import clusters as offered
 from memconsole.core.vocabulary import Mode
+from memconsole.engine.propose.writers import RULES
 from memconsole.store import spaces
 from memconsole.store.models import Space
 
-INSTRUCTIONS = """\
+INSTRUCTIONS = f"""\
 Make this long-term memory smaller without losing anything that it says.
 
-1. Call `get_clusters`. Each cluster is a few related memories, or one long one.
-2. Rewrite a cluster as fewer, shorter memories, in your own words. Say each thing once. Keep every fact, condition, \
-exception and reason, and copy identifiers, paths and figures exactly. Add nothing, and make nothing stronger or \
-weaker. Keep a heading that they share as the first line, and give each sentence its subject.
+1. Call `get_clusters`. Each cluster is a few related memories, one long one, or a passage of a watched file.
+2. {RULES}- Keep a heading that its texts share as the first line.
 3. Send it with `propose_rewrite`, with the cluster's `memory_ids` as `ids`. While the outcome is `pending`, ask \
 `get_job`.
 4. If it is `refused`, `objections` quotes what is missing or was added. Mend just that and send it again, twice at \

@@ -90,33 +90,38 @@ def tidy(
     exclude: Exclude = None,
     writer: WriterName = None,
     budget: Annotated[int | None, typer.Option(metavar="TOKENS", min=1, help="Fit each file to this size.")] = None,
+    archive: Annotated[bool, typer.Option("--archive", help="Move what is finished or expired out.")] = False,
     spend: Annotated[int, typer.Option(metavar="TOKENS", min=1, help="The most that the writer may use.")] = 200_000,
     minutes: Annotated[float, typer.Option(min=0, help="Ask the writer nothing more after this long.")] = 60,
 ) -> None:
     """Drop repeats and outdated facts, roll up routine logs, and have a writer shorten the rest. Needs no server."""
     from memconsole.files.checking import faults, inputs
     from memconsole.files.checking.shown import one_line
-    from memconsole.files.writeback import fitting, saving, tidying
+    from memconsole.files.writeback import saving, tidying
+    from memconsole.files.writeback.proposing import Why
     from memconsole.files.writeback.writer import Writer
     from memconsole.launcher.home import Home
     from memconsole.ml.llm import CommandEndpoint
 
     _undo_interrupted()
     source = inputs.source(path, exclude=exclude or ())
-    held = tidying.Files(source)
+    held = tidying.Files(source, path, budget)
     asked = None if writer is None else Writer(CommandEndpoint(writer), Home.find().folder("writer"), spend, minutes)
     if asked:
         say(f"The text goes to {asked.endpoint.model} and its provider, and uses your quota there.", error=True)
+    wanted = {Why.FINISHED: archive, Why.OVERSIZE: bool(budget or asked)}
     with stages() as progress:
-        tidied = tidying.tidy(held, inputs.suite([path], None), progress, bool, asked)
+        tidied = tidying.tidy(held, inputs.suite([path], None), progress, lambda cut: wanted.get(cut.why, True), asked)
     if asked and asked.has_failed:
         raise UserError(
             f"The writer failed: {one_line(asked.why_stopped)}. Nothing was written, and a new try resumes."
         )
-    moves = fitting.fit(path, held.source, tidied.contents, budget) if budget or asked else []
     edits = saving.edits(path, source, tidied.contents)
     write_out(edits, is_dry=not write or bool(tidied.broken_probes))
-    notes = [tidied.summary, *(_of_writer(asked, tidied.shortened) if asked else ()), *moves]
+    notes = [tidied.summary, *(_of_writer(asked, tidied.shortened) if asked else ())]
+    notes += [f"{one_line(name)} is too large, and no move would fit it." for name in tidied.too_large]
+    if tidied.finished and not archive:
+        notes += [f"{tidied.finished:,} entries are finished or expired. To move them out, add --archive."]
     for cut in tidied.cuts:
         if cut.relies_on:
             notes += [f"{cut.why}: {_quoted(cut.statements[0])}", f"  stays: {_quoted(cut.relies_on)}"]

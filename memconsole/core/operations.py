@@ -48,6 +48,7 @@ class Operation:
     is_whole: bool = False
     retracts: bool = False  # for a reviewer's update: what it replaces was never true, so no `as_of` returns it
     is_requested: bool = False  # for a forget: a guess at what somebody asked for in a conversation
+    waits: str = ""  # why a person must agree, where the run that proposes it only offers it
 
     def __post_init__(self) -> None:
         self.ids = list(dict.fromkeys(self.ids))
@@ -86,6 +87,7 @@ class Operation:
             "is_whole": self.is_whole,
             "retracts": self.retracts,
             "is_requested": self.is_requested,
+            "waits": self.waits,
             "traits": self.traits,
             "exceptions": list(map(str, self.exceptions)),
             "tier": self.tier if self.op == Op.PROMOTE else None,
@@ -115,6 +117,7 @@ class Operation:
             is_whole=data.get("is_whole", False),
             retracts=data.get("retracts", False),
             is_requested=data.get("is_requested", False),
+            waits=data.get("waits", ""),
             traits=data.get("traits", {}),
             exceptions=list(map(UUID, data.get("exceptions", []))),
         )

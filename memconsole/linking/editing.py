@@ -6,7 +6,7 @@ from dataclasses import replace
 from memconsole.core.operations import Op
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.engine.follow import patches
-from memconsole.files.checking import inputs, run
+from memconsole.files.checking import run
 from memconsole.files.checking.report import CheckReport
 from memconsole.files.checking.versions import Side
 from memconsole.files.judge import LocalJudge
@@ -33,8 +33,7 @@ def edited(layout: Layout, entries: Sequence[ShownEntry], text: str) -> bytes:
 def objections(folder: Folder, name: str, content: bytes, op: Op) -> CheckReport:
     """What is marked as failing stands against the edit. An update may patch, and forgetting may drop."""
     after, judge = Side(folder.side.label, folder.with_contents({name: content})), LocalJudge()
-    suite = inputs.suite([folder.path], None)
-    report, comparison = run.compared(folder.side, after, suite=suite, with_new=op != Op.UPDATE, judge=judge)
+    report, comparison = run.compared(folder.side, after, suite=folder.suite, with_new=op != Op.UPDATE, judge=judge)
     unkept = [one for one in report.claims if one.verdict != Verdict.KEPT]
     fresh = comparison.following.fresh
     for one in unkept if op != Op.FORGET else ():

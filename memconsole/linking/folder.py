@@ -9,11 +9,13 @@ from consolidation import submit
 from memconsole.core.errors import Conflict, Forbidden, NotFound
 from memconsole.core.vocabulary import Actor
 from memconsole.files.checking import faults, inputs
+from memconsole.files.checking.run import Suite
 from memconsole.files.checking.versions import Side
 from memconsole.files.formats.folders import File
 from memconsole.files.formats.mapping import FieldMap
 from memconsole.files.hosts import Fault
 from memconsole.files.writeback import saving
+from memconsole.files.writeback.tidying import Files
 from memconsole.guard.versions import digest
 from memconsole.health import sources
 from memconsole.loading import sync, watching
@@ -35,6 +37,14 @@ class Folder:
     def side(self) -> Side:
         found = inputs.source(self.path) if self.path.exists() else Side(str(self.path), [])
         return replace(found, files=[file for file in found.files if not file.why_skipped])
+
+    @cached_property
+    def files(self) -> Files:
+        return Files(self.side, self.path, self.space.file_tokens)
+
+    @cached_property
+    def suite(self) -> Suite | None:
+        return inputs.suite([self.path], None)
 
     @cached_property
     def digests(self) -> dict[str, str]:

@@ -14,6 +14,9 @@ from memconsole.core.errors import Conflict, InvalidInput, NotFound
 from memconsole.core.notes import Note, OwnProbe
 from memconsole.core.operations import Op, Operation
 from memconsole.core.vocabulary import Actor, MemoryType, Protection, State
+from memconsole.health import sources
+from memconsole.linking import passages
+from memconsole.linking.folder import Folder
 from memconsole.recalling.recall import described, recall
 from memconsole.remembering import probing
 from memconsole.remembering.remember import remember
@@ -196,6 +199,8 @@ class ProposeRewrite(Tool):
 
     def run(self, space: Space, actor: Actor) -> Json:
         operation = Operation(Op.REWRITE, self.ids, self.texts)
+        if folder := _writable(space):
+            return passages.propose(folder, operation.ids, operation.texts, dry_run=self.dry_run)
         return _gated(submit.changeset(space, [operation], actor, dry_run=self.dry_run, repair=self.repair))
 
 
@@ -209,7 +214,7 @@ class GetClusters(Tool):
     """At most so many clusters."""
 
     def run(self, space: Space, actor: Actor) -> Json:
-        found = tidying.clusters(space)
+        found = passages.offered(folder) if (folder := _writable(space)) else tidying.clusters(space)
         return {"clusters": found[: self.limit], "total": len(found)}
 
 
@@ -219,7 +224,8 @@ class KeepCluster(Tool):
     memory_ids: list[UUID] = Field(min_length=1, max_length=limits.MEMORIES_PER_OPERATION)
 
     def run(self, space: Space, actor: Actor) -> Json:
-        return tidying.keep(space, self.memory_ids)
+        folder = _writable(space)
+        return passages.keep(folder, self.memory_ids) if folder else tidying.keep(space, self.memory_ids)
 
 
 class RunProbes(Tool):
@@ -243,6 +249,11 @@ class GetJob(Tool):
         # A change that a person approved went through the gate again, and that run has its outcome.
         again = space.runs.filter(approval_of__run=run, approval_of__run__kind=RunKind.CHANGESET).first()
         return _gated(again or run)
+
+
+def _writable(space: Space) -> Folder | None:
+    """The space's files, if their owner lets the console change them."""
+    return folder if sources.of(space) and (folder := Folder(space)).is_writable else None
 
 
 def _gated(run: Run) -> Json:

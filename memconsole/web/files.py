@@ -17,7 +17,7 @@ from memconsole.core.operations import Op
 from memconsole.core.text import plural, tokens_in
 from memconsole.files import hosts
 from memconsole.files.formats.folders import MARKDOWN, File
-from memconsole.files.writeback.tidying import Files
+from memconsole.files.writeback.proposing import Cut, Why
 from memconsole.health import sources
 from memconsole.linking import cleanups, editing, entries
 from memconsole.linking.folder import Folder
@@ -163,25 +163,23 @@ def cleanup(request: PageRequest) -> HttpResponse:
         count = cleanups.apply(folder, given.getlist("seen"), given.getlist("accepted"), request.actor)
         messages.success(request, f"Wrote {plural(count, 'change')}. What you rejected will not be proposed again.")
         return redirect("files", request.space.name)
-    proposed = cleanups.read(request.space)
-    context: dict[str, Any] = {"proposed": proposed}
-    if proposed.digests and proposed.digests == folder.digests:
-        files = Files(folder.side)
-        cuts = [cleanups.cut_of(hunk, files) for hunk in proposed.hunks]
-        context["hunks"] = [
-            (
-                hunk,
-                cut,
-                [
-                    (name, markup.differences(folder.file(name).content, new))
-                    for name, new in files.without([cut]).items()
-                ],
-            )
-            for hunk, cut in zip(proposed.hunks, cuts, strict=True)
-        ]
+    proposed, cuts = cleanups.read(request.space), cleanups.waiting(folder)
+    context: dict[str, Any] = {"proposed": proposed, "is_current": proposed.is_of(folder)}
+    if context["is_current"]:
+        files = folder.files
+        hunks = zip(proposed.hunks, cuts, strict=True)
+        context["hunks"] = [(hunk, cut, _differences(folder, cut, cuts)) for hunk, cut in hunks]
         context["disputes"] = [[files.statements[place] for place in pair] for pair in proposed.disputes]
-        context |= {"is_current": True, "tokens": (files.tokens({}), files.tokens(files.without(cuts)))}
+        context["tokens"] = files.tokens({}), files.tokens(files.without(cuts))
     return _render(request, folder, "files/cleanup.html", context)
+
+
+def _differences(folder: Folder, cut: Cut, cuts: list[Cut]) -> list[tuple[str, object]]:
+    """How much must move out of a file depends on what the other cuts leave of it."""
+    others = [one for one in cuts if one is not cut] if cut.why == Why.OVERSIZE else []
+    was = {file.name: file.content for file in folder.side.files} | folder.files.without(others)
+    now = folder.files.without([*others, cut])
+    return [(name, markup.differences(was.get(name, b""), new)) for name, new in now.items() if new != was.get(name)]
 
 
 def _render(request: PageRequest, folder: Folder, template: str, context: dict[str, Any]) -> HttpResponse:

@@ -86,6 +86,8 @@ class PolicyForm(forms.ModelForm):
             "conflict_policy",
             "use_llm",
             "llm_tokens",
+            "auto_accept",
+            "file_tokens",
             "probe_k",
             "probe_budget",
             "daily_reviews",
@@ -99,6 +101,8 @@ class PolicyForm(forms.ModelForm):
             "conflict_policy": "When two memories plainly conflict, which wins?",
             "use_llm": "Let runs use the LLM",
             "llm_tokens": "LLM tokens a run",
+            "auto_accept": "Accept what is shortened overnight",
+            "file_tokens": "Size budget of a file (tokens)",
             "probe_k": "Results that a probe sees",
             "probe_budget": "Tokens that a probe sees",
             "daily_reviews": "Review items a day",
@@ -110,6 +114,8 @@ class PolicyForm(forms.ModelForm):
             "topic_threshold": "Counts similar memories written since the last run.",
             "conflict_policy": "The newer, the better sourced or the more confident; or a person is asked each time.",
             "use_llm": "Memory then goes to its provider, on your quota. It only proposes; the gate decides.",
+            "auto_accept": "Otherwise it waits for a yes. Archiving always does.",
+            "file_tokens": "A clean-up moves a larger file's last sections out. If empty, it is what the host loads.",
             "probe_k": "Set both to what your agent asks of recall, so that probes test what it really gets.",
         }
 
@@ -117,6 +123,8 @@ class PolicyForm(forms.ModelForm):
         super().__init__(*arguments, **options)
         for name in self.OPTIONAL:
             self.fields[name].required = False
+        if not sources.of(self.instance):
+            del self.fields["file_tokens"]
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data

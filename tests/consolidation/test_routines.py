@@ -108,3 +108,15 @@ def test_a_question_about_the_present_gets_the_latest_entry_first(space):
     write(space, *checks(1), *checks(3), failure, *checks(2), "# 2026-03-03\n22:00 The mail job is fine.")
     assert recalled(space, "Is the sync job fine?", k=1) == [failure]
     assert recalled(space, "How many rows does the sync job handle?", k=1) == checks(3)[-1:]
+
+
+@pytest.mark.parametrize("verdict", ["approve", "reject"])
+def test_what_is_finished_is_offered_for_archiving_once_as_one_decision(space, verdict):
+    over = ["[x] Order the tiles", "~~The van is blue.~~", "The car park is closed until 2020-03-05."]
+    write(space, *over, "[ ] Paint the shed")
+    write(space, "[x] Sign the lease", pinned=True)
+    consolidate(space)
+    (item,) = items_in(space, "held")
+    assert len(current(space)) == 5 and len(item.memory_ids) == 3
+    decide(space, item, verdict)
+    assert len(current(space)) == (2 if verdict == "approve" else 5) and not consolidate(space).proposals.exists()

@@ -3,9 +3,14 @@
 import json
 import shlex
 
+import pytest
+
+from consolidation import submit
+from consolidation.models import Trigger
 from consolidation.proposers import clusters
+from consolidation.tasks import SCHEDULER
 from memconsole.store.llm import writes_locally
-from tests.helpers import configure, consolidate, current, decide, fresh, items_in, write
+from tests.helpers import configure, consolidate, current, decide, finish, fresh, items_in, write
 
 NOTES = [
     "The nightly backup of the shop database starts at 02:00.",
@@ -30,6 +35,18 @@ def test_a_faithful_rewrite_lands_and_is_not_rewritten_again(space, llm):
     consolidate(space)
     consolidate(space)
     assert current(space) == [FAITHFUL] and asked == [{"notes": NOTES}] and not items_in(space, "repaired")
+
+
+@pytest.mark.parametrize("auto_accept", [False, True])
+def test_a_rewrite_made_overnight_waits_for_a_yes_unless_the_space_says_otherwise(space, llm, auto_accept):
+    configure(space, auto_accept=auto_accept)
+    write(space, *NOTES)
+    writes(llm, FAITHFUL)
+    finish(submit.consolidation(space, SCHEDULER, trigger=Trigger.SCHEDULE))
+    if not auto_accept:
+        assert current(space) == sorted(NOTES)
+        decide(space, *items_in(space, "held"), "approve")
+    assert current(space) == [FAITHFUL]
 
 
 def test_a_refusal_goes_back_to_the_writer_twice_and_what_then_passes_is_shown_to_a_person(space, llm):

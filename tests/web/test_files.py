@@ -11,12 +11,14 @@ from memconsole.files.formats import probes
 from memconsole.health import alerts
 from memconsole.linking import approved, cleanups, entries
 from memconsole.linking.folder import Folder
+from memconsole.mcp.tools import GetClusters, ProposeRewrite
 from memconsole.probes.models import Probe
 from reviews.queues import losses
-from tests.helpers import as_shown, configure, current
+from tests.helpers import AGENT, as_shown, configure, current
 from tests.web.test_access import member
 from tests.web.test_watching import data_folder, look, watch  # noqa: F401
-from tests.writeback.test_writer import FAITHFUL, NOTES, WORDY
+from tests.writeback.test_tidy import NOTICES, TASKS
+from tests.writeback.test_writer import FAITHFUL, LOSSY, NOTES, WORDY
 
 FILES = "/spaces/shop/files/"
 INDEX = "# Index\n\n- [Van](van.md) — who insures it\n- [Billing](billing.md) — terms\n"
@@ -223,3 +225,54 @@ def test_the_owner_s_agent_shortens_a_folder_overnight_and_it_waits_for_a_yes(ow
     (hunk,) = cleanups.read(shop).hunks
     owner.post(f"{FILES}clean-up/", {"seen": hunk.id, "accepted": hunk.id})
     assert held("backups.md") == NOTES.replace(WORDY, FAITHFUL)
+
+
+def test_with_auto_accept_the_night_writes_all_but_the_archiving(owner, shop, write, monkeypatch):
+    write(".claude/memory/backups.md", NOTES)
+    write(".claude/memory/site.md", TASKS + NOTICES)
+    monkeypatch.setenv("MEMCONSOLE_LLM_COMMAND", shlex.join(["echo", FAITHFUL]))
+    monkeypatch.setattr(cleanups.work_out, "delay", cleanups.work_out)
+    configure(shop, use_llm=True, auto_accept=True)
+    cleanups.tidy_when_due()
+    assert (held("backups.md"), held("site.md")) == (NOTES.replace(WORDY, FAITHFUL), TASKS + NOTICES)
+    assert "to be archived" in owner.get(f"{FILES}clean-up/").text
+
+    (hunk,) = cleanups.read(shop).hunks
+    owner.post(f"{FILES}clean-up/", {"seen": hunk.id})
+    write(".claude/memory/site.md", TASKS.replace("[ ]", "[x]") + NOTICES)
+    cleanups.work_out(shop.pk)
+    (hunk,) = cleanups.read(shop).hunks
+    owner.post(f"{FILES}clean-up/", {"seen": hunk.id, "accepted": hunk.id})
+    assert held("site-archive.md") == "# Site\n\n## Tasks\n\n- [x] Paint the shed\n"
+
+
+def test_a_clean_up_fits_a_file_to_the_space_s_budget(owner, shop, write):
+    kiln = "- Only Oda may fire it, and never above 1,240 degrees or at night.\n" + "- Its shelves are of carbide.\n"
+    write(".claude/memory/site.md", f"# Site\n\n## Shed\n\n- {'It is very old. ' * 4}\n\n## Kiln\n\n{kiln}")
+    configure(shop, file_tokens=35)
+    cleanups.work_out(shop.pk)
+    page = owner.get(f"{FILES}clean-up/")
+    ((hunk, _, files),) = page.context["hunks"]
+    assert "Over its size budget" in page.text and [name for name, _ in files] == ["site.md", "kiln.md"]
+    owner.post(f"{FILES}clean-up/", {"seen": hunk.id, "accepted": hunk.id})
+    assert held("site.md").endswith("- [Kiln](kiln.md)\n") and held("kiln.md").endswith(kiln)
+
+
+def test_an_agent_s_tools_shorten_a_passage_of_the_files_for_a_person_to_accept(owner, shop, write):
+    write(".claude/memory/backups.md", NOTES)
+    (cluster,) = GetClusters().run(shop, AGENT)["clusters"]
+    assert cluster["texts"] == [WORDY]
+    refused = ProposeRewrite(ids=cluster["memory_ids"], texts=[LOSSY]).run(shop, AGENT)
+    assert refused["outcome"] == "refused" and "except after an outage" in refused["objections"][0]
+    assert ProposeRewrite(ids=cluster["memory_ids"], texts=[FAITHFUL]).run(shop, AGENT)["outcome"] == "held"
+    assert GetClusters().run(shop, AGENT)["total"] == 0 and held("backups.md") == NOTES
+
+    (hunk,) = cleanups.read(shop).hunks
+    owner.post(f"{FILES}clean-up/", {"seen": hunk.id, "accepted": hunk.id})
+    assert held("backups.md") == NOTES.replace(WORDY, FAITHFUL)
+
+
+def test_an_agent_is_handed_no_passage_of_a_folder_that_is_only_read(owner, shop, write):
+    write(".claude/memory/backups.md", NOTES)
+    owner.post(FILES)
+    assert GetClusters().run(shop, AGENT)["total"] == 0

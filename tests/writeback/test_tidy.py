@@ -85,3 +85,26 @@ def test_it_drops_only_what_repeats(write, memconsole, content, staying):
     path = write("MEMORY.md", content)
     assert memconsole("tidy", path, "--write").status == 0
     assert [one for one in staying if one not in path.read_text()] == []
+
+
+TASKS = "# Site\n\n## Tasks\n\n- [x] Order the tiles\n  - the blue ones\n- [ ] Paint the shed\n- [x] Sweep the yard\n"
+NOTICES = "\n## Notices\n\n- The car park is closed until 2020-03-05.\n"
+
+
+def test_what_is_finished_is_offered_and_then_moved_with_its_headings(write, memconsole):
+    write("before/site.md", TASKS + NOTICES)
+    (site := write("memory/site.md", TASKS + NOTICES)).chmod(0o600)
+    assert "3 entries are finished" in memconsole("tidy", "memory", "--write").err
+    assert site.read_text() == TASKS + NOTICES
+
+    memconsole("tidy", "memory", "--write", "--archive")
+    archive = site.with_name("site-archive.md")
+    assert (
+        site.read_text() == "# Site\n\n## Tasks\n\n- [ ] Paint the shed\n\n- [Finished and expired](site-archive.md)\n"
+    )
+    assert archive.read_text() == TASKS.replace("- [ ] Paint the shed\n", "") + NOTICES
+    assert archive.stat().st_mode & 0o777 == 0o600 and memconsole("check", "before", "memory").status == 0
+
+    site.write_text(site.read_text().replace("- [ ]", "- [x] Oil the gate\n- [x] Mow the lawn\n- [x]"))
+    memconsole("tidy", "memory", "--write", "--archive")
+    assert archive.read_text().count("[x]") == 5 and site.read_text().count("site-archive.md") == 1

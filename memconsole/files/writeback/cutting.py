@@ -20,6 +20,9 @@ class Cutter:
         for one in statements:
             self.by_part[self.layout.at(one.line)].append(one)
 
+    def claims_in(self, *parts: Part) -> list[PlacedClaim]:
+        return [one for top in parts for part in (top, *top.descendants()) for one in self.by_part.get(part, ())]
+
     def can_cut(self, statement: PlacedClaim) -> bool:
         """An index line repeats its file on purpose, and what has a list under it explains that list.
 

@@ -103,6 +103,10 @@ class Layout:
     def at(self, line: int) -> Part:
         return self.parts[max(bisect_right(self.parts, line, key=lambda part: part.line) - 1, 0)]
 
+    def text_of(self, part: Part) -> str:
+        """With all that is under it."""
+        return self.content[part.start : part.last.stop]
+
     def gap_before(self, index: int) -> str:
         return self.parts[index].gap if index < len(self.parts) else self.tail
 

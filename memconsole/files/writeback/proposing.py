@@ -36,6 +36,8 @@ class Why(StrEnum):
     OUTDATED = "outdated"
     ROUTINE = "routine"
     SHORTER = "shorter"
+    FINISHED = "finished"
+    OVERSIZE = "oversize"  # of the file that its claim is in
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,12 @@ class Cut:
     statements: list[PlacedClaim]
     relies_on: PlacedClaim | None = None  # what says the same, or gives the newer value
     splice: Splice | None = None  # a writer's text in their place, or a roll-up's words after what it relies on
+
+    @property
+    def touched(self) -> list[PlacedClaim]:
+        """What no writer may rewrite beside it."""
+        added_to = [self.relies_on] if self.relies_on and self.splice else []
+        return [] if self.why == Why.OVERSIZE else [*self.statements, *added_to]
 
 
 @dataclass
@@ -56,7 +64,7 @@ def propose(
     statements: Sequence[PlacedClaim], cutters: Mapping[str, Cutter], judge: Judge, progress: Progress
 ) -> Tidying:
     routines = list(_routines(statements, cutters, judge))
-    rolled_up = {id(one.note) for cut in routines for one in (*cut.statements, cut.relies_on) if one}
+    rolled_up = {id(one.note) for cut in routines for one in cut.touched}
     passages = _passages([one for one in statements if id(one.note) not in rolled_up])
 
     def claims_of(cut: cuts.Cut) -> list[PlacedClaim]:
@@ -70,7 +78,7 @@ def propose(
         if is_leaned_on or not all(cutters[one.file].can_cut(one) for one in going) or _is_pinned(going[0]):
             return False
         # At the gate, a protected memory gives way only if a person agrees.
-        return not _are_protected(going, judge) if cut.clash else _may_give_way(going[0], passages[cut.keeper][0])
+        return not is_guarded(going, judge) if cut.clash else _may_give_way(going[0], passages[cut.keeper][0])
 
     vectors = embeddings([note.text for note in passages], judge.embed)
     documents = [document(n.id, n.text, own[0].scope, n.observed_at, vectors[n.text]) for n, own in passages.items()]
@@ -117,12 +125,13 @@ def _routines(statements: Sequence[PlacedClaim], cutters: Mapping[str, Cutter], 
         yield Cut(Why.ROUTINE, [one for entry in earlier for one in entries[entry]], last, told)
 
 
+def is_guarded(statements: Sequence[PlacedClaim], judge: Judge) -> bool:
+    natures = kinds.natures([one.claim for one in statements], judge)
+    return _is_pinned(statements[0]) or any(nature.protection for nature in natures)
+
+
 def _is_pinned(statement: PlacedClaim) -> bool:
     return statement.note.pinned or statement.note.priority == Priority.HIGH
-
-
-def _are_protected(statements: Sequence[PlacedClaim], judge: Judge) -> bool:
-    return any(nature.protection for nature in kinds.natures([one.claim for one in statements], judge))
 
 
 def _is_always_read(statement: PlacedClaim) -> bool:

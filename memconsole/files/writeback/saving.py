@@ -39,17 +39,18 @@ class Edit:
 def edits(path: Path, source: Side, contents: Mapping[str, bytes], earlier: Side | None = None) -> list[Edit]:
     """`source` is what was read at the path, and `contents` what some of its files are to hold.
 
-    A file that comes back gets the mode that it has in `earlier`.
+    A file that comes back gets the mode that it has in `earlier`, and a new one the strictest of the others'.
     """
     modes = {file.name: file.mode for file in (earlier.files if earlier else ())}
     was = {file.name: file for file in source.files}
-    found = []
+    found, strictest = [], min((file.mode for file in source.files if file.mode), key=lambda m: m & 0o77, default=None)
     for name, content in contents.items():
         file = was.get(name)
         if not file or file.content != content:
             is_alone = any(one.alone for one in source.files)
             place = path / name if not is_alone else path if file else path.with_name(name)
-            found.append(Edit(place, name, file.content if file and place.exists() else None, content, modes.get(name)))
+            old = file.content if file and place.exists() else None
+            found.append(Edit(place, name, old, content, modes.get(name, strictest)))
     return found
 
 

@@ -14,10 +14,15 @@ AT_ONCE = 4
 KEPT_SECONDS = 30 * 24 * 3600
 
 
+def settled(folder: Path, text: str) -> Path:
+    """A writer's own text is marked, and not shortened again: each pass may lose a little that the judge misses."""
+    return folder / digest(text)
+
+
 class Writer:
     def __init__(self, endpoint: Endpoint, folder: Path, tokens: int = TOKENS, minutes: float = MINUTES) -> None:
         """`folder` keeps the replies, and is for its owner alone."""
-        self.endpoint, self._folder, self._budget = endpoint, folder, tokens
+        self.endpoint, self.folder, self._budget = endpoint, folder, tokens
         self._deadline = time.monotonic() + 60 * minutes
         self.calls = self.tokens = 0
         self.why_stopped, self.has_failed = "", False
@@ -37,17 +42,10 @@ class Writer:
         return found
 
     def forget(self, prompt: str) -> None:
-        self._file(self.endpoint.url, self.endpoint.model, prompt).unlink(missing_ok=True)
-
-    def settle(self, text: str) -> None:
-        """A writer's own text is not shortened again, since each pass may lose a little that the judge misses."""
-        self._file(text).touch()
-
-    def is_settled(self, text: str) -> bool:
-        return self._file(text).exists()
+        self._file(prompt).unlink(missing_ok=True)
 
     def _reply(self, prompt: str) -> str | None:
-        file = self._file(self.endpoint.url, self.endpoint.model, prompt)
+        file = self._file(prompt)
         if file.exists():
             return file.read_text(encoding="utf-8")
         if time.monotonic() > self._deadline or self.tokens + tokens_in(prompt) > self._budget:
@@ -64,5 +62,5 @@ class Writer:
         file.write_text(reply, encoding="utf-8")
         return reply
 
-    def _file(self, *key: str) -> Path:
-        return self._folder / digest(*key)
+    def _file(self, prompt: str) -> Path:
+        return self.folder / digest(self.endpoint.url, self.endpoint.model, prompt)

@@ -46,6 +46,8 @@ class Space(models.Model):
     use_llm = models.BooleanField(default=False)
     local_llm = models.BooleanField(null=True)  # None leaves it to MEMCONSOLE_LOCAL_LLM
     llm_tokens = models.PositiveIntegerField(default=50_000, validators=between(1_000, 10**8))  # for one run
+    auto_accept = models.BooleanField(default=False)  # what is shortened overnight does not wait for a person
+    file_tokens = models.PositiveIntegerField(null=True, blank=True, validators=between(1, 10**8))  # a file's budget
     admission = models.BooleanField(default=False)  # a candidate rule becomes durable only after a trial
     embedder = models.TextField(default=embedder_name)  # that made its vectors; blank while they are made again
     embedded_at = models.DateTimeField(null=True)  # when its vectors were last made again
