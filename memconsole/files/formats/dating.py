@@ -10,7 +10,7 @@ from memconsole.core.notes import check_time
 from memconsole.files.formats import stamps
 from memconsole.files.formats.dates import order_of, read_time
 from memconsole.files.formats.mapping import DateOrder, FieldMap
-from memconsole.files.formats.passages import Piece
+from memconsole.files.formats.pieces import Piece
 from memconsole.files.formats.rows import Parsed
 from memconsole.files.formats.stamps import Stamp
 
@@ -80,6 +80,6 @@ class Dater:
 def _dateline(piece: Piece, *, opens_section: bool) -> Stamp | None:
     """The date that a piece lends to those after it. One inside a list item, or ending a later piece, is its own."""
     lines = piece.body.split("\n")
-    if piece.is_item:
+    if piece.marker:
         return stamps.alone(piece.body) if len(lines) == 1 else None
     return next(filter(None, map(stamps.alone, lines if opens_section else lines[:1])), None)

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from memconsole.core.text import HEADING_SEPARATOR
+from memconsole.files.formats.pieces import Piece
 
 # A longer line with no colon is a statement that lacks its full stop.
 UNFINISHED_CHARS = 120
@@ -52,11 +54,6 @@ def leads_in(text: str) -> bool:
     return not is_finished and len(last) <= UNFINISHED_CHARS and not _LABELLED.match(last) and last[0] not in "`~<[! \t"
 
 
-def leads_siblings(item: str, following: str) -> bool:
-    """Whether an item introduces the next ones. "Pronouns:" above "Timezone: UTC" is only a blank in a form."""
-    return ends_in_colon(item) and "\n" not in item and not _LABELLED.match(following)
-
-
 def sentence_of(text: str) -> str:
     """The end of the text that introduces the list: its last sentence, or all from the one that points forward."""
     sentences = _SENTENCE_BREAK.split(text.rpartition("\n\n")[2])
@@ -79,83 +76,67 @@ def as_heading(lead_in: str) -> str:
     return (wrapped[2] if wrapped else words).removesuffix(":-").rstrip(":： ")
 
 
-@dataclass(frozen=True)
-class Line:
-    """A line of plain text, or a row that stands for one."""
-
-    text: str  # with its bullet
-    indent: int = 0
-    after_gap: bool = False
-    opens_section: bool = False  # no list runs on into it
-    is_logged: bool = False  # a date stands where its bullet would
-
-    @property
-    def is_item(self) -> bool:
-        return self.is_logged or is_item(self.text)
-
-    @property
-    def marking(self) -> tuple[bool, bool]:
-        """What tells the items of one list from those of another: dates, numbers or bullets."""
-        return self.is_logged, self.text[:1].isdigit() and not self.is_logged
-
-    @property
-    def body(self) -> str:
-        return unmarked(self.text)
+def under(*headings: str) -> str:
+    return HEADING_SEPARATOR.join(filter(None, headings))
 
 
-@dataclass
-class _List:
-    position: int  # of its lead-in
-    lead_in: Line
-    items: list[Line] = field(default_factory=list)
-
-    def takes(self, line: Line) -> bool:
-        if line.opens_section or line.indent < self.lead_in.indent:
-            return False
-        if line.indent > self.lead_in.indent:
-            return True
-        return self._goes_on_with(line) if self.items else self._opens_with(line)
-
-    def _opens_with(self, line: Line) -> bool:
-        if self.lead_in.is_item:
-            is_another_day = self.lead_in.is_logged and line.is_logged
-            return line.is_item and not is_another_day and leads_siblings(self.lead_in.body, line.body)
-        if line.is_item:
-            return True
-        if ends_in_colon(line.text):  # "Dislikes:" above "Likes:" is an empty list, and no list of lists
-            return announces(self.lead_in.text)
-        return ends_in_colon(self.lead_in.text)
-
-    def _goes_on_with(self, line: Line) -> bool:
-        first = self.items[0]
-        if first.indent > self.lead_in.indent or line.is_item != first.is_item:
-            return False
-        if self.lead_in.is_item and line.marking != first.marking:  # it goes on with the lead-in's own list
-            return False
-        if ends_in_colon(line.text) and (self.lead_in.is_item or not line.is_item):
-            return ends_in_colon(first.text)
-        is_spaced = line.is_item and all(item.after_gap for item in self.items[1:2])
-        return is_spaced or not line.after_gap
+def marker_of(text: str) -> str:
+    return ("number" if text[0].isdigit() else "bullet") if is_item(text) else ""
 
 
-def above(lines: Sequence[Line]) -> list[tuple[int, ...]]:
-    """For each line, the positions of the lead-ins that it stands under, from the outermost."""
-    found: list[tuple[int, ...]] = []
-    lists: list[_List] = []
-    for position, line in enumerate(lines):
-        while lists and not lists[-1].takes(line):
+def among_lines(pieces: list[Piece]) -> list[Piece]:
+    """Where each line is a note, few have a full stop. So without a colon it takes two marked items to show a list."""
+    for at, piece in enumerate(pieces):
+        has_list = sum(bool(one.marker) for one in pieces[at + 1 : at + 3]) == 2 and piece.marker in ("", "date")
+        if "\n" not in piece.body and (ends_in_colon(piece.body) or (has_list and leads_in(piece.body))):
+            piece.lead = piece.body
+    return attached(pieces)
+
+
+def attached(pieces: list[Piece]) -> list[Piece]:
+    """Makes each lead-in the last heading of its items. One that says nothing else is then no piece itself."""
+    kept: list[Piece] = []
+    lists: list[list[Piece]] = []  # those that are open: each a lead-in and its items so far
+    for piece in pieces:
+        while lists and not _takes(lists[-1], piece):
             lists.pop()
         if lists:
-            lists[-1].items.append(line)
-        found.append(tuple(one.position for one in lists))
-        if _may_lead_in(line, lines[position + 1 : position + 3]):
-            lists.append(_List(position, line))
-    return found
+            lead_in = lists[-1][0]
+            if lead_in is kept[-1] and lead_in.lead.split() == lead_in.body.split():
+                piece.taken = [*lead_in.taken, kept.pop()]
+            piece.above = [*lead_in.above, lead_in]
+            piece.headings[-1] = under(lead_in.headings[-1], as_heading(lead_in.lead))
+            lists[-1].append(piece)
+        kept.append(piece)
+        lists += [[piece]] if piece.lead else []
+    return kept
 
 
-def _may_lead_in(line: Line, following: Sequence[Line]) -> bool:
-    """Where each line is a note, few have a full stop. So without a colon it takes two marked items to show a list."""
-    if "\n" in line.text:
+def _takes(listed: list[Piece], piece: Piece) -> bool:
+    if piece.opens_section or piece.indent != listed[0].indent:
+        return piece.indent > listed[0].indent and not piece.opens_section
+    return _goes_on_with(piece, *listed[:3]) if len(listed) > 1 else _opens_with(piece, listed[0])
+
+
+def _opens_with(piece: Piece, lead_in: Piece) -> bool:
+    if lead_in.marker:  # "Pronouns:" above "Timezone: UTC" is only a blank in a form
+        is_another_day = lead_in.marker == piece.marker == "date"
+        return bool(piece.marker) and not is_another_day and not _LABELLED.match(piece.body)
+    if not piece.marker and ends_in_colon(piece.body):  # "Dislikes:" above "Likes:" is an empty list
+        return announces(lead_in.body)
+    return bool(piece.marker) or ends_in_colon(lead_in.body)
+
+
+def _goes_on_with(piece: Piece, lead_in: Piece, first: Piece, second: Piece | None = None) -> bool:
+    if first.indent > lead_in.indent or bool(piece.marker) != bool(first.marker):
         return False
-    has_list = len(following) == 2 and all(one.is_item for one in following)
-    return ends_in_colon(line.text) or (has_list and leads_in(line.text))
+    if lead_in.marker and piece.marker != first.marker:  # it goes on with the lead-in's own list
+        return False
+    if _has_own_list(piece) and (lead_in.marker or not piece.marker):
+        return _has_own_list(first)
+    is_spaced = bool(piece.marker) and (not second or second.after_gap)
+    return is_spaced or not piece.after_gap
+
+
+def _has_own_list(piece: Piece) -> bool:
+    return ends_in_colon(piece.body.partition("\n")[0])

@@ -8,10 +8,9 @@ from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, ScopeKey
 from memconsole.files.formats import marks, passages, separators, topics
 from memconsole.files.formats.mapping import first_of
-from memconsole.files.formats.passages import Piece
+from memconsole.files.formats.pieces import Piece
 from memconsole.files.formats.records import Record, cite
 from memconsole.files.formats.rows import Format, Parsed, Passage, Row
-from memconsole.files.formats.topics import TopicFile
 
 # The first files held one agent, with its blocks under the second name.
 BLOCK_LISTS = ("blocks", "core_memory")
@@ -60,21 +59,20 @@ def _block(parsed: Parsed, block: Record, value: str, agent: str) -> None:
     if separators.entries(value):
         found = topics.separated(value, label)
     elif len(value) <= passages.TOPIC_CHARS:
-        found = [TopicFile(Piece([label], value.strip(), [1]), passages.cut(value, label))]
+        found = [Piece([label], value.strip(), [1], held=passages.cut(value, label))]
     else:
-        found = topics.each(passages.cut(value, label))
+        found = passages.cut(value, label)
     for topic in found:
-        body, parts = topic.whole.body, topic.parts
         try:
             note = Note(
-                topic.whole.text,
+                topic.text,
                 scope=ScopeKey(agent=agent),
-                sources=[cite(parsed.file, block.line, body, metadata.get("id", label))],
+                sources=[cite(parsed.file, block.line, topic.body, metadata.get("id", label))],
                 pinned=metadata.get("read_only") is True,
                 metadata=dict(metadata),
             )
         except InvalidInput as error:
             parsed.refuse_note(block.line, error)
         else:
-            on_its_line = tuple(Passage(inner.text, (block.line,)) for part in parts for inner in part.parts)
+            on_its_line = tuple(Passage(inner.text, (block.line,)) for inner in topic.passages)
             parsed.rows.append(Row(parsed.file, block.line, note, passages=on_its_line))

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from memconsole.core.errors import InvalidInput
-from memconsole.core.text import HEADING_SEPARATOR, split_heading, with_heading
+from memconsole.core.text import split_heading
 from memconsole.files.formats import lead_ins
-from memconsole.files.formats.lead_ins import Line
-from memconsole.files.formats.rows import Parsed, Passage, Row
+from memconsole.files.formats.pieces import Piece
+from memconsole.files.formats.rows import Parsed, Row
 
 
 def join(parsed: Parsed) -> None:
@@ -14,32 +14,26 @@ def join(parsed: Parsed) -> None:
     rows = parsed.rows
     if not any(row.note and lead_ins.ends_in_colon(row.note.text) for row in rows):
         return
-    lines = [_line(row, earlier) for earlier, row in zip([None, *rows], rows, strict=False)]
-    above = lead_ins.above(lines)
-    taken, waiting = {position for path in above for position in path}, list[Passage]()
+    pieces = {_piece(row, earlier): row for earlier, row in zip([None, *rows], rows, strict=False)}
     parsed.rows = []
-    for position, (row, path) in enumerate(zip(rows, above, strict=True)):
-        if not row.note or not (path or position in taken):
-            parsed.rows.append(row)
-            continue
-        headings = [split_heading(row.note.text)[0], *(lead_ins.as_heading(lines[outer].body) for outer in path)]
-        text = with_heading(HEADING_SEPARATOR.join(filter(None, headings)), lines[position].body)
-        waiting.append(Passage(text, (row.line,)))
-        if position in taken:
-            parsed.remark(row.line, "This row introduces a list, and heads the notes of its items.")
-            continue
+    for piece in lead_ins.among_lines(list(pieces)):
+        row = pieces[piece]
+        for lead_in in piece.taken:
+            parsed.remark(lead_in.lines[0], "This row introduces a list, and heads the notes of its items.")
         try:
-            parsed.rows.append(replace(row, note=replace(row.note, text=text), passages=tuple(waiting)))
+            if row.note and piece.above:
+                row = replace(row, note=replace(row.note, text=piece.text), passages=piece.passages)
+            parsed.rows.append(row)
         except InvalidInput as error:
             parsed.refuse_note(row.line, error)
-        waiting = []
 
 
-def _line(row: Row, earlier: Row | None) -> Line:
+def _piece(row: Row, earlier: Row | None) -> Piece:
     """Rows stand alone unless they show otherwise: by a bullet, or by having nothing but their text, as lines do."""
-    if not (row.note and earlier and earlier.note):
-        return Line(split_heading(row.note.text)[1] if row.note else "", opens_section=True)
-    heading, body = split_heading(row.note.text)
-    is_beside = (heading, row.note.scope) == (split_heading(earlier.note.text)[0], earlier.note.scope)
-    is_a_line = row.line == earlier.line or not (row.note.metadata or row.note.observed_at)
-    return Line(body, opens_section=not (is_beside and (is_a_line or lead_ins.is_item(body))))
+    heading, body = split_heading(row.note.text if row.note else "")
+    piece = Piece([heading, ""], lead_ins.unmarked(body), [row.line], lead_ins.marker_of(body), opens_section=True)
+    if row.note and earlier and earlier.note:
+        is_beside = (heading, row.note.scope) == (split_heading(earlier.note.text)[0], earlier.note.scope)
+        is_a_line = row.line == earlier.line or not (row.note.metadata or row.note.observed_at)
+        piece.opens_section = not (is_beside and (is_a_line or piece.marker))
+    return piece

@@ -15,11 +15,10 @@ from memconsole.files.formats.dates import read_time
 from memconsole.files.formats.dating import Dater
 from memconsole.files.formats.folders import CURSOR_RULE, File
 from memconsole.files.formats.mapping import FieldMap, first_of
-from memconsole.files.formats.passages import Piece
+from memconsole.files.formats.pieces import Piece
 from memconsole.files.formats.records import cite
-from memconsole.files.formats.rows import Format, Parsed, Passage, Row
+from memconsole.files.formats.rows import Format, Parsed, Row
 from memconsole.files.formats.scopes import Scopes
-from memconsole.files.formats.topics import TopicFile
 
 # File names that say nothing about what is in the file.
 PLAIN_NAMES = {"memory", "memories", "readme", "index", "notes", "claude", "agents"}
@@ -50,7 +49,7 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
     front, opening, content = front_matter.without_front_matter(shown.content)
     title, is_separated = stand_in_title(stem, front), bool(separators.entries(content))
     try:
-        found = topics.separated(content, title) if is_separated else topics.each(passages.cut(content, title))
+        found = topics.separated(content, title) if is_separated else passages.cut(content, title)
     except InvalidInput as error:
         return parsed.refuse(1, str(error))
     pieces = [piece for topic in found for piece in topic.parts]
@@ -58,9 +57,9 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
     for line, remark in sorted([*shown.skipped, *unread]):
         parsed.remark(line, remark)
     importance, dater = _importance(shown.ratings, pieces, content), Dater(parsed, content, mapping)
-    times: dict[int, datetime | None] = {}
+    times: dict[Piece, datetime | None] = {}
     for run in [topic.parts for topic in found] if is_separated else [pieces]:  # no entry dates the next
-        times.update(zip(map(id, run), dater.of_pieces(run, title), strict=True))
+        times.update(zip(run, dater.of_pieces(run, title), strict=True))
     if description := front.get("description"):
         above = re.split(r"(?im)^[ \t]*description:", opening)[0]
         summary = Piece([title, ""], description, [above.count("\n") + 1])
@@ -79,13 +78,13 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
         parsed.format = Format.OPENCLAW
     usual_type = MemoryType.RULE if file.suffix == CURSOR_RULE else CLAUDE_CODE_TYPES.get(kind, MemoryType.FACT)
     fields = front_matter.as_metadata(front, opening) | ({separators.FIELD: separators.SIGN} if is_separated else {})
-    for topic in found:
-        piece, rating = topic.whole, max((importance.get(part.lines[0], 0) for part in topic.parts), default=0)
+    for piece in found:
+        rating = max(importance.get(part.lines[0], 0) for part in piece.parts)
         try:
             note = Note(
                 piece.text,
                 sources=[cite(name, piece.lines[0], piece.body)],
-                observed_at=max(filter(None, (times.get(id(part)) for part in topic.parts)), default=file_time),
+                observed_at=max(filter(None, map(times.get, piece.parts)), default=file_time),
                 type=MemoryType.__members__.get(kind.upper()) or usual_type,
                 priority=_priority(rating),
                 tags=_tags(front),
@@ -95,7 +94,7 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
         except InvalidInput as error:
             parsed.refuse_note(piece.lines[0], error)
         else:
-            parsed.rows.append(Row(name, piece.lines[0], note, passages=_passages(topic)))
+            parsed.rows.append(Row(name, piece.lines[0], note, passages=piece.passages))
     return parsed
 
 
@@ -111,10 +110,6 @@ def _metadata(piece: Piece, fields: dict[str, str], rating: int) -> dict[str, An
     if index_line := INDEX_LINE.match(piece.body):
         metadata[front_matter.LINKS_TO] = index_line[1]
     return metadata
-
-
-def _passages(topic: TopicFile) -> tuple[Passage, ...]:
-    return tuple(Passage(inner.text, tuple(inner.lines)) for part in topic.parts for inner in part.parts)
 
 
 def stand_in_title(stem: str, front: dict[str, str]) -> str:
@@ -140,13 +135,9 @@ def _tags(front: dict[str, str]) -> list[str]:
 
 
 def _priority(rating: int) -> Priority:
-    return (
-        Priority.HIGH
-        if rating >= HIGH_IMPORTANCE
-        else Priority.LOW
-        if 0 < rating <= LOW_IMPORTANCE
-        else Priority.NORMAL
-    )
+    if rating >= HIGH_IMPORTANCE:
+        return Priority.HIGH
+    return Priority.LOW if 0 < rating <= LOW_IMPORTANCE else Priority.NORMAL
 
 
 def _importance(ratings: dict[int, int], pieces: list[Piece], content: str) -> dict[int, int]:

@@ -13,9 +13,10 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from memconsole.core.errors import InvalidInput
-from memconsole.core.text import HEADING_SEPARATOR, NESTING, with_heading
+from memconsole.core.text import NESTING
 from memconsole.files.formats import lead_ins, stamps
 from memconsole.files.formats.lead_ins import leads_in
+from memconsole.files.formats.pieces import Piece
 
 # A list up to this long stays whole if it has a lead-in or is numbered, since its items then belong together.
 SHORT_LIST_CHARS = 700
@@ -30,32 +31,6 @@ _CONTINUES = re.compile(
 )
 _CODE = ("fence", "code_block")
 _LIST_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s*")
-
-
-@dataclass
-class Piece:
-    headings: list[str]  # the last is the lead-in of its list, or empty
-    body: str
-    lines: list[int]  # for each line of the body, the line of the file
-    open_ended: bool = True  # a following code block or "Why:" belongs to it
-    lead_in: "Piece | None" = None  # on a long list's first item: the sentence that became the items' last heading
-    is_item: bool = False
-
-    @property
-    def heading(self) -> str:
-        return HEADING_SEPARATOR.join(part.replace("**", "") for part in self.headings if part)
-
-    @property
-    def text(self) -> str:
-        return with_heading(self.heading, self.body)
-
-    @property
-    def parts(self) -> list["Piece"]:
-        return [*self.lead_in.parts, self] if self.lead_in else [self]
-
-    def extend(self, gap: str, text: str, line: int) -> None:
-        self.body += gap + text
-        self.lines += _numbered(gap[1:] + text, line - len(gap) + 1)
 
 
 def cut(content: str, title: str, above: Mapping[int, str] | None = None, first_line: int = 1) -> list[Piece]:
@@ -86,27 +61,28 @@ class _Reader:
     first_line: int
     pieces: list[Piece] = field(default_factory=list)
     headings: dict[int, str] = field(default_factory=dict)
-    section_start: int = 0
+    last: Piece | None = None  # in this section, if a code block or a "Why:" may still join it
     unused_heading: Piece | None = None
-    taken_lead_in: Piece | None = None
-    # The list above, while only code has come since, and the lead-in that a list which goes on from it shares.
-    last_list: tuple[SyntaxTreeNode, str] | None = None
+    last_list: tuple[str, int] | None = None  # its kind and its indent, while only code has come since
     announced: tuple[int, str] = (0, "")  # the level of the sections that a lead-in stands above, and that lead-in
 
     def read(self, nodes: list[SyntaxTreeNode]) -> list[Piece]:
         for node in nodes:
+            days = _by_day(self._source(node)) if node.type == "paragraph" else []
             if node.type == "heading":
                 self._enter(node)
             elif node.type.endswith("_list"):
                 self._list(node)
             elif node.type == "table":
                 self._table(node)
+            elif days:
+                self._log(node, days)
             elif node.type != "hr":
                 self._block(node)
-            if self.last_list and self.last_list[0] is not node and node.type not in _CODE:
+            if not (days or node.type.endswith("_list") or node.type in _CODE):
                 self.last_list = None
         self._keep_unused_heading()
-        return self.pieces
+        return lead_ins.attached(self.pieces)
 
     def _source(self, node: SyntaxTreeNode) -> str:
         start, end = node.map or (0, 0)
@@ -115,31 +91,30 @@ class _Reader:
     def _path(self) -> list[str]:
         return path_of(self.headings, self.title)
 
-    def _last(self) -> Piece | None:
-        return self.pieces[-1] if len(self.pieces) > self.section_start and self.pieces[-1].open_ended else None
-
     def _line(self, node: SyntaxTreeNode) -> int:
         return (node.map or (0, 0))[0] + self.first_line
 
-    def _add(self, line: int, body: str, lead_in: str = "", *, open_ended: bool = True, is_item: bool = False) -> None:
+    def _add(self, line: int, body: str, indent: int = 0, marker: str = "", *, is_first: bool = True) -> None:
+        """What is led in counts as indented. So the first piece of a block that is not ends any list."""
         if body.strip():
-            headings = [*self._path(), lead_in]
-            self.pieces.append(Piece(headings, body, _numbered(body, line), open_ended, self.taken_lead_in, is_item))
-            self.unused_heading = self.taken_lead_in = None
+            self.last = Piece([*self._path(), ""], body, _numbered(body, line), marker, indent)
+            self.last.opens_section, self.unused_heading = is_first and not indent, None
+            self.pieces.append(self.last)
 
     def _enter(self, node: SyntaxTreeNode) -> None:
         level, text = int(node.tag[1]), node.children[0].content
         if level <= max(self.headings, default=0):
             self._keep_unused_heading()
-        elif (last := self._last()) and not last.is_item and lead_ins.announces(last.body):
+        elif (last := self.last) and not last.marker and lead_ins.announces(last.body):
             self.announced = level, lead_ins.as_heading(lead_ins.sentence_of(last.body))
         if level < self.announced[0]:
             self.announced = 0, ""
         lead_in = self.announced[1] if level == self.announced[0] else ""
         self.headings = {above: name for above, name in self.headings.items() if above < level}
-        self.unused_heading = Piece([*self._path(), lead_in], text, [self._line(node)]) if level > 1 and text else None
-        self.headings[level] = _under(lead_in, text)
-        self.section_start = len(self.pieces)
+        alone = Piece([*self._path(), lead_in], text, [self._line(node)], opens_section=True)
+        self.unused_heading = alone if level > 1 and text else None
+        self.headings[level] = lead_ins.under(lead_in, text)
+        self.last = None
 
     def _keep_unused_heading(self) -> None:
         """A heading with nothing under it is itself the note, as in "## Never deploy on Fridays"."""
@@ -148,75 +123,60 @@ class _Reader:
             self.unused_heading = None
 
     def _block(self, node: SyntaxTreeNode) -> None:
-        text, last = self._source(node), self._last()
-        if node.type == "paragraph" and (days := _by_day(text)):
-            self._log(node, days)
-        elif last and (node.type in _CODE or _goes_on(last, text)):
-            last.extend("\n\n", text, self._line(node))
+        text = self._source(node)
+        if self.last and (node.type in _CODE or _goes_on(self.last, text)):
+            _extend(self.last, "\n\n", text, self._line(node))
         else:
             self._add(self._line(node), text)
 
+    def _indent(self, node: SyntaxTreeNode, is_led_in: bool) -> int:
+        """Markdown starts a new list at another bullet, or after code that is not indented. Its writer meant one."""
+        kind, indent = self.last_list or ("", 0)
+        if self.last and is_led_in:
+            self.last.lead, indent = lead_ins.sentence_of(self.last.body), self.last.indent + 1
+        elif kind != node.type and not self.lines[self._line(node) - self.first_line - 1].strip():
+            indent = 0
+        self.last_list = node.type, indent
+        return indent
+
+    def _is_open(self) -> bool:
+        return self.last is not None and lead_ins.is_open(self.last.body)
+
     def _log(self, node: SyntaxTreeNode, days: list[str]) -> None:
         """Lines or paragraphs that each open with a date are a list without bullets."""
-        line, shared = self._line(node), self._shared_lead_in(node)
+        line = self._line(node)
         if not stamps.opening(days[0]):
-            opening, *days = days
-            self._add(line, opening)
-            line, shared = line + opening.count("\n") + 1, ""
-        last = self._last()
-        lead_in = self._take_lead_in(last if last and lead_ins.is_open(last.body) else None) or shared
+            self._add(line, days[0])
+            line, self.last_list = line + days.pop(0).count("\n") + 1, None
+        indent = self._indent(node, self._is_open())
         for text in days:
-            self._add(line, text, lead_in)
+            self._add(line, text, indent)
             line += text.count("\n") + 1
-        self.last_list = node, lead_in
 
     def _list(self, node: SyntaxTreeNode) -> None:
-        text, last = self._source(node), self._last()
-        led_in = last if last and leads_in(last.body) and (not last.is_item or lead_ins.is_open(last.body)) else None
-        shared = "" if led_in else self._shared_lead_in(node)
+        text, last = self._source(node), self.last
+        indent = self._indent(node, self._is_open() or bool(last and not last.marker and leads_in(last.body)))
         stays_whole = len(text) <= SHORT_LIST_CHARS and not any(map(self._is_dated, node.children))
-        if stays_whole and led_in and lead_ins.is_open(led_in.body):
-            lead_in = lead_ins.as_heading(lead_ins.sentence_of(led_in.body))
-            led_in.extend("\n", text, self._line(node))
+        if stays_whole and last and self._is_open():
+            _extend(last, "\n", text, self._line(node))
         elif stays_whole and node.type == "ordered_list" and not _has_sublists(node):
-            lead_in = shared or self._take_lead_in(led_in)
-            self._add(self._line(node), text, lead_in)
+            self._add(self._line(node), text, indent)
         else:
-            lead_in = shared or self._take_lead_in(led_in)
-            self._items(node, lead_in)
-        self.last_list = node, lead_in
+            self._items(node, indent)
 
-    def _shared_lead_in(self, node: SyntaxTreeNode) -> str:
-        """Markdown starts a new list at another bullet, or after code that is not indented. Its writer meant one."""
-        earlier, lead_in = self.last_list or (node, "")
-        is_tight = bool(self.lines[(node.map or (0, 0))[0] - 1].strip())
-        return lead_in if is_tight or earlier.type == node.type else ""
-
-    def _items(self, node: SyntaxTreeNode, outer: str) -> None:
-        bodies, lead_in = list(map(self._body, node.children)), outer
-        for item, body, following in zip(node.children, bodies, [*bodies[1:], ""], strict=True):
-            if self._has_dated_sublist(item):
-                self._item_in_parts(item, outer)
-            elif following and lead_ins.leads_siblings(body, following) and not lead_ins.ends_in_colon(following):
-                self._add(self._line(item), body, outer, is_item=True)
-                lead_in = self._take_lead_in(self.pieces[-1])
-            else:
-                has_own_list = lead_ins.ends_in_colon(body.partition("\n")[0])
-                lead_in = outer if has_own_list else lead_in
-                self._add(self._line(item), body, lead_in, is_item=True)
-
-    def _item_in_parts(self, item: SyntaxTreeNode, outer: str) -> None:
-        """The item's first paragraph heads the rest, so that each of its sub-items keeps a date of its own."""
-        first, *rest = item.children
-        text = first.children[0].content
-        lines = _numbered(text, self._line(first))
-        self.taken_lead_in = Piece([*self._path(), outer], text, lines, lead_in=self.taken_lead_in)
-        lead_in = _under(outer, lead_ins.as_heading(text))
-        for block in rest:
-            if block.type.endswith("_list"):
-                self._items(block, lead_in)
-            else:
-                self._add(self._line(block), textwrap.dedent(self._source(block)), lead_in, is_item=True)
+    def _items(self, node: SyntaxTreeNode, indent: int) -> None:
+        """An item with dated sub-items heads them, so that each keeps a date of its own."""
+        for item in node.children:
+            first, *rest = item.children if self._has_dated_sublist(item) else [item]
+            body = first.children[0].content if rest else self._body(item)
+            self._add(self._line(first), body, indent, "bullet", is_first=item is node.children[0])
+            if rest or (lead_ins.ends_in_colon(body) and "\n" not in body):
+                self.pieces[-1].lead = body
+            for block in rest:
+                if block.type.endswith("_list"):
+                    self._items(block, indent + 1)
+                else:
+                    self._add(self._line(block), textwrap.dedent(self._source(block)), indent + 1, "bullet")
 
     def _body(self, item: SyntaxTreeNode) -> str:
         first, _, rest = self._source(item).partition("\n")
@@ -232,22 +192,19 @@ class _Reader:
         return any(map(self._is_dated, inner)) and item.children[0].type == "paragraph"
 
     def _table(self, node: SyntaxTreeNode) -> None:
-        last = self._last()
         header, *rows = (row for part in node.children for row in part.children)
-        lead_in = self._take_lead_in(last if last and rows and lead_ins.is_open(last.body) else None)
+        self.last_list = None
+        indent = self._indent(node, self._is_open())
         for row in rows:
             cells = zip(_cells(header), _cells(row), strict=True)
             body = "; ".join(f"{name}: {value}" if name else value for name, value in cells if value)
-            self._add(self._line(row), body, lead_in, open_ended=False)
+            self._add(self._line(row), body, indent)
+            self.last = None
 
-    def _take_lead_in(self, piece: Piece | None) -> str:
-        """The sentence that introduces a list becomes the last heading of each item."""
-        if not piece:
-            return ""
-        sentence = lead_ins.sentence_of(piece.body)
-        if sentence.split() == piece.body.split():
-            self.taken_lead_in = self.pieces.pop()
-        return _under(piece.headings[-1], lead_ins.as_heading(sentence))
+
+def _extend(piece: Piece, gap: str, text: str, line: int) -> None:
+    piece.body += gap + text
+    piece.lines += _numbered(gap[1:] + text, line - len(gap) + 1)
 
 
 def _goes_on(above: Piece, text: str) -> bool:
@@ -255,7 +212,7 @@ def _goes_on(above: Piece, text: str) -> bool:
     if lead_ins.is_open(above.body) or _CONTINUES.match(text):
         return True
     *lines, last = above.body.split("\n")
-    if above.is_item or not lead_ins.is_item(text):
+    if above.marker or not lead_ins.is_item(text):
         return False
     is_the_next = lead_ins.is_item(last) and not _LIST_MARKER.match(last)
     return any(map(leads_in, lines)) if is_the_next else leads_in(above.body)
@@ -271,10 +228,6 @@ def _by_day(text: str) -> list[str]:
         return []
     starts = sorted({0, *starts})
     return ["\n".join(lines[start:end]) for start, end in zip(starts, [*starts[1:], None], strict=True)]
-
-
-def _under(outer: str, lead_in: str) -> str:
-    return HEADING_SEPARATOR.join(filter(None, (outer, lead_in)))
 
 
 def _numbered(text: str, first: int) -> list[int]:

@@ -1,36 +1,25 @@
 """Pieces that make one note together: a short file about one thing, or an entry between two § lines."""
 
 import re
-from dataclasses import dataclass
 
 from memconsole.files.formats import passages, separators
-from memconsole.files.formats.passages import TOPIC_CHARS, Piece
+from memconsole.files.formats.passages import TOPIC_CHARS
+from memconsole.files.formats.pieces import Piece
 
 _HEADINGS = re.compile(r"(?:\s*^#{1,6} .*$)*", re.M)
 _TITLE = re.compile(r"^# (.+)$", re.M)
 
 
-@dataclass(frozen=True)
-class TopicFile:
-    whole: Piece
-    parts: list[Piece]
-
-
-def each(pieces: list[Piece]) -> list[TopicFile]:
-    return [TopicFile(piece, [piece]) for piece in pieces]
-
-
-def described(summary: Piece, topics: list[TopicFile], content: str, *, stays_whole: bool) -> list[TopicFile]:
+def described(summary: Piece, pieces: list[Piece], content: str, *, stays_whole: bool) -> list[Piece]:
     """The notes of a file whose front matter describes it."""
     if len(content.strip()) > TOPIC_CHARS or not stays_whole:
-        return [*each([summary]), *topics]
-    whole = Piece(summary.headings, f"{summary.body}\n\n{content.strip()}".strip(), [1])
-    return [TopicFile(whole, [summary, *(part for topic in topics for part in topic.parts)])]
+        return [summary, *pieces]
+    return [Piece(summary.headings, f"{summary.body}\n\n{content.strip()}".strip(), [1], held=[summary, *pieces])]
 
 
-def separated(content: str, title: str) -> list[TopicFile]:
+def separated(content: str, title: str) -> list[Piece]:
     """A heading ends with its entry, unless it is an entry by itself or the title of the file."""
-    topics, above = list[TopicFile](), dict[int, str]()
+    topics, above = list[Piece](), dict[int, str]()
     if _TITLE.match(content.lstrip()) and len(titles := _TITLE.findall(content)) == 1:
         above = {1: titles[0].strip()}
     entries = [(line, text) for line, text in separators.entries(content) if text.strip()]
@@ -39,9 +28,9 @@ def separated(content: str, title: str) -> list[TopicFile]:
         if _HEADINGS.fullmatch(text.rstrip()) and not following.lstrip().startswith("#"):
             above = passages.headings_after(text, above)
         elif len(pieces) > 1 and len(text.strip()) <= TOPIC_CHARS:
-            topics.append(TopicFile(_whole(pieces, text, line, passages.path_of(above, title)), pieces))
+            topics.append(_whole(pieces, text, line, passages.path_of(above, title)))
         else:
-            topics += each(pieces)
+            topics += pieces
     return topics
 
 
@@ -51,5 +40,5 @@ def _whole(pieces: list[Piece], text: str, line: int, outer: list[str]) -> Piece
     body = _HEADINGS.sub("", text, count=1).lstrip("\n")
     start = line + text.count("\n", 0, len(text) - len(body))
     if len(sections) == 1 and pieces[0].lines[0] >= start:
-        return Piece(list(sections.pop()), body.strip(), [start])
-    return Piece(outer, text.strip(), [pieces[0].lines[0]])
+        return Piece(list(sections.pop()), body.strip(), [start], held=pieces)
+    return Piece(outer, text.strip(), [pieces[0].lines[0]], held=pieces)

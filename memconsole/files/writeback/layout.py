@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from memconsole.files.formats import outline, separators
-from memconsole.files.formats.passages import leads_in
+from memconsole.files.formats.lead_ins import leads_in
 from memconsole.files.formats.rows import MARKDOWN_FORMATS, Format
 
 EDITABLE = (*MARKDOWN_FORMATS, Format.SEPARATED)
