@@ -81,6 +81,14 @@ def test_a_blank_in_a_form_introduces_nothing(name):
     assert texts(name, "- Pronouns:\n- Zone: UTC\n") == ["Pronouns:", "Zone: UTC"]
 
 
+def test_a_dated_line_without_a_colon_heads_no_items():
+    assert texts("a.txt", "[2025-03-09] - Likes tea\n- Owns a bike\n- Rows\n") == ["Likes tea", "Owns a bike", "Rows"]
+
+
+def test_an_item_heads_the_next_even_if_that_has_a_list_of_its_own():
+    assert texts("notes.md", "- Never feed:\n- Trees\n  - 2025-03-09 yew\n") == ["# Never feed › Trees\n2025-03-09 yew"]
+
+
 def test_an_empty_list_does_not_head_the_next():
     assert texts("a.txt", "Dislikes:\nLikes:\n- tea\n") == ["Dislikes:", "# Likes\ntea"]
 

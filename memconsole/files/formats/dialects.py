@@ -18,24 +18,23 @@ SHELVES = frozenset(
 TRIPLE = ("subject", "predicate", "object")
 
 
+def _take(fields: Fields, wanted: str) -> Any:
+    return fields.pop(first_of([wanted], fields) or wanted, None)
+
+
 def _mcp(fields: Fields) -> list[Fields]:
     """Returns a record for each observation, under its entity's name, and one for each relation."""
     rest = dict(fields)
-
-    def take(wanted: str) -> Any:
-        name = first_of([wanted], rest)
-        return rest.pop(name) if name else None
-
-    kind = str(take("type") or "")
+    kind = str(_take(rest, "type") or "")
     if kind.startswith("_"):  # a marker by which a server knows its own file
         return []
     if first_of(["relationType"], rest):
-        ends = {part: take(part) for part in ("from", "relationType", "to")}
+        ends = {part: _take(rest, part) for part in ("from", "relationType", "to")}
         if not all(isinstance(value, str) and value.strip() for value in ends.values()):
             raise InvalidInput("A relation needs from, relationType and to.")
         text = f"{ends['from']} {ends['relationType'].replace('_', ' ')} {ends['to']}"
         return [{**rest, "text": text, "metadata": ends}]
-    name, entity_type, observations = take("name"), take("entityType"), take("observations") or []
+    name, entity_type, observations = _take(rest, "name"), _take(rest, "entityType"), _take(rest, "observations") or []
     if not isinstance(name, str) or not name.strip():
         raise InvalidInput("This is neither an entity with a name nor a relation.")
     if not isinstance(observations, list) or not all(isinstance(text, str) for text in observations):
@@ -47,7 +46,7 @@ def _mcp(fields: Fields) -> list[Fields]:
 
 def _langgraph(fields: Fields) -> list[Fields]:
     rest = dict(fields)
-    value, key, namespace = (rest.pop(first_of([name], rest) or name, None) for name in ("value", "key", "namespace"))
+    value, key, namespace = (_take(rest, name) for name in ("value", "key", "namespace"))
     parts = [str(part) for part in namespace] if isinstance(namespace, list) else str(namespace or "").split(".")
     owners = [part for part in parts if part and part.casefold() not in SHELVES]
     scope = {"user": owners[0]} if len(owners) == 1 else {"project": "/".join(owners)}

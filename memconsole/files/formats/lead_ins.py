@@ -120,8 +120,8 @@ def _takes(listed: list[Piece], piece: Piece) -> bool:
 
 def _opens_with(piece: Piece, lead_in: Piece) -> bool:
     if lead_in.marker:  # "Pronouns:" above "Timezone: UTC" is only a blank in a form
-        is_another_day = lead_in.marker == piece.marker == "date"
-        return bool(piece.marker) and not is_another_day and not _LABELLED.match(piece.body)
+        is_listed = piece.marker and not lead_in.marker == piece.marker == "date"
+        return bool(is_listed) and ends_in_colon(lead_in.body) and not _LABELLED.match(piece.body)
     if not piece.marker and ends_in_colon(piece.body):  # "Dislikes:" above "Likes:" is an empty list
         return announces(lead_in.body)
     return bool(piece.marker) or ends_in_colon(lead_in.body)

@@ -7,7 +7,7 @@ from typing import Any
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, ScopeKey
 from memconsole.files.formats import marks, passages, separators, topics
-from memconsole.files.formats.mapping import first_of
+from memconsole.files.formats.mapping import value_of
 from memconsole.files.formats.pieces import Piece
 from memconsole.files.formats.records import Record, cite
 from memconsole.files.formats.rows import Format, Parsed, Passage, Row
@@ -17,29 +17,24 @@ BLOCK_LISTS = ("blocks", "core_memory")
 KEPT_FIELDS = ("id", "label", "description", "read_only")
 
 
-def _get(fields: Any, wanted: str) -> Any:
-    name = first_of([wanted], fields) if isinstance(fields, dict) else None
-    return fields[name] if name else None
-
-
 def _list(fields: Any, wanted: str) -> list[Any]:
-    found = _get(fields, wanted)
+    found = value_of(fields, wanted)
     return found if isinstance(found, list) else []
 
 
 def is_agent_file(document: Any) -> bool:
     blocks = [block for name in BLOCK_LISTS for block in _list(document, name)]
-    has_agents = isinstance(_get(document, "blocks"), list) and bool(_list(document, "agents"))
-    return has_agents or any(_get(block, "label") for block in blocks)
+    has_agents = isinstance(value_of(document, "blocks"), list) and bool(_list(document, "agents"))
+    return has_agents or any(value_of(block, "label") for block in blocks)
 
 
 def read(name: str, document: dict[str, Any], blocks: Sequence[Record]) -> Parsed:
     parsed, owners = Parsed(name, Format.LETTA), defaultdict(list)
     for agent in _list(document, "agents"):
         for block_id in _list(agent, "block_ids"):
-            owners[str(block_id)].append(str(_get(agent, "name") or _get(agent, "id") or ""))
+            owners[str(block_id)].append(str(value_of(agent, "name") or value_of(agent, "id") or ""))
     for block in blocks:
-        value, agents = _get(block.fields, "value"), owners[str(_get(block.fields, "id"))]
+        value, agents = value_of(block.fields, "value"), owners[str(value_of(block.fields, "id"))]
         if block.refusal or not isinstance(value, str):
             parsed.refuse(block.line, block.refusal or "The block's value is not a string.")
         elif (marked := marks.read(block.fields)).fate:
@@ -53,7 +48,7 @@ def read(name: str, document: dict[str, Any], blocks: Sequence[Record]) -> Parse
 
 def _block(parsed: Parsed, block: Record, value: str, agent: str) -> None:
     """A block is about one thing, as a topic file is, so a short one stays whole."""
-    metadata = {name: found for name in KEPT_FIELDS if (found := _get(block.fields, name))}
+    metadata = {name: found for name in KEPT_FIELDS if (found := value_of(block.fields, name))}
     label = str(metadata.get("label", "")).strip()
     value = value.replace("\r\n", "\n").replace("\r", "\n")
     if separators.entries(value):

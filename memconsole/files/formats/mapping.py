@@ -67,3 +67,8 @@ def first_of(wanted: Iterable[str], present: Iterable[str]) -> str | None:
     """The first wanted field that is present, as it is spelled there."""
     spelled = {spelling(name): name for name in present}
     return next((spelled[spelling(name)] for name in wanted if spelling(name) in spelled), None)
+
+
+def value_of(fields: object, *wanted: str) -> Any:
+    """The value of the first wanted field, however it is spelled. None if there is none, or this is no object."""
+    return fields.get(first_of(wanted, fields)) if isinstance(fields, dict) else None

@@ -12,7 +12,7 @@ from typing import Any
 
 from memconsole.core.errors import InvalidInput
 from memconsole.files.formats.dates import is_never, read_time
-from memconsole.files.formats.mapping import TRUTH, DateOrder, Fields, first_of, is_blank, spelling, words_of
+from memconsole.files.formats.mapping import TRUTH, DateOrder, Fields, first_of, is_blank, spelling, value_of, words_of
 from memconsole.files.formats.titles import KEEPERS, unpacked
 
 
@@ -22,51 +22,36 @@ class Removal(StrEnum):
 
 
 # What stores call each fate, in a field's name (is_deleted, deletedAt, replaced_by) or as a status.
-WORDS = {
-    **dict.fromkeys(
-        "deleted del deletion removed erased purged forgotten trash trashed tombstone tombstoned discarded retracted "
-        "revoked archived inactive deactivated disabled".split(),
-        Removal.DELETED,
-    ),
-    **dict.fromkeys(
-        "superseded superceded replaced overwritten overridden merged invalid invalidated obsolete obsoleted outdated "
-        "deprecated retired expired".split(),
-        Removal.REPLACED,
-    ),
-}
-# Flags that mark a row when they are false.
-IN_FORCE = {"active": Removal.DELETED, "enabled": Removal.DELETED} | dict.fromkeys(
-    ("current", "latest", "valid", "currentversion", "latestversion"), Removal.REPLACED
+# A merged pull request is news, and a merged row is gone. Only "merged into" tells which of the two it is.
+WORDS = dict.fromkeys(
+    "deleted del deletion removed erased purged forgotten trash trashed tombstone tombstoned discarded retracted "
+    "revoked archived inactive deactivated disabled".split(),
+    Removal.DELETED,
+) | dict.fromkeys(
+    "superseded superceded replaced overwritten overridden invalid invalidated obsolete obsoleted outdated "
+    "deprecated retired expired".split(),
+    Removal.REPLACED,
 )
 STATUS_WORDS = 3
-# A merged pull request is news, and a merged row is gone. Only "merged_into" tells which of the two it is.
-_ONLY_AS_A_POINTER = "merged"
 
-_WORD = "|".join(sorted(WORDS, key=len, reverse=True))
-_FLAG = re.compile(rf"(?:is|was|marked|markedas|markedfor|date|time)?(?:soft)?({_WORD})(?:flag)?")
-_TIME = re.compile(rf"(?:soft)?({_WORD})(?:at|on|date|time|timestamp|ts)(?:utc|ms|epoch)?")
-_POINTER = re.compile(rf"(?:is)?({_WORD})(?:by|with|into)(?:memory)?(?:id|ids|uuid)?")
-_IN_FORCE = re.compile(rf"(?:is)?({'|'.join(IN_FORCE)})(?:flag)?")
-_STATUS = re.compile(r"(?:lifecycle)?(?:status|state)|lifecycle|validity")
-# Only these may come first: the status in payment_status is not the row's.
-_OF_THE_ROW = re.compile("^(?:memory|record|row|entry|item|note|fact)")
-_NEGATIONS = frozenset({"not", "non", "never", "no", "un"})
-_EVENT = re.compile(r"(?:last)?(?:event|op|operation|action|change)(?:type)?|type")
-_SUCCESSOR = re.compile(r"(?:successor|replacement|nextversion|newerversion)(?:memory)?id|successor")
-_PREDECESSOR = re.compile(
-    r"(?:super[sc]edes|replaces|overrides|invalidates|predecessor|previousversion)(?:memory)?(?:id|ids|uuid)?"
+_WORD, _ID = "|".join(WORDS), "(?:memory)?(?:id|ids|uuid)?"
+# The name of a field that marks its row, as `spelling` gives it. The group that matches says how to read its value.
+_MARK = re.compile(
+    rf"""(?:memory|record|row|entry|item|note|fact)?  # no other word: the status in payment_status is not the row's
+    (?: (?:is|was|marked|markedas|markedfor|date|time)?(?:soft)?(?P<flag>{_WORD})(?:flag)?
+      | (?:soft)?(?P<time>{_WORD})(?:at|on|date|time|timestamp|ts)(?:utc|ms|epoch)?
+      | (?:is)?(?P<pointer>{_WORD}|merged(?=into))(?:by|with|into){_ID}
+      | (?P<successor>(?:successor|replacement|nextversion|newerversion)(?:memory)?id|successor)
+      | (?P<predecessor>super[sc]edes|replaces|overrides|invalidates|predecessor|previousversion){_ID}
+      | (?:is)?(?:(?P<active>active|enabled)|(?P<latest>(?:current|latest)(?:version)?|valid))(?:flag)?
+      | (?P<status>(?:lifecycle)?(?:status|state)|lifecycle|validity)
+      | (?P<event>(?:last)?(?:event|op|operation|action|change)(?:type)?|type)
+    )""",
+    re.X,
 )
+_NEGATIONS = frozenset({"not", "non", "never", "no", "un"})
 _DELETING, _UPDATING = ("delete", "deleted", "remove", "forget", "tombstone"), ("update", "updated", "replace")
-
-
-class _Role(StrEnum):
-    FLAG = "flag"
-    TIME = "time"
-    POINTER = "pointer"
-    IN_FORCE = "in force"
-    STATUS = "status"
-    EVENT = "event"
-    PREDECESSOR = "predecessor"
+_TRUTH = TRUTH | {"t": True, "y": True, "x": True, "1.0": True, "f": False, "n": False, "0.0": False}
 
 
 @dataclass
@@ -93,8 +78,9 @@ def read(fields: Fields, order: DateOrder | None = None, apart_from: Sequence[st
     fields = _flattened(fields)
     given = [(name, value, *kind) for name, value in fields.items() if (kind := _role(name)) and not is_blank(value)]
     # A row that was restored may keep the time of its deletion.
-    denied = {word for _, value, role, word in given if role == _Role.FLAG and _truth(value) is False}
-    marks = Marks(version=_version(fields))
+    denied = {word for _, value, role, word in given if role == "flag" and _truth(value) is False}
+    version = re.fullmatch(r"v?(\d{1,15})", str(value_of(fields, "version", "revision")).strip())
+    marks = Marks(version=int(version[1]) if version else None)
     for name, value, role, word in given:
         if word not in denied and not first_of(apart_from, [name]):
             _apply(marks, name, value, role, word, order)
@@ -102,10 +88,7 @@ def read(fields: Fields, order: DateOrder | None = None, apart_from: Sequence[st
 
 
 def _flattened(fields: Fields) -> Fields:
-    """Adds the fields of the row's inner objects, such as `metadata` or `links`.
-
-    Its author's fields are not the row's.
-    """
+    """Adds the fields of the row's inner objects, such as `metadata` or `links`."""
     nested: Fields = {}
     for name, value in fields.items():
         inner = unpacked(value)
@@ -115,6 +98,7 @@ def _flattened(fields: Fields) -> Fields:
 
 
 def _is_another_thing(name: str, fields: Fields) -> bool:
+    """Its author's fields are not the row's."""
     has_identity = first_of(["id", "uuid", "name"], fields) and not spelling(name).startswith("meta")
     return bool(has_identity) or not KEEPERS.isdisjoint(words_of(name))
 
@@ -122,7 +106,7 @@ def _is_another_thing(name: str, fields: Fields) -> bool:
 def for_list(key: str) -> Fields:
     """The mark that a list's key, such as "archived" or "deleted_ids", sets on each row that it holds or names."""
     first, *others = words_of(key) or [""]
-    return {first: True} if first in WORDS and len(others) <= 1 and _role(first) else {}
+    return {first: True} if first in WORDS and len(others) <= 1 else {}
 
 
 def is_a_mark(name: str) -> bool:
@@ -130,77 +114,59 @@ def is_a_mark(name: str) -> bool:
 
 
 @lru_cache(maxsize=10_000)
-def _role(name: str) -> tuple[_Role, str] | None:
+def _role(name: str) -> tuple[str, str] | None:
+    """The group of `_MARK` that the name has, and its word."""
     outer, _, own = name.rpartition(".")  # a flattened table has metadata.deleted, and author.deleted
-    if not KEEPERS.isdisjoint(words_of(outer)):
-        return None
-    spelled = _OF_THE_ROW.sub("", spelling(own))
-    worded = {_Role.FLAG: _FLAG, _Role.TIME: _TIME, _Role.POINTER: _POINTER, _Role.IN_FORCE: _IN_FORCE}
-    for role, pattern in worded.items():
-        found = pattern.fullmatch(spelled)
-        if found and (found[1] != _ONLY_AS_A_POINTER or "into" in spelled):
-            return role, found[1]
-    if _SUCCESSOR.fullmatch(spelled):
-        return _Role.POINTER, "replaced"
-    plain = {_Role.STATUS: _STATUS, _Role.EVENT: _EVENT, _Role.PREDECESSOR: _PREDECESSOR}
-    return next(((role, "") for role, pattern in plain.items() if pattern.fullmatch(spelled)), None)
+    found = _MARK.fullmatch(spelling(own)) if KEEPERS.isdisjoint(words_of(outer)) else None
+    return (found.lastgroup, found[found.lastgroup]) if found and found.lastgroup else None
 
 
-def _apply(marks: Marks, name: str, value: Any, role: _Role, word: str, order: DateOrder | None) -> None:
-    by = f"its field {name[:40]}"
-    if role == _Role.IN_FORCE and _truth(value) is False:
-        marks.note(IN_FORCE[word], by)
-    elif role == _Role.STATUS and (fate := _status(value)):
-        marks.note(fate, by)
-    elif role == _Role.EVENT and spelling(str(value)) in _DELETING:
-        marks.note(Removal.DELETED, by)
-        marks.is_event = True
-    elif role == _Role.EVENT and spelling(str(value)) in _UPDATING and spelling(name) != "type":
-        marks.is_event = True
-    elif role == _Role.PREDECESSOR:
-        marks.predecessors += _ids(value)
-    elif role == _Role.POINTER and _truth(value) is not False and _ids(value):
-        marks.note(WORDS[word], by)
-        marks.successors += _ids(value)
-    elif role in (_Role.FLAG, _Role.TIME) and _is_set(value, role):
-        marks.note(WORDS[word], by)
-        with suppress(InvalidInput):  # the mark holds even if its time cannot be read
-            marks.at = marks.at or read_time(value, name, order)
+def _apply(marks: Marks, name: str, value: Any, role: str, word: str, order: DateOrder | None) -> None:
+    by, fate = f"its field {name[:40]}", WORDS.get(word, Removal.REPLACED)
+    match role:
+        case "active" | "latest" if _truth(value) is False:
+            marks.note(Removal.DELETED if role == "active" else Removal.REPLACED, by)
+        case "status" if status := _status(value):
+            marks.note(status, by)
+        case "event" if spelling(str(value)) in _DELETING:
+            marks.note(Removal.DELETED, by)
+            marks.is_event = True
+        case "event" if spelling(str(value)) in _UPDATING and spelling(name) != "type":
+            marks.is_event = True
+        case "predecessor":
+            marks.predecessors += _ids(value)
+        case "pointer" | "successor" if _truth(value) is not False and _ids(value):
+            marks.note(fate, by)
+            marks.successors += _ids(value)
+        case "flag" | "time" if _is_set(value, is_a_time=role == "time"):
+            marks.note(fate, by)
+            with suppress(InvalidInput):  # the mark holds even if its time cannot be read
+                marks.at = marks.at or read_time(value, name, order)
 
 
-def _is_set(value: Any, role: _Role) -> bool:
+def _is_set(value: Any, *, is_a_time: bool) -> bool:
     """A flag may hold a time. Other text in it, as in "removed: the old filter", is part of the record."""
     if isinstance(value, dict):  # Go's nullable time says whether it is Valid, and MongoDB wraps a time in $date
-        valid = first_of(["valid"], value)
-        return bool(value[valid]) if valid else role == _Role.TIME
-    if (truth := _truth(value)) is not None:
-        return truth
-    if is_never(value):
-        return False
-    return role == _Role.TIME or spelling(str(value)) in WORDS or bool(re.search(r"\d{4}|\d/\d", str(value)))
+        return bool(value_of({"valid": is_a_time} | value, "valid"))
+    if (truth := _truth(value)) is not None or is_never(value):
+        return bool(truth)
+    return is_a_time or spelling(str(value)) in (*WORDS, "merged") or bool(re.search(r"\d{4}|\d/\d", str(value)))
 
 
 def _truth(value: Any) -> bool | None:
-    text = str(value).strip().casefold()
-    return TRUTH.get(
-        text, {"t": True, "y": True, "x": True, "1.0": True, "f": False, "n": False, "0.0": False}.get(text)
-    )
+    return _TRUTH.get(str(value).strip().casefold())
 
 
 def _status(value: Any) -> Removal | None:
     """Its first words count, as in "in trash" and "superseded by 12"."""
     words = words_of(value)[:STATUS_WORDS] if isinstance(value, str) else []
-    if not _NEGATIONS.isdisjoint(words):
-        return None
-    known = (word for word in words if word in WORDS and (word != _ONLY_AS_A_POINTER or "into" in words))
-    return WORDS.get(next(known, ""))
+    known = WORDS | {"merged": Removal.REPLACED} if "into" in words else WORDS
+    return next(filter(None, map(known.get, words)), None) if _NEGATIONS.isdisjoint(words) else None
 
 
 def _ids(value: Any) -> list[str]:
     value = unpacked(value)
-    if isinstance(value, dict):
-        name = first_of(["id", "uuid"], value)
-        value = value[name] if name else None
+    value = value_of(value, "id", "uuid") if isinstance(value, dict) else value
     values = value if isinstance(value, list) else re.split(r"[,;|]", str(value).strip("[]{}"))
     return [as_id(one) for one in values if not is_blank(one)]
 
@@ -210,9 +176,3 @@ def as_id(value: object) -> str:
     text = unicodedata.normalize("NFKC", str(value)).strip(" '\"")
     is_number = re.fullmatch(r"\d{1,15}(?:\.\d+(?:[eE]\+?\d\d?)?|[eE]\+\d\d?)", text)
     return str(int(float(text))) if is_number and float(text).is_integer() else text
-
-
-def _version(fields: Fields) -> int | None:
-    name = first_of(["version", "revision"], fields)
-    found = re.fullmatch(r"v?(\d{1,15})", str(fields[name]).strip()) if name else None
-    return int(found[1]) if found else None

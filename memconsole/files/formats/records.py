@@ -17,7 +17,7 @@ from memconsole.core.text import clean
 from memconsole.core.vocabulary import Authority, MemoryType, Priority
 from memconsole.files.formats import embeddings, lead_ins, listed_rows, marks, separators, succession, titles
 from memconsole.files.formats.dates import is_never, order_of, read_end, read_time
-from memconsole.files.formats.mapping import PARTS, TRUTH, FieldMap, Fields, first_of, is_blank, spelling
+from memconsole.files.formats.mapping import PARTS, TRUTH, FieldMap, Fields, first_of, is_blank, spelling, value_of
 from memconsole.files.formats.rows import Format, Parsed
 from memconsole.files.formats.succession import Marked
 
@@ -156,23 +156,17 @@ class _Reading:
         sources = [*filter(None, [self._source()]), *self._take("sources", list, [])]
         whole = self._text(has_title=bool(record.headings or self._titles()))
         path = [*record.headings, *self._titles()] if self.mapping.title != "" else []
-        cited, notes = list(map(_citation, sources)), []
-        for text in separators.texts(whole):
-            own = [cite(file, record.line, text, original_id), *cited]
-            reading = replace(self, rest=dict(self.rest))
-            notes.append(reading._note(titles.headed(text, path), own, original_id, scope, observed_at))
-        return notes
+        cited, (first, *others) = list(map(_citation, sources)), separators.texts(whole)
 
-    def _note(
-        self, text: str, sources: list[Citation], original_id: str | int, scope: ScopeKey, observed_at: datetime | None
-    ) -> Note:
-        return Note(
-            text=text,
+        def wording(text: str) -> Fields:
+            return {"text": titles.headed(text, path), "sources": [cite(file, record.line, text, original_id), *cited]}
+
+        note = Note(
+            **wording(first),
             observed_at=observed_at,
             expires_at=self._end("expires_at"),
             valid_until=self._end("valid_until"),
             scope=scope,
-            sources=sources,
             type=self._choice("type", MemoryType.FACT),
             priority=self._choice("priority", Priority.NORMAL),
             confidence=self._take("confidence", float, 1.0),
@@ -182,6 +176,7 @@ class _Reading:
             tags=[str(tag) for tag in self._take(self._field("tags") or "tags", list, []) if str(tag).strip()],
             metadata=self._metadata({"id": original_id} if original_id != "" else {}),
         )
+        return [note, *(replace(note, **wording(text)) for text in others)]
 
     def _find(self, *names: str) -> str | None:
         return first_of(names, (name for name, value in self.rest.items() if value not in (None, "")))
@@ -201,11 +196,10 @@ class _Reading:
 
     def _titles(self) -> list[str]:
         """Returns the record's titles. They stay in the metadata too, where a filter can find them."""
-        name = self._find("metadata")
-        nested = titles.unpacked(self.rest[name]) if name else None
         own = titles.of(self.rest, _title_names(self.mapping, self.dialect))
+        nested = titles.unpacked(value_of(self.rest, "metadata"))
         is_automatic = self.mapping.title is None and isinstance(nested, dict)
-        return own or (titles.of(nested, titles.IN_METADATA) if is_automatic and nested else [])
+        return own or (titles.of(nested, titles.IN_METADATA) if is_automatic else [])
 
     def _text(self, *, has_title: bool) -> str:
         wanted = self.mapping.text or self.dialect.wanted("text", self.mapping)
