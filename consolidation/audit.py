@@ -1,18 +1,18 @@
 """A space at one instant, and its probes' results: what the gate compares every proposal with."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from uuid import UUID
 
 from consolidation.plans import Plan, Regression, Shown
 from memconsole.core.decay import Fading
 from memconsole.engine.ask.grading import Result
-from memconsole.engine.ask.ranking import Document
 from memconsole.engine.ask.reach import Reach
 from memconsole.engine.ask.searcher import Searcher
-from memconsole.probes import suite
+from memconsole.probes import answering, suite
 from memconsole.probes.models import Probe, Status
+from memconsole.probes.moves import Move
 from memconsole.probes.running import Runner
 from memconsole.store import embedding, strength
 from memconsole.store.cache import Models
@@ -30,6 +30,7 @@ class Audit:
         embedding.require_current(self.space)
         self.audited = Audited(self.space.revision, self.space.epoch)
         self.runner = Runner(models)
+        self.answered = [probe for probe in self.probes if probe.gates_by_its_answer and not probe.as_of]
         self.fading = strength.fading(self.space)
         self._results: dict[Fading | None, dict[UUID, Result]] = defaultdict(dict)
         self._reaches: dict[Fading | None, Reach] = {}
@@ -69,21 +70,10 @@ class Audit:
         passing = (probe for probe in probes if before[probe.id].passed and probe.claims)
         return any(not self.runner.weak([probe], before, self.searcher, leaving_too) for probe in passing)
 
-    def passes_alone(self, probe: Probe, documents: list[Document]) -> bool:
-        """Whether it passes with only these memories in the space."""
-        return self.runner.run([probe], Searcher(documents))[probe.id].passed
-
     def regressions(self, plans: Sequence[Plan]) -> list[Regression]:
         """The probes that pass now and would fail if these plans landed together."""
         after = Change.union(plan.change for plan in plans).preview(self.searcher)
-        ended = {move.probe.id for plan in plans for move in plan.moves if move.ends_the_question}
-        has_aged = self.fading and (self.searcher.has_aged(self.fading) or after.has_aged(self.fading))
-        failures: dict[UUID, Result] = {}
-        for fading in (self.fading, None) if has_aged else (None,):
-            reached = [probe for probe in self._reached(after, fading) if probe.id not in ended]
-            before = self._results_of(reached, fading)
-            results = self.runner.run([p for p in reached if before[p.id].passed], after, fading)
-            failures |= {probe_id: result for probe_id, result in results.items() if not result.passed}
+        excused = {move.probe.id for plan in plans for move in plan.moves if move.ends_the_question or move.may_retire}
         return [
             Regression(
                 str(probe_id),
@@ -92,8 +82,45 @@ class Audit:
                 [Shown(memory_id, after.documents[UUID(memory_id)].text) for memory_id in result.retrieved],
                 [finding for finding in result.findings if not finding.kept],
             )
-            for probe_id, result in failures.items()
+            for probe_id, result in self._failures(after, lambda probe: probe.id not in excused).items()
         ]
+
+    def misanswered(self, plans: Sequence[Plan]) -> list[Regression]:
+        """The approved probes that the LLM answers from recall now, and would not if these plans landed together."""
+        ended = {move.probe.id for plan in plans for move in plan.moves if move.ends_the_question}
+        if not self.llm or not (probes := [probe for probe in self.answered if probe.id not in ended]):
+            return []
+        after = Change.union(plan.change for plan in plans).preview(self.searcher)
+        was, now = (answering.recalled(self.runner, source, probes) for source in (self.searcher, after))
+        return [
+            Regression(
+                str(one.probe.id),
+                one.probe.question,
+                str(one),
+                [Shown("", text) for text in now[one.probe]],
+                unanswered=not one.after,
+            )
+            for one in answering.broken(self.llm, was, now)
+        ]
+
+    def retire_spent(self, plans: Sequence[Plan]) -> None:
+        """Retires those of the probes that may retire which would fail once these plans have landed."""
+        if excused := {move.probe.id for plan in plans for move in plan.moves if move.may_retire}:
+            after = Change.union(plan.change for plan in plans).preview(self.searcher)
+            spent = self._failures(after, lambda probe: probe.id in excused)
+            for plan in plans:
+                plan.moves = [Move(m.probe, m.probe.memory_id, False) if m.probe.id in spent else m for m in plan.moves]
+
+    def _failures(self, after: Searcher, counts: Callable[[Probe], bool]) -> dict[UUID, Result]:
+        """A new memory can crowd out an unrelated answer, so every probe is weighed against every changed memory."""
+        has_aged = self.fading and (self.searcher.has_aged(self.fading) or after.has_aged(self.fading))
+        failures: dict[UUID, Result] = {}
+        for fading in (self.fading, None) if has_aged else (None,):
+            reached = list(filter(counts, self._named(self._reach(fading).changed_in(after))))
+            before = self._results_of(reached, fading)
+            results = self.runner.run([p for p in reached if before[p.id].passed], after, fading)
+            failures |= {probe_id: result for probe_id, result in results.items() if not result.passed}
+        return failures
 
     def _results_of(self, probes: Sequence[Probe], fading: Fading | None) -> dict[UUID, Result]:
         """Each is run on first use, so that a run with nothing to propose calls no model."""
@@ -102,10 +129,6 @@ class Audit:
         if new := [probe for probe in probes if probe.id not in known]:
             known |= self.runner.run(new, self.searcher, fading)
         return known
-
-    def _reached(self, after: Searcher, fading: Fading | None) -> list[Probe]:
-        """A new memory can crowd out an unrelated answer, so every probe is weighed against every changed memory."""
-        return self._named(self._reach(fading).changed_in(after))
 
     def _concerning(self, memory_id: UUID) -> list[Probe]:
         near = self._named(self._reach(None).returning(memory_id))

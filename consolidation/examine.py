@@ -15,12 +15,9 @@ from consolidation.tracing import claims_of
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import text_digest
 from memconsole.core.vocabulary import MemoryType, Reason, State, Tier
-from memconsole.engine.ask.grading import BLANK, Finding
-from memconsole.engine.ask.ranking import Document
 from memconsole.engine.follow import patches
 from memconsole.engine.follow.following import Fate, Following
 from memconsole.engine.follow.placed import Placed
-from memconsole.probes.models import Probe
 from memconsole.probes.moves import Move
 from memconsole.store import clock
 from memconsole.store.change import Addition, Amendment, Exit, absorb, traits
@@ -136,29 +133,16 @@ class _Examination:
         for heir in heirs.values():
             self._hand_over(old, heir, Reason(step.reason), operation)
         self.plan.change.exits.append(Exit(old.id, Reason(step.reason), list(heirs)))
+        kept = {finding.claim for finding in findings if finding.kept}
         for probe in self.audit.own_probes(old.id):
             if probe.memory_id and heirs:
                 holder = tracing.holder(probe.expected, list(heirs.values()), self.judge)
+                # A blank is made of its memory's own words, and leaves their rewording to coverage.
+                may_retire = probe.is_check and {claim.text for claim in probe.expected} <= kept
+                move = Move(probe, holder or next(iter(heirs)), may_retire=may_retire)
                 is_given_up = not holder and self.plan.proposal.run.overruled
-                is_given_up |= self._asks_in_the_old_words(probe, findings, list(heirs.values()))
-                move = Move(probe, old.id, active=False) if is_given_up else Move(probe, holder or next(iter(heirs)))
-                self.plan.moves.append(move)
+                self.plan.moves.append(Move(probe, old.id, active=False) if is_given_up else move)
         return list(heirs.values())
-
-    def _asks_in_the_old_words(self, probe: Probe, coverage: list[Finding], heirs: list[Memory]) -> bool:
-        """A blank is made of its memory's own words, so a free rewording can leave it with nothing to find.
-
-        If its claim is kept and it fails even with no other memory in the way, it retires, and the heir gets its own.
-        """
-        kept = {finding.claim for finding in coverage if finding.kept and finding.claim != finding.sentence}
-        is_blank = BLANK in probe.question and not probe.belongs_to_a_person
-        if not is_blank or not {claim.text for claim in probe.expected} <= kept:
-            return False
-        return not self.audit.passes_alone(probe, [self._document(heir) for heir in heirs])
-
-    def _document(self, memory: Memory) -> Document:
-        draft = self.drafts.get((memory.scope_id, memory.digest))
-        return draft.document if draft and memory._state.adding else self.audit.searcher.documents[memory.id]
 
     def _generalise(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
         for rule in results:

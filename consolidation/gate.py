@@ -34,11 +34,14 @@ def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
         if not plan.can_land and not plan.report.faults:  # it stays out, but its report should be whole
             plan.report.regressions = audit.regressions([plan])
         plan.report.probes_checked = not plan.report.faults
-    _select(audit, candidates)
+    # A person who edits is waiting, and the LLM may take minutes. It answers the probes once the edit has landed.
+    _select(audit, candidates, with_answers=not run.is_a_persons_edit)
     for plan in plans:
-        if plan.report.regressions and (plan.proposal.reverts or run.overruled):
+        is_unknown = all(failure.unanswered for failure in plan.report.regressions)
+        if plan.report.regressions and (plan.proposal.reverts or run.overruled or is_unknown):
             _leave_to_a_person(run, plan)
         plan.report.unsure = plan.report.verdict == GateVerdict.FAILED and plan.report.fails_only_if_unsure()
+    audit.retire_spent([plan for plan in plans if plan.can_land])
     return plans
 
 
@@ -76,7 +79,7 @@ def _unverified(audit: Audit, plan: Plan) -> list[Shown]:
     ]
 
 
-def _select(audit: Audit, candidates: list[Plan]) -> None:
+def _select(audit: Audit, candidates: list[Plan], *, with_answers: bool) -> None:
     """Finds plans that pass together, by halving. Two harmless ones can fail together, so each test is cumulative."""
     accepted: list[Plan] = []
     waiting = [candidates] if candidates else []
@@ -86,6 +89,8 @@ def _select(audit: Audit, candidates: list[Plan]) -> None:
         group = waiting.pop()
         clash = _store_the_same_text([*accepted, *group])
         regressions = [] if clash else audit.regressions([*accepted, *group])
+        if with_answers and not clash and not regressions:
+            regressions = audit.misanswered([*accepted, *group])
         if not clash and not regressions:
             accepted += group
             for plan in group:
@@ -109,10 +114,12 @@ def _store_the_same_text(plans: Sequence[Plan]) -> bool:
 def _leave_to_a_person(run: Run, plan: Plan) -> None:
     """An undo must stay possible. One that breaks probes waits, and approving it accepts those failures openly.
 
-    So does overruling a refusal, for the failures that the refusal showed.
+    So does overruling a refusal, for the failures that the refusal showed, and a change that the LLM could not try.
     """
     plan.report.accepted, plan.report.regressions = plan.report.regressions, []
     seen = run.approval_of.report if run.approved_by else {}
     accepted = {failure["probe_id"] for name in ("accepted", "regressions") for failure in seen.get(name, [])}
     if not {failure.probe_id for failure in plan.report.accepted} <= accepted:
-        plan.report.waits.append("It makes probes fail that pass now.")
+        is_unknown = all(failure.unanswered for failure in plan.report.accepted)
+        unknown = "The LLM could not be asked an approved probe that this change bears on."
+        plan.report.waits.append(unknown if is_unknown else "It makes probes fail that pass now.")

@@ -39,6 +39,7 @@ class Regression:
     why: str
     retrieved: list[Shown]
     unkept: list[Finding] = field(default_factory=list)
+    unanswered: bool = False  # the LLM could not be asked, so nobody knows
 
 
 @dataclass

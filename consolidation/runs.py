@@ -19,9 +19,10 @@ from memconsole.core.errors import Conflict, ModelUnavailable, UserError
 from memconsole.core.operations import Op
 from memconsole.core.vocabulary import Actor
 from memconsole.ml import turns
-from memconsole.probes import from_llm, suite
-from memconsole.probes import llm as llm_probes
+from memconsole.probes import answering, from_llm, suite
+from memconsole.probes.running import Runner
 from memconsole.store import clock, protection, spaces
+from memconsole.store.asking import Stored
 from memconsole.store.cache import Models
 from memconsole.store.commit import Stale
 from memconsole.store.llm import Llm
@@ -30,8 +31,9 @@ from memconsole.store.models import Space
 IN_THE_BACKGROUND = (RunKind.CONSOLIDATION, RunKind.SNAPSHOT)  # nobody is waiting for these
 # Repeats come from the cache, so they are quick. A space that changes under this many is too busy to gate.
 MAX_AUDITS = 10
-# Probes may take this much of the LLM's token budget, and the rest is left for proposals.
-PROBE_SHARE = 0.4
+# Of the LLM's token budget, this much may have gone once probes are answered, and once changes are proposed.
+# The rest is for the gate's own questions.
+ANSWERED_SHARE, PROPOSED_SHARE = 0.4, 0.85
 
 
 class _GivesWay(Exception):
@@ -123,14 +125,15 @@ def _until_fresh(run: Run, attempt: Callable[[Run, Audit], None]) -> None:
 def _improve_probes(run: Run, llm: Llm, models: Models) -> None:
     """Before the audit, so that the new probes gate this very run."""
     leases.update(run, stage="Writing and answering probes with the LLM")
-    for share, step in ((PROBE_SHARE / 2, from_llm.write), (PROBE_SHARE, llm_probes.answer)):
-        llm.limit, llm.is_spent = int(share * run.space.llm_tokens), False
-        step(llm, models)
-    llm.limit, llm.is_spent = run.space.llm_tokens, False
+    with llm.within(from_llm.SHARE):
+        from_llm.write(llm, models)
+    with llm.within(ANSWERED_SHARE):
+        answering.bring_up_to_date(llm, partial(answering.recalled, Runner(models), Stored(run.space)))
 
 
 def _propose_gate_repair_publish(run: Run, audit: Audit) -> None:
-    found = _proposed(run, audit) if run.kind == RunKind.CONSOLIDATION else None
+    with audit.llm.within(PROPOSED_SHARE) if audit.llm and audit.answered else nullcontext():
+        found = _proposed(run, audit) if run.kind == RunKind.CONSOLIDATION else None
     if found:  # recall will follow these links, so the probes must as well
         audit.searcher.link(
             [(d.older_id, d.newer_id) for d in (*found.disputed, *found.if_refused.values())], found.links

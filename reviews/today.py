@@ -85,7 +85,7 @@ def _wanted(space: Space, decided: list[str], *among: Queue) -> int:
 
 def recent_questions(space: Space) -> list[UUID]:
     """Probes that ask something, the most important first. A fill-in-the-blank leaves a person nothing to judge."""
-    recent = space.probes.filter(active=True, approved_by="", created_at__gt=clock.now() - RECENT)
+    recent = space.probes.filter(active=True, weak=False, approved_by="", created_at__gt=clock.now() - RECENT)
     asking = recent.exclude(CHECKS).exclude(status=Status.FAILING)
     return list(asking.order_by("-memory__priority", "id").values_list("id", flat=True)[:LOOKED_AT])
 

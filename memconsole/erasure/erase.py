@@ -109,9 +109,10 @@ def _probes(reach: Extent) -> None:
     probes.filter(pk__in=reach.probes).delete()
     for probe_id, memory_id in reach.rehomed.items():
         probes.filter(pk=probe_id).update(memory=memory_id)
-    results = probes.values_list("id", "result", "llm_result")
+    results = probes.values_list("id", "result")
     quoting = [probe_id for probe_id, *found in results.iterator() if reach.touches(found)]
-    probes.filter(pk__in=quoting).update(result={}, llm_result={})  # the suite runs again, and fills them in
+    probes.filter(pk__in=quoting).update(result={})  # the suite runs again, and fills them in
+    probes.exclude(llm_result={}).update(llm_result={})  # an answer may tell of it in any words
 
 
 def _reports(reach: Extent) -> None:

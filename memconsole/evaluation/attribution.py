@@ -16,12 +16,11 @@ from memconsole.engine.ask.grading import grade
 from memconsole.engine.ask.ranking import Document
 from memconsole.evaluation import progress
 from memconsole.evaluation.models import Measurement
-from memconsole.probes import suite
-from memconsole.probes.llm import Answer, is_right
+from memconsole.probes import answering, suite
 from memconsole.probes.models import Probe
 from memconsole.probes.running import Runner
 from memconsole.store.cache import Models
-from memconsole.store.llm import Llm, Task
+from memconsole.store.llm import Llm
 
 ON, OFF, SCRAMBLED = ARMS = ("on", "off", "scrambled")
 FREE_PASSES_KEPT = 50
@@ -29,13 +28,6 @@ ASKED_OF_AN_LLM = 20
 # The words of the scrambled memories come from this many real ones.
 VOCABULARY = 2_000
 
-# Unlike the task that answers probes in a run, it allows a guess: what the model knows anyway is the floor.
-GUESS = Task(
-    "Answering probes",
-    "Answer the question in a few words. Use the `recalled` memories if they help, and else give your best guess.",
-    Answer,
-    60,
-)
 _WORD = re.compile(r"\w+")
 
 
@@ -96,10 +88,10 @@ def _answered(
     measurement: Measurement, llm: Llm, probes: Sequence[Probe], contexts: dict[str, list[list[Document]]]
 ) -> dict[str, Any]:
     """A probe counts only if it got a sound reply in all three arms."""
-    counts = Counter(dict.fromkeys(("total", *ARMS), 0))
-    for number, probe in enumerate(progress.steps(measurement, "Asking the LLM", probes)):
-        recalled = {arm: [document.text for document in contexts[arm][number]] for arm in ARMS}
-        replies = {arm: llm.ask(GUESS, question=probe.question, recalled=texts) for arm, texts in recalled.items()}
-        if all(replies.values()):
-            counts.update({"total": 1} | {arm: int(is_right(reply, probe)) for arm, reply in replies.items() if reply})
-    return llm.report() | {"counts": counts}
+    found = {}
+    for arm in progress.steps(measurement, "Asking the LLM", ARMS):
+        texts = (tuple(document.text for document in documents) for documents in contexts[arm])
+        found[arm] = answering.answered(llm, dict(zip(probes, texts, strict=True)))
+    counted = [probe for probe in probes if all(probe in found[arm] for arm in ARMS)]
+    counts = {arm: sum(found[arm][probe].passed for probe in counted) for arm in ARMS}
+    return llm.report() | {"counts": counts | {"total": len(counted)}}

@@ -21,7 +21,6 @@ from memconsole.store import clock, spaces
 from memconsole.store.cache import Models
 from memconsole.store.change import Addition, Change, Exit
 from memconsole.store.models import Memory, Space
-from memconsole.text.split import Claim
 from reviews import decisions
 
 # The sample of each kind is drawn from this many memories, themselves drawn by the seed.
@@ -146,18 +145,10 @@ def _blank(memory: Memory) -> Probe:
 
 def _contents(memory: Memory, harm: Damaged) -> Iterator[Content]:
     """First those that ask for the claim. If another memory answers them, only forbidding the damaged one will do."""
-    drafts = _drafts(memory.text, harm.claim)
+    drafts = (cloze.on(harm.claim), cloze.whole(harm.claim)) if harm.claim else cloze.write(memory.text, CLAIMS_TRIED)
     for fails_if in dict.fromkeys(("", harm.sentence)):
         for draft in drafts:
             try:
                 yield Content([draft.question], [draft.claim], draft.answer, fails_if)
             except InvalidInput:
                 continue
-
-
-def _drafts(text: str, claim: Claim | None) -> list[cloze.Draft]:
-    if not claim:
-        return list(cloze.write(text, CLAIMS_TRIED))
-    (draft,) = cloze.write(claim.text, 1)
-    questions = dict.fromkeys((cloze.with_context(claim, draft.question, draft.answer), draft.question))
-    return [cloze.Draft(question, draft.answer, claim) for question in questions]

@@ -13,6 +13,7 @@ from memconsole.core.errors import Conflict, UserError
 from memconsole.core.text import digest
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.engine.follow.following import quietly
+from memconsole.files.checking.report import ProbeOutcome
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.files.writeback import tidying
 from memconsole.files.writeback.layout import Splice
@@ -20,6 +21,7 @@ from memconsole.files.writeback.proposing import Cut, Why
 from memconsole.files.writeback.writer import Writer, settled
 from memconsole.guard.private import write
 from memconsole.health import sources
+from memconsole.linking import asking
 from memconsole.linking.folder import Folder
 from memconsole.ml import turns
 from memconsole.ml.llm import Endpoint
@@ -114,9 +116,12 @@ def _tidied(folder: Folder, writer: Writer | None, is_wanted: Callable[[Cut], bo
     """The console may make no file beside a single one that it watches."""
     barred = () if folder.path.is_dir() else (Why.FINISHED, Why.OVERSIZE)
     with turns.background():
-        return tidying.tidy(
+        tidied = tidying.tidy(
             folder.files, folder.suite, quietly, lambda cut: cut.why not in barred and is_wanted(cut), writer
         )
+    for one in asking.broken_by(folder, tidied.contents):
+        tidied.broken_probes.append(ProbeOutcome(f"{one.probe.question} {one}", 0, False, str(one), True))
+    return tidied
 
 
 @shared_task(name="linking.tidy_when_due")

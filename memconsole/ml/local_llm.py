@@ -94,7 +94,7 @@ class LocalEndpoint(Endpoint):
             create = [ollama, "create", self.model, "--quantize", "q8_0", "--file", f"{scratch}/Modelfile"]
             subprocess.run(create, check=True, capture_output=True, env={**os.environ, **self._environment()})
         stored = _folder() / ".ollama" / "models"
-        in_use = "".join(file.read_text() for file in stored.glob("manifests/*/*/*/*"))
+        in_use = "".join(file.read_text() for file in stored.glob("manifests/**/*") if file.is_file())
         for blob in stored.glob("blobs/sha256-*"):  # it would keep its two unquantised copies for now
             if blob.name.removeprefix("sha256-") not in in_use:
                 blob.unlink()

@@ -48,7 +48,7 @@ class Content:
     def fill(self, probe: Probe, author: Actor) -> Probe:
         probe.kind, probe.questions, probe.claims = self.kind, self.questions, list(map(asdict, self.claims))
         probe.answer, probe.fails_if, probe.author = self.answer, self.fails_if, str(author)
-        probe.status, probe.result, probe.weak = Status.UNTESTED, {}, False
+        probe.status, probe.result, probe.llm_result, probe.weak = Status.UNTESTED, {}, {}, False
         return probe
 
 
@@ -110,7 +110,7 @@ def put_back(probe: Probe, earlier: dict[str, Any]) -> None:
         ProbeRevision.objects.create(probe=probe, **{name: getattr(probe, name) for name in CONTENT_FIELDS})
         for name in CONTENT_FIELDS:
             setattr(probe, name, probe.number + 1 if name == "number" else getattr(old, name))
-        probe.status, probe.result, probe.weak = Status.UNTESTED, {}, False
+        probe.status, probe.result, probe.llm_result, probe.weak = Status.UNTESTED, {}, {}, False
     probe.active, probe.approved_by, probe.approved_at = (
         earlier["active"],
         earlier["approved_by"],

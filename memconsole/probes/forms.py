@@ -28,7 +28,7 @@ class ProbeForm(forms.Form):
     )
     answer = forms.CharField(required=False, label="Expected answer")
     fails_if = forms.CharField(
-        required=False, label="Fails if recall says", help_text="A statement that must not come back."
+        required=False, label="Must not say", help_text="A statement that neither recall nor an answer may have."
     )
     kind = forms.ChoiceField(
         choices=choices(ProbeKind), help_text="An abstention passes only if recall returns nothing."

@@ -1,21 +1,24 @@
 """Real questions that an LLM writes, the configured one or the local one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from textwrap import shorten
 
+from memconsole.core import limits
 from memconsole.core.vocabulary import Actor, ActorKind, MemoryType
-from memconsole.probes import cloze, questions
+from memconsole.ml.local_llm import LocalEndpoint
+from memconsole.probes import cloze, questions, writing
 from memconsole.probes.editing import Content
 from memconsole.probes.models import AskedLlm, Probe, ProbeKind
-from memconsole.probes.writing import kind_of
 from memconsole.store import spaces
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.store.models import Memory
 from memconsole.text.keywords import keywords
-from memconsole.text.split import Claim, facts
+from memconsole.text.split import Claim
 
+SHARE = 0.2  # of a run's token budget
 AT_ONCE = 100
+NOTES_PER_CALL, NOTE_CHARS = 10, 2_000
 # The local model's time goes into reading, so it is shown one sentence and the nearest heading.
 SHOWN_CHARS, HEADING_CHARS = 300, 120
 TRIES = 2
@@ -27,6 +30,25 @@ class Question(ReplySchema):
     answer: str
 
 
+class Draft(ReplySchema):
+    is_situation: bool
+    question: str
+    must_say: str
+    must_not_say: str
+
+
+WRITE = Task(
+    "Writing probes",
+    "Each item is a note. Write the test that would best show whether an agent still knows its point. For a fact, the "
+    "`question` is what somebody at work would ask. For a rule, an exception or a lesson it `is_situation`: a new, "
+    'concrete case that the note decides, such as "A security fix is ready on a Friday. What do you do?" Use at most '
+    f"{questions.LONGEST_WORDS} words, name the subject, copy no phrase, and make sure that somebody without the note "
+    "would get it wrong. `must_say` is the few words of the note that a right answer needs. `must_not_say` is the "
+    "likeliest wrong answer, as a sentence. If nobody would come back for the note, leave all three empty.",
+    Draft,
+    120,
+)
+# The local model cannot do that. It is asked about one sentence, and follows examples.
 ASK = Task(
     "Writing probes",
     "Write the short `question` that an agent would type when it needs this note and has forgotten it. Use other "
@@ -55,68 +77,59 @@ ASK = Task(
 )
 
 
-def author(llm: Llm) -> Actor:
-    return Actor(ActorKind.SYSTEM, f"LLM {llm.name}")
-
-
 def write(llm: Llm, models: Models, *, must_stop: Callable[[], bool] = lambda: False) -> None:
-    for memory in questions.untried(llm.space)[:AT_ONCE]:
+    """Gives the most important memories that lack a real question one each."""
+    is_local, untried = isinstance(llm.endpoint, LocalEndpoint), list(questions.untried(llm.space)[:AT_ONCE])
+    step = 1 if is_local else NOTES_PER_CALL
+    for batch in (untried[start : start + step] for start in range(0, len(untried), step)):
         if must_stop():
             return
-        probe = _probe(memory, llm, models)
-        if llm.has_stopped:
-            return
-        with spaces.locked(llm.space):
-            _, is_ours = AskedLlm.objects.get_or_create(memory=memory)
-            if is_ours and probe and Memory.objects.get(pk=memory.pk).is_current:
-                probe.save(force_insert=True)
-                spaces.void_audits(llm.space)
+        drafts = {} if is_local else llm.ask_each(WRITE, {memory: memory.text[:NOTE_CHARS] for memory in batch})
+        for memory in batch:
+            offered = _asked(memory, llm, models) if is_local else _drafted(memory, drafts.get(memory))
+            probe = next(filter(None, (_probe(memory, *one, llm, models) for one in offered)), None)
+            if llm.has_stopped:
+                return
+            with spaces.locked(llm.space):
+                _, is_ours = AskedLlm.objects.get_or_create(memory=memory)
+                if is_ours and probe and Memory.objects.get(pk=memory.pk).is_current:
+                    probe.save(force_insert=True)
+                    spaces.void_audits(llm.space)
 
 
-def _probe(memory: Memory, llm: Llm, models: Models) -> Probe | None:
-    for claim, about in _tries(memory, models):
+def _drafted(memory: Memory, draft: Draft | None) -> Iterator[tuple[Draft, list[Claim]]]:
+    if draft and draft.question.strip():
+        yield draft, writing.claims_with(draft.must_say, memory.text)
+
+
+def _asked(memory: Memory, llm: Llm, models: Models) -> Iterator[tuple[Draft, list[Claim]]]:
+    """An agent comes back to a note for its point, which is the sentence that is most like the whole.
+
+    A lone sentence is tried again, headed otherwise.
+    """
+    claims = questions.most_like(memory.text, memory, models)
+    tries = [*((claim, claim.topic) for claim in claims), (claims[0], "" if claims[0].topic else memory.type)]
+    for claim, about in tries[:TRIES]:
         reply = llm.ask(ASK, about=shorten(about, HEADING_CHARS, placeholder=""), note=claim.text[:SHOWN_CHARS])
         if not reply:
-            return None
-        if fault := _fault(reply, claim):
-            llm.fault(ASK, f"a question was dropped because {fault}", memory.id)
-            continue
-        is_behaviour = memory.type not in (MemoryType.FACT, MemoryType.EPISODE)
-        kind = ProbeKind.BEHAVIOUR if is_behaviour else kind_of(memory, claim)
-        content = Content([reply.question], [claim], _answer(reply, claim), kind=kind)
-        probe = content.fill(Probe(space=llm.space, scope=memory.scope, memory=memory), author(llm))
-        if questions.protects(probe, models):
+            return
+        is_rule = memory.type not in (MemoryType.FACT, MemoryType.EPISODE)
+        yield Draft(is_situation=is_rule, question=reply.question, must_say=reply.answer, must_not_say=""), [claim]
+
+
+def _probe(memory: Memory, draft: Draft, claims: list[Claim], llm: Llm, models: Models) -> Probe | None:
+    wanted, stated = keywords(draft.must_say), keywords(" ".join(claim.text for claim in claims))
+    answered = wanted - keywords("yes no")
+    fault = "" if "?" in draft.question else "it is no question"
+    fault = fault or ("its answer is not in the note" if len(answered & stated) < ANSWER_SHARE * len(answered) else "")
+    if not (fault := fault or questions.fault(draft.question, claims[0])):
+        # With no answer the claims alone are expected.
+        is_sound = wanted and wanted <= stated and not cloze.gives_away(draft.question, draft.must_say)
+        answer, fails_if = (text[:SHOWN_CHARS] for text in (draft.must_say if is_sound else "", draft.must_not_say))
+        kind = ProbeKind.BEHAVIOUR if draft.is_situation else writing.kind_of(memory, claims[0])
+        content = Content([draft.question[: limits.QUERY_CHARS]], claims, answer, fails_if, kind)
+        probe = Probe(space=llm.space, scope=memory.scope, memory=memory)
+        if questions.protects(content.fill(probe, Actor(ActorKind.SYSTEM, f"LLM {llm.name}")), models):
             return probe
+    llm.fault(WRITE, f"a question was dropped because {fault or 'it does not find its note'}", memory.id)
     return None
-
-
-def _tries(memory: Memory, models: Models) -> list[tuple[Claim, str]]:
-    """The claims to ask about, each with what it is about. A lone one is tried again, headed otherwise."""
-    claims = _gist_first(memory, models)
-    tries = [(claim, claim.topic) for claim in claims]
-    return [*tries, (claims[0], "" if claims[0].topic else memory.type)][:TRIES]
-
-
-def _gist_first(memory: Memory, models: Models) -> list[Claim]:
-    """An agent comes back to a note for its point, which is the sentence that is most like the whole."""
-    claims = facts(memory.text)
-    prose = [claim for claim in claims if not claim.is_code and not claim.text.endswith(":")] or list(claims)
-    whole, *vectors = models.embed([memory.text, *(claim.text for claim in prose)])
-    likeness = {claim: float(whole @ vector) for claim, vector in zip(prose, vectors, strict=True)}
-    return sorted(likeness, key=likeness.__getitem__, reverse=True)
-
-
-def _fault(reply: Question, claim: Claim) -> str:
-    if not reply.question.strip().endswith("?"):
-        return "it is no question"
-    answered = keywords(reply.answer) - keywords("yes no")
-    if len(answered & keywords(claim.text)) < ANSWER_SHARE * len(answered):
-        return "its answer is not in the note"
-    return questions.fault(reply.question, claim)
-
-
-def _answer(reply: Question, claim: Claim) -> str:
-    """Empty, so that the claim alone is expected, unless it is the claim's own words and the question lacks them."""
-    wanted = keywords(reply.answer)
-    is_sound = wanted and wanted <= keywords(claim.text) and not cloze.gives_away(reply.question, reply.answer)
-    return reply.answer if is_sound else ""

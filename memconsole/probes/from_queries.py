@@ -12,8 +12,6 @@ from memconsole.probes.models import Probe
 from memconsole.store import clock, spaces
 from memconsole.store.cache import Models
 from memconsole.store.models import Dispute, Memory, Space
-from memconsole.text.keywords import keywords
-from memconsole.text.split import Claim, facts
 
 AUTHOR = Actor(ActorKind.SYSTEM, "real queries")
 # Twice may be a retry.
@@ -43,16 +41,8 @@ def propose(space: Space) -> list[Probe]:
 
 
 def _probe(memory: Memory, query: str, models: Models) -> Probe | None:
-    claim = _what_it_asks_for(query, facts(memory.text), models)
+    claim = questions.most_like(query, memory, models)[0]
     if questions.fault(query, claim):
         return None
     probe = Content([query], [claim]).fill(Probe(space=memory.space, scope=memory.scope, memory=memory), AUTHOR)
     return probe if questions.protects(probe, models) else None
-
-
-def _what_it_asks_for(query: str, claims: list[Claim], models: Models) -> Claim:
-    asked, *vectors = models.embed([query, *(claim.text for claim in claims)])
-    terms = keywords(query)
-    shared = (len(terms & keywords(claim.text)) / max(len(terms), 1) for claim in claims)
-    scores = [float(asked @ vector) + share for vector, share in zip(vectors, shared, strict=True)]
-    return claims[scores.index(max(scores))]

@@ -1,10 +1,8 @@
 from enum import StrEnum
-from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from memconsole.core.text import digest
 from memconsole.core.vocabulary import Actor, ActorKind, ProbeKind
 from memconsole.store import clock
 from memconsole.store.models import Changeset, Memory, Scope, Space
@@ -73,7 +71,7 @@ class Probe(ProbeContent):
     surfaced = models.BooleanField(default=True)  # it also passes with decay on; `status` is with decay off
     weak = models.BooleanField(default=False)
     result = models.JSONField(default=dict)  # grading.Result
-    llm_result = models.JSONField(default=dict)  # {"judge", "answer", "passed", "context"}
+    llm_result = models.JSONField(default=dict)  # answering.Answered, with "judge", "before" and "unaided"
 
     class Meta:
         indexes = [
@@ -87,14 +85,23 @@ class Probe(ProbeContent):
             models.CheckConstraint(name="probe_asks", condition=models.Q(questions__len__gte=1)),
         ]
 
-    def context_digest(self, retrieved: list[str]) -> str:
-        return digest(str(self.number), *retrieved)
+    @property
+    def is_guessed(self) -> bool:
+        """Whether the LLM answers it rightly with no memory."""
+        return bool(self.llm_result.get("unaided", {}).get("passed"))
 
     @property
-    def llm_answer(self) -> dict[str, Any] | None:
-        """What an LLM made of what recall now returns."""
-        is_current = self.llm_result.get("context") == self.context_digest(self.result.get("retrieved", []))
-        return self.llm_result if is_current else None
+    def gates_by_its_answer(self) -> bool:
+        return (
+            bool(self.approved_by and "unaided" in self.llm_result and self.llm_result["passed"])
+            and not self.is_guessed
+        )
+
+    @property
+    def is_misanswered(self) -> bool:
+        """Whether it is approved, and the LLM has answered it rightly and no longer does."""
+        was_right = self.approved_by and self.llm_result.get("before") and not self.is_guessed
+        return bool(was_right) and not self.llm_result["passed"]
 
     @property
     def is_check(self) -> bool:

@@ -19,6 +19,7 @@ class Move:
     memory_id: UUID | None
     active: bool = True
     as_of: datetime | None = None
+    may_retire: bool = False  # if it fails there, it retires and stops nothing
 
     @property
     def ends_the_question(self) -> bool:

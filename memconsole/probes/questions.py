@@ -14,7 +14,7 @@ from memconsole.store.models import Memory, Space
 from memconsole.text import lexicon
 from memconsole.text.keywords import keywords
 from memconsole.text.screening import secrets
-from memconsole.text.split import Claim
+from memconsole.text.split import Claim, facts
 
 # A question that copies more words in a row, or has more of the claim's words, would find it under any ranking.
 COPIED_WORDS, SHARED = 4, 0.7
@@ -58,6 +58,16 @@ def fault(question: str, claim: Claim) -> str:
     if leaves_nothing or (is_yes_or_no and len(known & keywords(question)) > SHARED * len(known)):
         return "it gives its answer away"
     return ""
+
+
+def most_like(text: str, memory: Memory, models: Models) -> list[Claim]:
+    """The memory's sentences, with the one that is nearest to the text in meaning and in words first."""
+    claims = facts(memory.text)
+    prose = [claim for claim in claims if not claim.is_code and not claim.text.endswith(":")] or list(claims)
+    (asked, *vectors), terms = models.embed([text, *(claim.text for claim in prose)]), keywords(text)
+    shared = (len(terms & keywords(claim.text)) / max(len(terms), 1) for claim in prose)
+    likeness = {claim: float(asked @ one) + share for claim, one, share in zip(prose, vectors, shared, strict=True)}
+    return sorted(likeness, key=likeness.__getitem__, reverse=True)
 
 
 def protects(probe: Probe, models: Models) -> bool:

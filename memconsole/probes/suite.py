@@ -1,7 +1,7 @@
 """Running a space's probes and keeping their results."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from uuid import UUID
 
@@ -145,7 +145,10 @@ def _with_checks_mended(space: Space, probes: Sequence[Probe], runner: Runner, s
 def _run(space: Space, probes: Sequence[Probe], runner: Runner, source: Source, fading: Fading | None) -> bool:
     probes = _with_checks_mended(space, probes, runner, source)
     results = runner.run(probes, source)
-    surfaced = runner.run(probes, source, fading) if fading else results
+    surfaced = runner.run(probes, source, fading) if fading else dict(results)
+    for probe in (p for p in probes if space.use_llm and p.is_misanswered and results[p.id].passed):
+        why = f"The memory still says it, but the LLM now answers “{probe.llm_result['answer']}”"
+        results[probe.id] = replace(results[probe.id], passed=False, why=why, judge=probe.llm_result["judge"])
     changed = [p for p in probes if (results[p.id].to_json(), surfaced[p.id].passed) != (p.result, p.surfaced)]
     for probe in changed:
         probe.surfaced = surfaced[probe.id].passed
@@ -157,7 +160,7 @@ def _run(space: Space, probes: Sequence[Probe], runner: Runner, source: Source, 
         return False
     weak = runner.weak(changed, results, source)
     for probe in changed:
-        probe.weak = probe.id in weak
+        probe.weak = probe.id in weak or probe.is_guessed
     return _record(space, changed)
 
 

@@ -45,8 +45,7 @@ def write_checks(memories: Sequence[Memory]) -> list[Probe]:
 
 def check_on(memory: Memory, claim: Claim) -> list[Probe]:
     """Gives a durable memory one more check, on this claim."""
-    drafts = [draft for draft in cloze.ranked_drafts(memory.text) if draft.claim == claim] or [cloze.whole(claim)]
-    return bulk.insert([_check(memory, drafts[0])]) if memory.durable else []
+    return bulk.insert([_check(memory, cloze.on(claim))]) if memory.durable else []
 
 
 def own_contents(note: Note) -> list[Content]:
@@ -55,11 +54,22 @@ def own_contents(note: Note) -> list[Content]:
         return []
     contents = []
     for own in note.probes:
-        claim = max(split(note.text), key=lambda claim: len(keywords(claim.text) & keywords(own.answer)))
+        claim = claims_with(own.answer, note.text)[0]
         if not keywords(own.answer) <= keywords(note.text):
             raise InvalidInput(f"probes.answer {own.answer[:60]!r} is not in the memory's text.")
         contents.append(Content([own.question], [claim], own.answer, kind=_KINDS.get(note.type, ProbeKind.FACT)))
     return contents
+
+
+def claims_with(words: str, text: str) -> list[Claim]:
+    """The claim that has most of the words, and then any that is needed for the rest."""
+    wanted, found = keywords(words), list[Claim]()
+    while len(found) < PROBES_PER_MEMORY:
+        best = max(split(text), key=lambda claim: len(wanted & keywords(claim.text)))
+        if found and not wanted & keywords(best.text):
+            break
+        wanted, found = wanted - keywords(best.text), [*found, best]
+    return found
 
 
 def attach(contents: Mapping[UUID, list[Content]], author: Actor) -> None:

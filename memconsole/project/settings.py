@@ -136,8 +136,15 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TASK_DEFAULT_QUEUE = RUNS_QUEUE
 CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in (RUNS_QUEUE, WORDING_QUEUE)}
-CELERY_TASK_ROUTES = {"consolidation.word_questions": {"queue": WORDING_QUEUE}}
-CELERY_IMPORTS = ["memconsole.demo.tasks", "memconsole.linking.cleanups", "memconsole.loading.guarding"]
+CELERY_TASK_ROUTES = {
+    task: {"queue": WORDING_QUEUE} for task in ("consolidation.word_questions", "linking.answer_probes")
+}
+CELERY_IMPORTS = [
+    "memconsole.demo.tasks",
+    "memconsole.linking.asking",
+    "memconsole.linking.cleanups",
+    "memconsole.loading.guarding",
+]
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {
@@ -148,6 +155,7 @@ CELERY_BEAT_SCHEDULE = {
         "guard.record": 5,
         "watching.record_changes": 5,
         "linking.tidy_when_due": 600,
+        "linking.answer_probes": 300,
         "health.watch": 5,
         "health.count": 5,
         "health.trim_recall_logs": 600,

@@ -18,20 +18,19 @@ from memconsole.core import limits
 from memconsole.core.errors import Conflict, NotFound
 from memconsole.core.notes import ScopeKey
 from memconsole.core.vocabulary import State
-from memconsole.probes import questions, suite
+from memconsole.probes import questions, suite, writing
 from memconsole.probes.forms import ProbeForm
 from memconsole.probes.models import CHECKS, FAILING_FIRST, SEARCHED, Probe, ProbeKind, Status, StatusChange
 from memconsole.store import figures
 from memconsole.store.llm import writes_locally
 from memconsole.store.models.choices import choices
 from memconsole.store.spaces import scope_of
-from memconsole.text.keywords import keywords
-from memconsole.text.split import split
 from reviews import decisions, queues
 from reviews.items import EDIT
 from reviews.views import parse_seen
 
 SHOWN = {
+    "all": ("All probes", Q()),
     "questions": ("Real questions", ~CHECKS),
     "checks": ("Automatic checks", CHECKS),
     "failing": ("Failing", Q(status=Status.FAILING)),
@@ -46,7 +45,9 @@ SHOWN = {
 
 class ProbeFilters(forms.Form):
     q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
-    show = forms.ChoiceField(required=False, choices=[("", "All probes"), *((k, v[0]) for k, v in SHOWN.items())])
+    show = forms.ChoiceField(
+        required=False, choices=[("", "Questions and failures"), *((k, v[0]) for k, v in SHOWN.items())]
+    )
     kind = forms.ChoiceField(required=False, choices=[("", "Any kind"), *choices(ProbeKind)])
     failing_on = forms.DateField(required=False, widget=forms.HiddenInput)
 
@@ -56,6 +57,8 @@ def listing(request: PageRequest) -> HttpResponse:
     form = ProbeFilters(request.GET)
     filters = filters_of(form)
     probes = request.space.probes.filter(active=True)
+    if not filters:  # a blank that passes leaves a person nothing to judge
+        probes = probes.filter(~CHECKS | Q(status=Status.FAILING))
     if "failing_on" in filters:
         probes = suite.failing_on(request.space, filters["failing_on"])
     if "show" in filters:
@@ -66,6 +69,7 @@ def listing(request: PageRequest) -> HttpResponse:
         probes = probes.alias(searched=SEARCHED).filter(searched__icontains=filters["q"])
     context = {
         "form": form,
+        "is_filtered": bool(filters),
         "page": page_of(request, probes.select_related("memory").order_by(*FAILING_FIRST)),
         "tally": figures.of(request.space, suite.tally),
         **figures.of(request.space, suite.coverage),
@@ -127,8 +131,7 @@ def new(request: PageRequest) -> HttpResponse:
     if expect == "nothing":
         initial["kind"] = ProbeKind.ABSTENTION
     elif probe.memory:
-        wanted = keywords(initial["questions"])
-        claim = max(split(probe.memory.text), key=lambda claim: len(wanted & keywords(claim.text)))
+        claim = writing.claims_with(initial["questions"], probe.memory.text)[0]
         initial |= {"fails_if": claim.text} if expect == "absent" else {"claims": claim.text, "context": claim.context}
     form = ProbeForm(request.POST or None, initial=initial)
     if not form.is_valid():

@@ -10,6 +10,7 @@ from memconsole.erasure.reach import Target
 from memconsole.evaluation import admission, tasks
 from memconsole.remembering.events import RawEvent, record
 from tests.helpers import AGENT, PERSON, as_shown, configure, consolidate, fresh, measure, tables_holding, write
+from tests.llm.test_answering import each
 
 USEFUL = 'Replies cite the Quillhaven ticket queue, and quote "}] as it is.'
 IDLE = "Care about quality."
@@ -121,8 +122,9 @@ def test_the_policy_is_off_until_an_admin_with_an_llm_turns_it_on(space, llm, ow
 
 def test_what_the_model_knows_anyway_is_its_floor(space, llm):
     write(space, "A week has 7 days.", "The kiln is fired at 1240 degrees.")
-    llm.replies["answer"] = lambda data: {
-        "answer": "7 days" if "week" in data["question"] else " ".join(data["recalled"]) or None
-    }
+    llm.replies["answers"] = each(
+        "answers", lambda question, data: {"answer": "7 days" if "week" in question else " ".join(data["memory"])}
+    )
+    llm.replies["marks"] = each("marks", lambda case, _: {"why": "", "passes": case["must_say"] in case["answer"]})
     scores = measure(space, "attribution")["llm"]
     assert [scores[name] for name in ("total", "on", "off", "scrambled", "floor")] == [2, 2, 1, 1, "50%"]

@@ -1,24 +1,20 @@
 """What a good or a failing LLM would reply cannot be had from the tiny model, so a scripted server stands in."""
 
-import json
-
 import pytest
 
 from consolidation.proposers.verdicts import CONTROLS
 from memconsole.erasure.erase import erase
 from memconsole.erasure.reach import Target
-from memconsole.probes import suite
 from memconsole.recalling.recall import recall
 from memconsole.remembering.events import RawEvent, record
 from tests.helpers import (
     AGENT,
     PERSON,
-    as_shown,
     configure,
     consolidate,
     current,
     day,
-    fresh,
+    decide,
     items_in,
     propose,
     rewrite,
@@ -110,17 +106,16 @@ def test_a_likely_conflict_is_settled_only_on_the_word_of_a_model_that_passes_th
     assert (len(current(space)), len(items_in(space, "conflict"))) == (left, left - 1)
 
 
-def test_a_behaviour_probe_says_which_judge_showed_what(space, llm, owner):
-    write(space, "Refunds above $200 go to a supervisor.", type="rule")
-    case = "A guest wants a refund of $350. Who gets the request?"
-    llm.replies |= {"question": {"question": case, "answer": "a supervisor"}, "answer": {"answer": "A supervisor."}}
-    consolidate(space)
-    (probe,) = [probe for probe in suite.run_all(space) if probe.kind == "behaviour"]
-    assert "retrieval only" in probe.result["why"] and probe.result["judge"] == "wording"
-    assert (fresh(probe).llm_answer["judge"], fresh(probe).llm_answer["passed"]) == ("scripted", True)
-    assert json.loads(llm.asked[-1][1]["content"]).keys() == {"question", "recalled"}
-    assert "the LLM scripted answers" in as_shown(owner.get(f"/spaces/main/probes/{probe.id}/"))
-    assert consolidate(space).llm["calls"] == 0
+def test_a_dispute_that_the_llm_settled_comes_to_a_person_who_can_take_it_back(space, llm):
+    llm.replies["relation"] = sound("replaces")
+    for number, firm in enumerate(("Umber Studios", "Plover Press"), start=1):
+        write(space, f"Saskia works at {firm}.", observed_at=day(number))
+    run = consolidate(space)
+    assert "the LLM scripted" in run.proposals.get().report["steps"][0]["note"]
+    (item,) = items_in(space, "changed")
+    assert item.title == "Saskia works at Umber Studios. → Saskia works at Plover Press."
+    decide(space, item, "reject")
+    assert current(space) == ["Saskia works at Umber Studios."]
 
 
 @pytest.mark.parametrize(

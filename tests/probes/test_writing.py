@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from memconsole.engine.comparing.compare import compare
 from memconsole.probes import cloze, suite
 from memconsole.probes.models import StatusChange
-from tests.helpers import items_in, propose, rewrite, write
+from tests.helpers import configure, fresh, items_in, propose, rewrite, write
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,7 @@ def test_a_note_too_short_for_a_blank_is_checked_whole(space, text):
     assert [(cloze.BLANK in probe.question, probe.status) for probe in suite.run_all(space)] == [(False, "passing")]
 
 
+LONG = "Invoices go out monthly as PDF, and reminders follow after 14 days. The accountant reconciles payroll in March."
 LOOK_ALIKES = [f"{hour:02}:30 check: the job is healthy." for hour in range(12)]
 
 
@@ -65,6 +66,17 @@ def test_a_check_that_never_passed_does_not_leave_its_memory_unverified(space):
     assert propose(space, rewrite([oldest], "00:30 check: the job is healthy!")).gate == "passed"
 
 
-def test_checks_are_not_put_to_a_person(space):
+def test_a_blank_never_stops_a_rewrite_that_keeps_its_claim(space):
+    """Merged into a long note, the claim falls behind its look-alikes in recall."""
+    configure(space, probe_k=1)
+    own, other, _ = write(space, "The shed key is on hook 4.", LONG, "The spare shed key is on a hook in the hall.")
+    blank = own.probes.get()
+    run = propose(space, rewrite([own, other], f"{LONG} {own.text}"))
+    assert run.gate == "passed" and not fresh(blank).active
+    assert {probe.status for probe in suite.run_all(space)} == {"passing"}
+
+
+def test_checks_are_not_put_to_a_person(space, owner):
     write(space, "The ferry leaves from Pier 4.", "Ilse is allergic to walnuts.")
     assert space.probes.count() == 2 and items_in(space, "new") == items_in(space, "priority") == []
+    assert [len(owner.get(f"/spaces/main/probes/{query}").context["page"]) for query in ("", "?show=all")] == [0, 2]

@@ -174,6 +174,6 @@ def _success(probe: Expectation, found: list[Finding]) -> str:
     if found:
         sentences = " and ".join(f"“{sentence}”" for sentence in dict.fromkeys(f.sentence for f in found))
         if probe.kind == "behaviour":
-            return f"Recall returned {sentences} This shows retrieval only, and not what an agent would do."
+            return f"Recall returned {sentences} That alone does not show what an agent would do."
         return f"Supported by {sentences}"
     return "Recall returned nothing." if probe.kind == ABSTENTION else "Recall returned nothing forbidden."
