@@ -69,7 +69,7 @@ def growth(pairs: list[Pair]) -> Figure:
 def the_guard(pairs: list[Pair]) -> Figure:
     with TemporaryDirectory() as folder:
         agents = ((Agent(Path(folder), f"# Memory\n\n{before}\n"), before, after) for before, after in pairs)
-        times = [seconds(agent.is_stopped, before, after) for agent, before, after in agents][1:]
+        times = [seconds(agent.answer, before, after) for agent, before, after in agents][1:]
     result = f"median {median(times):.2f} s, 90% within {quantiles(times, n=10)[-1]:.2f} s"
     return Figure(
         "The guard on a shortened paragraph, warm", result, f"< {MOST_SECONDS} s", median(times) < MOST_SECONDS

@@ -14,6 +14,7 @@ from pathlib import PurePath
 
 from memconsole.core.text import digest
 from memconsole.engine.comparing.compare import Verdict
+from memconsole.engine.comparing.reading import LEFT_OUT
 from memconsole.engine.follow import patches
 from memconsole.engine.judge import Judge
 from memconsole.engine.relate import kinds
@@ -25,7 +26,7 @@ from memconsole.files.checking.statements import PlacedClaim
 from memconsole.text import words
 from memconsole.text.logs import is_dated, without_times
 from memconsole.text.screening import secrets
-from memconsole.text.tokens import Kind
+from memconsole.text.tokens import EXACT, Kind
 
 # Of the sentences that come in a claim's place, this many are read for whether they bring anything new.
 NEWCOMERS_READ = 6
@@ -93,31 +94,46 @@ class GuardPolicy:
         is_passing = nature.is_surely_transient or (not is_binding and is_dated(old.spelling))
         if any(_only_times_differ(old, new) for new in finding.heirs):
             return Answer.TELL if is_binding else Answer.PASS
-        coming = self._in_the_place_of(finding, is_binding=is_binding)
-        if not self._bring_news(coming[:NEWCOMERS_READ], stretch):
-            if is_passing and self._is_a_log_that_grew(old):
-                return Answer.PASS
-            is_minor = (is_passing or nature.kind == "transient") and not coming
-            return Answer.TELL if finding.unsure or is_minor else Answer.STOP
-        if is_passing or (not fate.displaced_to and any(_only_renames(old, new) for new in finding.heirs)):
+        coming = self._in_the_place_of(finding, stretch.coming, is_binding=is_binding)
+        leaves_out = fate.support.verdict != Verdict.CHANGED or fate.support.omitted >= LEFT_OUT
+        if is_passing and not coming:
+            return Answer.PASS if self._is_a_log_that_grew(old) else Answer.TELL
+        if is_passing:  # a newer status may take its place, but not a vaguer one
+            is_vaguer = stretch.is_shortened and leaves_out and not any(_has_new_values(old, new) for new in coming)
+            return Answer.TELL if is_vaguer else Answer.PASS
+        if not self._bring_news(coming, stretch):
+            is_minor = nature.kind == "transient" and not coming
+            return Answer.TELL if finding.unsure or is_minor or self._was_rewritten(finding) else Answer.STOP
+        if not fate.displaced_to and any(_only_renames(old, new) for new in finding.heirs):
             return Answer.PASS
         if is_binding or stretch.is_shortened:
             return Answer.TELL  # it may well be meant, and is no routine update
-        is_minor = finding.unsure or nature.kind == "transient"
+        is_minor = finding.unsure or nature.kind == "transient" or not leaves_out
         return Answer.PASS if is_minor or patches.is_patched(old, fate, coming, self.judge) else Answer.TELL
 
-    def _in_the_place_of(self, finding: ReportedClaim, *, is_binding: bool) -> list[PlacedClaim]:
-        """The new sentences where it stood.
+    def _was_rewritten(self, finding: ReportedClaim) -> bool:
+        """Whether its own words stand under a label that is new, or its passage was written anew somewhere else."""
+        fates, stretch = self.comparison.following.fates, self._stretches[finding.statement]
+        if twin := fates[finding.statement].displaced_to:
+            return bool(finding.heirs and set(twin.claim.labels) - self._old_labels)
+        heirs = (heir for old in stretch.going if old in fates for heir in fates[old].heirs[:1])
+        there = dict.fromkeys(new for heir in heirs if heir in self._fresh for new in self._stretches[heir].coming)
+        return self._bring_news(self._in_the_place_of(finding, list(there), is_binding=True), stretch)
+
+    def _in_the_place_of(
+        self, finding: ReportedClaim, coming: list[PlacedClaim], *, is_binding: bool
+    ) -> list[PlacedClaim]:
+        """Those of the new sentences that take its place.
 
         A neighbour's edit counts only if it is on the claim's subject, or points away. For a rule, so must any.
         """
         old, fates = finding.statement, self.comparison.following.fates
         stretch = self._stretches[old]
         edits = {heir for other in stretch.going if other in fates for heir in fates[other].heirs[:1]}
-        ours, *theirs = self.judge.embed([one.claim.text for one in (old, *stretch.coming)])
+        ours, *theirs = self.judge.embed([one.claim.text for one in (old, *coming)])
         others = [
             new
-            for new, vector in zip(stretch.coming, theirs, strict=True)
+            for new, vector in zip(coming, theirs, strict=True)
             if not (is_binding or new in edits) or ours @ vector >= SAME_SUBJECT or self._points_away(new)
         ]
         return list(dict.fromkeys([*(new for new in finding.heirs if new in self._fresh), *others]))
@@ -129,7 +145,9 @@ class GuardPolicy:
     def _bring_news(self, coming: Sequence[PlacedClaim], stretch: _Stretch) -> bool:
         """Whether one of them says something, in words of its own, that the old version did not."""
         went = " ".join(str(old.claim) for old in stretch.going)
-        asked = [new for new in coming if not new.claim.is_title and words.absent(new.claim.text, went)]
+        asked = [
+            new for new in coming[:NEWCOMERS_READ] if not new.claim.is_title and words.absent(new.claim.text, went)
+        ]
         for support in (fate.support for fate in self.comparison.grounds(asked)):
             if not support.kept and words.absent(" ".join(support.missing) or support.claim.text, went):
                 return True
@@ -139,12 +157,16 @@ class GuardPolicy:
         return any((new.file, new.heading) == (old.file, old.heading) for new in self._fresh)
 
     @cached_property
+    def _old_labels(self) -> set[str]:
+        return {label for old in self.comparison.before for label in old.claim.labels}
+
+    @cached_property
     def _fresh(self) -> set[PlacedClaim]:
         return set(self.comparison.following.fresh)
 
     @cached_property
     def _stretches(self) -> dict[PlacedClaim, _Stretch]:
-        """For each old claim that does not stand."""
+        """For each claim of either version that does not stand."""
         following, found = self.comparison.following, {}
         by_anchor: dict[object, _Stretch] = defaultdict(lambda: _Stretch([], []))
         going, anchors = set(following.open), dict[str, PlacedClaim]()
@@ -157,7 +179,8 @@ class GuardPolicy:
         anchors = {}
         for new in following.after:
             if new in self._fresh:
-                by_anchor[anchors.get(new.file, new.file)].coming.append(new)
+                found[new] = by_anchor[anchors.get(new.file, new.file)]
+                found[new].coming.append(new)
             else:
                 anchors[new.file] = new
         return found
@@ -167,6 +190,10 @@ def _only_renames(old: PlacedClaim, new: PlacedClaim) -> bool:
     """Whether all that differs is that some paths or identifiers have others in their place."""
     gone, come = words.absent(old.claim.text, new.claim.text), words.absent(new.claim.text, old.claim.text)
     return 0 < len(gone) <= len(come) and all(token.kind == Kind.IDENTIFIER for token in (*gone, *come))
+
+
+def _has_new_values(old: PlacedClaim, new: PlacedClaim) -> bool:
+    return any(token.kind in EXACT for token in words.absent(new.claim.text, old.claim.text))
 
 
 def _only_times_differ(old: PlacedClaim, new: PlacedClaim) -> bool:

@@ -18,6 +18,10 @@ def answer(done):
     ("old", "new", "expected"),
     [
         ("- Status: waiting for review\n", "- Status: merged\n", "pass"),
+        ("- The build has been red since noon.\n", "- The build has been green since 14:00.\n", "pass"),
+        ("- Yesterday's outage lasted 47 minutes and hit only the EU.\n", "- There was a short outage.\n", "tell"),
+        ("- The deploy failed because the certificate had expired.\n", "- The deploy ran into trouble.\n", "tell"),
+        ("- Dark mode is behind a feature flag.\n", "- Dark mode is enabled for everyone.\n", "pass"),
         ("- The upload limit is 10 MB.\n", "- The upload limit is 25 MB.\n", "pass"),
         ("- Labels in use: bug, docs\n", "- Labels in use: bug, docs, perf\n", "pass"),
         ("- Never deploy after 16:00.\n", "- Never deploy after 23:00.\n", "tell"),
@@ -44,6 +48,15 @@ def test_the_oldest_row_of_a_log_may_go_when_a_new_one_comes(write, claude):
     path = write("CLAUDE.md", "## Run history\n" + "".join(rows[:4]))
     given = {"file_path": str(path.resolve()), "content": "## Run history\n" + "".join(rows[1:])}
     assert answer(claude("PreToolUse", tool_name="Write", tool_input=given)) == "pass"
+
+
+def test_a_section_that_is_written_anew_elsewhere_is_an_update_and_only_told(write, claude):
+    kept = "- Every release is tagged by the release manager, who signs the tag.\n"
+    path = write("CLAUDE.md", f"## Office\n{OTHER}\n## Releases\n{kept}- Never release without a changelog entry.\n")
+    moved = f"## Shipping\n{kept.replace('Every', 'Each')}{{}}\n## Office\n{OTHER}"
+    for news, expected in (("", "stop"), ("- The other rules for releases are in handbook/releases.md.\n", "tell")):
+        given = {"file_path": str(path.resolve()), "content": moved.format(news)}
+        assert answer(claude("PreToolUse", tool_name="Write", tool_input=given)) == expected
 
 
 def test_what_is_told_reaches_the_agent_and_the_log_and_one_command_puts_it_back(write, edit, memconsole):
