@@ -73,6 +73,7 @@ class ProbeKind(StrEnum):
     MULTI_HOP = "multi-hop"
     ABSTENTION = "abstention"
     BEHAVIOUR = "behaviour"
+    SITUATION = "situation"  # its `fails_if` is a wrong answer, which recall may well mention
 
 
 class ConflictPolicy(StrEnum):

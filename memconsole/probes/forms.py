@@ -28,7 +28,9 @@ class ProbeForm(forms.Form):
     )
     answer = forms.CharField(required=False, label="Expected answer")
     fails_if = forms.CharField(
-        required=False, label="Must not say", help_text="A statement that neither recall nor an answer may have."
+        required=False,
+        label="Must not say",
+        help_text="A statement that recall must not return. For a situation, a wrong answer.",
     )
     kind = forms.ChoiceField(
         choices=choices(ProbeKind), help_text="An abstention passes only if recall returns nothing."

@@ -43,8 +43,8 @@ WRITE = Task(
     "`question` is what somebody at work would ask. For a rule, an exception or a lesson it `is_situation`: a new, "
     'concrete case that the note decides, such as "A security fix is ready on a Friday. What do you do?" Use at most '
     f"{questions.LONGEST_WORDS} words, name the subject, copy no phrase, and make sure that somebody without the note "
-    "would get it wrong. `must_say` is the few words of the note that a right answer needs. `must_not_say` is the "
-    "likeliest wrong answer, as a sentence. If nobody would come back for the note, leave all three empty.",
+    "would get it wrong. `must_say` is the few words of the note that a right answer needs. For a situation, "
+    "`must_not_say` is the likeliest wrong answer. If nobody would come back for the note, leave all three empty.",
     Draft,
     120,
 )
@@ -125,9 +125,10 @@ def _probe(memory: Memory, draft: Draft, claims: list[Claim], llm: Llm, models: 
     if not (fault := fault or questions.fault(draft.question, claims[0])):
         # With no answer the claims alone are expected.
         is_sound = wanted and wanted <= stated and not cloze.gives_away(draft.question, draft.must_say)
-        answer, fails_if = (text[:SHOWN_CHARS] for text in (draft.must_say if is_sound else "", draft.must_not_say))
-        kind = ProbeKind.BEHAVIOUR if draft.is_situation else writing.kind_of(memory, claims[0])
-        content = Content([draft.question[: limits.QUERY_CHARS]], claims, answer, fails_if, kind)
+        content = Content([draft.question[: limits.QUERY_CHARS]], claims, draft.must_say[:SHOWN_CHARS] * bool(is_sound))
+        content.kind = writing.kind_of(memory, claims[0])
+        if draft.is_situation:
+            content.kind, content.fails_if = ProbeKind.SITUATION, draft.must_not_say[:SHOWN_CHARS]
         probe = Probe(space=llm.space, scope=memory.scope, memory=memory)
         if questions.protects(content.fill(probe, Actor(ActorKind.SYSTEM, f"LLM {llm.name}")), models):
             return probe

@@ -25,6 +25,7 @@ TERMS = [
     Term("claim", "One sentence of a memory, read with its heading.", "claims?"),
     Term("probe", "A small test: a question, and what recall must return for it.", "probes?"),
     Term("weak", "A probe that passes even without its memory, and so protects nothing."),
+    Term("gap", "A query of your agent's that keeps finding nothing, or a disputed value."),
     Term("gate", "The checks on each change: no probe breaks, nothing is lost, and nothing is invented.", "gate"),
     Term("judge", "The model that marks the words of one text that another does not say.", "judge"),
     Term("coverage", "The gate's check that every claim of the old text is still said somewhere.", "coverage"),

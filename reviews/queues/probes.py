@@ -58,7 +58,8 @@ class Probes(Queue):
 
     def proposed(self, cause: Probe) -> str:
         expected = cause.answer or " ".join(claim.text for claim in cause.expected)
-        parts = [expected, cause.fails_if and f"must not return “{cause.fails_if}”"]
+        verb = "say" if cause.kind == vocabulary.ProbeKind.SITUATION else "return"
+        parts = [expected, cause.fails_if and f"must not {verb} “{cause.fails_if}”"]
         return f"{cause.question} → {'; '.join(filter(None, parts)) or 'nothing'}"
 
     def why(self, probe: Probe) -> str:

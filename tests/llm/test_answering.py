@@ -76,7 +76,7 @@ def other(space, llm):
 def test_a_situation_arrives_in_the_queue_with_its_answers(space, llm, other, owner):
     (item,) = items_in(space, "new")
     probe = item.cause
-    assert (probe.kind, probe.question, probe.answer) == ("behaviour", SITUATION, "ship at once")
+    assert (probe.kind, probe.question, probe.answer) == ("situation", SITUATION, "ship at once")
     assert (probe.fails_if, probe.status, probe.weak) == ("The patch waits for Monday.", "passing", False)
     given = [(sorted(data["memory"]), data["items"]) for data in sent(llm) if "memory" in data]
     assert given == [([OTHER, RULE], [SITUATION]), ([], [SITUATION])]

@@ -53,6 +53,13 @@ def test_abstention_and_must_not_return(space):
     assert edited(space, car, Content(["What colour is the car?"], fails_if="The car is red.")).status == "failing"
 
 
+def test_a_note_may_mention_a_situation_s_wrong_answer(space):
+    (memory,) = write(space, "The old guide is wrong. The van is insured with Ardent.")
+    asked = ["Who insures the van?"], [Claim("The van is insured with Ardent.")], "", "The old guide is wrong."
+    kinds = (ProbeKind.SITUATION, ProbeKind.BEHAVIOUR)
+    assert [edited(space, memory, Content(*asked, kind)).status for kind in kinds] == ["passing", "failing"]
+
+
 def test_a_probe_that_passes_without_its_evidence_is_weak_and_protects_nothing(space):
     memory, _ = write(space, "The user owns a pet.", "The user has a pet dog.")
     probe = edited(space, memory, Content(["What does the user own?"], [Claim("The user owns a pet.")]))

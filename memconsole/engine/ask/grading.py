@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from uuid import UUID
 
 from memconsole.core.text import Span, quoted
+from memconsole.core.vocabulary import ProbeKind
 from memconsole.engine.ask.ranking import Document
 from memconsole.engine.comparing.compare import RELATED, Support, Verdict, compare
 from memconsole.engine.judge import Judge
@@ -15,7 +16,6 @@ from memconsole.text.split import Claim, split
 from memconsole.text.tokens import EXACT, tokenize
 from memconsole.text.words import absent, content, overlap, wording
 
-ABSTENTION = "abstention"  # the kind of probe that passes only if recall returns nothing
 WORDING, ENTAILMENT = "wording", "wording and the judge"
 BLANK = "____"  # where a question leaves its answer out
 
@@ -86,7 +86,7 @@ def as_query(question: str) -> str:
 
 def grade(cases: Sequence[Case], judge: Judge, related: float = RELATED) -> list[Result]:
     """Each case is a probe, one of its wordings, and what recall returned for it."""
-    wanted = [(probe.expected, split(probe.fails_if) if probe.fails_if else ()) for probe, _, _ in cases]
+    wanted = [(probe.expected, _forbidden(probe)) for probe, _, _ in cases]
     comparisons = [
         (claim, [document.text for document in retrieved])
         for (_, _, retrieved), (expected, forbidden) in zip(cases, wanted, strict=True)
@@ -105,6 +105,11 @@ def grade(cases: Sequence[Case], judge: Judge, related: float = RELATED) -> list
         why = fault or _success(probe, found)
         results.append(Result(not fault, why, question, list(map(str, ids)), found, judge_name))
     return results
+
+
+def _forbidden(probe: Expectation) -> Sequence[Claim]:
+    is_of_the_answer = probe.kind == ProbeKind.SITUATION and probe.expected
+    return split(probe.fails_if) if probe.fails_if and not is_of_the_answer else ()
 
 
 def _supports(cases: list[tuple[Claim, list[str]]], judge: Judge, related: float) -> list[Support]:
@@ -134,7 +139,7 @@ def _has_its_values(claim: Claim, text: str) -> bool:
 
 
 def _fault(probe: Expectation, retrieved: Sequence[Document], found: list[Finding], unwanted: list[Finding]) -> str:
-    if probe.kind == ABSTENTION and retrieved:
+    if probe.kind == ProbeKind.ABSTENTION and retrieved:
         return "Recall returned something, and should have returned nothing."
     for finding in unwanted:
         if finding.kept:
@@ -155,7 +160,7 @@ def _fault(probe: Expectation, retrieved: Sequence[Document], found: list[Findin
 
 def _lacking_of_the_answer(probe: Expectation, retrieved: Sequence[Document], found: list[Finding]) -> list[str]:
     """The claims vouch for the words that they hold. Any others must be in the memories that support the claims."""
-    if probe.kind == ABSTENTION or any(_is_quoted(probe.answer, claim.text) for claim in probe.expected):
+    if probe.kind == ProbeKind.ABSTENTION or any(_is_quoted(probe.answer, claim.text) for claim in probe.expected):
         return []
     evidence = {memory_id for finding in found for memory_id in finding.memory_ids}
     supporting = (document.text for document in retrieved if not found or str(document.id) in evidence)
@@ -173,7 +178,7 @@ def _is_quoted(answer: str, text: str) -> bool:
 def _success(probe: Expectation, found: list[Finding]) -> str:
     if found:
         sentences = " and ".join(f"“{sentence}”" for sentence in dict.fromkeys(f.sentence for f in found))
-        if probe.kind == "behaviour":
+        if probe.kind in (ProbeKind.BEHAVIOUR, ProbeKind.SITUATION):
             return f"Recall returned {sentences} That alone does not show what an agent would do."
         return f"Supported by {sentences}"
-    return "Recall returned nothing." if probe.kind == ABSTENTION else "Recall returned nothing forbidden."
+    return "Recall returned nothing." if probe.kind == ProbeKind.ABSTENTION else "Recall returned nothing forbidden."
