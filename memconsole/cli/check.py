@@ -51,7 +51,7 @@ def check(
     html: Annotated[Path | None, _file("--html", "Also write the report as one HTML page.")] = None,
 ) -> None:
     """Show what a rewrite of memory files lost. Needs no server. Exits with 1 if the check fails."""
-    from memconsole.files.checking import accepted, faults, inputs, machine, page, run, terminal
+    from memconsole.files.checking import accepted, documents, faults, inputs, run, terminal
     from memconsole.files.checking.policy import CheckPolicy
 
     policy = CheckPolicy.parse(fail_on, topics=topics, tolerate=tolerate)
@@ -70,11 +70,11 @@ def check(
         accepted.read(known_path).apply(report)
         policy.apply(report)
 
-    for path, render in ((junit, machine.as_junit), (html, page.as_html)):
+    for path, render in ((junit, documents.as_junit), (html, documents.as_html)):
         if path:
             _write(path, render(report))
     if as_json:
-        say(machine.as_json(report))
+        say(documents.as_json(report))
     else:
         console = Console(soft_wrap=True)
         for line in terminal.lines(report, everything=everything):

@@ -12,6 +12,7 @@ from rich.console import Console
 from memconsole.cli import writeback
 from memconsole.cli.common import say, stages
 from memconsole.core.errors import InvalidInput, NotFound
+from memconsole.core.text import one_line
 from memconsole.guard import hook
 from memconsole.guard.journal import Action, GuardRecord, Journal
 from memconsole.launcher.home import Home
@@ -150,7 +151,6 @@ def allow(
 @app.command()
 def log(count: Annotated[int, typer.Option("-n", min=1, help="How many records.")] = 20) -> None:
     """List what the guard stopped, told, let through and found lost, the latest first."""
-    from memconsole.files.checking.shown import one_line
 
     records = Journal(Home.find()).records()[:count]
     for record in records:

@@ -8,7 +8,7 @@ import typer
 
 from memconsole.cli.common import Exclude, say, stages
 from memconsole.core.errors import InvalidInput, UserError
-from memconsole.core.text import plural
+from memconsole.core.text import one_line, plural
 
 if TYPE_CHECKING:
     from memconsole.files.checking.statements import PlacedClaim
@@ -96,7 +96,6 @@ def tidy(
 ) -> None:
     """Drop repeats and outdated facts, roll up routine logs, and have a writer shorten the rest. Needs no server."""
     from memconsole.files.checking import faults, inputs
-    from memconsole.files.checking.shown import one_line
     from memconsole.files.writeback import saving, tidying
     from memconsole.files.writeback.proposing import Why
     from memconsole.files.writeback.writer import Writer
@@ -136,7 +135,6 @@ def tidy(
 
 
 def _of_writer(writer: "Writer", done: "Shortened") -> Iterator[str]:
-    from memconsole.files.checking.shown import one_line
 
     yield (
         f"The writer shortened {len(done.cuts):,} of {plural(done.asked, 'passage')}, {done.at_once:,} at the first "
@@ -168,7 +166,6 @@ def _undo_interrupted() -> None:
 
 
 def _quoted(statement: "PlacedClaim") -> str:
-    from memconsole.files.checking.shown import one_line
     from memconsole.text.screening import secrets
 
     return f"{one_line(statement.file)}:{statement.line} {one_line(secrets.mask(statement.claim.text), QUOTED_CHARS)}"

@@ -16,6 +16,8 @@ CHARS_PER_TOKEN = 4  # a budget needs an estimate that is the same for every rea
 Span = tuple[int, int]  # where a stretch of a text starts and ends
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Controls steer a terminal and are illegal in XML. The marks of direction make a line read as something else.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _HEADING = re.compile(r"#{1,6} ([^\n]+)\n+(?=.)")
 
 
@@ -61,6 +63,16 @@ def pieces(text: str, spans: Iterable[Sequence[int]]) -> Iterator[tuple[str, boo
         yield from ((text[position:start], False), (text[start:end], True))
         position = end
     yield text[position:], False
+
+
+def harmless(text: str) -> str:
+    return _UNSAFE.sub("\ufffd", text)
+
+
+def one_line(text: str, most_chars: int | None = None) -> str:
+    """Memory text never starts a line of its own, where it could pass for the report's, or for a command to CI."""
+    line = " ".join(harmless(text).split())
+    return line if most_chars is None or len(line) <= most_chars else f"{line[: most_chars - 1].rstrip()}…"
 
 
 def quoted(phrases: Iterable[str]) -> str:

@@ -1,12 +1,12 @@
-"""Claude Code: what it loads, and what its tools write. https://code.claude.com/docs/en/hooks describes its events."""
+"""Claude Code: what it loads, and its settings. https://code.claude.com/docs/en/hooks describes its events."""
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from memconsole.guard import edits, instructions
-from memconsole.guard.events import Event, Host, Written
+from memconsole.guard import instructions
+from memconsole.guard.events import Event, Host
 
 INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 IN_ITS_FOLDER = ("CLAUDE.md", "rules", "agent-memory", "agent-memory-local")
@@ -15,16 +15,6 @@ MANAGED = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCo
 
 def config_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser().resolve()
-
-
-def _written(event: Event, locate: Callable[[str], Path], is_guarded: Callable[[Path], bool]) -> Written:
-    tool, given = event["tool_name"], event["tool_input"]
-    if not is_guarded(path := locate(given["file_path"])):
-        return {}
-    if tool == "Write":
-        return {path: edits.encoded(given["content"])}
-    changes = given["edits"] if tool == "MultiEdit" else [given]
-    return edits.replaced(path, [(c["old_string"], c["new_string"], bool(c.get("replace_all"))) for c in changes])
 
 
 def _settings(project: Path) -> list[Path]:
@@ -42,7 +32,7 @@ def _memory(project: Path, event: Event) -> Iterator[Path]:
     yield config_folder() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(repository)) / "memory"
     if transcript := event.get("transcript_path"):
         yield Path(transcript).parent / "memory"
-    for settings in instructions.settings_in(_settings(project)):
+    for settings in map(instructions.settings_at, _settings(project)):
         if isinstance(folder := settings.get("autoMemoryDirectory"), str) and folder.startswith(("/", "~/")):
             yield Path(folder)
     yield from instructions.above(project, [*INSTRUCTIONS, *(f".claude/{name}" for name in IN_ITS_FOLDER)])
@@ -60,16 +50,14 @@ def _memory_around(path: Path) -> Iterator[Path]:
 
 def _why_off(project: Path) -> str:
     for path in _settings(project):
-        for settings in instructions.settings_in([path]):
-            if name := next((one for one in ("disableAllHooks", "allowManagedHooksOnly") if settings.get(one)), ""):
-                return f"{path} sets {name}"
+        for name in filter(instructions.settings_at(path).get, ("disableAllHooks", "allowManagedHooksOnly")):
+            return f"{path} sets {name}"
     return ""
 
 
 HOST = Host(
     "claude-code",
     "Write|Edit|MultiEdit",
-    _written,
     _memory,
     _memory_around,
     lambda: config_folder() / "settings.json",

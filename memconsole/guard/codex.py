@@ -1,11 +1,11 @@
-"""Codex: what it loads, and what its patches write."""
+"""Codex: what it loads, and where its hooks are set."""
 
 import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memconsole.guard import instructions, patches
+from memconsole.guard import instructions
 from memconsole.guard.events import Event, Host
 
 INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md")
@@ -33,7 +33,6 @@ def _why_off(project: Path) -> str:
 HOST = Host(
     "codex",
     "apply_patch",
-    lambda event, locate, is_guarded: patches.applied(event["tool_input"]["command"], locate, is_guarded),
     _memory,
     lambda path: [path] * (path.name in INSTRUCTIONS),
     lambda: config_folder() / "hooks.json",

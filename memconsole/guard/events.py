@@ -3,25 +3,22 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from memconsole.guard import instructions
+from memconsole.guard import edits, instructions
 from memconsole.guard.guarded import Guarded
 from memconsole.guard.watch import Guard, HookReply
 
 Event = dict[str, Any]
-Written = dict[Path, bytes | None]
 
 
 @dataclass(frozen=True)
 class Host:
     name: str
     tools: str  # those that write files, as its settings name them
-    # What each file will hold after a tool's call, given a way to locate a path and to tell whether it is guarded.
-    written: Callable[[Event, Callable[[str], Path], Callable[[Path], bool]], Written]
     memory: Callable[[Path, Event], Iterable[Path]]  # the files and folders that it loads in a project
     memory_around: Callable[[Path], Iterable[Path]]  # those of other projects and of subfolders, that hold a path
     settings: Callable[[], Path]  # where its hooks are set
@@ -33,7 +30,7 @@ class Host:
     turn_ends: str = "Stop"
     units_per_second: int = 1  # in which its time-outs are set
 
-    def guarded(self, project: Path, event: Event, written: Mapping[Path, bytes | None] | None = None) -> Guarded:
+    def guarded(self, project: Path, event: Event, written: edits.Written | None = None) -> Guarded:
         around = (one for path in written or () for one in self.memory_around(path))
         return Guarded.at(instructions.with_imports([*self.memory(project, event), *around], written or {}))
 
@@ -44,16 +41,13 @@ class Host:
         name = event.get("hook_event_name", self.before_write)
         if name in (self.before_write, self.after_write) and event["tool_name"] in self.tools.split("|"):
 
-            def locate(path: str) -> Path:
-                return (cwd / Path(path).expanduser()).resolve()
-
             def covers(path: Path) -> bool:
                 return files.covers(path) or (not named and Guarded.at(self.memory_around(path)).covers(path))
 
             if name == self.after_write:
-                path = locate(event["tool_input"]["file_path"])
+                path = edits.locate(cwd, event["tool_input"]["file_path"])
                 return Guard(self.name, files, project, space).after_write([path]) if covers(path) else HookReply()
-            if written := self.written(event, locate, covers):
+            if written := edits.written(event["tool_input"], cwd, covers):
                 files = files if named else self.guarded(project, event, written)
                 reply = Guard(self.name, files, project, space).before_write(written)
                 return HookReply(reply.block) if self.after_write else reply

@@ -1,11 +1,11 @@
-"""Gemini CLI: what it loads, and what its tools write."""
+"""Gemini CLI: what it loads, and where its hooks are set."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from memconsole.guard import edits, instructions
-from memconsole.guard.events import Event, Host, Written
+from memconsole.guard import instructions
+from memconsole.guard.events import Event, Host
 
 INSTRUCTIONS = "GEMINI.md"
 
@@ -14,22 +14,13 @@ def config_folder() -> Path:
     return Path(os.environ.get("GEMINI_CLI_HOME") or "~", ".gemini").expanduser().resolve()
 
 
-def _written(event: Event, locate: Callable[[str], Path], is_guarded: Callable[[Path], bool]) -> Written:
-    given = event["tool_input"]
-    if not is_guarded(path := locate(given["file_path"])):
-        return {}
-    if event["tool_name"] == "write_file":
-        return {path: edits.encoded(given["content"])}
-    return edits.replaced(path, [(given["old_string"], given["new_string"], bool(given.get("allow_multiple")))])
-
-
 def _settings(project: Path) -> list[Path]:
     return [config_folder() / "settings.json", project / ".gemini" / "settings.json"]
 
 
 def _memory(project: Path, event: Event) -> Iterator[Path]:
     names = [INSTRUCTIONS]
-    for settings in instructions.settings_in(_settings(project)):
+    for settings in map(instructions.settings_at, _settings(project)):
         named = settings.get("context", {}).get("fileName", [])
         names += [named] if isinstance(named, str) else named
     yield from instructions.above(project, names)
@@ -40,17 +31,15 @@ def _memory(project: Path, event: Event) -> Iterator[Path]:
 
 def _why_off(project: Path) -> str:
     for path in _settings(project):
-        for settings in instructions.settings_in([path]):
-            hooks = settings.get("hooksConfig", {})
-            if hooks.get("enabled") is False or any("memconsole" in name for name in hooks.get("disabled", [])):
-                return f"{path} turns it off in hooksConfig"
+        hooks = instructions.settings_at(path).get("hooksConfig", {})
+        if hooks.get("enabled") is False or any("memconsole" in name for name in hooks.get("disabled", [])):
+            return f"{path} turns it off in hooksConfig"
     return ""
 
 
 HOST = Host(
     "gemini",
     "write_file|replace",
-    _written,
     _memory,
     lambda path: [path] * (path.name == INSTRUCTIONS),
     lambda: config_folder() / "settings.json",

@@ -59,8 +59,8 @@ def _named_in(text: str) -> list[str]:
     return [name for name in names if name.endswith((*folders.MARKDOWN, folders.TEXT)) and "\0" not in name]
 
 
-def settings_in(paths: Iterable[Path]) -> Iterator[dict[str, Any]]:
-    for path in paths:
-        with suppress(OSError, ValueError):
-            if isinstance(found := json.loads(path.read_bytes()), dict):
-                yield found
+def settings_at(path: Path) -> dict[str, Any]:
+    """Empty if they cannot be read."""
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads(path.read_bytes()))
+    return {}

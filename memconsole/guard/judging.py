@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from memconsole.core.text import plural
+from memconsole.core.text import one_line, plural
 from memconsole.engine.comparing.compare import Verdict
-from memconsole.files.checking import fates, inputs, topics
-from memconsole.files.checking.findings import Comparison
+from memconsole.files.checking import inputs, topics
+from memconsole.files.checking.findings import Comparison, of_entries
 from memconsole.files.checking.report import EntryFinding, ReportedClaim, by_gravity, headline
-from memconsole.files.checking.shown import detail, one_line
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.files.judge import LocalJudge
 from memconsole.guard import guarded, reading
@@ -79,7 +78,7 @@ def _reply(
     reply = JudgeReply(claims=list(map(claim_digest, (*answers, *unread))), was_read=bool(changed.before))
     reply.remark = " ".join([*remarks(told, changed.place), *map(one_line, changed.unread)])
     if Answer.STOP in answers.values():
-        entries = by_gravity(fates.of_entries(findings, changed.before, changed.after))
+        entries = by_gravity(of_entries(findings, changed.before, changed.after))
         reply.headline, reply.details = headline(entries), list(_details(entries, changed))
         reply.details += [f"{plural(len(unread), 'more claim')} changed or went, and were not read."] * bool(unread)
     return reply
@@ -94,9 +93,8 @@ def _remark(finding: ReportedClaim, place: str) -> str:
     claim = _quoted(finding.claim.text, TOLD_CHARS)
     if finding.verdict == Verdict.LOST:
         return f"{claim} is gone from {place}."
-    return f"{claim} at {place} reads otherwise now. {one_line(detail(finding), TOLD_CHARS).rstrip('.')}.".removesuffix(
-        " ."
-    )
+    how = one_line(finding.detail, TOLD_CHARS).rstrip(".")
+    return f"{claim} at {place} reads otherwise now." + (f" {how}." if how else "")
 
 
 def _weight(statement: PlacedClaim) -> int:
@@ -114,7 +112,7 @@ def _details(entries: list[EntryFinding], changed: Changed) -> Iterator[str]:
             yield f"  {'lost' if finding.verdict == Verdict.LOST else 'was'}: {_quoted(finding.claim.text)}"
             if finding.now:
                 yield f"  now: {_quoted(finding.now.text)}"
-            if words := detail(finding):
+            if words := finding.detail:
                 yield f"  {one_line(words, QUOTED_CHARS)}"
         if worst[CLAIMS_SHOWN:]:
             yield f"  and {plural(len(worst[CLAIMS_SHOWN:]), 'more claim')}"

@@ -11,8 +11,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from memconsole.core.errors import InvalidInput
+from memconsole.core.text import one_line
 from memconsole.files.checking import git
-from memconsole.files.checking.shown import one_line
 from memconsole.guard import commits, installing, instructions, openclaw
 from memconsole.guard.guarded import Guarded
 from memconsole.guard.hook import HOSTS

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from memconsole.guard import patches
+from memconsole.guard import edits
 
 pytestmark = pytest.mark.xdist_group("guard")
 
@@ -59,8 +59,8 @@ def test_a_patch_is_applied_hunk_by_hunk_and_one_that_does_not_fit_writes_nothin
     fitting = patch(
         "*** Update File: a.md", "@@ # Two", "-same", "+other", "@@", "+added", "*** Add File: b.md", "+new"
     )
-    assert patches.applied(fitting, Path, lambda _: True) == {
-        path: b"# One\nsame\n# Two\nother\nlast\nadded\n",
-        Path("b.md"): b"new\n",
+    assert edits.written({"input": fitting}, Path.cwd(), lambda _: True) == {
+        path.resolve(): b"# One\nsame\n# Two\nother\nlast\nadded\n",
+        Path("b.md").resolve(): b"new\n",
     }
-    assert patches.applied(patch("*** Update File: a.md", "-absent"), Path, lambda _: True) == {}
+    assert edits.written({"input": patch("*** Update File: a.md", "-absent")}, Path.cwd(), lambda _: True) == {}

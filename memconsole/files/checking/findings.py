@@ -1,7 +1,7 @@
-"""From two versions to a finding for each claim."""
+"""From two versions to a finding for each claim, and from those to one for each entry."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,14 +11,24 @@ from memconsole.engine.follow.following import Fate, Following, Progress, quietl
 from memconsole.engine.follow.placed import spelling
 from memconsole.engine.judge import Judge
 from memconsole.files.checking import topics
-from memconsole.files.checking.report import NEW, Quote, ReportedClaim
+from memconsole.files.checking.entries import FileEntry, FileEntryKind
+from memconsole.files.checking.report import NEW, EntryFinding, Quote, ReportedClaim
 from memconsole.files.checking.statements import PlacedClaim
-from memconsole.files.checking.weights import weight_of
+from memconsole.files.checking.topics import Topic
 from memconsole.text.screening import secrets
 from memconsole.text.tokens import Token
 from memconsole.text.words import wording
 
 ID_CHARS = 10
+# An entry whose heading went is gone if new text carries no more than this share of its claims. Of a long entry, some
+# sentence always resembles one that stays.
+TRACES = 0.2
+
+_KINDS = {
+    Topic.RULE: FileEntryKind.RULE,
+    Topic.EXCEPTION: FileEntryKind.EXCEPTION,
+    Topic.DECISION: FileEntryKind.DECISION,
+}
 
 
 class Comparison:
@@ -143,7 +153,7 @@ def _finding(statement: PlacedClaim, fate: Fate[PlacedClaim], side: _Side, *, ve
     stated = topics.stated(statement, support.missing if verdict == Verdict.WEAKENED else None, side.is_gone)
     finding.stated_topics = topics.by_weight(stated)
     finding.topics = topics.by_weight(stated | topics.inherited(statement))
-    finding.weight = weight_of(statement, support if heirs else replace(support, missing=()), stated)
+    finding.weight = topics.weight_of(statement, support if heirs else replace(support, missing=()), stated)
     return finding
 
 
@@ -178,3 +188,48 @@ def _quote(statements: Sequence[PlacedClaim]) -> Quote:
 def _shown(words: str, statement: PlacedClaim, masked: Quote) -> str:
     is_hidden = masked.text != statement.claim.text and not all(word in masked.text for word in words.split())
     return secrets.MASK if is_hidden else words
+
+
+def of_entries(
+    claims: Sequence[ReportedClaim], before: Sequence[PlacedClaim], after: Sequence[PlacedClaim]
+) -> list[EntryFinding]:
+    by_entry: dict[FileEntry, list[ReportedClaim]] = defaultdict(list)
+    for finding in claims:
+        by_entry[finding.statement.entry].append(finding)
+    headings = {label for heading in {new.heading for new in after} for label in heading.split(HEADING_SEPARATOR)}
+    were_there = {(old.place, old.spelling) for old in before}
+    found = []
+    for entry, findings in by_entry.items():
+        is_gone = entry.heading not in headings and _has_left_only_traces(findings, were_there)
+        verdict = _verdict(findings, is_gone=is_gone)
+        identity = digest(verdict, *(finding.id for finding in findings))[:ID_CHARS]
+        kind, title = _kind(entry, findings), secrets.mask(entry.title)
+        found.append(EntryFinding(identity, verdict, kind, title, entry, findings))
+    return found
+
+
+def _has_left_only_traces(findings: list[ReportedClaim], were_there: Container[tuple[object, str]]) -> bool:
+    """What another entry said all along is no part of this one that has survived."""
+
+    def is_carried(finding: ReportedClaim) -> bool:
+        place = finding.statement.place
+        return any(new.place == place or (new.place, new.spelling) not in were_there for new in finding.heirs)
+
+    return sum(map(is_carried, findings)) <= TRACES * len(findings)
+
+
+def _verdict(findings: list[ReportedClaim], *, is_gone: bool) -> Verdict:
+    verdicts = {finding.verdict for finding in findings}
+    if verdicts == {Verdict.KEPT}:
+        return Verdict.KEPT
+    if is_gone or verdicts == {Verdict.LOST}:
+        return Verdict.LOST
+    return Verdict.CHANGED if verdicts <= {Verdict.KEPT, Verdict.CHANGED} else Verdict.WEAKENED
+
+
+def _kind(entry: FileEntry, findings: list[ReportedClaim]) -> FileEntryKind:
+    """A note that nothing above it names is of the kind that its own words show."""
+    if entry.kind != FileEntryKind.NOTE:
+        return entry.kind
+    found = {topic for finding in findings for topic in finding.topics}
+    return next((kind for topic, kind in _KINDS.items() if topic in found), entry.kind)

@@ -8,7 +8,7 @@ from enum import StrEnum
 from heapq import nlargest
 
 from memconsole.core.notes import ScopeKey
-from memconsole.core.text import HEADING_SEPARATOR, Span, plural
+from memconsole.core.text import HEADING_SEPARATOR, Span, one_line, plural, quoted
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.files.checking.entries import FileEntry, FileEntryKind
 from memconsole.files.checking.statements import PlacedClaim
@@ -20,6 +20,7 @@ LEADING = 10
 LEADING_PER_HEADING = 3
 # The summary counts these among the damage. Identifiers are in half the lines of a technical memory.
 SUMMARISED = (Topic.RULE, Topic.EXCEPTION, Topic.DECISION)
+PHRASE_CHARS = 120
 
 
 class Failure(StrEnum):
@@ -65,6 +66,16 @@ class ReportedClaim:
     @property
     def place(self) -> str:
         return f"{self.claim.file}:{self.claim.line}"
+
+    @property
+    def detail(self) -> str:
+        swaps = [f"{old} → {new}" for old, new in self.replaced]
+        others = [one for one in self.dropped if not any(old in one or one in old for old, _ in self.replaced)]
+        words = quoted(one_line(one, PHRASE_CHARS) for one in others)
+        if self.unsure:
+            return "; ".join([*swaps, f"The judge is unsure whether it still says {words or 'the same'}."])
+        opening = {NEW: "No support for", Verdict.CHANGED: "No longer says"}.get(self.verdict, "Dropped")
+        return "; ".join([*swaps, *([f"{opening}: {words}"] if words else [])]) or self.why
 
     @property
     def spans_now(self) -> list[Span]:

@@ -6,8 +6,8 @@ from typing import Any
 from memconsole.core.text import plural
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.engine.follow.following import Progress, quietly
-from memconsole.files.checking import fates, probing, versions
-from memconsole.files.checking.findings import Comparison
+from memconsole.files.checking import probing, versions
+from memconsole.files.checking.findings import Comparison, of_entries
 from memconsole.files.checking.report import CheckReport, EntryFinding
 from memconsole.files.checking.versions import Side
 from memconsole.files.formats.probes import ProbeFile
@@ -40,7 +40,7 @@ def compared(
     judge = judge or LocalJudge(progress)
     comparison = Comparison(old.statements, new.statements, judge)
     claims = comparison.findings(progress=progress)
-    entries = fates.of_entries(claims, old.statements, new.statements)
+    entries = of_entries(claims, old.statements, new.statements)
     report = CheckReport(old.label, new.label, claims, entries, comparison.unsupported(progress) if with_new else [])
     report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
     report.remarks += _on_filing_lines(comparison, entries)

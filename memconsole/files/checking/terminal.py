@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from memconsole.core.text import HEADING_SEPARATOR, Span, pieces, plural
+from memconsole.core.text import HEADING_SEPARATOR, Span, harmless, one_line, pieces, plural
 from memconsole.files.checking.report import (
     NEW,
     CheckReport,
@@ -16,7 +16,6 @@ from memconsole.files.checking.report import (
     headline,
     tally,
 )
-from memconsole.files.checking.shown import detail, harmless, one_line
 
 # Without --all, the rest is listed claim by claim up to this many, and past that as one line for each large heading.
 LISTED = 20
@@ -131,7 +130,7 @@ def _finding(finding: ReportedClaim, most: int | None, *, with_section: bool) ->
         yield _marked("  - ", finding.claim.text, finding.spans, "red", most)
     if finding.now:
         yield _marked("  + ", finding.now.text, finding.spans_now, "green", most)
-    if words := detail(finding):
+    if words := finding.detail:
         yield Text(f"  ! {one_line(words, most)}", "yellow")
 
 

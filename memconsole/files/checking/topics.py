@@ -1,14 +1,26 @@
-"""What kind of thing a claim is, for telling a lost rule from a lost progress report. It goes by English wording."""
+"""What kind of thing a claim is, by its English wording, and so how much it weighs. That has no say in a verdict."""
 
 import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 
 from memconsole.core.vocabulary import MemoryType, Priority
+from memconsole.engine.comparing.compare import Support, Verdict
 from memconsole.files.checking.entries import FileEntryKind, listed_under
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.text.tokens import Kind, Token
-from memconsole.text.words import content
+from memconsole.text.words import content, wording
+
+# A claim that now says something else misleads the agent, which is worse than leaving it ignorant.
+CHANGED_WEIGHT = 4.0
+OTHER_TOPICS = 0.2
+# "Never do X" was written to last. "X must be fixed" is often about one day's work.
+ORDER_WEIGHT = 1.5
+# A sentence that was trimmed of a word of these kinds looks unharmed, and now claims too much.
+LIMITS = frozenset({"exception", "restriction", "negation", "earlier", "hedge"})
+UNSURE_SHARE = 0.2
+# Every sentence of a lesson is of its kind, and those that tell its story matter less than the one that states it.
+INHERITED_SHARE = 0.5
 
 
 class Topic(StrEnum):
@@ -90,3 +102,17 @@ def stated(statement: PlacedClaim, dropped: Sequence[str] | None, is_gone: Calla
     if any(token.kind == Kind.IDENTIFIER and _LOOKED_UP.search(token.text) and is_gone(token) for token in at_stake):
         found.add(Topic.IDENTIFIER)
     return found
+
+
+def weight_of(statement: PlacedClaim, outcome: Support, stated: set[Topic]) -> float:
+    """The weightiest topic counts in full and the others add a little, all scaled by how much of the claim went."""
+    from_above = (INHERITED_SHARE * WEIGHTS[topic] for topic in inherited(statement) - stated)
+    weights = sorted([*(WEIGHTS[topic] for topic in stated), *from_above], reverse=True)
+    weight = max(weights, default=0) + OTHER_TOPICS * sum(weights[1:]) + ORDER_WEIGHT * is_order(statement)
+    if outcome.unsure:
+        return weight * UNSURE_SHARE
+    if outcome.verdict == Verdict.CHANGED:
+        return weight + CHANGED_WEIGHT
+    if not LIMITS.isdisjoint(wording(" ".join(outcome.missing)).qualifiers):
+        return weight
+    return weight * (1 - max(outcome.likeness, 0))

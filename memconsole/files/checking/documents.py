@@ -1,16 +1,24 @@
-"""The report for programs: JSON, and JUnit XML."""
+"""The report as a document: JSON, JUnit XML, or one HTML page with no script and nothing to fetch."""
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+import jinja2
+
+from memconsole.core.text import harmless, one_line, pieces, plural
 from memconsole.engine.comparing.compare import Verdict
-from memconsole.files.checking.report import NEW, CheckReport, EntryFinding, ReportedClaim
-from memconsole.files.checking.shown import UNSURE, detail, harmless, one_line
+from memconsole.files.checking.report import NEW, CheckReport, EntryFinding, ReportedClaim, grouped
 
 # CI lists a test by its name, on one line.
 NAME_CHARS = 160
+UNSURE = "The judge is unsure whether it still says the same."
+# Up to this many findings, their sections are open when the page is.
+OPEN_FINDINGS = 30
+
+_HERE = Path(__file__).parent
 
 
 def as_json(report: CheckReport) -> str:
@@ -75,7 +83,7 @@ def as_junit(report: CheckReport) -> str:
         quote, group = finding.claim, ".".join(filter(None, [finding.claim.file, finding.section]))
         case = _case(new if finding.verdict == NEW else claims, group, quote.text, quote.file, quote.line)
         if finding.verdict != Verdict.KEPT:
-            message = f"{'accepted, ' * finding.accepted}{finding.verdict}. {detail(finding)}"
+            message = f"{'accepted, ' * finding.accepted}{finding.verdict}. {finding.detail}"
             told = [f"{finding.place}, id {finding.id}", f"{'+' if finding.verdict == NEW else '-'} {quote.text}"]
             _outcome(
                 case, finding.fails, finding.verdict, message, [*told, f"+ {finding.now.text}" if finding.now else ""]
@@ -101,3 +109,33 @@ def _outcome(case: ElementTree.Element, fails: bool, kind: str, message: str, to
     element.text = harmless("\n".join(filter(None, told)))
     if fails:
         element.set("type", str(kind))
+
+
+def _stylesheet() -> str:
+    """The console's own. A wheel carries it inside the package, and a checkout has it beside."""
+    places = (folder / "static" / "console.css" for folder in _HERE.parents[1:3])
+    return next(path for path in places if path.exists()).read_text(encoding="utf-8")
+
+
+def _finished(value: Any) -> Any:
+    return harmless(value) if type(value) is str else value
+
+
+def as_html(report: CheckReport) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_HERE),
+        autoescape=True,
+        finalize=_finished,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(pieces=pieces, plural=plural)
+    environment.filters["number"] = "{:,}".format
+    return environment.get_template("page.html").render(
+        report=report,
+        new=grouped(report.unsupported),
+        accepted=grouped([finding for finding in (*report.claims, *report.new) if finding.accepted]),
+        open_findings=OPEN_FINDINGS,
+        stylesheet=_stylesheet(),
+    )
