@@ -40,8 +40,6 @@ QUALIFIERS = {
         "not no never none nobody nothing neither nor without avoid forbid prohibit ban disallow dislike lack unable"
     ),
     "hedge": words("might maybe perhaps possibly probably likely apparently reportedly seem appear suspect"),
-    "frequency": words("sometimes occasionally often frequently usually typically generally normally mostly tend"),
-    "rarity": words("rarely seldom"),
     "part": words("some several few many"),
     "permission": words("may can could allow permit able optional optionally"),
     "obligation": words("must need require mandatory"),
@@ -57,9 +55,6 @@ QUALIFIERS = {
     "more": words("above over more exceed greater beyond minimum"),
     "less": words("below under less fewer"),
     "limit": words("maximum max cap limit"),
-    "roughly": words("approximately roughly nearly almost"),
-    "past": words("formerly previously"),
-    "intention": words("plan consider hope intend"),
 }
 
 QUALIFIER_PHRASES = {

@@ -205,14 +205,10 @@ def _is_qualified(label: str) -> bool:
     return bool(wording(label.lower()).qualifiers & lexicon.BINDING_QUALIFIERS)
 
 
-def leans_on_pronoun(text: str) -> bool:
-    return _first_word(text) in lexicon.BACK_REFERENCES - lexicon.DEMONSTRATIVES
-
-
 def leans(text: str) -> bool:
     """Whether the text opens like "It runs" or "Runs", so that its subject is somewhere above it."""
     word = next((token.text.lower() for token in tokenize(text) if token.kind != Kind.MARK), "")
-    return leans_on_pronoun(word) or (verbs.is_third_person(word))
+    return _first_word(word) in lexicon.BACK_REFERENCES - lexicon.DEMONSTRATIVES or verbs.is_third_person(word)
 
 
 def _sentences(paragraph: str) -> list[str]:
