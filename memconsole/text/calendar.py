@@ -6,9 +6,10 @@ from dateutil.parser import parserinfo
 MONTHS = [[name.lower() for name in names] for names in parserinfo.MONTHS]
 WEEKDAYS = [[name.lower() for name in names] for names in parserinfo.WEEKDAYS]
 
-MONTH = rf"(?:{'|'.join(name for names in MONTHS for name in names)})\b\.?"
-# People cut a weekday anywhere: Thu, Thur, Thurs.
-WEEKDAY = rf"(?:{'|'.join(full[:end] for _, full in WEEKDAYS for end in range(3, len(full) + 1))})\b\.?"
+# Each name is tried once, by its first three letters, since a search tries these at every word.
+MONTH = "|".join(f"{names[0]}(?:{'|'.join(name[3:] for name in names[::-1])})" for names in MONTHS)
+MONTH = rf"(?:{MONTH})\b\.?"
+WEEKDAY = rf"(?:{'|'.join(f'{short}(?:{full[3:]}|r?s?)' for short, full in WEEKDAYS)})\b\.?"  # Tues, Thur and Thurs too
 _DAY, YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:19|20)\d\d"
 
 YEARLESS = rf"{_DAY} (?:of )?{MONTH}|{MONTH} {_DAY}"
