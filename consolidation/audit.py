@@ -30,7 +30,7 @@ class Audit:
         embedding.require_current(self.space)
         self.audited = Audited(self.space.revision, self.space.epoch)
         self.runner = Runner(models)
-        self.answered = [probe for probe in self.probes if probe.gates_by_its_answer and not probe.as_of]
+        self.answered = [probe for probe in self.probes if probe.gates_by_its_answer]
         self.fading = strength.fading(self.space)
         self._results: dict[Fading | None, dict[UUID, Result]] = defaultdict(dict)
         self._reaches: dict[Fading | None, Reach] = {}

@@ -1,6 +1,7 @@
 """Probes that an LLM answers, outside runs. For a watched folder it is given what the folder's host would load."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from celery import shared_task
 from django.core.cache import cache
 
 from consolidation.tasks import alone
+from memconsole.core.errors import UserError
 from memconsole.core.text import CHARS_PER_TOKEN
 from memconsole.core.vocabulary import Mode
 from memconsole.files import hosts
@@ -37,8 +39,10 @@ REST_SECONDS = 3_600
 def answer_probes() -> None:
     for space in Space.objects.filter(use_llm=True, automatic_runs=True).order_by("?"):
         with alone(f"answering:{space.pk}") as is_ours, turns.background():
-            if is_ours and (llm := Llm.of(space)):
-                take_a_turn(llm)
+            is_paused = (watch := sources.of(space)) and watch.is_paused
+            if is_ours and not is_paused and (llm := Llm.of(space)):
+                with suppress(UserError):  # unreadable files and a missing model have alerts of their own
+                    take_a_turn(llm)
                 if llm.calls:
                     cache.set(f"answering:{space.pk}", True, REST_SECONDS)
 
@@ -57,10 +61,11 @@ def take_a_turn(llm: Llm) -> None:
 
 def broken_by(folder: Folder, contents: Mapping[str, bytes]) -> list[Broken]:
     """The approved probes that would no longer be answered if these files were written."""
-    llm, probes = Llm.of(folder.space), folder.space.probes.filter(active=True, as_of=None).exclude(approved_by="")
+    llm, probes = Llm.of(folder.space), folder.space.probes.filter(active=True).exclude(approved_by="")
     gating = [probe for probe in probes if probe.gates_by_its_answer]
-    before, after = (_given(_loaded(folder, changed), gating) for changed in ({}, contents))
-    return answering.broken(llm, before, after) if llm else []
+    if not llm or not gating:
+        return []
+    return answering.broken(llm, *(_given(_loaded(folder, changed), gating) for changed in ({}, contents)))
 
 
 def _loaded(folder: Folder, contents: Mapping[str, bytes]) -> dict[Path, str]:

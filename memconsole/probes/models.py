@@ -91,17 +91,18 @@ class Probe(ProbeContent):
         return bool(self.llm_result.get("unaided", {}).get("passed"))
 
     @property
+    def is_held_to_its_answer(self) -> bool:
+        """Whether it is an approved question about the present, which the LLM needs the memory for."""
+        return bool(self.approved_by and "unaided" in self.llm_result) and not (self.as_of or self.is_guessed)
+
+    @property
     def gates_by_its_answer(self) -> bool:
-        return (
-            bool(self.approved_by and "unaided" in self.llm_result and self.llm_result["passed"])
-            and not self.is_guessed
-        )
+        return self.is_held_to_its_answer and self.llm_result["passed"]
 
     @property
     def is_misanswered(self) -> bool:
-        """Whether it is approved, and the LLM has answered it rightly and no longer does."""
-        was_right = self.approved_by and self.llm_result.get("before") and not self.is_guessed
-        return bool(was_right) and not self.llm_result["passed"]
+        """Whether the LLM has answered it rightly, and no longer does."""
+        return self.is_held_to_its_answer and bool(self.llm_result["before"]) and not self.llm_result["passed"]
 
     @property
     def is_check(self) -> bool:

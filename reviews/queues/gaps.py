@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, TextField, UUIDField
+from django.db.models import Count, F, Max, Min, Q, QuerySet, TextField, UUIDField
 from django.db.models.functions import Cast, Lower
 
 from memconsole.core.errors import InvalidInput
@@ -21,6 +21,9 @@ from memconsole.text.screening import secrets
 from reviews.items import EDIT, Choice, Effect, Item, Queue, TextForm
 from reviews.queues.memories import Conflicts
 
+# The queue is counted for each review page, so only this many of the latest are read.
+RECALLS_READ = 10_000
+
 
 class Gaps(Queue):
     name, label, heading, template = "gap", "Gaps", "A question that the memory cannot answer", "reviews/_gap.html"
@@ -33,16 +36,17 @@ class Gaps(Queue):
     asks = Q(memory_ids=[], query__regex=r"\S\s+\S+\s+\S")
 
     def causes(self, space: Space) -> QuerySet[Recall]:
-        """The first recall of each such query stands for it, until one finds something that is not disputed."""
-        logged = space.recall_log.filter(at__gt=clock.now() - WITHIN).exclude(query="")
-        logged = logged.annotate(asked=Lower("query"), first=F("memory_ids__0"))
+        """The first recall of each such query stands for it, unless the latest found something undisputed."""
+        recent = space.recall_log.filter(at__gt=clock.now() - WITHIN).order_by("-at")[:RECALLS_READ]
+        logged = Recall.objects.annotate(asked=Lower("query"), first=F("memory_ids__0")).exclude(query="")
         disputes = space.disputes.filter(Dispute.OPEN)
-        failed = logged.filter(Q(memory_ids=[]) | Q(first__in=disputes.values("older").union(disputes.values("newer"))))
-        repeated = failed.values("asked").annotate(times=Count("*")).filter(times__gte=TIMES)
-        firsts = repeated.annotate(one=Cast(Min(Cast("id", TextField())), UUIDField())).values("one")
-        later = logged.filter(asked=OuterRef("asked"), at__gt=OuterRef("at")).exclude(pk__in=failed.values("pk"))
+        failed = Q(memory_ids=[]) | Q(first__in=disputes.values("older").union(disputes.values("newer")))
+        queries = logged.filter(pk__in=recent.values("pk")).values("asked")
+        counted = queries.annotate(times=Count("pk", filter=failed), last_failed=Max("at", filter=failed))
+        unmet = counted.filter(times__gte=TIMES, last_failed=Max("at"))
+        firsts = unmet.annotate(one=Cast(Min(Cast("id", TextField()), filter=failed), UUIDField())).values("one")
         decided = space.decisions.filter(queue=self.name, undone_at=None).values(query=Lower("proposed"))
-        found = logged.filter(~Exists(later), pk__in=firsts).exclude(asked__in=decided)
+        found = logged.filter(pk__in=firsts).exclude(asked__in=decided)
         return found.annotate(since=F("at")).order_by("-at")
 
     def matching(self, words: str) -> Q:
@@ -67,6 +71,7 @@ class Gaps(Queue):
             return Effect()
         if cause.dispute:
             return Conflicts().decide(space, cause.dispute, verdict, person, form)
+        spaces.require_managed(space)
         text, scope = form.cleaned_data["text"], form.cleaned_data.get("scope")
         if secrets.find(text):
             raise InvalidInput("Your text seems to hold a secret or an instruction. Take it out.")

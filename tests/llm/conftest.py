@@ -22,7 +22,9 @@ def llm(space, monkeypatch):
             if refusal := server.refuses(body):
                 return self.answer(*refusal)
             server.asked.append(body["messages"])
-            wanted = body["response_format"]["json_schema"]["schema"]["properties"]
+            wanted = (
+                body["response_format"]["json_schema"]["schema"]["properties"] if "response_format" in body else [""]
+            )
             reply = server.replies.get(next(iter(wanted)), {})
             reply = reply(json.loads(body["messages"][-1]["content"])) if callable(reply) else reply
             content = reply if isinstance(reply, str) else json.dumps(reply)

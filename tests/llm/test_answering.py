@@ -7,7 +7,7 @@ import pytest
 
 from memconsole.erasure.erase import erase
 from memconsole.erasure.reach import Target
-from memconsole.linking import asking
+from memconsole.linking import asking, cleanups
 from memconsole.linking.folder import Folder
 from memconsole.store.llm import Llm
 from tests.helpers import (
@@ -123,6 +123,19 @@ def test_a_plain_write_that_turns_the_answer_comes_to_a_person_and_erasure_reach
     assert f"Answer before</h3> <p>{RIGHT}" in page and f"scripted</h3> <p>{WRONG}" in page
     erase(space, Target(freeze.id), PERSON)
     assert tables_holding(WRONG) == []
+
+
+def test_a_clean_up_that_would_turn_an_answer_cannot_be_written(owner, llm, write):
+    write("memory-bank/notes.md", f"- {RULE}\n- The van is blue.\n- The lift is slow.\n- The van is blue.\n")
+    space = watch(owner, "memory-bank")
+    look(space)
+    configure(space, use_llm=True)
+    llm.replies["answers"] = each("answers", lambda _, data: {"answer": RIGHT if str(data).count("van") > 1 else WRONG})
+    asking.answer_probes()
+    approve(space)
+    cleanups.work_out(space.pk)
+    (broken,) = cleanups.read(space).broken_probes
+    assert SITUATION in broken and RIGHT in broken and WRONG in broken
 
 
 FILLER = "\n" * 200

@@ -1,3 +1,6 @@
+import pytest
+
+from memconsole.core.errors import Conflict
 from memconsole.core.notes import ScopeKey
 from reviews import queues, today
 from tests.helpers import as_shown, consolidate, current, day, decide, items_in, recalled, undo, write
@@ -31,6 +34,12 @@ def test_a_written_answer_is_recalled_in_its_scope_and_has_the_query_as_its_prob
     assert space.probes.filter(questions=[ASKED]).exists() and not items_in(space, "gap")
     undo(space, decision)
     assert current(space) == [memory.text] and len(items_in(space, "gap")) == 1
+
+
+def test_an_answer_is_not_written_into_a_mirror(mirror):
+    ask(mirror, ASKED)
+    with pytest.raises(Conflict, match="mirror"):
+        decide(mirror, items_in(mirror, "gap")[0], "edit", text="The dog stays at Alder's.")
 
 
 def test_a_dismissed_gap_does_not_come_back(space):
