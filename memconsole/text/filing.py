@@ -3,10 +3,7 @@
 import re
 
 # Field names, as in front matter. Under any other label, such as "Deadline", a date is a fact.
-DATE_LABEL = (
-    r"(?:date|as of|(?:date |last )?"
-    r"(?:created|added|updated|modified|recorded|learned|logged|noted|observed|verified)(?: on| at)?)"
-)
+DATE_LABEL = "date|(?:date |last )?(?:created|added|updated|modified|recorded|learned|logged|verified)(?: on| at)?"
 _SOURCE_LABELS = "sources?|origin|provenance"
 _OPENING = r"[\s>*_(\[-]*"
 _LABELLED = re.compile(rf"{_OPENING}(?:(?P<date>{DATE_LABEL})|{_SOURCE_LABELS})[*_]*:[*_\s]*(?P<value>\S.*)", re.I)

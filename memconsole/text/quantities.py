@@ -78,7 +78,8 @@ def _on_the_clock(found: re.Match[str]) -> Quantity:
     """Its number is what a clock's face shows, so that a bare "at 7" matches either half of the day."""
     hour, minute = time_of_day(found[0])
     number = f"{hour % 12 or 12}" + (f":{minute:02}" if minute else "")
-    return Quantity(found[0], found.start(), number, CLOCK, 60 * hour + minute, is_figure=not found[0].isalpha())
+    text = found[0].removesuffix(".")  # the last dot of "p.m." may end the sentence
+    return Quantity(text, found.start(), number, CLOCK, 60 * hour + minute, is_figure=not text.isalpha())
 
 
 def _figures(text: str) -> Iterator[tuple[int, int, str, bool]]:

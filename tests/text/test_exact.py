@@ -85,3 +85,8 @@ def test_a_shorter_spelling_is_left_to_the_judge(one, other):
 
 def test_the_judge_reads_a_quantity_as_the_claim_writes_it():
     assert respelled("Send 2500 g at 19:15.", "Send 2.5 kg at 7:15pm.") == "Send 2.5 kg at 7:15pm."
+
+
+def test_a_respelled_time_leaves_its_sentence_one_full_stop():
+    assert respelled("It shuts at 6 p.m.", "It shuts at 6pm.") == "It shuts at 6pm."
+    assert respelled("It shuts at 6pm.", "It shuts at 6 p.m.") == "It shuts at 6 p.m."

@@ -26,21 +26,21 @@ _STAMP = (
     rf"(?<![^\W_])(?<![./])(?:{WEEKDAY},? )?(?:(?P<day>{_WHOLE})|(?P<yearless>{YEARLESS}))"
     rf"(?:,? \(?{WEEKDAY}\)?)?(?:{_CLOCK})?(?![^\W_]|[./]\d)"
 )
+# Some labels count only straight before a date: "Observed: 3 failures" is a fact.
+_LABEL = rf"(?:{DATE_LABEL}|as of|(?:date |last )?(?:noted|observed)(?: on| at)?)"
 _OPENS, _CLOSES = r"(?:\[[ x]\] )?[^\w\n]{0,8}_{0,2}", r"[*_`\])]*"
 
 _ANYWHERE = re.compile(_STAMP, re.I)
-_ALONE = re.compile(rf"{_OPENS}(?:{DATE_LABEL}[*_]*:?[*_]* )?[*_`\[(]*{_STAMP}[\W_]*", re.I)
+_ALONE = re.compile(rf"{_OPENS}(?:{_LABEL}[*_]*:?[*_]* )?[*_`\[(]*{_STAMP}[\W_]*", re.I)
 # Not where the date is the sentence's subject: "20 May 2026 is the deadline".
 _OPENING = re.compile(
-    rf"{_OPENS}(?:(?:{DATE_LABEL}|on)[*_]*:?[*_]* )?(?>{_STAMP})(?!{_CLOSES} (?:is|was|will|marks)\b)"
+    rf"{_OPENS}(?:(?:{_LABEL}|on)[*_]*:?[*_]* )?(?>{_STAMP})(?!{_CLOSES} (?:is|was|will|marks)\b)"
     rf"(?P<end>{_CLOSES}(?: ?[:,|]| [-–—]|[–—])|[\])*])?",
     re.I,
 )
-_CLOSING = re.compile(
-    rf"(?:(?<!\])[(\[]|[.!?] [-–—]+ |[.!?] (?={DATE_LABEL}))(?:{DATE_LABEL}:? )?{_STAMP}[)\]*_.]*$", re.I
-)
+_CLOSING = re.compile(rf"(?:(?<!\])[(\[]|[.!?] [-–—]+ |[.!?] (?={_LABEL}))(?:{_LABEL}:? )?{_STAMP}[)\]*_.]*$", re.I)
 _AFTER_A_LABEL = re.compile(rf"[^:(\n]{{1,60}} \({_STAMP}\)[*_]*:", re.I)
-_CELL = re.compile(rf"(?:^|; )[*_]*(?:{DATE_LABEL}|when|day|time|timestamp)[*_]*: [*_`]*{_STAMP}[*_`]*(?:; |$)", re.I)
+_CELL = re.compile(rf"(?:^|; )[*_]*(?:{_LABEL}|when|day|time|timestamp)[*_]*: [*_`]*{_STAMP}[*_`]*(?:; |$)", re.I)
 # A heading's date after one of these is what the section is about.
 _A_TERM = re.compile(r"\b(?:by|until|till|before|due|deadline|expires?|expiry|ends?)(?: on)?\W*$", re.I)
 _PERIOD = re.compile(rf"[\W_]*(?:(?P<month>{MONTH},? {YEAR}|{YEAR}-\d\d)|(?P<packed>{YEAR}[01]\d[0-3]\d))[\W_]*", re.I)
