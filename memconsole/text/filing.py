@@ -2,6 +2,8 @@
 
 import re
 
+from memconsole.text import calendar
+
 # Field names, as in front matter. Under any other label, such as "Deadline", a date is a fact.
 DATE_LABEL = "date|(?:date |last )?(?:created|added|updated|modified|recorded|learned|logged|verified)(?: on| at)?"
 _SOURCE_LABELS = "sources?|origin|provenance"
@@ -12,6 +14,7 @@ _BARE_DATE = re.compile(rf"{_OPENING}\d{{4}}-\d\d-\d\d[\dTZ: .+-]*[*_)\]\s]*")
 _DERIVED = re.compile(rf"{_OPENING}\w+e[dn] from[*_]*:[*_\s]*(?P<value>.*\d{{4}}-\d\d-\d\d.*)", re.I)
 # What a heading is stamped with: a date in square brackets before it, or a date and a time in any brackets after it.
 _STAMP = re.compile(r"(?:^|(?<=› ))\[\d{4}-\d\d-\d\d[\dTZ: .+-]*\] (?=[^›])| [(\[]\d{4}-\d\d-\d\d[T ]\d[\dZ:.+-]*[)\]]")
+_A_DAY = re.compile(rf"{calendar.DATE}|{calendar.YEARLESS}|\b{calendar.YEAR}\b|\d+[/.]\d+[/.]\d\d", re.I)
 # A longer value is a sentence that happens to follow such a label.
 DATE_WORDS, SOURCE_WORDS = 6, 12
 
@@ -29,7 +32,7 @@ def role(line: str) -> str:
         return ""
     words = found["value"].split()
     if found["date"]:
-        return DATE if len(words) <= DATE_WORDS and any(map(str.isdigit, words[0] + words[-1])) else ""
+        return DATE if len(words) <= DATE_WORDS and _A_DAY.search(found["value"]) else ""
     return SOURCE if len(words) <= SOURCE_WORDS else ""
 
 
