@@ -45,8 +45,11 @@ def the_command(before: Path, after: Path, earlier: float) -> Figure:
 
 
 def cpu_seconds(pairs: list[Pair]) -> float:
-    """For a file that has each pair as a section, and its rewrite."""
-    texts = ("".join(f"## Part {n}\n\n{text}\n\n" for n, text in enumerate(side)) for side in zip(*pairs, strict=True))
+    """For a file that has each pair as a section, and its rewrite.
+
+    The sections are of the top level, or a pair's own heading would govern all the later pairs, and move them.
+    """
+    texts = ("".join(f"# Part {n}\n\n{text}\n\n" for n, text in enumerate(side)) for side in zip(*pairs, strict=True))
     started = time.process_time()
     check(*(Side("notes", [File("notes.md", text.encode())]) for text in texts))
     return time.process_time() - started

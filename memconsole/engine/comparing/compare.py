@@ -7,6 +7,7 @@ is exact and has gone.
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import partial
 from itertools import chain, groupby
 from statistics import fmean
 from typing import NamedTuple
@@ -177,9 +178,11 @@ def _open(cases: list[tuple[Claim, Sequence[Text]]], judge: Judge) -> list[_Case
         closest = ranked.sentences[0].claim.text
         language = languages.language_of(claim.text, closest)
         case = _Case(claim, texts, ranked, judge.ruling(question(claim, texts)), language)
-        if not claim.is_code:
-            everything = " ".join(str(one.claim) for one in sorted(ranked.sentences, key=lambda one: one.position))
-            case.gaps = exact.gaps(claim.text, everything, closest, with_names=language == Language.ENGLISH)
+        gaps_in = partial(exact.gaps, claim.text, closest=closest, with_names=language == Language.ENGLISH)
+        # Most claims find all that is exact in their closest sentence, and then the many others need not be read.
+        if not claim.is_code and gaps_in(closest):
+            in_order = sorted(ranked.sentences, key=lambda one: one.position)
+            case.gaps = gaps_in(" ".join(str(one.claim) for one in in_order))
         opened.append(case)
     return opened
 
