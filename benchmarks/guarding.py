@@ -17,7 +17,7 @@ STARTS, MOST_STARTS, MOST_SECONDS, MOST_WRONG = 30, 10, 0.5, 0.02
 PARAGRAPH = 3  # sentences
 LOSS, REWORDING = "loss", "rewording"
 STOP, TELL, PASS = "stop", "tell", "pass"
-MEGABYTES, MOST_LARGE, LEAST_CAUGHT = (0.2, 2, 18), 20, 0.95
+MEGABYTES, MOST_LARGE, LEAST_CAUGHT = (0.2, 2, 18), 5, 0.95
 
 
 @dataclass
