@@ -13,6 +13,7 @@ from memconsole.text.aliases import Aliases
 from memconsole.text.keywords import keywords
 from memconsole.text.persons import are_of_two_people
 from memconsole.text.split import Claim, split
+from memconsole.text.words import content
 
 NOMINEES = 12  # notes, for each claim
 # Of their sentences, each claim is read beside this many of the closest, if their cosine reaches the floor. That found
@@ -21,6 +22,9 @@ CLOSEST, FLOOR, TWIN = 2, 0.27, 0.85
 # Two long notes on one theme have dozens of sentences over the usual floor: 1,551 pairs in 70 of an agent's lessons.
 # Between such notes, only sentences that are nearly the same are read.
 LONG_NOTE_CLAIMS, FLOOR_BETWEEN_LONG_NOTES = 6, 0.7
+# A changed value moves a short sentence a long way, and one of this many content words little. In 20 KB of an agent's
+# lessons, two thirds of the reading went on pairs of these under this floor, and found nothing.
+LONG_CLAIM_WORDS, FLOOR_BETWEEN_LONG_CLAIMS = 10, 0.6
 
 Pair = tuple[UUID, UUID]
 
@@ -97,12 +101,18 @@ def closest(
             sides = (side for side in sorted(cosines, key=lambda side: -cosines[side])[:NOMINEES])
             places = CLOSEST
             for side in (side for side in sides if not are_of_two_people(claim, side[1])):
-                are_long = min(len(note.claims), len(side[0].claims)) >= LONG_NOTE_CLAIMS
-                if places > 0 and cosines[side] >= (FLOOR_BETWEEN_LONG_NOTES if are_long else FLOOR):
+                if places > 0 and cosines[side] >= _floor((note, claim), side):
                     (older, old), (newer, its) = sorted(((note, claim), side), key=_age)
                     chosen[older.id, newer.id, old, its] = Likeness(older, newer, old, its, cosines[side])
                 places -= cosines[side] < TWIN
     return list(chosen.values())
+
+
+def _floor(*sides: tuple[NoteView, Claim]) -> float:
+    if all(len(note.claims) >= LONG_NOTE_CLAIMS for note, _ in sides):
+        return FLOOR_BETWEEN_LONG_NOTES
+    are_long = all(len(content(claim.text)) >= LONG_CLAIM_WORDS for _, claim in sides)
+    return FLOOR_BETWEEN_LONG_CLAIMS if are_long else FLOOR
 
 
 def _age(side: tuple[NoteView, Claim]) -> tuple[datetime, UUID]:
