@@ -42,7 +42,8 @@ def operation(cut: Cut) -> Operation:
     rest = _rest(cut)
     given = [cut.note.id], [rest] if rest else []
     if not cut.clash:
-        return Operation(Op.REWRITE, *given, into=cut.keeper.id)
+        waits = "It may say what the other does, in other words." if cut.is_offer else ""
+        return Operation(Op.REWRITE, *given, into=cut.keeper.id, waits=waits)
     if cut.keeper.last_observed_at >= cut.note.last_observed_at:
         return Operation(Op.UPDATE, *given, into=cut.keeper.id, judge=cut.clash.confirmed_by)
     return Operation(Op.FORGET, *given, into=cut.keeper.id, judge=cut.clash.confirmed_by, policy=Reason.OVERRULE)

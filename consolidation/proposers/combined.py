@@ -68,7 +68,7 @@ def propose(
     pairs = cleaning.nominate(draft.among(new - logs.logged), searcher.search, models) + again
     pairs = list(dict.fromkeys((min(pair), max(pair)) for pair in pairs if not settled.keeps_apart(*pair)))
     pairs = [pair for pair in pairs if draft.has(pair) and logs.logged.isdisjoint(pair)]
-    found = Cleanup(cleaning.can_cut, settled.keeps_apart, staying=draft.staying)
+    found = Cleanup(cleaning.can_cut, settled.keeps_apart, can_ask=True, staying=draft.staying)
     found.policy, found.aliases = ConflictPolicy(space.conflict_policy), entities.aliases_of(space)
     if llm:
         found.second_opinion = Opinions(llm).confirming

@@ -6,7 +6,7 @@ from consolidation.proposers import cleaning
 from memconsole.core.notes import Citation
 from memconsole.recalling.recall import recall
 from memconsole.store.cache import Models
-from tests.helpers import configure, consolidate, current, day, items_in, later, recalled, write
+from tests.helpers import configure, consolidate, current, day, decide, items_in, later, recalled, write
 
 
 def in_turn(space, *texts):
@@ -115,3 +115,13 @@ def test_between_two_long_notes_the_judge_reads_only_sentences_that_are_nearly_t
 def test_fragments_under_different_headings_are_about_different_things(space):
     write(space, "# Event\nDoes not have: `Key`", "# Sensor\nHas `Key`, `Name`")
     assert consolidate(space).disputes == 0
+
+
+def test_a_likely_repeat_in_other_words_goes_to_a_person_once(space):
+    notes = ["The van has no spare wheel.", "Our van lacks a spare tyre."]
+    write(space, *notes)
+    consolidate(space)
+    (item,) = items_in(space, "held")
+    assert current(space) == sorted(notes)
+    decide(space, item, "reject")
+    assert current(space) == sorted(notes) and not consolidate(space).proposals.exists()

@@ -30,6 +30,8 @@ def clean(alike: Sequence[Likeness], cleanup: Cleanup, judge: Judge, progress: P
     repeats.trim(peaceful, cleanup, judge)
     _move_disputes(cleanup)
     _link_exceptions(peaceful, cleanup)
+    if cleanup.can_ask:
+        repeats.offer(peaceful, cleanup, judge)
 
 
 def read(

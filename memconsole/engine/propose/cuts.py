@@ -36,6 +36,7 @@ class Cut:
     claims: dict[Claim, str]  # those that go, each with the sentence that stands for it
     keeper: NoteView  # says the same, or gives the newer value
     clash: Clash | None = None  # none for a repeat
+    is_offer: bool = False  # only a person can say that it is a repeat
 
     @property
     def is_whole(self) -> bool:
@@ -49,6 +50,7 @@ class Cleanup:
     can_cut: Callable[[Cut], bool]
     keeps_apart: Callable[[UUID, UUID], bool] = lambda one, other: False
     second_opinion: Callable[[Clash], str] = lambda clash: ""  # who confirms it, if anyone does
+    can_ask: bool = False  # a person, about a likely repeat
     policy: ConflictPolicy = ConflictPolicy.RECENCY
     aliases: Aliases = field(default_factory=Aliases)
     leaving: set[UUID] = field(default_factory=set)

@@ -59,6 +59,30 @@ def trim(read: Mapping[Likeness, Related], cleanup: Cleanup, judge: Judge) -> No
             cleanup.staying.update(one.older.id for one in found)
 
 
+def offer(read: Mapping[Likeness, Related], cleanup: Cleanup, judge: Judge) -> None:
+    """Two sentences that are the same by the other models go to a person, if the judge does not rule it out."""
+    same = [one for one, found in read.items() if found.relation == Relation.SAME]
+    same = [
+        one for one in same if all(len(n.claims) == 1 and n.type != MemoryType.EPISODE for n in (one.older, one.newer))
+    ]
+    busy = {note.id for clash in cleanup.disputes for note in (clash.older, clash.newer)}
+    for note, keeper in (way for one in same for way in ((one.newer, one.older), (one.older, one.newer))):
+        (claim,), (other,) = note.claims, keeper.claims
+        is_free = cleanup.has([note.id, keeper.id]) and note.id not in busy | cleanup.staying
+        is_free &= _may_fold(note, into=keeper)
+        if is_free and not _is_another_entry(claim, other, other.text) and _may_be_said(claim, other, judge):
+            cleanup.add(Cut(note, {claim: ""}, keeper, is_offer=True))
+
+
+def _may_be_said(claim: Claim, other: Claim, judge: Judge) -> bool:
+    if exact.gaps(claim.text, other.text, other.text) or words.marks(other.text) - words.marks(claim.text):
+        return False
+    if judge.read([(exact.respelled(other.stated, claim.stated), claim.stated)])[0].follows < SURELY_FOLLOWS:
+        return False
+    (support,) = compare([(claim, [Selection((other,))])], judge)
+    return support.kept or support.unsure
+
+
 def _in_full(
     pairs: Sequence[tuple[NoteView, NoteView]], cleanup: Cleanup, judge: Judge
 ) -> list[tuple[NoteView, NoteView]]:
