@@ -64,6 +64,7 @@ def test_import_consolidate_be_refused_approve_and_see_the_chart_move(stack, pag
     visited.append(page.url)
 
     page.get_by_role("link", name="Probes", exact=True).click()
+    page.get_by_role("link", name="automatic checks").click()
     page.get_by_role("button", name="Approve").first.click()
     expect(page.get_by_text("approved by owner")).to_be_visible()
     (approved,) = [probe for probe in stack.call("GET", "shop/probes")["items"] if probe["approved"]]

@@ -21,8 +21,8 @@ def test_memory_text_stays_text_on_every_page(owner, space):
     (memory,) = write(space, text, sources=[source], tags=[HOSTILE], scope=ScopeKey(HOSTILE), metadata={"a": HOSTILE})
     suite.run_all(space)
     run = propose(space, rewrite([memory], f"{HOSTILE} costs nothing."))
-    paths = ["memories/", f"memories/?q={HOSTILE}", f"memories/{memory.id}/", f"memories/{memory.id}/edit/", "probes/"]
-    for path in [*paths, f"probes/{memory.probes.first().id}/", f"runs/{run.id}/", "ledger/1/"]:
+    paths = ["memories/", f"memories/?q={HOSTILE}", f"memories/{memory.id}/", f"memories/{memory.id}/edit/"]
+    for path in [*paths, "probes/?show=all", f"probes/{memory.probes.first().id}/", f"runs/{run.id}/", "ledger/1/"]:
         response = owner.get(f"/spaces/main/{path}")
         assert "&lt;" in response.text and "<img src=x" not in response.text, path
         assert "default-src 'self'" in response["Content-Security-Policy"]
