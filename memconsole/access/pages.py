@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, wraps
 from typing import Any
 
@@ -15,7 +16,7 @@ from django_htmx.middleware import HtmxDetails
 
 from memconsole.access import people
 from memconsole.access.models import MemberRole
-from memconsole.core.errors import Forbidden
+from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.core.vocabulary import Actor, Mode
 from memconsole.store import spaces
 from memconsole.store.models import Space
@@ -96,6 +97,15 @@ class DayFilter(forms.Form):
             return Q()
         hour = {f"{field}__hour": int(filters["hour"])} if "hour" in filters else {}
         return Q(**{f"{field}__date": filters["day"]}, **hour)
+
+
+@contextmanager
+def refusals_on(form: forms.Form, field: str) -> Iterator[None]:
+    """Shows a refusal beside the field, so that what was typed is kept."""
+    try:
+        yield
+    except (Conflict, InvalidInput) as error:
+        form.add_error(field, str(error))
 
 
 def filters_of(form: forms.Form) -> dict[str, Any]:

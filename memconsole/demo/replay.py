@@ -14,9 +14,9 @@ from consolidation.tasks import SCHEDULER
 from memconsole.core.errors import Conflict
 from memconsole.core.notes import Note
 from memconsole.core.operations import Operation
-from memconsole.core.vocabulary import Actor, ActorKind, MemoryType, State
+from memconsole.core.vocabulary import Actor, ActorKind, State
 from memconsole.demo import routine
-from memconsole.demo.incidents import INCIDENTS, Proposes, Writes, told
+from memconsole.demo.incidents import INCIDENTS, Proposes, Writes
 from memconsole.health import alerts
 from memconsole.probes import from_queries, suite
 from memconsole.recalling.recall import recall
@@ -78,7 +78,7 @@ def _queries(known: list[str], day: int) -> list[str]:
 
 
 def _script() -> dict[int, list[Writes | Proposes]]:
-    lessons: dict[int, list[routine.Lesson]] = defaultdict(list)
+    lessons: dict[int, list[Writes]] = defaultdict(list)
     for first_day, every, groups in (
         (1, 3, routine.customers()),
         (2, 8, routine.services()),
@@ -87,11 +87,7 @@ def _script() -> dict[int, list[Writes | Proposes]]:
     ):
         for position, group in enumerate(groups):
             lessons[first_day + every * position] += group
-    return {day: [*map(_written, lessons[day]), *INCIDENTS.get(day, [])] for day in range(1, DAYS + 1)}
-
-
-def _written(lesson: routine.Lesson) -> Writes:
-    return told(lesson.text, query=lesson.query, key=lesson.key, type=MemoryType(lesson.type))
+    return {day: [*lessons[day], *INCIDENTS.get(day, [])] for day in range(1, DAYS + 1)}
 
 
 def _propose(space: Space, event: Proposes) -> None:

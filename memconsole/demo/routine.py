@@ -1,7 +1,9 @@
 """What the assistant learns in the ordinary way. Every name and figure is invented."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from memconsole.core.vocabulary import MemoryType
+from memconsole.demo.incidents import Writes, told
 
 CUSTOMERS = """
 Alder Dental|Ottilie Brandt|40|March|Leipzig|bank transfer
@@ -43,49 +45,43 @@ fact|The offsite takes place in Visby.|Where does the offsite take place?
 """
 
 
-@dataclass(frozen=True)
-class Lesson:
-    text: str
-    query: str = ""  # what the assistant asks when it needs this later
-    key: str = ""
-    type: str = "fact"
-
-
 def _rows(table: str) -> list[list[str]]:
     return [line.split("|") for line in table.strip().splitlines()]
 
 
-def customers() -> Iterator[list[Lesson]]:
+def customers() -> Iterator[list[Writes]]:
     for name, contact, seats, month, city, payment in _rows(CUSTOMERS):
         yield [
-            Lesson(f"Our contact at {name} is {contact}.", f"Who do I contact at {name}?"),
-            Lesson(f"{name} has {seats} seats.", f"How many seats does {name} have?", key=f"seats of {name}"),
-            Lesson(f"The {name} contract renews in {month}.", f"When is {name} up for renewal?"),
-            Lesson(f"{name} is based in {city}.", f"Where is {name} based?"),
-            Lesson(f"{name} pays by {payment}.", f"How does {name} pay?"),
-            Lesson(f"{contact} signs the contracts at {name}."),
-            Lesson(f"The account number of {name} is AC-{7000 + 37 * int(seats)}."),
+            told(f"Our contact at {name} is {contact}.", query=f"Who do I contact at {name}?"),
+            told(f"{name} has {seats} seats.", query=f"How many seats does {name} have?", key=f"seats of {name}"),
+            told(f"The {name} contract renews in {month}.", query=f"When is {name} up for renewal?"),
+            told(f"{name} is based in {city}.", query=f"Where is {name} based?"),
+            told(f"{name} pays by {payment}.", query=f"How does {name} pay?"),
+            told(f"{contact} signs the contracts at {name}."),
+            told(f"The account number of {name} is AC-{7000 + 37 * int(seats)}."),
         ]
 
 
-def services() -> Iterator[list[Lesson]]:
+def services() -> Iterator[list[Writes]]:
     for name, language, store, owner, port in _rows(SERVICES):
         service = f"{name} service"
         yield [
-            Lesson(f"The {service} is written in {language}.", f"Which language is {name} written in?"),
-            Lesson(f"The {service} runs on {store}.", f"Which database does {name} run on?", key=f"store of {name}"),
-            Lesson(f"{owner} maintains the {service}.", f"Who maintains {name}?"),
-            Lesson(f"The {service} listens on port {port}.", f"Which port is {name} on?"),
-            Lesson(f"The {service} is deployed with `make deploy-{name}`."),
+            told(f"The {service} is written in {language}.", query=f"Which language is {name} written in?"),
+            told(
+                f"The {service} runs on {store}.", query=f"Which database does {name} run on?", key=f"store of {name}"
+            ),
+            told(f"{owner} maintains the {service}.", query=f"Who maintains {name}?"),
+            told(f"The {service} listens on port {port}.", query=f"Which port is {name} on?"),
+            told(f"The {service} is deployed with `make deploy-{name}`."),
         ]
 
 
-def habits() -> list[Lesson]:
-    return [Lesson(text, query, type=kind) for kind, text, query in _rows(HABITS)]
+def habits() -> list[Writes]:
+    return [told(text, query=query, type=MemoryType(kind)) for kind, text, query in _rows(HABITS)]
 
 
-def restatements() -> list[Lesson]:
+def restatements() -> list[Writes]:
     """What it writes down a second time, in other words."""
-    signers = [Lesson(f"The contracts at {name} are signed by {contact}.") for name, contact, *_ in _rows(CUSTOMERS)]
-    owners = [Lesson(f"The {name} service is maintained by {owner}.") for name, _, _, owner, _ in _rows(SERVICES)]
+    signers = [told(f"The contracts at {name} are signed by {contact}.") for name, contact, *_ in _rows(CUSTOMERS)]
+    owners = [told(f"The {name} service is maintained by {owner}.") for name, _, _, owner, _ in _rows(SERVICES)]
     return signers[:6] + owners[:2]

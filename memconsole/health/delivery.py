@@ -7,11 +7,13 @@ from urllib.parse import parse_qs
 import apprise
 from django.db.models import F
 
+from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.health import alerts
 from memconsole.health.models import Alert, Channel, Delivery
 from memconsole.launcher.home import Home
 from memconsole.store import clock
+from memconsole.store.models import Space
 
 # The wait doubles with each attempt. The first is also how long a sender has before another may take over.
 FIRST_RETRY = timedelta(seconds=30)
@@ -19,6 +21,15 @@ LONGEST_RETRY = timedelta(hours=1)
 QUOTED_MEMORIES, QUOTED_CHARS = 5, 200
 # With these, Apprise would read a file on the server, which a space's admin has no right to.
 _READS_FILES = {"template", "attach", "attachment", "keyfile", "pgpkey", "subfile"}
+
+
+def add_channel(space: Space, url: str, **options: object) -> None:
+    check_url(url)
+    if space.channels.filter(url=url).exists():
+        raise InvalidInput("This address is already a channel.")
+    if space.channels.count() >= limits.CHANNELS_PER_SPACE:
+        raise InvalidInput(f"A space has {limits.CHANNELS_PER_SPACE} channels at most.")
+    space.channels.create(url=url, **options)
 
 
 def check_url(url: str) -> None:

@@ -14,9 +14,9 @@ from memconsole.core.vocabulary import Reason, State
 from memconsole.health import delivery
 from memconsole.health.inbox import Inbox
 from memconsole.health.models import Channel, next_midnight
+from memconsole.health.summary import Summary
 from memconsole.launcher.home import Home
-from memconsole.probes import suite
-from memconsole.store import clock, figures
+from memconsole.store import clock
 from memconsole.store.models import Entry, Space
 from memconsole.store.models.ledger import LEFT
 from reviews.queues import losses
@@ -113,10 +113,11 @@ def _lost(space: Space, period: tuple[datetime, datetime]) -> list[str]:
 
 
 def _waiting(space: Space) -> list[str]:
-    inbox = Inbox.of(space)
+    health = Summary.of(space)
+    inbox = Inbox.beside(health)
     return _counted(
         (len(inbox.day.losses), "loss to accept or put back", "losses to accept or put back"),
         (len(inbox.day.decisions), "decision", "decisions"),
         (len(inbox.alerts), "open alert", "open alerts"),
-        (figures.of(space, suite.tally).failing, "failing probe", "failing probes"),
+        (health.probes.failing, "failing probe", "failing probes"),
     )

@@ -1,6 +1,6 @@
 """What needs a person today, in one space and across several."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -24,13 +24,8 @@ class Inbox:
     alerts: list[Alert]  # which are answered together, and so count as one
 
     @classmethod
-    def of(cls, space: Space) -> "Inbox":
-        alerts.catch_up(space)
-        return cls.around(space, today.of(space, queues.counts(space)))
-
-    @classmethod
     def beside(cls, health: Summary) -> "Inbox":
-        """Returns what `of` does, but reuses the alerts and the counts that the summary has just found."""
+        """From the alerts and the counts that the summary has just found."""
         return cls.around(health.space, today.of(health.space, health.waiting))
 
     @classmethod
@@ -65,15 +60,12 @@ class InboxRow:
     is_urgent: bool = False
 
 
-def across(inboxes: Iterable[Inbox]) -> list[InboxRow]:
+def across(inboxes: Sequence[Inbox]) -> list[InboxRow]:
     """Every space's losses, then their alerts, then their decisions by risk, and last their samples."""
-    losses, raised, decisions, samples = list[InboxRow](), list[InboxRow](), list[InboxRow](), list[InboxRow]()
-    for inbox in inboxes:
-        space = inbox.space
-        losses += [_row(space, item, is_urgent=True) for item in inbox.day.losses]
-        raised += [_alerts_row(space, inbox.alerts)] if inbox.alerts else []
-        decisions += [_row(space, item) for item in inbox.day.decisions]
-        samples += [_row(space, item) for item in inbox.day.samples]
+    losses = [_row(one.space, item, is_urgent=True) for one in inboxes for item in one.day.losses]
+    raised = [_alerts_row(one.space, one.alerts) for one in inboxes if one.alerts]
+    decisions = [_row(one.space, item) for one in inboxes for item in one.day.decisions]
+    samples = [_row(one.space, item) for one in inboxes for item in one.day.samples]
     risks = [queue.label for queue in queues.DECISIONS]
     return [*losses, *raised, *sorted(decisions, key=lambda row: risks.index(row.label)), *samples]
 

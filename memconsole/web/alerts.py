@@ -11,9 +11,8 @@ from django.views.decorators.http import require_POST
 
 from consolidation import submit
 from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
+from memconsole.access.pages import PageRequest, filters_of, page_of, refusals_on, space_page
 from memconsole.core import limits
-from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural
 from memconsole.core.vocabulary import Reason, State
 from memconsole.health import alerts, delivery
@@ -95,28 +94,18 @@ class ChannelForm(forms.Form):
         help_text="After midnight UTC, the digest says what was cleaned, stopped and lost, and what waits.",
     )
 
-    def clean_url(self) -> str:
-        try:
-            delivery.check_url(self.cleaned_data["url"])
-        except InvalidInput as error:
-            raise forms.ValidationError(str(error)) from error
-        return self.cleaned_data["url"]
-
 
 @space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def settings(request: PageRequest) -> HttpResponse:
     space, adding = request.space, "url" in request.POST
     thresholds = ThresholdForm(None if adding else request.POST or None, instance=Space.objects.get(pk=space.pk))
     channel = ChannelForm(request.POST if adding else None)
-    if channel.is_valid() and space.channels.count() >= limits.CHANNELS_PER_SPACE:
-        channel.add_error(None, f"A space has {limits.CHANNELS_PER_SPACE} channels at most.")
-    if channel.is_valid() and space.channels.filter(url=channel.cleaned_data["url"]).exists():
-        channel.add_error("url", "This address is already a channel.")
     if channel.is_valid():
-        space.channels.create(**channel.cleaned_data, created_by=str(request.actor))
-    elif thresholds.is_valid():
+        with refusals_on(channel, "url"):
+            delivery.add_channel(space, **channel.cleaned_data, created_by=str(request.actor))
+    if thresholds.is_valid():
         Space.objects.filter(pk=space.pk).update(**thresholds.cleaned_data)
-    else:
+    elif not channel.is_valid():
         owed = Count("deliveries", filter=Q(deliveries__sent_at=None, deliveries__attempts__gt=0))
         channels = space.channels.annotate(owed=owed, last_sent=Max("deliveries__sent_at")).order_by("id")
         rows = [(row, delivery.label(row)) for row in channels]

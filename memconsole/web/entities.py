@@ -6,9 +6,8 @@ from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
+from memconsole.access.pages import PageRequest, filters_of, page_of, refusals_on, space_page
 from memconsole.core import limits
-from memconsole.core.errors import UserError
 from memconsole.core.vocabulary import State
 from memconsole.store import entities
 from memconsole.store.models import Entity, Mention
@@ -52,10 +51,8 @@ def detail(request: PageRequest, entity_id: int) -> HttpResponse:
     if split := request.POST.get("split"):
         entities.split_off(get_object_or_404(entity.aliases, key=split.replace("\0", "")))
     elif form.is_valid():
-        try:
+        with refusals_on(form, "name"):
             entities.join(entity, form.cleaned_data["name"])
-        except UserError as error:
-            form.add_error("name", str(error))
     if entity.alias_of_id or (request.method == "POST" and not form.errors):
         return redirect("entity", request.space.name, entity.alias_of_id or entity.pk)
     memories = entities.memories_of(entity).select_related("scope").order_by("-last_observed_at")

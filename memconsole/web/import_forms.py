@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from memconsole.core.errors import InvalidInput
+from memconsole.access.pages import refusals_on
 from memconsole.files.formats.mapping import PARTS, DateOrder, FieldMap
 from memconsole.loading.load import Loaded
 from memconsole.store import spaces
@@ -56,10 +56,8 @@ class NewSpaceForm(ImportForm):
 
     def clean_name(self) -> str:
         name = self.cleaned_data["name"]
-        try:
+        with refusals_on(self, "name"):
             spaces.check_name(name)
-        except InvalidInput as error:
-            raise forms.ValidationError(str(error)) from error
-        if Space.objects.filter(name=name).exists():
-            raise forms.ValidationError(f"There is already a space named {name}.")
+        if not self.errors and Space.objects.filter(name=name).exists():
+            self.add_error("name", f"There is already a space named {name}.")
         return name

@@ -1,10 +1,10 @@
-from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
 from memconsole.core.errors import UserError
@@ -20,30 +20,23 @@ FORWARDED = "HTTP_X_FORWARDED_PROTO"
 ASSUMED = "memconsole.assumed_https"
 
 
-class _Middleware:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-
-class ContentPolicyMiddleware(_Middleware):
+class ContentPolicyMiddleware(MiddlewareMixin):
     """Stands first, so that it also covers static files and what other middleware answers by itself."""
 
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         response.headers.setdefault("Content-Security-Policy", CONTENT_POLICY)
         return response
 
 
-class ProxyMiddleware(_Middleware):
+class ProxyMiddleware(MiddlewareMixin):
     """With an https address, a request is redirected only if the proxy says that it came by plain HTTP.
 
     Django would also redirect a caller on this host, and for ever behind a proxy that does not say.
     """
 
-    def __call__(self, request: HttpRequest) -> HttpResponse:
+    def process_request(self, request: HttpRequest) -> None:
         if FORWARDED not in request.META:
             request.META |= {FORWARDED: "https", ASSUMED: True}
-        return self.get_response(request)
 
     def process_view(self, request: HttpRequest, *view: Any) -> None:
         """Past the redirect, a caller on this host gets its own scheme back, which links and the CSRF check need."""
@@ -51,11 +44,10 @@ class ProxyMiddleware(_Middleware):
             del request.META[FORWARDED]
 
 
-class ConsoleMiddleware(_Middleware):
+class ConsoleMiddleware(MiddlewareMixin):
     """Keeps pages out of caches, and shows a UserError as one."""
 
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if response.status_code == 405 and wants_json(request):
             allowed = response["Allow"]
             response = error_page(request, f"This address takes {allowed}, and not {request.method}.", 405)

@@ -6,8 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, space_page
-from memconsole.core.errors import Conflict, InvalidInput
+from memconsole.access.pages import PageRequest, refusals_on, space_page
 from memconsole.core.vocabulary import State
 from memconsole.erasure import deleting
 from memconsole.store import spaces
@@ -27,11 +26,8 @@ class ConfirmationForm(forms.Form):
 def rename(request: PageRequest) -> HttpResponse:
     form = NameForm(request.POST or None, initial={"name": request.space.name})
     if form.is_valid():
-        try:
+        with refusals_on(form, "name"):
             renamed = spaces.rename(request.space, form.cleaned_data["name"])
-        except (Conflict, InvalidInput) as error:
-            form.add_error("name", str(error))
-        else:
             messages.success(request, f"This space is now named {renamed}.")
             return redirect("space-settings", renamed.name)
     return render(request, "settings/space.html", {"form": form})
@@ -41,11 +37,8 @@ def rename(request: PageRequest) -> HttpResponse:
 def delete(request: PageRequest) -> HttpResponse:
     space, form = request.space, ConfirmationForm(request.POST or None)
     if form.is_valid():
-        try:
+        with refusals_on(form, "confirm"):
             deleting.delete_space(space, form.cleaned_data["confirm"])
-        except InvalidInput as error:
-            form.add_error("confirm", str(error))
-        else:
             messages.success(request, f"{space} has been deleted, with all that it held.")
             return redirect("spaces")
     context = {

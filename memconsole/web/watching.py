@@ -10,8 +10,8 @@ from django.shortcuts import redirect, render
 
 from consolidation.models import UNFINISHED, RunKind
 from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, space_page
-from memconsole.core.errors import Conflict, Forbidden, InvalidInput
+from memconsole.access.pages import PageRequest, refusals_on, space_page
+from memconsole.core.errors import Forbidden
 from memconsole.health import sources
 from memconsole.linking.folder import Folder
 from memconsole.loading import discovery, watching
@@ -62,10 +62,8 @@ def choose(request: PageRequest) -> HttpResponse:
     form = PathForm(request.POST or None)
     if form.is_valid():
         path = form.cleaned_data["path"]
-        try:
+        with refusals_on(form, "path"):
             return redirect("watching", watching.start(path, request.POST.get("title") or path.stem).name)
-        except (Conflict, InvalidInput) as error:
-            form.add_error("path", str(error))
     return render(request, "watching/choose.html", {"form": form, "offers": offers()})
 
 
