@@ -14,6 +14,11 @@ _NUMBERED = re.compile(
 )
 
 
+def hyphenated(text: str) -> str:
+    """ "WEB412" as "WEB-412", which is how a tracker writes what people type."""
+    return re.sub(r"(?<![\w-])([A-Z]{2,10}(?=\d\d)|[a-z]{2,10}(?=\d{3}))(\d+)\b", r"\1-\2", text)
+
+
 def others_than_in(query: str) -> Callable[[str], bool] | None:
     """Tells whether a text names a thing of the kind that the query asks about, and none of the query's own."""
     asked = [found for found in _NUMBERED.finditer(query) if _is_asked_about(found)]

@@ -57,7 +57,9 @@ def test_an_id_finds_its_memory_within_the_scope_that_is_asked(space):
 
 def test_an_unknown_ticket_finds_no_other(space):
     write(space, "Ticket PAY-3310 was caused by a rounding error.", "Ticket APP-7781 was caused by a typo.")
-    assert recalled(space, "What caused ticket PAY-7781?") == []
+    assert recalled(space, "What caused ticket PAY-7781?") == recalled(space, "PAY7781") == []
+    for typed in ("What was PAY3310?", "status of pay3310"):
+        assert recalled(space, typed) == ["Ticket PAY-3310 was caused by a rounding error."]
     assert recalled(space, "What caused ticket PAY-3310?") == ["Ticket PAY-3310 was caused by a rounding error."]
 
 
@@ -89,7 +91,16 @@ def test_include_wider_adds_the_scopes_that_leave_a_part_empty(space, where):
     assert sorted(wider) == ["The usual drink is cocoa.", "The usual drink is tea."]
 
 
-@pytest.mark.parametrize("question", ["What do you recall about me?", "tell me what you know about me", "Who is Ruta?"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What do you recall about me?",
+        "List all my memories",
+        "What do you remember?",
+        "tell me what you know about me",
+        "Who is Ruta?",
+    ],
+)
 def test_a_question_about_oneself_returns_what_matters_most_first(space, question):
     write(space, "Is allergic to wasps.", "Keeps bees.", scope=ScopeKey(user="ruta"))
     write(space, "Drives a tram.", scope=ScopeKey(user="sami"))

@@ -99,7 +99,7 @@ class Asker:
         return [(self._worded(query, text, vector), weight) for text, vector, weight in query.parts] or [(query, 1.0)]
 
     def _worded(self, query: Query, text: str, vector: Vector, to_shortlist: bool = False) -> Query:
-        terms = keywords(" ".join([text, *self.aliases.others(text)]))
+        terms = keywords(" ".join([text, numbered.hyphenated(text), *self.aliases.others(text)]))
         query = replace(query, text=text, vector=vector, terms=terms, period=period(text, self.now))
         if to_shortlist:
             return query
@@ -108,7 +108,7 @@ class Asker:
 
     def _names(self, text: str) -> tuple[Name, ...]:
         found = {entities.key(key): key for key in self.aliases.keys_in(text)} | entities.names(text)
-        groups = (self.aliases.others(key) or [key] for key in found)
+        groups = (self.aliases.others(key) or [key, numbered.hyphenated(found[key])] for key in found)
         return tuple(Name(entities.finder(group), keywords(" ".join(group))) for group in groups)
 
     def _pool(self, query: Query) -> int:

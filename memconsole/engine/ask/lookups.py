@@ -10,7 +10,7 @@ from memconsole.core.vectors import Vector
 from memconsole.text.keywords import keywords
 
 _ID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", re.I)
-_ONESELF = re.compile(r"\b(?:me|myself|I|user)\b", re.I)
+_ONESELF = re.compile(r"\b(?:me|myself|I|user|your|all my|you (?:know|have|remember))\b", re.I)
 _OVERVIEWS = (
     "What do you know about me?",
     "What do you remember about me?",
@@ -22,6 +22,13 @@ _OVERVIEWS = (
     "What information do you have on me?",
     "Describe me.",
     "What is known about the user?",
+    "What have you got on file about me?",
+    "What do you remember so far?",
+    "Show everything that you have saved.",
+    "List all your memories.",
+    "What have you got on me?",
+    "Show me all that you have stored.",
+    "Give me everything that you know.",
 )
 # Other wordings of these scored from 0.75, and "What do you know about my diet?" and its like up to 0.66.
 OVERVIEW_COSINE, OVERVIEW_TERMS = 0.72, 4
