@@ -44,7 +44,8 @@ def test_an_event_with_a_planted_instruction_reaches_no_model_and_a_reviewer_can
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
-        ("Pays with 4111 1111 1111 1111, expiry in May.", "card number"),
+        ("Pays with 4539 5787 6362 1486, expiry in May.", "card number"),
+        ("In the sandbox, 4242 4242 4242 4242 pays and 4000-0000-0000-9995 is declined.", None),
         ("Their IBAN is GB82 WEST 1234 5698 7654 32.", "bank account number"),
         ("On the form: 536-90-4399.", "social security number"),
         ("Her passport number is X1234567.", "identity number"),

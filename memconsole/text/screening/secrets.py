@@ -61,9 +61,15 @@ _SHAPES |= {
     r"(?P<secret>(?-i:(?=(?:[A-Z -]{0,5}\d){6})[A-Z\d]+(?:[ -][A-Z\d]+\b)*))",
     "card security code": rf"(?i)\b(?:cvv2?|cvc){_NUMBERED}(?P<secret>\d{{3,4}})\b",
 }
+# The numbers that payment providers publish for tests. Stripe has dozens more that start with 400000.
+_TEST_CARDS = re.compile(
+    r"400000\d{10}|4242424242424242|4111111111111111|4012888888881881|4000056655665556|4444333322221111"
+    r"|5555555555554444|5105105105105100|5200828282828210|5454545454545454|2223003122003222"
+    r"|378282246310005|371449635398431|378734493671000|6011111111111117|6011000990139424|3530111333300000|3566002020360505"
+)
 # A long number is only one of these if its check digits agree.
 _CHECKS: dict[str, Callable[[str], bool]] = {
-    "card number": lambda number: luhn.is_valid(re.sub(r"\D", "", number)),
+    "card number": lambda text: luhn.is_valid(number := re.sub(r"\D", "", text)) and not _TEST_CARDS.fullmatch(number),
     "bank account number": iban.is_valid,
     "social security number": ssn.is_valid,
 }
