@@ -63,6 +63,7 @@ class MemoryFilters(forms.Form):
     )
     type = forms.ChoiceField(required=False, choices=[("", "Any type"), *choices(MemoryType)])
     tier = forms.TypedChoiceField(required=False, coerce=int, choices=[("", "Any tier"), *choices(Tier)])
+    types = forms.MultipleChoiceField(required=False, choices=choices(MemoryType), widget=forms.MultipleHiddenInput)
     fades_by = forms.DateField(required=False, widget=forms.HiddenInput)
     only = forms.ChoiceField(
         required=False,
@@ -106,6 +107,7 @@ def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
     if "fades_by" in filters:
         found = ageing.fading_next(space).filter(fades_at__date__lte=filters["fades_by"]).reverse()
     found = found.filter(**{name: filters[name] for name in ("type", "tier", "scope") if name in filters})
+    found = found.filter(type__in=filters["types"]) if "types" in filters else found
     found = found.select_related("scope").annotate(probe_count=count(), failing=count(status=Status.FAILING))
     if filters.get("state") != "all":
         found = found.filter(state=filters.get("state", State.CURRENT))

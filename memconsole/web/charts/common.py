@@ -45,7 +45,7 @@ class Chart:
 
 def link(space: Space, page: str, *arguments: object, **filters: object) -> str:
     address = reverse(page, args=[space.name, *arguments])
-    return f"{address}?{urlencode(filters)}" if filters else address
+    return f"{address}?{urlencode(filters, doseq=True)}" if filters else address
 
 
 def chart(title: str, finding: str, traces: Sequence[Any], unit: str, **layout: Any) -> Chart:

@@ -37,8 +37,7 @@ def curves(space: Space, fading: Fading) -> Chart:
             x=ages,
             y=[round(fading.decays[names[0]].strength(age), 3) for age in ages],
             mode="lines",
-            customdata=[[link(space, "memories", only="fading", **({} if names[1:] else {"type": names[0]}))]]
-            * len(ages),
+            customdata=[[link(space, "memories", only="fading", types=names)]] * len(ages),
             hovertemplate="%{y} on day %{x} unused<extra>%{fullData.name}</extra>",
         )
         for names in kinds.values()
