@@ -4,6 +4,7 @@ import email
 import json
 import socket
 import threading
+from datetime import timedelta
 from email.policy import default
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -12,6 +13,8 @@ from aiosmtpd.controller import Controller
 from apprise.plugins.slack import NotifySlack
 
 from memconsole.health import tasks
+from memconsole.health.models import next_midnight
+from memconsole.store import clock
 from tests.helpers import forget, propose, write
 
 TICKETS = [f"Ticket {number} is closed." for number in range(10, 38)]
@@ -72,6 +75,19 @@ def test_an_alert_arrives_in_slacks_format_and_mentions_nobody(owner, space, sla
     assert path == "/services/T0AAAAAAA/B0BBBBBBB/cccccccccccccccccccccccc"
     assert attachment["title"] == "memconsole: shrink in main" and "The store lost 25%" in attachment["text"]
     assert "channel" in attachment["text"] and "<!channel>" not in attachment["text"]
+
+
+def test_the_digest_arrives_by_mail_and_in_slack_at_midnight_and_not_before(owner, space, mailbox, slack):
+    by_mail = f"mailto://127.0.0.1:{mailbox.port}?from=a@example.com&to=b@example.com"
+    for url in (by_mail, "slack://T0AAAAAAA/B0BBBBBBB/cccccccccccccccccccccccc"):
+        owner.post("/spaces/main/settings/alerts/", {"url": url})
+    write(space, "The password is tulip4tulip")
+    for seconds, sent in ((-30, 0), (0, 1), (30, 1)):
+        with clock.simulated(next_midnight() + timedelta(seconds=seconds)):
+            tasks.watch()
+        assert len(mailbox.received) == len(slack.received) == sent
+    bodies = mailbox.received[0][1].get_body(["plain"]).get_content(), slack.received[0][1]["attachments"][0]["text"]
+    assert all("1 note quarantined" in body and "tulip" not in body for body in bodies)
 
 
 def test_a_plain_web_address_gets_a_hint(owner):
