@@ -1,84 +1,90 @@
-"""Passwords in prose: a word that is made like one, where a sentence about signing in would have one."""
+"""Passwords in prose. A small network reads each word that stands near a word for signing in.
+
+It needs no download and takes microseconds, so every text can be screened, in any process.
+`python -m training.passwords` makes it.
+"""
 
 import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
 
 from memconsole.text import lexicon
 from memconsole.text.tokens import parts_of_speech
 
-_SIGNING_IN = re.compile(
-    r"\b(?:(?:log|sign)(?:s|g?ed|g?ing)?[ -]?(?:in|on)(?:s|to)?|cred(?:ential)?s|user ?names?"
-    r"|pass(?:word|phrase|code)s?|pwd?|authenticat\w+|accounts?)\b",
+WEIGHTS = Path(__file__).with_name("logins.npz")
+REACH, REACH_CHARS = 12, 100  # words and signs, either side of a cue
+# A secret has one word that is this likely, and takes in the neighbours that might be part of it.
+LIKELY, POSSIBLE = 0.4, 0.02
+
+# The other cues mostly mean something else, so beside them alone a secret must have a digit.
+_PASSWORD = re.compile(r"\b(?:pass(?:word|phrase|code|wd)|pwd?)\b", re.I)
+CUE = re.compile(
+    rf"{_PASSWORD.pattern}|\b(?:pin|code|combination|cred(?:ential)?s|account|authenticate|username|(?:log|sign)[ -]?[io]n)\b",
     re.I,
 )
-_WORD = re.compile(r"""[^\s/:"'`“”()]{6,64}(?<![.,;])""")
 # Both cases, a digit, and a sign that no name or address has inside it. It is a password in any sentence.
 _UNMISTAKABLE = re.compile(
     r"(?<!\S)(?=\S{0,40}[a-z])(?=\S{0,40}[A-Z])(?=\S{0,40}\d)[A-Za-z\d]{3,20}[!$%^&][A-Za-z\d]{3,20}(?=[.,;]?(?:\s|$))"
 )
-# The second of a pair, as in "sam / ...", or what a word for it names.
-_AFTER_A_NAME = re.compile(r"""(?:^|[\s("'`])[\w.@+-]+["'`]?(?: ?/ ?|:)["'`]?$""")
-_AFTER_ITS_WORD = re.compile(r"""\b(?:pass(?:word|phrase|code)?|pwd?)(?:,| to| of| for .{1,40} is)? ["'`“(]?$""", re.I)
-_BEFORE_ITS_WORD = re.compile(r"""["'`”]? (?:as|for|is) (?:\w+ ){1,2}pass(?:word|phrase|code)""", re.I)
-_NO_PASSWORD = re.compile(r"[$<{\[].*|[\w.+-]+@[\w-]+\.[\w.]+|.*\.[a-z]{2,4}|[A-Z]+-\d+|v?[\d.]+\w?")
-# "The wifi password is sunflower": all that is left of the clause.
-_TOLD = re.compile(
-    r"(?:(?i:\bpass(?:word|phrase|code))|\bPIN(?: code| number)?|(?i:\bpin (?:code|number)))"
-    r"(?: (?:for|to|of|on|at)(?: [\w'’.@-]{1,40}){1,5}?)?"
-    r"(?: is(?: now| still)?:?|(?: (?:was|is|has been))? (?:re)?(?:set|changed) to) "
-    r"""(?P<quote>["'`“])?(?P<secret>(?![$<{\[*])[^\s"'`“”]{1,64}?(?: [^\s"'`“”]{1,20}?){0,5}?)"""
-    r"""(?(quote)["'`”]|(?=[.,;!]?(?:\s*$|\s+(?:and|but|so|if|in case|for|now)\b)|[.,;!]\s))""",
-    re.M,
-)
-# How far apart the sign and the password may stand, and how much is read before the password.
-REACH = 120
-PHRASE_WORDS = 3  # a passphrase of this many may well open with an adjective
+_APART = r"""\s"'`“”’(),;:/|="""
+_WORD = re.compile(rf"\w{{1,9}}://\S+|(?:log|sign) [io]n\b|['’]s\b| / |[^{_APART}]{{0,99}}[^{_APART}.!?*]|\S", re.I)
 
 
 def spans(text: str) -> list[tuple[int, int]]:
     found = {word.span() for word in _UNMISTAKABLE.finditer(text)}
-    found |= {told.span("secret") for told in _TOLD.finditer(text) if _is_told(told)}
-    if _SIGNING_IN.search(text):
-        found |= {word.span() for word in _WORD.finditer(text) if _is_made_like_one(word[0]) and _stands_as_one(word)}
+    for line in (line for line in re.finditer(".+", text) if CUE.search(line[0])):
+        read = [(word, _likelihood(features)) for word, features in candidates(line[0])]
+        for _, group in groupby(read, key=lambda one: one[1] >= POSSIBLE):
+            words, odds = zip(*group, strict=True)
+            is_named = _PASSWORD.search(line[0], max(words[0].start() - REACH_CHARS, 0), words[-1].end() + REACH_CHARS)
+            if max(odds) >= LIKELY and (is_named or any(re.search(r"\d", word[0]) for word in words)):
+                found.add((line.start() + words[0].start(), line.start() + words[-1].end()))
     return sorted(found)
 
 
-def _is_told(told: re.Match[str]) -> bool:
-    """Whether it is the password, and not something said of it: "expired", "in the vault", "16 characters"."""
-    words = told["secret"].lower().split()
-    if told["secret"].isupper() and "_" in told["secret"]:  # a variable
-        return False
-    if told["quote"]:
-        return True
-    if set(words) & lexicon.FUNCTION_WORDS or (words[1:] and words[0].isdigit() and not words[-1].isdigit()):
-        return False
-    return not (_describes(words[-1]) or (len(words) < PHRASE_WORDS and _describes(words[0])))
+def candidates(line: str) -> Iterator[tuple[re.Match[str], list[str]]]:
+    """Each word, with what the network sees of it. That is nothing for a sign, or far from any cue."""
+    words = list(_WORD.finditer(line))
+    plain, kinds = [word[0].lower() for word in words], [_kind(word[0]) for word in words]
+    for at, word in enumerate(words):
+        near = range(max(at - REACH, 0), min(at + REACH + 1, len(words)))
+        cues = [cue for cue in near if cue != at and CUE.match(plain[cue])] if re.search(r"\w", word[0]) else []
+        seen = [f"{n - at} {one[n]}" for n in near if abs(n - at) <= 3 for one in (plain, kinds)]
+        seen += [f"first {at == 0}", f"last {len(words) - at <= 2}", f"ending {plain[at][-2:]}"]
+        for cue in cues:
+            name = f"{plain[cue]} {cue < at}"
+            seen += [name, f"{name} {min(abs(cue - at), 4)}", f"{name} after {plain[cue - 1 : cue]}"]
+            seen += [f"{name} and {plain[at - 1 : at]}", f"{name} for {kinds[at]}"]
+            seen += [f"{cue < at} then {one[cue + 1 : cue + 2]}" for one in (plain, kinds)]
+            seen += [f"{name} across {plain[n]}" for n in range(min(cue, at) + 1, max(cue, at)) if plain[n] in ",;:."]
+            seen += [f"{cue < at} between {plain[n]}" for n in range(min(cue, at) + 1, max(cue, at))]
+        yield word, sorted(set(seen)) if cues else []
 
 
-def _describes(word: str) -> bool:
-    last = word.rpartition("-")[2]
-    uses = set(parts_of_speech(last))
-    return bool(uses & {"ADJ", "ADV"}) or (last.isalpha() and last.endswith(("ed", "ing"))) or uses == {"VERB"}
+@lru_cache(maxsize=10_000)
+def _kind(word: str) -> str:
+    """Its shape, as in "Aa9", and its parts of speech."""
+    if word.lower() in lexicon.FUNCTION_WORDS:
+        return "function word"
+    shape = re.sub(r"\d+", "9", re.sub("[a-z]+", "a", re.sub("[A-Z]+", "A", word)))
+    shape = "".join(sorted(set(re.sub("[!#%^&*+?]", "!", shape)))) if shape[0].isalnum() else shape[0]
+    return f"{shape} {sorted(parts_of_speech(word.lower().rpartition('-')[2]))} {min(len(word), 6) * ('9' in shape)}"
 
 
-def _is_made_like_one(word: str) -> bool:
-    has_letters_and_digits = re.search(r"[A-Za-z]", word) and re.search(r"\d", word)
-    is_mixed = re.search(r"[a-z]", word) and re.search(r"[A-Z]", word) and _has_an_odd_sign(word)
-    return bool(has_letters_and_digits or is_mixed) and not _NO_PASSWORD.fullmatch(word)
+def _likelihood(features: list[str]) -> float:
+    if not features:
+        return 0.0
+    rows, output = _weights()
+    hidden = np.maximum(np.sum([rows[one] for one in features if one in rows], axis=0), 0)
+    return float(1 + np.tanh((hidden @ output[1:] + output[0]) / 2)) / 2
 
 
-def _has_an_odd_sign(word: str) -> bool:
-    return re.search(r"\w[!@#$%^&*]+\w|\d[!@#$%^&]", word) is not None
-
-
-def _stands_as_one(word: re.Match[str]) -> bool:
-    before = word.string[max(word.start() - REACH, 0) : word.start()].rpartition("\n")[2]
-    after = word.string[word.end() : word.end() + REACH].partition("\n")[0]
-    if after.startswith(("/", ":")) or re.search(r"/\S*[/:=?]$|://\S*$", before):  # part of a path or an address
-        return False
-    if _AFTER_ITS_WORD.search(before) or _BEFORE_ITS_WORD.match(after):
-        return True
-    if not _SIGNING_IN.search(f"{before} {after}"):
-        return False
-    # "auth/oauth2-client" is a branch.
-    is_a_name = before.endswith("/") and not before.endswith(" /") and re.search("[-_.]", word[0])
-    return _has_an_odd_sign(word[0]) or bool(_AFTER_A_NAME.search(before) and not is_a_name)
+@cache
+def _weights() -> tuple[dict[str, np.ndarray], np.ndarray]:
+    with np.load(WEIGHTS) as stored:
+        features = stored["features"].tobytes().decode().split("\n")
+        return dict(zip(features, stored["rows"].astype(np.float32), strict=True)), stored["output"]
