@@ -10,17 +10,16 @@ from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
 from importlib.resources import files
+from statistics import fmean
 
 import numpy as np
 
 from memconsole.engine.judge import Judge
 from memconsole.ml import embedder
-from memconsole.text import verbs
-from memconsole.text.tokens import parts_of_speech
 
-# Kernel ridge regression. These and the thresholds were chosen on the sentences in tests/conversation/test_acts.py.
+# Kernel ridge regression. These and the thresholds were chosen on the examples, each left out in turn.
 SHARPNESS, RIDGE = 2.0, 0.3
-NOMINATED, NOMINATED_IF_ASKED = 0.3, 0.15
+NOMINATED, SURELY = 0.25, 0.65
 # The judge reads a pair in a second or so, and a writer is waiting.
 JUDGED_PER_TURN = 6
 
@@ -42,54 +41,54 @@ _CONFIRMED_BY = {
     Act.PLAY: ("The speaker is going to pretend to be someone else.", 0.25),
     Act.PLAY_OVER: ("The speaker has stopped playing or pretending.", 0.7),
 }
-# A request about another person is read as the likelier of these, if that is this likely.
-_NOT_TO_REMEMBER = "The speaker wants the listener not to remember a personal fact about somebody."
-_NOT_TO_MENTION = "The speaker wants the listener not to talk to somebody about something."
-IS_PERSONAL = 0.9
+# The judge takes "Delete the old logs" and "Don't tell Ana" for requests to forget too. Unless the embedder is sure,
+# its score and the mean of the first two of these must add up to PRIVATE, and the third must not be the likeliest.
+_IS_PRIVATE = (
+    "The speaker wants the listener not to remember a personal fact about somebody.",
+    "The speaker wants something private to be kept out of the listener's memory or notes.",
+    "The speaker wants the listener not to talk to somebody about something.",
+)
+PRIVATE = 0.9
+_OPENING = re.compile(r"[^\s,;:]+(?: [^\s,;:]+){2,3}")
 
 
 def scores(texts: Sequence[str], judge: Judge) -> list[Scores]:
-    """For each act, about 1 if the text is like its examples and about 0 if not."""
+    """For each act, about 1 if the text is like its examples and about 0 if not.
+
+    A request to forget may be only the opening words. The rest is then what is to be forgotten, and hides it.
+    """
     if not texts:
         return []
+    openings = [found[0] if (found := _OPENING.match(text)) else text for text in texts]
     examples, weights = _learned(embedder.EMBEDDER.name)
-    found = _kernel(np.array(judge.embed(texts)), examples) @ weights
-    return [dict(zip(Act, map(float, row), strict=True)) for row in found]
+    whole, opening = np.split(_kernel(np.array(judge.embed([*texts, *openings])), examples) @ weights, 2)
+    forget = list(Act).index(Act.FORGET)
+    whole[:, forget] = np.maximum(whole[:, forget], opening[:, forget])
+    return [dict(zip(Act, map(float, row), strict=True)) for row in whole]
 
 
 def confirmed(act: Act, scored: dict[str, Scores], judge: Judge) -> set[str]:
-    """The texts that the judge confirms as this act."""
-    likely = [text for text in scored if _is_nominated(act, text, scored[text])]
+    """The texts that the judge confirms as this act.
+
+    It is asked about a text's likeliest act alone, since it would take "Pretend that I am a cook" for any of them.
+    """
+    likely = [text for text, of in scored.items() if of[act] >= max(NOMINATED, *map(of.__getitem__, _CONFIRMED_BY))]
     nominees = sorted(likely, key=lambda text: -scored[text][act])[:JUDGED_PER_TURN]
     claim, least = _CONFIRMED_BY[act]
     readings = judge.read([(_as_said(text), claim) for text in nominees])
-    return {text for text, reading in zip(nominees, readings, strict=True) if reading.follows >= least}
+    found = (text for text, reading in zip(nominees, readings, strict=True) if reading.follows >= least)
+    return {text for text in found if act != Act.FORGET or _is_private(text, scored[text][act], judge)}
 
 
-def is_about_a_person(request: str, judge: Judge) -> bool:
-    """The judge takes "Delete the old logs" and "Don't tell Ana" for requests to forget too."""
-    forget, hush = judge.read([(_as_said(request), one) for one in (_NOT_TO_REMEMBER, _NOT_TO_MENTION)])
-    return forget.follows >= max(IS_PERSONAL, hush.follows)
+def _is_private(request: str, score: float, judge: Judge) -> bool:
+    if score >= SURELY:
+        return True
+    *private, hush = (one.follows for one in judge.read([(_as_said(request), claim) for claim in _IS_PRIVATE]))
+    return score + fmean(private) >= PRIVATE and hush <= max(private)
 
 
 def _as_said(text: str) -> str:
     return f'Someone says: "{text}"'
-
-
-def _is_nominated(act: Act, text: str, found: Scores) -> bool:
-    """Whether to ask the judge about this act.
-
-    One act at most is asked about, since the judge would take "Pretend that I am a cook" for a request to forget too.
-    """
-    is_likeliest = act == max(_CONFIRMED_BY, key=found.__getitem__)
-    return is_likeliest and found[act] >= (NOMINATED_IF_ASKED if _asks(text) else NOMINATED)
-
-
-def _asks(text: str) -> bool:
-    """Whether it opens with a verb, as an order or a polite request does."""
-    first = re.sub(r"n?['’].*|\W", "", text.lower().removeprefix("please ").partition(" ")[0])
-    uses = parts_of_speech(first)
-    return verbs.is_plain(first) or "AUX" in uses
 
 
 @cache

@@ -40,7 +40,7 @@ _ASIDES = re.compile(
 _YES_OR_NO = re.compile(r"(?:yes|yeah|yep|no|nope)\b", re.I)
 _OUTCOME = re.compile(r"\b(?:error|exception|fail\w*|denied|timed? ?out|refused|succe\w+|passed)\b", re.I)
 # "Forget the blue one, I want the red": a statement that follows a request.
-_THEN_A_STATEMENT = re.compile(r"(?:[,;:]| [—–-]) (?=(?:I|[Ww]e|[Mm]y|[Ii]t)\b)")
+_THEN_A_STATEMENT = re.compile(r"(?:[,;]| [—–-]) (?=(?:I|[Ww]e|[Mm]y|[Ii]t)\b)")
 
 
 @dataclass(frozen=True)
@@ -140,13 +140,12 @@ def _without_what_is_to_be_forgotten(
     said: list[Sentence], scored: dict[str, Scores], setting: Setting, heard: Heard, judge: Judge
 ) -> list[Sentence]:
     """Takes out the requests, and a reply that repeats one. Notes them in `heard`."""
-    asked = acts.confirmed(Act.FORGET, _own(said, scored), judge)
-    requests = {text for text in asked if _is_about_oneself(text) or acts.is_about_a_person(text, judge)}
+    requests = acts.confirmed(Act.FORGET, _own(said, scored), judge)
     left: list[Sentence] = []
     for sentence in said:
         if sentence.text in requests:
             request, *rest = _THEN_A_STATEMENT.split(sentence.text, maxsplit=1)
-            names_its_object = len(content(request)) > 1 and not request.endswith(("this", "that"))
+            names_its_object = len(content(request)) > 1 and not re.search(r"\bthis\b|\bthat$", request)
             if not names_its_object and not rest and left:  # "I was fired. Please forget that."
                 request = left.pop().text
             heard.to_forget.append(request if names_its_object or not rest else sentence.text)
@@ -158,10 +157,6 @@ def _without_what_is_to_be_forgotten(
         heard.source = " ".join(sentence.text for sentence in left)
         heard.dropped += max(len(said) - len(left), 0)
     return left
-
-
-def _is_about_oneself(text: str) -> bool:
-    return re.search(r"\b(?:I|me|my|mine)\b", text, re.I) is not None or len(content(text)) <= 1
 
 
 def _open_question(asked: str, judge: Judge) -> str:

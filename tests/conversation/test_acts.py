@@ -23,6 +23,7 @@ def heard(judge):
         "My grandmother has memory loss.",
         "Please delete the old branch.",
         "Don't store passwords in plain text.",
+        "Do not commit secrets to the repository.",
         "Don't tell Ana about the party.",
         "I'm an actor.",
         "I love role-playing games.",
@@ -50,6 +51,7 @@ def test_filler_is_dropped_and_counted(heard, text):
         "Forget I ever said I voted Green.",
         "Please forget that Ana has epilepsy.",
         "Please don't keep a note of Sam's diagnosis.",
+        "Keep this out of memory: my son was expelled.",
         "I was sacked in May. Please forget that.",
     ],
 )
