@@ -15,7 +15,19 @@ from memconsole.launcher import processes, servers
 from memconsole.launcher.home import Home
 from memconsole.launcher.supervisor import Supervisor
 
-PARTS = ("import", "gate", "merge", "footprint", "calls", "half-year", "recall", "pages", "isolation", "guard")
+PARTS = (
+    "import",
+    "gate",
+    "merge",
+    "footprint",
+    "calls",
+    "half-year",
+    "recall",
+    "pages",
+    "isolation",
+    "stalls",
+    "guard",
+)
 SMALL, TYPICAL, MEDIUM = 1_000, 2_500, 10_000
 
 
@@ -53,7 +65,7 @@ def _on_a_stack(part: str, options: argparse.Namespace) -> Iterator[Any]:
         call_command("migrate", verbosity=0)
         if part != "import":  # whose baselines run in this process
             supervisor.start(processes.models(home))
-        if part in ("footprint", "recall", "pages", "isolation"):
+        if part in ("footprint", "recall", "pages", "isolation", "stalls"):
             _start_web(supervisor)
         yield from _measure(part, options, supervisor)
         connection.close()
@@ -78,13 +90,14 @@ def _measure(part: str, options: argparse.Namespace, supervisor: Supervisor) -> 
     import merging
     import pages
     import recalling
+    import stalls
     from corpus import Corpus
 
     corpus, largest = Corpus.read(options.notes) if options.notes else Corpus(), options.largest
     medium = min(MEDIUM, largest)
     if part == "footprint":
         gating.untidy_space(corpus, medium)
-    if part in ("footprint", "isolation"):
+    if part in ("footprint", "isolation", "stalls"):
         supervisor.start(*processes.workers())
     sizes = sorted({size for size in (SMALL, TYPICAL, MEDIUM, largest) if size <= largest})
     return {
@@ -97,6 +110,7 @@ def _measure(part: str, options: argparse.Namespace, supervisor: Supervisor) -> 
         "recall": recalling.measure(corpus, sizes),
         "pages": pages.measure(corpus, SMALL, largest),
         "isolation": isolation.measure(corpus),
+        "stalls": stalls.measure(corpus),
     }[part]
 
 

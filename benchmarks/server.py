@@ -19,11 +19,13 @@ def _request(method: str, path: str, body: bytes | None, headers: dict[str, str]
         return response.status, response.read()
 
 
-def call(method: str, path: str, body: Any = None) -> Any:
+def _send(method: str, path: str, body: Any) -> tuple[int, bytes]:
     headers = {"Authorization": f"Bearer {os.environ['MEMCONSOLE_KEY']}", "Content-Type": "application/json"}
-    status, reply = _request(
-        method, f"/api/v1/spaces/{path}", None if body is None else json.dumps(body).encode(), headers
-    )
+    return _request(method, f"/api/v1/spaces/{path}", None if body is None else json.dumps(body).encode(), headers)
+
+
+def call(method: str, path: str, body: Any = None) -> Any:
+    status, reply = _send(method, path, body)
     if status != 200:
         raise SystemExit(f"{method} {path}: {status} {reply.decode()}")
     return json.loads(reply)
@@ -48,6 +50,9 @@ class Space:
 
     def write(self, notes: list[dict[str, Any]]) -> list[str]:
         return [written["id"] for written in self.call("POST", "/memories", {"memories": notes})["results"]]
+
+    def status_of_a_write(self, text: str) -> int:
+        return _send("POST", f"{self.name}/memories", {"memories": [{"text": text}]})[0]
 
     def recall(self, query: str, **options: Any) -> list[Any]:
         return self.call("POST", "/recall", {"query": query, "reinforce": False, **options})["results"]

@@ -281,5 +281,7 @@ def test_a_decay_curve_links_to_the_memories_of_its_own_types(owner, space):
     write(space, VAN)
     write(space, LIFT, type="procedure")
     curves = owner.get("/spaces/main/health/decay/").context["charts"][1].figure["data"]
-    linked = {curve["name"]: [one.text for one in owner.get(curve["customdata"][0][0]).context["page"]] for curve in curves}
+    linked = {
+        curve["name"]: [one.text for one in owner.get(curve["customdata"][0][0]).context["page"]] for curve in curves
+    }
     assert linked == {"fact": [VAN], "preference, rule, exception, procedure": [LIFT], "episode": []}
