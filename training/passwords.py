@@ -21,8 +21,9 @@ DATA = Path(__file__).with_name("data")
 # Their comments and messages talk of passwords and codes as programmers do, and tell none.
 LIBRARIES = ("django", "apprise", "redis", "psycopg", "celery")
 # So many notes get one of these at a random place, which teaches that a cue alone makes no secret.
-STRAY_CUES, MENTIONS = 16_000, ("code", "code", "Code", "account", "login", "sign on", "pin", "password reset")
-MENTIONS += ("password,", "set password,", "Password", "Pin:", "/code.py", "code-server", "login.db")
+STRAY_CUES = 16_000
+MENTIONS = ["code", "code", "Code", "account", "login", "sign on", "pin", "password reset"]
+MENTIONS += ["password,", "set password,", "Password", "Pin:", "/code.py", "code-server", "login.db"]
 EACH_FRAME, WIDTH, EPOCHS, BATCH = 300, 24, 4, 512
 RARE = 12  # what is seen less often is not learned, so that a rare word is read as an unknown one
 MISSED = 1.5  # a leak costs this many false alarms

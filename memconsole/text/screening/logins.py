@@ -1,6 +1,6 @@
 """Passwords in prose. A small network reads each word that stands near a word for signing in.
 
-It needs no download and takes microseconds, so every text can be screened, in any process.
+It needs no download and no server, so every text can be screened, in any process.
 `python -m training.passwords` makes it.
 """
 
@@ -23,7 +23,8 @@ LIKELY, POSSIBLE = 0.4, 0.02
 # The other cues mostly mean something else, so beside them alone a secret must have a digit.
 _PASSWORD = re.compile(r"\b(?:pass(?:word|phrase|code|wd)|pwd?)\b", re.I)
 CUE = re.compile(
-    rf"{_PASSWORD.pattern}|\b(?:pin|code|combination|cred(?:ential)?s|account|authenticate|username|(?:log|sign)[ -]?[io]n)\b",
+    rf"{_PASSWORD.pattern}|\b(?:pin|code|combination|cred(?:ential)?s|account|authenticate|username"
+    r"|(?:log|sign)[ -]?[io]n)\b",
     re.I,
 )
 # Both cases, a digit, and a sign that no name or address has inside it. It is a password in any sentence.
