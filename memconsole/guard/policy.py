@@ -92,6 +92,7 @@ class GuardPolicy:
         fate = self.comparison.following.fates[old]
         is_binding = nature.kind in ("rule", "exception", "") or bool(nature.protection or fate.displaced_to)
         is_passing = nature.is_surely_transient or (not is_binding and is_dated(old.spelling))
+        is_passing &= not fate.displaced_to  # the same words under another subject are no newer status
         if any(_only_times_differ(old, new) for new in finding.heirs):
             return Answer.TELL if is_binding else Answer.PASS
         coming = self._in_the_place_of(finding, stretch.coming, is_binding=is_binding)
