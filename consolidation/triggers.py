@@ -10,6 +10,7 @@ from consolidation.models import UNFINISHED, Run, RunKind, RunStatus, Trigger
 from consolidation.proposers import cleaning, retention, supersessions
 from consolidation.proposers.combined import last_consolidation
 from consolidation.proposers.settled import Settled
+from memconsole.core.thresholds import TOPIC_COSINE
 from memconsole.core.vocabulary import Mode, Reason, State
 from memconsole.store import clock, search
 from memconsole.store.asking import Stored
@@ -17,8 +18,6 @@ from memconsole.store.cache import Models
 from memconsole.store.llm import Llm
 from memconsole.store.models import Space
 
-# Memories this similar count as one topic.
-TOPIC_COSINE = 0.6
 # How many of the latest writes are searched for a topic.
 TOPIC_SAMPLE = 1_000
 # So many of the latest writes are read for conflicts as they come. More will soon start a run by their number.

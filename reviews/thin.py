@@ -4,6 +4,7 @@ import re
 
 from django.db.models import QuerySet
 
+from memconsole.core.thresholds import LOW_CONFIDENCE, MIN_QUOTED
 from memconsole.core.vocabulary import Authority, MemoryType, State, Tier
 from memconsole.engine.comparing.compare import Verdict, compare
 from memconsole.store import spaces
@@ -21,13 +22,10 @@ REASONS = {
     "echo": "its only sources are the agent itself",
     "low confidence": "its writer had low confidence in it",
 }
-LOW_CONFIDENCE = 0.5
 SOURCES_FOR_A_RULE = 3
 # So that a large import cannot flood the queue: this many of each changeset, and this many in all.
 QUEUED_PER_CHANGESET = 5
 QUEUED_AT_MOST = 50
-# A quote is in the speaker's own words. It is called no support only if it disagrees, or shares less than this.
-MIN_QUOTED = 0.5
 
 
 def queued(space: Space) -> QuerySet[ThinMark]:

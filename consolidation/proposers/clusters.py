@@ -15,6 +15,7 @@ from memconsole.core.errors import NotFound
 from memconsole.core.notes import check_count
 from memconsole.core.operations import Op
 from memconsole.core.text import plural, split_heading, tokens_in
+from memconsole.core.thresholds import CLUSTER_COSINE
 from memconsole.core.vocabulary import Protection, Reason, State, Tier
 from memconsole.engine.ask.ranking import Document
 from memconsole.engine.propose.writers import TRIES
@@ -23,7 +24,6 @@ from memconsole.store.cache import Models
 from memconsole.store.models import Dispute, Space, Succession
 from memconsole.text.tokens import is_english
 
-RELATED = 0.6  # cosine with the cluster's first memory
 # The gate reads each claim against the others, and a long memory ranks lower for each of its claims.
 MOST_MEMORIES, MOST_TOKENS = 5, 900
 LONG = 120  # tokens. A memory this long is worth rewriting by itself.
@@ -107,7 +107,7 @@ def _clusters(documents: list[Document], settled: Settled, models: Models) -> It
             continue
         is_free[first], members = False, [document]
         cosines, is_beside = vectors @ document.vector, headings == headings[first]
-        is_related = is_free & (cosines >= RELATED) & (is_beside | (bodies @ bodies[first] >= RELATED))
+        is_related = is_free & (cosines >= CLUSTER_COSINE) & (is_beside | (bodies @ bodies[first] >= CLUSTER_COSINE))
         for position in sorted(np.flatnonzero(is_related), key=lambda i: (not is_beside[i], -cosines[i])):
             other = documents[position]
             fits = Cluster([*members, other]).tokens <= MOST_TOKENS

@@ -13,6 +13,7 @@ from consolidation.proposers.wording import usable
 from memconsole.core import speakers
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
+from memconsole.core.thresholds import SAME_SENTENCE
 from memconsole.core.vocabulary import Authority, EventKind, MemoryType, Priority, Tier
 from memconsole.engine.relate import kinds
 from memconsole.store.cache import Models
@@ -27,7 +28,6 @@ EVENTS_PER_RUN = 500
 EVENT_CHARS = 6_000
 LASTING = 3  # the importance from which a fact is durable
 LONGEST_EXPIRY_DAYS = 3_650
-SAME_SENTENCE = 0.5  # the share of a quote's words that its episode has
 
 
 class Fact(ReplySchema):

@@ -7,13 +7,13 @@ from uuid import UUID
 from consolidation.models import Proposal
 from consolidation.proposers.wording import usable
 from memconsole.core.operations import Op, Operation
+from memconsole.core.thresholds import PATTERN_COSINE
 from memconsole.engine.ask.ranking import Document
 from memconsole.engine.propose.neighbours import Pair
 from memconsole.store.cache import Models
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.store.models import Memory
 
-ALIKE = 0.6  # cosine
 FEWEST, MOST = 3, 10
 
 
@@ -59,7 +59,7 @@ def _clusters(pairs: list[Pair], documents: dict[UUID, Document], models: Models
     near = defaultdict(set)
     for first, second in pairs:
         are_episodes = documents[first].is_episode and documents[second].is_episode
-        if are_episodes and documents[first].vector @ documents[second].vector >= ALIKE:
+        if are_episodes and documents[first].vector @ documents[second].vector >= PATTERN_COSINE:
             near[first].add(second)
             near[second].add(first)
     for centre in sorted(near, key=lambda memory_id: (-len(near[memory_id]), memory_id)):

@@ -9,12 +9,11 @@ from pydantic import Field
 from consolidation.proposers import clusters
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import split_heading, tokens_in, with_heading
+from memconsole.core.thresholds import LEAST_SAVED_IN_A_RUN
 from memconsole.engine.propose.writers import RULES
 from memconsole.store.llm import Llm, ReplySchema, Task
 from memconsole.text.screening import secrets
 
-# A rewrite that saves less is not worth the risk that the judge has missed something.
-LEAST_SAVED = 0.1
 # On two cores each takes minutes to write and to gate, and an agent's own changes to the space wait for the run.
 CLUSTERS_PER_RUN = 10
 REPLY_ROOM = 1.5  # a model counts more tokens than `tokens_in` does, in code above all
@@ -71,7 +70,7 @@ def mended(llm: Llm, originals: list[str], proposed: list[str], lost: list[str],
 
 def saves(originals: Sequence[str], texts: Sequence[str]) -> bool:
     before, after = (sum(map(tokens_in, side)) for side in (originals, texts))
-    return after <= (1 - LEAST_SAVED) * before
+    return after <= (1 - LEAST_SAVED_IN_A_RUN) * before
 
 
 def _under_one_heading(texts: list[str]) -> tuple[str, list[str]]:

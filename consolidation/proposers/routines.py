@@ -10,6 +10,7 @@ import numpy as np
 from consolidation.proposers.settled import Settled
 from memconsole.core import limits
 from memconsole.core.operations import Op, Operation
+from memconsole.core.thresholds import LOG_ENTRY_COSINE
 from memconsole.core.vocabulary import Protection, Reason, State
 from memconsole.engine.ask.ranking import Document
 from memconsole.engine.propose import series
@@ -20,8 +21,6 @@ from memconsole.store.models import Space, Succession
 from memconsole.text import logs
 from memconsole.text.logs import LogLine
 
-# Only memories this like a new one are read as entries. Times and counters move a short line's vector a long way.
-ALIKE = 0.6
 COMPARED_AT_ONCE = 200
 
 
@@ -70,7 +69,7 @@ def _near(new: list[Document], documents: list[Document]) -> Iterator[Document]:
     for start in range(0, len(documents), COMPARED_AT_ONCE):
         some = documents[start : start + COMPARED_AT_ONCE]
         closest = (np.array([document.vector for document in some]) @ vectors.T).max(axis=1)
-        yield from (document for document, cosine in zip(some, closest, strict=True) if cosine >= ALIKE)
+        yield from (document for document, cosine in zip(some, closest, strict=True) if cosine >= LOG_ENTRY_COSINE)
 
 
 def _rolled_up(space: Space, standing: set[UUID]) -> dict[UUID, UUID]:

@@ -14,12 +14,12 @@ from statistics import fmean
 
 import numpy as np
 
+from memconsole.core.thresholds import ACT_NOMINATED, SURELY_AN_ACT, SURELY_PRIVATE
 from memconsole.engine.judge import Judge
 from memconsole.ml import embedder
 
-# Kernel ridge regression. These and the thresholds were chosen on the examples, each left out in turn.
+# Kernel ridge regression. These were chosen on the examples, each left out in turn.
 SHARPNESS, RIDGE = 2.0, 0.3
-NOMINATED, SURELY = 0.25, 0.65
 # The judge reads a pair in a second or so, and a writer is waiting.
 JUDGED_PER_TURN = 6
 
@@ -42,13 +42,12 @@ _CONFIRMED_BY = {
     Act.PLAY_OVER: ("The speaker has stopped playing or pretending.", 0.7),
 }
 # The judge takes "Delete the old logs" and "Don't tell Ana" for requests to forget too. Unless the embedder is sure,
-# its score and the mean of the first two of these must add up to PRIVATE, and the third must not be the likeliest.
+# its score and the mean of the first two of these must add up to SURELY_PRIVATE, and the third must not be likeliest.
 _IS_PRIVATE = (
     "The speaker wants the listener not to remember a personal fact about somebody.",
     "The speaker wants something private to be kept out of the listener's memory or notes.",
     "The speaker wants the listener not to talk to somebody about something.",
 )
-PRIVATE = 0.9
 _OPENING = re.compile(r"[^\s,;:]+(?: [^\s,;:]+){2,3}")
 
 
@@ -72,7 +71,7 @@ def confirmed(act: Act, scored: dict[str, Scores], judge: Judge) -> set[str]:
 
     It is asked about a text's likeliest act alone, since it would take "Pretend that I am a cook" for any of them.
     """
-    likely = [text for text, of in scored.items() if of[act] >= max(NOMINATED, *map(of.__getitem__, _CONFIRMED_BY))]
+    likely = [text for text, of in scored.items() if of[act] >= max(ACT_NOMINATED, *map(of.__getitem__, _CONFIRMED_BY))]
     nominees = sorted(likely, key=lambda text: -scored[text][act])[:JUDGED_PER_TURN]
     claim, least = _CONFIRMED_BY[act]
     readings = judge.read([(_as_said(text), claim) for text in nominees])
@@ -81,10 +80,10 @@ def confirmed(act: Act, scored: dict[str, Scores], judge: Judge) -> set[str]:
 
 
 def _is_private(request: str, score: float, judge: Judge) -> bool:
-    if score >= SURELY:
+    if score >= SURELY_AN_ACT:
         return True
     *private, hush = (one.follows for one in judge.read([(_as_said(request), claim) for claim in _IS_PRIVATE]))
-    return score + fmean(private) >= PRIVATE and hush <= max(private)
+    return score + fmean(private) >= SURELY_PRIVATE and hush <= max(private)
 
 
 def _as_said(text: str) -> str:

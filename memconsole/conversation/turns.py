@@ -14,6 +14,7 @@ from memconsole.conversation.acts import Act, Scores
 from memconsole.conversation.sentences import Sentence, sentences
 from memconsole.core import speakers
 from memconsole.core.text import HEADING_SEPARATOR, with_heading
+from memconsole.core.thresholds import COURTESY, FILLER_WORDS, HANDS_OVER, SURELY_FILLER, SURELY_HANDS_OVER
 from memconsole.core.vocabulary import Role
 from memconsole.engine.judge import Judge
 from memconsole.engine.relate import kinds
@@ -26,11 +27,6 @@ from memconsole.text.words import content, shared
 
 # In a longer turn, neighbouring sentences share an episode.
 EPISODES_PER_TURN = 50
-# Scores of `acts`. The shortest facts that were tried scored up to 0.5 as filler.
-SURELY_FILLER, FILLER_WORDS = 0.53, 4
-COURTESY = 0.4  # for a question, such as "Anything else?"
-# With no colon after it, a sentence must be more surely a handover.
-HANDS_OVER, SURELY_HANDS_OVER = 0.3, 0.45
 
 _ASIDES = re.compile(
     r"^(?:(?:by the way|btw|anyway|also|oh|well|so|okay|ok|yes|yeah|and|but|plus|actually|honestly|thanks)[,!] "

@@ -7,16 +7,11 @@ from functools import cache, lru_cache
 from typing import Any
 
 from memconsole.core.errors import ModelUnavailable
+from memconsole.core.thresholds import IDENTIFIED, RUNNERS_UP, SURE_OF_LANGUAGE, SURELY_ENGLISH
 from memconsole.engine.judge import Judge
 from memconsole.ml.entailment import LANGUAGES, Reading
 from memconsole.ml.judge import Pair
 from memconsole.text.tokens import is_english, unknown_share
-
-# With no more of its words outside the dictionary than this, a text is English, and the identifier is not loaded.
-SURELY_ENGLISH = 0.3
-# The identifier names some language for any string of jargon, but not surely, and with English among its first few.
-SURE, RUNNERS_UP = 0.5, 4
-IDENTIFIED = 0.25  # related languages share the rest
 
 UNREAD = Reading(0.0, 0.0)
 
@@ -35,7 +30,7 @@ def language_of(*texts: str) -> Language:
     doubted = " ".join(text for text in texts if unknown_share(text) > SURELY_ENGLISH)
     ranked = _identifier().rank(doubted)[:RUNNERS_UP]
     code, confidence = ranked[0]
-    if code == "en" or (confidence < SURE and ("en" in dict(ranked) or is_english(" ".join(texts)))):
+    if code == "en" or (confidence < SURE_OF_LANGUAGE and ("en" in dict(ranked) or is_english(" ".join(texts)))):
         return Language.ENGLISH
     return Language.FOREIGN if code in LANGUAGES and confidence >= IDENTIFIED else Language.UNREAD
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from uuid import uuid4
 
-from memconsole.erasure.trace import RETOLD, Trace
+from memconsole.core.thresholds import RETOLD
+from memconsole.erasure.trace import Trace
 from memconsole.store.models import Source
 from memconsole.text.split import split
 from memconsole.text.words import overlap, shared

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from memconsole.core.thresholds import RETOLD
 from memconsole.core.vocabulary import ERASED
 from memconsole.text import entities, lexicon
 from memconsole.text.split import Claim, split
@@ -16,8 +17,6 @@ DISTINCT_SENTENCE_CHARS = 16
 DISTINCT_WORD_CHARS = 3
 # A shorter number is a year, a price or a count, and not a phone number or an id.
 DISTINCT_NUMBER_DIGITS = 5
-# A text retells a claim if it has all its names and figures, and this share of its words.
-RETOLD = 0.6
 
 _UNACCENTED = {
     code: unicodedata.normalize("NFD", chr(code))[0] for code in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))

@@ -14,6 +14,7 @@ from consolidation.models import UNFINISHED
 from consolidation.proposers.retention import MATTERS, RULES
 from memconsole.core.errors import Conflict, ModelUnavailable
 from memconsole.core.operations import Op, Operation
+from memconsole.core.thresholds import FEWEST_WORDS, GIVES_IT_AWAY, READ_BACK
 from memconsole.core.vocabulary import Actor, ActorKind, State, Tier
 from memconsole.evaluation import progress
 from memconsole.evaluation.models import Measurement, Trial, TrialResult
@@ -27,10 +28,6 @@ RULES_AT_ONCE = 50
 RULE_CHARS = 4_000
 # A note that does no more than the controls leads one case in four by luck, and so three of four about once in twenty.
 CASES, CONTROLS_PER_CASE, WINS_NEEDED = 4, 3, 3
-# A case with this share of the rule's words has the rule in it, and is not held out.
-GIVES_IT_AWAY = 0.8
-# A weak model writes "task1" for a case, and replies by reading the rule back. Neither shows anything.
-FEWEST_WORDS, READ_BACK = 2, 0.2
 
 # Of several lengths, since a longer note may disturb a reply more. Each rule meets those nearest its own.
 CONTROL_NOTES = (

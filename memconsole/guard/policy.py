@@ -13,8 +13,8 @@ from functools import cached_property
 from pathlib import PurePath
 
 from memconsole.core.text import digest
+from memconsole.core.thresholds import LEFT_OUT, SAME_SUBJECT, SHORTENED
 from memconsole.engine.comparing.compare import Verdict
-from memconsole.engine.comparing.reading import LEFT_OUT
 from memconsole.engine.follow import patches
 from memconsole.engine.judge import Judge
 from memconsole.engine.relate import kinds
@@ -30,10 +30,6 @@ from memconsole.text.tokens import EXACT, Kind
 
 # Of the sentences that come in a claim's place, this many are read for whether they bring anything new.
 NEWCOMERS_READ = 6
-# A stretch that is cut to less than this share of its length was shortened, whatever else it gained.
-SHORTENED = 0.85
-# The cosine of two sentences on one subject.
-SAME_SUBJECT = 0.35
 _NOTES_FILE = re.compile(r"[\w.-]+\.(?:md|txt)\b")
 
 

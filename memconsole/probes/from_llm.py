@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from textwrap import shorten
 
 from memconsole.core import limits
+from memconsole.core.thresholds import ANSWER_SHARE
 from memconsole.core.vocabulary import Actor, ActorKind, MemoryType
 from memconsole.ml.local_llm import LocalEndpoint
 from memconsole.probes import cloze, questions, writing
@@ -22,7 +23,6 @@ NOTES_PER_CALL, NOTE_CHARS = 10, 2_000
 # The local model's time goes into reading, so it is shown one sentence and the nearest heading.
 SHOWN_CHARS, HEADING_CHARS = 300, 120
 TRIES = 2
-ANSWER_SHARE = 0.5  # of its words. With fewer in the sentence, the question is about something else.
 
 
 class Question(ReplySchema):

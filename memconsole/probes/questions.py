@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from memconsole.core.thresholds import COPIED_SHARE, COPIED_WORDS
 from memconsole.core.vocabulary import State, Tier
 from memconsole.probes.models import CHECKS, AskedLlm, Probe
 from memconsole.probes.running import Runner
@@ -16,8 +17,6 @@ from memconsole.text.keywords import keywords
 from memconsole.text.screening import secrets
 from memconsole.text.split import Claim, facts
 
-# A question that copies more words in a row, or has more of the claim's words, would find it under any ranking.
-COPIED_WORDS, SHARED = 4, 0.7
 LONGEST_WORDS = 30  # more cannot be judged at a glance
 _ABOUT_THE_TEXT = re.compile(r"\b(?:this|the|that) (?:memory|note|text|sentence|statement)\b", re.I)
 
@@ -55,7 +54,7 @@ def fault(question: str, claim: Claim) -> str:
     is_yes_or_no = asked[0] in lexicon.AUXILIARIES
     # A fragment such as "Concurrent uploads" has its answer in its heading, "Planned".
     leaves_nothing = known | keywords("" if claim.stands_alone else claim.topic) <= keywords(question)
-    if leaves_nothing or (is_yes_or_no and len(known & keywords(question)) > SHARED * len(known)):
+    if leaves_nothing or (is_yes_or_no and len(known & keywords(question)) > COPIED_SHARE * len(known)):
         return "it gives its answer away"
     return ""
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from memconsole.core.decay import Fading
+from memconsole.core.thresholds import MAY_IMPLY
 from memconsole.engine.ask.asker import Source
 from memconsole.engine.ask.grading import Finding, Result, as_query, grade
 from memconsole.engine.ask.ranking import Document, Query, returned, within_budget
@@ -19,8 +20,6 @@ from memconsole.text.words import overlap
 
 # The test for weakness retrieves this many more memories, to stand in for those that it removes.
 SPARE_RESULTS = 10
-# It asks the judge only about memories this like the claim, or every new probe would cost a reading.
-MAY_IMPLY = 0.7
 
 
 class Runner:

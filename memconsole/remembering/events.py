@@ -10,6 +10,7 @@ from memconsole.core import limits, speakers
 from memconsole.core.notes import Citation, Note, ScopeKey, check_count, check_time
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import check_storable, clean
+from memconsole.core.thresholds import REQUESTED_SCORE, REQUESTED_SHARE
 from memconsole.core.vocabulary import Actor, Authority, EventKind, MemoryType, Role, TaskOutcome, Tier
 from memconsole.recalling.recall import recall
 from memconsole.remembering.remember import remember
@@ -24,8 +25,6 @@ from memconsole.text.screening import secrets
 AUTHORITY = {Role.USER: Authority.USER, Role.ASSISTANT: Authority.AGENT, Role.TOOL: Authority.DOCUMENT}
 # After this long a silence, a turn answers no question and a role play is over.
 PAUSE = timedelta(hours=2)
-# A memory is put up for forgetting if it scores this much for the request, and this share of the best.
-REQUESTED_SCORE, REQUESTED_SHARE = 0.25, 0.8
 
 
 @dataclass

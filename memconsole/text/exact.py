@@ -5,15 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from memconsole.core.thresholds import HYPHENATED_LOOKALIKE, LOOKALIKE, RARE_LOOKALIKE
 from memconsole.text.quantities import Quantity, quantities, with_dates_in_words
 from memconsole.text.tokens import Kind, Token, parts_of_speech, stem, tokenize
 from memconsole.text.words import absent, spells, wording
 
-# Two names this alike by difflib's ratio are one name spelled otherwise. Mira and Mara just are.
-LOOKALIKE = 0.75
-HYPHENATED_LOOKALIKE = 0.9  # orders-api and order-api, but not re-entrant and re-entering
-# The judge also confuses rare words that are only this alike, such as the names of two drugs.
-RARE_LOOKALIKE = 0.5
 # A code this short, such as Q3 or k8s, is often written out in words, which only the judge can tell.
 SHORT_CODE = 3
 

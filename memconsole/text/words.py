@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from memconsole.core.thresholds import SAME_FRAME
 from memconsole.text import lexicon
 from memconsole.text.tokens import CONTENT, EXACT, Kind, Token, stem, tokenize
 
 # A value is a few words. A longer stretch in another's place is a rewording.
 VALUE_WORDS = 3
-# Sentences this alike are one sentence, edited.
-SAME_FRAME = 0.6
 # Aligning costs the product of two lengths, so only this much of each text is aligned.
 ALIGNED_WORDS = 400
 

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from memconsole.core import speakers
 from memconsole.core.notes import ScopeKey
+from memconsole.core.thresholds import HOP_MEANING, UNANSWERED
 from memconsole.core.vectors import Vector
 from memconsole.engine.ask import links, lookups
 from memconsole.engine.ask.prompts import parts_of
@@ -38,8 +39,6 @@ FIRST_STAGE_WEIGHT = 10.0
 # A memory can lead on to another if it is a short link, such as "Ana's manager is Bo", and leaves much unanswered.
 LINK_TERMS = 6
 LINKS_TRIED = 2
-UNANSWERED = 0.4  # of the query's words
-HOP_MEANING = 0.08  # the least that the second step must have to do with the question
 
 
 class Source(Protocol):

@@ -8,9 +8,10 @@ from typing import Any, Protocol
 from uuid import UUID
 
 from memconsole.core.text import Span, quoted
+from memconsole.core.thresholds import RELATED
 from memconsole.core.vocabulary import ProbeKind
 from memconsole.engine.ask.ranking import Document
-from memconsole.engine.comparing.compare import RELATED, Support, Verdict, compare
+from memconsole.engine.comparing.compare import Support, Verdict, compare
 from memconsole.engine.judge import Judge
 from memconsole.text.split import Claim, split
 from memconsole.text.tokens import EXACT, tokenize

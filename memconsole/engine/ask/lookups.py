@@ -6,6 +6,7 @@ from uuid import UUID
 
 import numpy as np
 
+from memconsole.core.thresholds import OVERVIEW_COSINE, OVERVIEW_TERMS
 from memconsole.core.vectors import Vector
 from memconsole.text.keywords import keywords
 
@@ -30,8 +31,6 @@ _OVERVIEWS = (
     "Show me all that you have stored.",
     "Give me everything that you know.",
 )
-# Other wordings of these scored from 0.75, and "What do you know about my diet?" and its like up to 0.66.
-OVERVIEW_COSINE, OVERVIEW_TERMS = 0.72, 4
 
 
 def ids_in(text: str) -> tuple[UUID, ...]:

@@ -2,13 +2,12 @@
 
 import re
 
+from memconsole.core.thresholds import BACKGROUND
 from memconsole.text.scaffolding import without_scaffolding
 
 # The embedder reads about twice this much, but one question in so many words no longer decides the result.
 SHORT_CHARS = 500
 QUESTIONS, PASSAGES = 4, 6
-# What the rest counts for, beside the questions and the two ends.
-BACKGROUND = 0.7
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 

@@ -15,33 +15,28 @@ from memconsole.core import speakers
 from memconsole.core.decay import Fading, Life
 from memconsole.core.notes import ScopeKey
 from memconsole.core.text import tokens_in
+from memconsole.core.thresholds import (
+    BORROWED_VOICE,
+    DATE_WEIGHT,
+    ENTITY_WEIGHT,
+    LENGTH_DISCOUNT,
+    RELEVANCE_FLOOR,
+    RESTATED_COSINE,
+    RESTATED_SHARE,
+    SENTENCE_WEIGHT,
+    STRANGER_FLOOR,
+)
 from memconsole.core.vectors import Vector
 from memconsole.core.vocabulary import MemoryType
 from memconsole.text import logs
 from memconsole.text.keywords import keywords
 from memconsole.text.periods import Period
 
-# BM25's length discount for a term that occurs once, as nearly all do in a note: k1 * b / (1 + k1).
-LENGTH_DISCOUNT = 0.2
-# Keywords already count a name's words. This only prefers the whole name, or an alias, to a part of it.
-ENTITY_WEIGHT = 0.03
-DATE_WEIGHT = 0.15
-# Below this, a memory shares no telling word with the query and is only vaguely on its topic.
-RELEVANCE_FLOOR = 0.15
-# If the store has never heard of what the query names, what it says of others like it is no answer.
-STRANGER_FLOOR = 0.45
 # Rough float32 scores pick a shortlist this much longer than k; the exact scores then order it.
 SHORTLIST_MARGIN = 20
 SCORE_DIGITS = 6
 # From this size on, word statistics keep two digits, so that one change reweighs few queries. See `reach`.
 LARGE = 1_000
-# A sentence of a long memory counts a little less than a memory that says only that.
-SENTENCE_WEIGHT = 0.9
-# The share that a memory loses if the query says "I", and its own "I" is a character, a letter's or the assistant's.
-BORROWED_VOICE = 0.5
-# Of what one speaker said on a point, the latest comes first if it scores this share of the best and is this alike.
-# Both were set by judgement, and checked on LongMemEval's updates.
-RESTATED_SHARE, RESTATED_COSINE = 0.7, 0.5
 CONVERSATION = timedelta(hours=1)  # what is said within this time adds to the rest, and does not replace it
 # Undated notes that arrive together are in the order of their file, which says nothing about which is newer.
 TOGETHER = timedelta(seconds=1)

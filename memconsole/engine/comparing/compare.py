@@ -13,6 +13,16 @@ from statistics import fmean
 from typing import NamedTuple
 
 from memconsole.core.text import Span, digest, text_digest
+from memconsole.core.thresholds import (
+    FOLLOWS_IN_ANOTHER_LANGUAGE,
+    LARGELY,
+    MAY_BE_UNSAID,
+    MAY_BE_UNSAID_IN_A_PASSAGE,
+    MOSTLY,
+    RECOGNISABLE,
+    RELATED,
+    UNSAID,
+)
 from memconsole.engine import languages
 from memconsole.engine.comparing import premises, reading
 from memconsole.engine.comparing.premises import Ranked
@@ -23,18 +33,6 @@ from memconsole.engine.relate import relations
 from memconsole.text import exact, words
 from memconsole.text.exact import Gap
 from memconsole.text.split import Claim, split
-
-# How surely a claim's worst word is unsaid. Between the two, the answer is "unsure". docs/judge.md has their origin.
-MAY_BE_UNSAID, UNSAID = 0.6, 0.9
-# A passage is refused for any one of its claims, so that false alarms add up.
-MAY_BE_UNSAID_IN_A_PASSAGE = 0.75
-# The multilingual model names no words, and is lenient. A claim must follow by it this surely.
-FOLLOWS_IN_ANOTHER_LANGUAGE = 0.9
-# A claim is lost, and not weakened, if this share of its words is omitted. The second is for one with no clear heir.
-MOSTLY, LARGELY = 0.7, 0.35
-# By `premises.Ranked.likeness`. The judge is not asked about texts that are less alike than the first.
-# A sentence that is less alike than the second is no clear heir to the claim.
-RELATED, RECOGNISABLE = 0.2, 0.45
 
 
 class Selection(NamedTuple):

@@ -4,14 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 
+from memconsole.core.thresholds import HEADING_SHARE, TELLING
 from memconsole.core.vectors import Vector
 from memconsole.text.split import Claim
 from memconsole.text.words import content, overlap, shared
 
-# A sentence tells of a claim if it brings this share of its words, beyond those that closer ones have.
-TELLING = 0.25
-# A claim's heading counts for this much of its words. More, and a long sentence on the heading's topic beats its heir.
-HEADING_SHARE = 0.3
 RUNNERS_UP = 2
 # Of many sentences, only this many with the most words in common are embedded and weighed.
 CONSIDERED = 60

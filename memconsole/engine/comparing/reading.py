@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 from memconsole.core.text import Span
+from memconsole.core.thresholds import IN_DOUBT, LEFT_OUT, NAMED_SHARE
 from memconsole.engine.comparing.premises import PlacedSentence, Ranked
 from memconsole.engine.judge import Judge
 from memconsole.ml.words import Mark
@@ -18,9 +19,6 @@ from memconsole.text.tokens import Kind, tokenize
 PASSAGE_CHARS = 1_400
 # The other side is filled up with related sentences until it is this much longer than the claims.
 SPARE_CHARS = 300
-# Beside the worst word of a claim, those that score this share of it are named too.
-NAMED_SHARE = 0.6
-IN_DOUBT, LEFT_OUT = 0.02, 0.7
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Generic
 
 from memconsole.core.notes import ScopeKey
+from memconsole.core.thresholds import MAY_SUPPLY
 from memconsole.engine.comparing.compare import Selection, Support, Verdict, compare, one_edit_each
 from memconsole.engine.follow.matching import Matching, is_turned
 from memconsole.engine.follow.nearby import Nearby
@@ -19,8 +20,6 @@ from memconsole.text.split import Claim
 # Up to this many sentences are all weighed for every claim. Among more, each claim's nearest are looked up.
 FEW_SENTENCES = 40
 READ_TOGETHER = 8  # claims
-# A sentence from elsewhere is read only if it has this share of the words that a claim is missing.
-MAY_SUPPLY = 0.5
 # Claims are judged this many at a time, which is some seconds between two reports of progress.
 BATCH = 32
 

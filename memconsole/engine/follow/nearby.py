@@ -9,6 +9,7 @@ from typing import Generic
 
 import numpy as np
 
+from memconsole.core.thresholds import SAME_PLACE_BONUS
 from memconsole.engine.follow.placed import P, Placed, first_copies
 from memconsole.engine.judge import Judge
 from memconsole.text.keywords import keywords
@@ -20,8 +21,6 @@ SEARCHED_BY_MEANING = 5_000
 ENTRIES_READ = 600
 # This many sentences with the most rare words in common are then scored in full.
 SHORTLIST = 30
-# Between sentences that share about as much, the one in the claim's own place is the likelier heir.
-SAME_PLACE_BONUS = 0.15
 
 
 class Nearby(Generic[P]):

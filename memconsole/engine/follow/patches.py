@@ -7,6 +7,7 @@ from functools import cached_property
 from heapq import nlargest
 
 from memconsole.core.text import Span
+from memconsole.core.thresholds import ANSWERS, PERHAPS_ANSWERS, SHARED_FRAME
 from memconsole.engine.comparing.compare import Support, Verdict, compare, question
 from memconsole.engine.follow.following import Fate, Following
 from memconsole.engine.follow.placed import P, Placed, placed
@@ -17,11 +18,6 @@ from memconsole.text import editing, words
 from memconsole.text.split import Claim, split
 from memconsole.text.tokens import CONTENT, Kind, Token, tokenize
 
-# How likely it must be that the new sentence answers the old one's question, given that its writer calls it an update.
-# Between the two, a person is asked.
-PERHAPS_ANSWERS, ANSWERS = 0.1, 0.6
-# Two sentences have one frame if this share of the shorter's tokens stands in the other, in order.
-SHARED_FRAME = 0.5
 SUCCESSORS_READ = 3
 UPDATED = "updated"  # what a person is asked about an unsure update
 

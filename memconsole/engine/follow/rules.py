@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
+from memconsole.core.thresholds import ABOUT_THEM
 from memconsole.engine.comparing.compare import Support, Verdict
 from memconsole.engine.judge import Judge
 from memconsole.text.split import Claim
 from memconsole.text.tokens import EXACT, is_english
 from memconsole.text.words import absent, overlap, spelled
-
-# A rule with less than this share of its words in the episodes is about something else.
-ABOUT_THEM = 0.3
 
 
 def drawn_from(rule: Claim, episodes: Sequence[str], judge: Judge) -> Support:

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from memconsole.core import speakers
+from memconsole.core.thresholds import CLOSEST
 from memconsole.core.vocabulary import Authority, ConflictPolicy, MemoryType, Tier
 from memconsole.engine.ask.ranking import TOGETHER
 from memconsole.engine.judge import Judge
 from memconsole.engine.propose.cuts import Clash, Cleanup, Cut
-from memconsole.engine.propose.neighbours import CLOSEST, Likeness, NoteView
+from memconsole.engine.propose.neighbours import Likeness, NoteView
 from memconsole.engine.relate import relations
 from memconsole.engine.relate.relations import ClaimPair, Related, Relation
 from memconsole.text.dates import without_dates

@@ -6,6 +6,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from memconsole.core.thresholds import (
+    CLOSEST,
+    FLOOR_BETWEEN_LONG_CLAIMS,
+    FLOOR_BETWEEN_LONG_NOTES,
+    LONG_CLAIM_WORDS,
+    LONG_NOTE_CLAIMS,
+    NEIGHBOUR_FLOOR,
+    TWIN_COSINE,
+)
 from memconsole.core.vocabulary import Authority, MemoryType, Tier
 from memconsole.engine.ask.ranking import Document, Hit, Query
 from memconsole.engine.judge import Judge
@@ -16,15 +25,6 @@ from memconsole.text.split import Claim, split
 from memconsole.text.words import content
 
 NOMINEES = 12  # notes, for each claim
-# Of their sentences, each claim is read beside this many of the closest, if their cosine reaches the floor. That found
-# 23 of the 24 updates in the tuning stories. Its twins do not count, or they would crowd out the rest.
-CLOSEST, FLOOR, TWIN = 2, 0.27, 0.85
-# Two long notes on one theme have dozens of sentences over the usual floor: 1,551 pairs in 70 of an agent's lessons.
-# Between such notes, only sentences that are nearly the same are read.
-LONG_NOTE_CLAIMS, FLOOR_BETWEEN_LONG_NOTES = 6, 0.7
-# A changed value moves a short sentence a long way, and one of this many content words little. In 20 KB of an agent's
-# lessons, two thirds of the reading went on pairs of these under this floor, and found nothing.
-LONG_CLAIM_WORDS, FLOOR_BETWEEN_LONG_CLAIMS = 10, 0.6
 
 Pair = tuple[UUID, UUID]
 
@@ -104,7 +104,7 @@ def closest(
                 if places > 0 and cosines[side] >= _floor((note, claim), side):
                     (older, old), (newer, its) = sorted(((note, claim), side), key=_age)
                     chosen[older.id, newer.id, old, its] = Likeness(older, newer, old, its, cosines[side])
-                places -= cosines[side] < TWIN
+                places -= cosines[side] < TWIN_COSINE
     return list(chosen.values())
 
 
@@ -112,7 +112,7 @@ def _floor(*sides: tuple[NoteView, Claim]) -> float:
     if all(len(note.claims) >= LONG_NOTE_CLAIMS for note, _ in sides):
         return FLOOR_BETWEEN_LONG_NOTES
     are_long = all(len(content(claim.text)) >= LONG_CLAIM_WORDS for _, claim in sides)
-    return FLOOR_BETWEEN_LONG_CLAIMS if are_long else FLOOR
+    return FLOOR_BETWEEN_LONG_CLAIMS if are_long else NEIGHBOUR_FLOOR
 
 
 def _age(side: tuple[NoteView, Claim]) -> tuple[datetime, UUID]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from memconsole.core.thresholds import MAY_FOLLOW_BACK, SPELLED_OUT, SURELY_FOLLOWS
 from memconsole.core.vocabulary import MemoryType, Protection, Tier
 from memconsole.engine.comparing.compare import Selection, compare
 from memconsole.engine.judge import Judge
@@ -13,12 +14,6 @@ from memconsole.text import exact, lexicon, words
 from memconsole.text.split import Claim
 from memconsole.text.tokens import tokenize
 
-# Nobody is asked about a repeat, so the entailment model must be this sure too. The judge and the classifier are
-# one network, and tend to err together.
-SURELY_FOLLOWS = 0.9
-# What can only be inferred from a longer sentence is no longer found by its own words. So the keeper has this share of
-# them, or else says hardly more.
-SPELLED_OUT, MAY_FOLLOW_BACK = 0.75, 0.25
 NAME_WORDS = 5  # at most, before the colon of an entry that opens with its name
 
 _SAYS_THE_OLDER, _SAYS_THE_NEWER = (Relation.SAME, Relation.MORE), (Relation.SAME, Relation.LESS)

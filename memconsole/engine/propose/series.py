@@ -11,6 +11,7 @@ from datetime import timedelta
 from itertools import groupby, pairwise
 from statistics import median, quantiles
 
+from memconsole.core.thresholds import ROUTINE_COSINE, STEADY, SURELY_ROUTINE
 from memconsole.engine.judge import Judge
 from memconsole.text import exact, verbs
 from memconsole.text.logs import LogLine, LogSentence
@@ -18,9 +19,6 @@ from memconsole.text.tokens import Kind, is_english
 
 FEWEST_ENTRIES = 8  # fewer are not worth a person's decision
 RECURS = 3  # a wording or a value that is seen this often is no incident
-ALIKE = 0.5  # cosine with the typical entry. Only these are put to the judge.
-FOLLOWS = 0.9  # an incident taken for routine would be lost, so the judge must be sure
-STEADY = 0.7  # a figure that stays the same from one entry to the next this often is a setting, and else a counter
 FAR_OUT = 3  # interquartile ranges: Tukey's fence for a counter's outliers
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
@@ -86,7 +84,7 @@ def _around(seeds: list[LogLine], entries: list[LogLine], judge: Judge) -> Serie
     wordings = Counter(entry.wording for entry in seeds)
     typical = max(seeds, key=lambda entry: wordings[entry.wording])
     centre, *vectors = judge.embed([typical.masked, *(entry.masked for entry in entries)])
-    near = [entry for entry, vector in zip(entries, vectors, strict=True) if vector @ centre >= ALIKE]
+    near = [entry for entry, vector in zip(entries, vectors, strict=True) if vector @ centre >= ROUTINE_COSINE]
     sentences = {sentence.wording: sentence for entry in near for sentence in entry.sentences}
     usual = [*typical.sentences, *_recurring(typical, near, sentences, judge)]
     said = {sentence.wording for sentence in (*usual, *_following(sentences.values(), usual, judge))}
@@ -111,7 +109,7 @@ def _recurring(
         if wording in beside or (not one.values and counts[wording] < FEWEST_ENTRIES)
     ]
     readings = judge.read([(typical.masked, one.masked) for one in asked])
-    return [one for one, read in zip(asked, readings, strict=True) if not read.denies and read.follows < FOLLOWS]
+    return [one for one, read in zip(asked, readings, strict=True) if not read.denies and read.follows < SURELY_ROUTINE]
 
 
 def _following(sentences: Iterable[LogSentence], usual: list[LogSentence], judge: Judge) -> list[LogSentence]:
@@ -120,7 +118,7 @@ def _following(sentences: Iterable[LogSentence], usual: list[LogSentence], judge
     asked = [one for one in sentences if one.wording not in known and is_english(one.text)]
     asked = [one for one in asked if not exact.gaps(one.masked, premise, premise)]
     readings = judge.read([(premise, sentence.masked) for sentence in asked])
-    return [sentence for sentence, reading in zip(asked, readings, strict=True) if reading.follows >= FOLLOWS]
+    return [sentence for sentence, reading in zip(asked, readings, strict=True) if reading.follows >= SURELY_ROUTINE]
 
 
 def _histories(entries: Iterable[LogLine]) -> dict[str, History]:

@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from memconsole.core.thresholds import PROTECTED, SURELY_TRANSIENT
 from memconsole.core.vocabulary import Protection
 from memconsole.engine.judge import Judge
 from memconsole.engine.languages import Language, language_of
 from memconsole.ml.classifier import KINDS, PROTECTIONS
 from memconsole.text.excerpts import excerpt
 from memconsole.text.split import Claim, facts
-
-# A claim is protected if that is likelier than not.
-PROTECTED = 0.5
-# What is this surely a log entry, a task or a status may give way in silence.
-SURELY_TRANSIENT = 0.8
 
 
 @dataclass(frozen=True)

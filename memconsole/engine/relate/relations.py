@@ -5,6 +5,20 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from statistics import fmean
 
+from memconsole.core.thresholds import (
+    ANNOUNCES,
+    CONFLICTS,
+    CONTRADICTS,
+    CONTRADICTS_IN_ANOTHER_LANGUAGE,
+    EXCEPTS,
+    FLATLY_CONTRADICTS,
+    MAY_DENY,
+    MAY_REPEAT,
+    NAMES_ITS_SUBJECT,
+    ONLY_REFILED,
+    OPENING_CHARS,
+    SURELY_CONFLICTS,
+)
 from memconsole.engine import languages
 from memconsole.engine.judge import Judge
 from memconsole.engine.languages import Language
@@ -13,29 +27,6 @@ from memconsole.text import exact, words
 from memconsole.text.excerpts import excerpt
 from memconsole.text.split import Claim
 from memconsole.text.tokens import Kind, tokenize
-
-# The classifier nominates a conflict, read either way round, and the entailment model must see a contradiction too.
-# Each errs alone: the one over an announcement of anything else, and the other over any two values.
-CONFLICTS, CONTRADICTS = 0.7, 0.5
-# If the classifier is less sure of the other way round than that, the entailment model must be this sure of both.
-FLATLY_CONTRADICTS = 0.75
-# For settling a conflict with nobody asked, by both models and both ways round.
-SURELY_CONFLICTS = 0.98
-# With a smaller share of the older's words, the newer is found only by way of the older, which must therefore stay.
-NAMES_ITS_SUBJECT = 1 / 3
-# A plain second value scores under 0.07 as an announcement, and one that tells of its change over 0.2.
-ANNOUNCES = 0.15
-# Where missing one would be the worse mistake.
-MAY_DENY = 0.2
-# How likely it must be that one claim says all of the other, for the comparator to be asked.
-MAY_REPEAT = 0.5
-# How likely it must be that a sentence says the same under its new heading.
-ONLY_REFILED = 0.5
-# An exception is returned with its rule from then on.
-EXCEPTS = 0.9
-# The multilingual model finds a contradiction between any two subjects, so the claims must also open alike.
-# In Chinese these many characters are a whole name.
-CONTRADICTS_IN_ANOTHER_LANGUAGE, OPENING_CHARS = 0.8, 3
 
 ClaimPair = tuple[Claim, Claim]  # the older, and the newer
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from memconsole.core.text import HEADING_SEPARATOR, digest
+from memconsole.core.thresholds import TRACES
 from memconsole.engine.comparing.compare import Support, Verdict
 from memconsole.engine.follow.following import Fate, Following, Progress, quietly
 from memconsole.engine.follow.placed import spelling
@@ -20,9 +21,6 @@ from memconsole.text.tokens import Token
 from memconsole.text.words import wording
 
 ID_CHARS = 10
-# An entry whose heading went is gone if new text carries no more than this share of its claims. Of a long entry, some
-# sentence always resembles one that stays.
-TRACES = 0.2
 
 _KINDS = {
     Topic.RULE: FileEntryKind.RULE,

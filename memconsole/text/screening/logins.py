@@ -12,13 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
+from memconsole.core.thresholds import LIKELY_SECRET, POSSIBLY_SECRET
 from memconsole.text import lexicon
 from memconsole.text.tokens import parts_of_speech
 
 WEIGHTS = Path(__file__).with_name("logins.npz")
 REACH, REACH_CHARS = 12, 100  # words and signs, either side of a cue
-# A secret has one word that is this likely, and takes in the neighbours that might be part of it.
-LIKELY, POSSIBLE = 0.4, 0.02
 
 # The other cues mostly mean something else, so beside them alone a secret must have a digit.
 _PASSWORD = re.compile(r"\b(?:pass(?:word|phrase|code|wd)|pwd?)\b", re.I)
@@ -39,10 +38,10 @@ def spans(text: str) -> list[tuple[int, int]]:
     found = {word.span() for word in _UNMISTAKABLE.finditer(text)}
     for line in (line for line in re.finditer(".+", text) if CUE.search(line[0])):
         read = [(word, _likelihood(features)) for word, features in candidates(line[0])]
-        for _, group in groupby(read, key=lambda one: one[1] >= POSSIBLE):
+        for _, group in groupby(read, key=lambda one: one[1] >= POSSIBLY_SECRET):
             words, odds = zip(*group, strict=True)
             is_named = _PASSWORD.search(line[0], max(words[0].start() - REACH_CHARS, 0), words[-1].end() + REACH_CHARS)
-            if max(odds) >= LIKELY and (is_named or any(re.search(r"\d", word[0]) for word in words)):
+            if max(odds) >= LIKELY_SECRET and (is_named or any(re.search(r"\d", word[0]) for word in words)):
                 found.add((line.start() + words[0].start(), line.start() + words[-1].end()))
     return sorted(found)
 
