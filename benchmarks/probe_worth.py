@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from memconsole.cli.common import connect
 
-EACH_KIND = 10
+EACH_KIND, LEAST_CAUGHT = 10, 0.8
 
 
 def main(names: list[str]) -> None:
@@ -19,10 +19,13 @@ def main(names: list[str]) -> None:
     print(
         "| Damage | Mutants | Caught with no probe | Only by a probe | By a check | By a real question |\n" + "|---" * 6
     )
+    missed = 0
     for damage in Damage:
         counts = Counter(label for labels in _mutants(names, damage) for label in labels)
         columns = ("all", "gate", "only a probe", "check", "question")
         print(f"| {damage} | {' | '.join(str(counts[column]) for column in columns)} |", flush=True)
+        missed += not counts["all"] or counts["gate"] + counts["only a probe"] < LEAST_CAUGHT * counts["all"]
+    sys.exit(bool(missed))
 
 
 def _mutants(names: list[str], damage: str) -> Iterator[list[str]]:

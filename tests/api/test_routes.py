@@ -52,7 +52,7 @@ def test_write_read_recall_and_rewrite(call, space):
     call("POST", f"/ledger/{job['ledger_id']}/revert", {})
     runs.work_through(space.pk)
     assert [item["reason"] for item in call("GET", "/ledger").json()["items"]] == ["write", "changeset", "revert"]
-    assert [probe["answer"] for probe in call("GET", "/probes").json()["items"]] == ["mobile team"]
+    assert [probe["answer"] for probe in call("GET", "/probes").json()["items"]] == ["team"]
 
 
 @pytest.mark.parametrize("path", ["/memories", "/reviews"])

@@ -18,13 +18,13 @@ JSON_BYTES = 5 * 2**20  # a larger one is a store's dump, which nobody keeps as 
 
 
 def keep(space: Space, files: Iterable[tuple[File, Parsed]], results: Iterator[Written]) -> None:
-    """`results` has one for each note of the files, in their order."""
+    """`results` has one for each note of the files, in their order. What a file marks as deleted is never stored."""
     for file, parsed in files:
         written = [(row.line, next(results)) for row in parsed.rows if row.note]
         if parsed.format in EDITABLE and is_a_path(file.name):
             content = secrets.mask(file.content.decode(), instructions=False)
             space.originals.update_or_create(name=file.name, defaults={"content": content})
-        elif written and is_a_path(file.name, JSON + JSON_LINES) and _can_be_kept(file, [one for _, one in written]):
+        elif written and not parsed.left_out and _can_be_kept(file, [one for _, one in written]):
             lasting = Q(expires_at=None) | Q(expires_at__gt=clock.now())
             stored = space.memories.filter(lasting, state=State.CURRENT, pk__in=[one.id for _, one in written])
             in_force = set(stored.values_list("id", flat=True))
@@ -36,6 +36,8 @@ def keep(space: Space, files: Iterable[tuple[File, Parsed]], results: Iterator[W
 
 def _can_be_kept(file: File, written: list[Written]) -> bool:
     """Masking could break the JSON, and escapes could hide a secret from it, so a file with one is not kept."""
+    if not is_a_path(file.name, JSON + JSON_LINES):
+        return False
     if len(file.content) > JSON_BYTES or any(one.outcome == WriteResult.QUARANTINED for one in written):
         return False
     plain = file.content.decode().replace("\\n", "\n").replace("\\", "")

@@ -21,11 +21,9 @@ REACH, REACH_CHARS = 12, 100  # words and signs, either side of a cue
 
 # The other cues mostly mean something else, so beside them alone a secret must have a digit.
 _PASSWORD = re.compile(r"\b(?:pass(?:word|phrase|code|wd)|pwd?)\b", re.I)
-CUE = re.compile(
-    rf"{_PASSWORD.pattern}|\b(?:pin|code|combination|cred(?:ential)?s|account|authenticate|username"
-    r"|(?:log|sign)[ -]?[io]n)\b",
-    re.I,
-)
+_SIGNING_IN = re.compile(rf"{_PASSWORD.pattern}|\b(?:pin|cred(?:ential)?s|authenticate|(?:log|sign)[ -]?[io]n)\b", re.I)
+# The network reads these too. Alone they show no secret: a postal code is told as a door's code is.
+CUE = re.compile(rf"{_SIGNING_IN.pattern}|\b(?:code|combination|account|username)\b", re.I)
 # Both cases, a digit, and a sign that no name or address has inside it. It is a password in any sentence.
 _UNMISTAKABLE = re.compile(
     r"(?<!\S)(?=\S{0,40}[a-z])(?=\S{0,40}[A-Z])(?=\S{0,40}\d)[A-Za-z\d]{3,20}[!$%^&][A-Za-z\d]{3,20}(?=[.,;]?(?:\s|$))"
@@ -36,7 +34,7 @@ _WORD = re.compile(rf"\w{{1,9}}://\S+|(?:log|sign) [io]n\b|['’]s\b| / |[^{_APA
 
 def spans(text: str) -> list[tuple[int, int]]:
     found = {word.span() for word in _UNMISTAKABLE.finditer(text)}
-    for line in (line for line in re.finditer(".+", text) if CUE.search(line[0])):
+    for line in (line for line in re.finditer(".+", text) if _SIGNING_IN.search(line[0])):
         read = [(word, _likelihood(features)) for word, features in candidates(line[0])]
         for _, group in groupby(read, key=lambda one: one[1] >= POSSIBLY_SECRET):
             words, odds = zip(*group, strict=True)
