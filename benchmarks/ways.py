@@ -52,9 +52,8 @@ def over_http(space: Space, browser: httpx2.Client) -> Ways:
             raise SystemExit(result)
 
     def page(path: str, **form: str) -> None:
-        token = {"X-CSRFToken": browser.cookies.get("csrftoken") or ""}
         address = f"/spaces/{space.name}/{path}"
-        (browser.post(address, data=form, headers=token) if form else browser.get(address)).raise_for_status()
+        (browser.post(address, data=form) if form else browser.get(address)).raise_for_status()
 
     def updating(send: Callable[[str, str], object]) -> Callable[[], object]:
         texts = [fact() for _ in range(1 + REPEATS)]
@@ -62,7 +61,8 @@ def over_http(space: Space, browser: httpx2.Client) -> Ways:
         changed = ((key, text.replace("3 spare", "4 spare")) for key, text in stored)
         return lambda: send(*next(changed))
 
-    page("memories/new/")
+    blank = browser.get(f"/spaces/{space.name}/memories/new/").text
+    browser.headers["X-CSRFToken"] = re.findall(r'name="csrfmiddlewaretoken" value="(\w+)"', blank)[0]
     return {
         "Write: page": lambda: page("memories/new/", text=fact(), type="fact"),
         "Write: REST": lambda: space.write([{"text": fact()}]),
@@ -72,7 +72,9 @@ def over_http(space: Space, browser: httpx2.Client) -> Ways:
         "Recall: MCP": lambda: tool("recall", query=question()),
         "Browse: page": lambda: page("memories/"),
         "Browse: REST": lambda: space.call("GET", "/memories"),
-        "Update: page": updating(lambda key, text: page(f"memories/{key}/edit/", op="update", text=text)),
+        "Update, until it is queued: page": updating(
+            lambda key, text: page(f"memories/{key}/edit/", op="update", text=text)
+        ),
         "Update: REST": updating(lambda key, text: space.finish(f"/memories/{key}/update", {"text": text})),
         "Update: MCP": updating(lambda key, text: tool("update", id=key, text=text)),
     }
@@ -120,8 +122,7 @@ def timed(file: Path, browser: httpx2.Client) -> dict[str, float]:
 def measure(small: Path, large: Path) -> Iterator[Figure]:
     link = command("login-link").strip()
     with httpx2.Client(base_url=os.environ["MEMCONSOLE_URL"], follow_redirects=True, timeout=120) as browser:
-        token = re.findall(r'name="csrfmiddlewaretoken" value="(\w+)"', browser.get(link).text)
-        browser.post(link, data={"csrfmiddlewaretoken": token[0]}).raise_for_status()
+        browser.get(link).raise_for_status()
         few, many = timed(small, browser), timed(large, browser)
     most = large.stat().st_size / small.stat().st_size  # no time may grow faster than the memory
     for name in few:

@@ -43,7 +43,7 @@ def say(text: str, *, error: bool = False) -> None:
 def link(page: str, *arguments: object) -> str:
     from django.urls import reverse
 
-    return Home.find().console_url() + reverse(page, args=arguments)
+    return Home.find().console_url() + reverse(page, "memconsole.web.urls", arguments)  # the API takes a second to load
 
 
 @contextmanager
