@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from figures import Figure, report
+from figures import Figure, report, share
 
 from memconsole.conversation.turns import Setting, Turn, hear
 from memconsole.core.vocabulary import Role
@@ -20,19 +20,21 @@ DATA = Path(__file__).parent.parent / "tests" / "data"
 
 
 def measure(least: float) -> Iterator[Figure]:
-    def share(what: str, right: list[bool]) -> Figure:
-        return Figure(what, f"{sum(right)} of {len(right)}", f"≥ {least:.0%}", sum(right) >= least * len(right))
+    def scored(what: str, right: list[bool]) -> Figure:
+        return share(what, sum(right), len(right), least=least)
 
     lines = _lines("passwords.txt")
     masked = [secrets.mask(re.sub("[{}]", "", line)) == re.sub("{.*}", secrets.MASK, line) for line in lines]
-    yield share("Passwords masked exactly", [one for one, line in zip(masked, lines, strict=True) if "{" in line])
-    yield share("Other sentences left alone", [one for one, line in zip(masked, lines, strict=True) if "{" not in line])
+    yield scored("Passwords masked exactly", [one for one, line in zip(masked, lines, strict=True) if "{" in line])
+    yield scored(
+        "Other sentences left alone", [one for one, line in zip(masked, lines, strict=True) if "{" not in line]
+    )
 
     lines, judge = _lines("forgetting.txt"), LocalJudge()
     heard = [hear(Turn(line, Role.USER, "", date(2026, 6, 1)), Setting(), judge) for line in lines]
     others = lines.index("[statement]")
-    yield share("Requests to forget stored nowhere", [not one.source for one in heard[1:others]])
-    yield share("Other sentences not taken for one", [not one.to_forget for one in heard[others + 1 :]])
+    yield scored("Requests to forget stored nowhere", [not one.source for one in heard[1:others]])
+    yield scored("Other sentences not taken for one", [not one.to_forget for one in heard[others + 1 :]])
 
 
 def _lines(name: str) -> list[str]:

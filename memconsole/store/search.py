@@ -20,7 +20,7 @@ from memconsole.core.notes import ScopeKey
 from memconsole.core.vocabulary import State
 from memconsole.engine.ask import ranking
 from memconsole.engine.ask.ranking import Corpus, Document, Hit, Query
-from memconsole.store import prepared, strength
+from memconsole.store import clock, prepared, strength
 from memconsole.store.models import Entry, IndexEntry, Space
 from memconsole.store.models.memories import LIFE
 
@@ -82,6 +82,10 @@ def search(space: Space, query: Query, *, revision: int | None = None, where: Q 
 def in_scope(scope: ScopeKey, path: str = "", *, wider: bool = False) -> Q:
     """`ScopeKey.admits` as a condition on memories, which `path` leads to."""
     return Q(**{f"{path}scope__{part}__in": [name, ""] if wider else [name] for part, name in scope.named().items()})
+
+
+def unexpired() -> Q:
+    return Q(expires_at=None) | Q(expires_at__gt=clock.now())
 
 
 def _corpus(current: QuerySet[IndexEntry], terms: frozenset[str]) -> Corpus:

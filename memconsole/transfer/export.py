@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable, Iterator
 from dataclasses import asdict
 from itertools import islice
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Prefetch, QuerySet
 
 from memconsole.core.vocabulary import Protection, State
 from memconsole.files.formats import archive, layouts, writers
@@ -58,7 +58,7 @@ def _current(space: Space) -> QuerySet[Memory]:
 
 
 def _in_force(space: Space) -> QuerySet[Memory]:
-    return _current(space).filter(Q(expires_at=None) | Q(expires_at__gt=clock.now()))
+    return _current(space).filter(search.unexpired())
 
 
 def _rows(space: Space, with_secrets: bool) -> Iterator[tuple[str, archive.Row]]:

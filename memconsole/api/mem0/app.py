@@ -3,7 +3,6 @@
 from typing import Annotated
 from uuid import UUID, uuid4
 
-from django.db.models import Q
 from django.http import HttpRequest
 from ninja import NinjaAPI
 from pydantic import Field
@@ -20,8 +19,9 @@ from memconsole.core.vocabulary import State
 from memconsole.recalling.recall import recall
 from memconsole.remembering import events
 from memconsole.remembering.remember import remember
-from memconsole.store import clock, writes
+from memconsole.store import writes
 from memconsole.store.models import Space
+from memconsole.store.search import unexpired
 
 PER_PAGE, MOST_PER_PAGE = 100, 1_000
 EVENTS = {
@@ -119,7 +119,7 @@ def get_all(request: HttpRequest, body: ListIn, page: PageNumber = 1, page_size:
     space = _open(request, KeyRole.READ, "page", "page_size")
     found = space.memories.filter(body.condition(space, created_at=body.period()), state=State.CURRENT)
     if not body.show_expired:
-        found = found.filter(Q(expires_at=None) | Q(expires_at__gt=clock.now()))
+        found = found.filter(unexpired())
     links, shown = _paged(request, found.count(), page, page_size)
     return links | {"results": rows.rows(list(found.order_by("id").values_list("id", flat=True)[shown]))}
 

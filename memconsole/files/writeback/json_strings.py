@@ -1,7 +1,10 @@
 """Carrying a change to a note back into the JSON file that holds it, with every other byte left alone."""
 
 import json
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from memconsole.files.formats.folders import JSON_LINES, File
@@ -18,13 +21,16 @@ class Changed(NamedTuple):
 
 def revised(name: str, content: str, changes: Sequence[Changed], lines: Sequence[int]) -> str | None:
     """`lines` has each note's. None if the words of a change are not in their record exactly once."""
-    starts = [0, *(at + 1 for at, character in enumerate(content) if character == "\n"), len(content)]
+    starts = [0, *(found.end() for found in re.finditer("\n", content)), len(content)]
     by_lines, splices = File(name, b"").suffix in JSON_LINES, list[Splice | None]()
-    for line in {change.line for change in changes}:
-        own = [change for change in changes if change.line == line]
-        end = line + 1 if by_lines else min((other for other in lines if other > line), default=len(starts))
+    notes_on, changes_on = Counter(lines), defaultdict(list)
+    for change in changes:
+        changes_on[change.line].append(change)
+    next_record = dict(pairwise(sorted(notes_on)))
+    for line, own in changes_on.items():
+        end = line + 1 if by_lines else next_record.get(line, len(starts))
         start, stop = starts[line - 1], starts[end - 1]
-        if by_lines and len(own) == lines.count(line) and not any(change.new for change in own):
+        if by_lines and len(own) == notes_on[line] and not any(change.new for change in own):
             splices.append(Splice(start, stop, ""))
         else:
             splices += [_splice(content, start, stop, old, new) for change in own for old, new in _differences(change)]

@@ -140,7 +140,7 @@ def tidy(
     cuts = sorted([*cuts, *shortened.cuts], key=lambda cut: (cut.statements[0].file, cut.statements[0].line))
     cuts += [Cut(Why.FINISHED, archived)] if archived else []
     too_large = list(filter(is_wanted, _oversize(held, cuts)))
-    unfit = _oversize(held, [*cuts, *too_large])
+    unfit = _oversize(held, [*cuts, *too_large]) if too_large else []
     cuts += [cut for cut in too_large if all(cut.statements != other.statements for other in unfit)]
     contents = held.without(cuts)
     tokens, broken = (held.tokens({}), held.tokens(contents)), broken_probes(held, cuts, suite, judge, progress)

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from django.db.models import Q
-
 from memconsole.core.vocabulary import State
 from memconsole.files.formats.folders import JSON, JSON_LINES, File
 from memconsole.files.formats.layouts import is_a_path
 from memconsole.files.formats.rows import Parsed
 from memconsole.files.writeback.layout import EDITABLE
-from memconsole.store import clock
 from memconsole.store.models import Space
+from memconsole.store.search import unexpired
 from memconsole.store.writes import WriteResult, Written
 from memconsole.text.screening import secrets
 
@@ -25,8 +23,7 @@ def keep(space: Space, files: Iterable[tuple[File, Parsed]], results: Iterator[W
             content = secrets.mask(file.content.decode(), instructions=False)
             space.originals.update_or_create(name=file.name, defaults={"content": content})
         elif written and not parsed.left_out and _can_be_kept(file, [one for _, one in written]):
-            lasting = Q(expires_at=None) | Q(expires_at__gt=clock.now())
-            stored = space.memories.filter(lasting, state=State.CURRENT, pk__in=[one.id for _, one in written])
+            stored = space.memories.filter(unexpired(), state=State.CURRENT, pk__in=[one.id for _, one in written])
             in_force = set(stored.values_list("id", flat=True))
             notes = [(line, str(one.id)) for line, one in written if one.id in in_force]
             space.originals.update_or_create(
