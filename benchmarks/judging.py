@@ -11,14 +11,16 @@ from pathlib import Path
 
 from memconsole.engine.comparing.compare import Support
 from memconsole.engine.follow.following import Following
-from memconsole.engine.follow.placed import placed
+from memconsole.engine.follow.placed import placed, supporting
 from memconsole.engine.judge import Judge
 from memconsole.files.judge import LocalJudge
 
 
 def supports(before: list[str], after: list[str], judge: Judge) -> list[Support]:
-    old, new = placed(enumerate(before)), placed(enumerate(after))
-    return [fate.support for sides in ((old, new), (new, old)) for fate in Following(*sides, judge).judge().values()]
+    sides = [
+        (placed(enumerate(ours)), supporting(enumerate(theirs))) for ours, theirs in ((before, after), (after, before))
+    ]
+    return [fate.support for ours, theirs in sides for fate in Following(ours, theirs, judge).judge().values()]
 
 
 def main() -> None:

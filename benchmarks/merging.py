@@ -52,15 +52,16 @@ def _merge(space: Space, place: str) -> tuple[float, float, int]:
     suite.run_all(space)
     ids = list(space.memories.filter(text__in=texts).values_list("id", flat=True))
     run = submit.changeset(space, [Operation(Op.REWRITE, ids, [MERGED.format(place)])], BENCHMARK)
-    with _recorded(judge, "score") as pairs, _recorded(embedder, "embed") as embedded:
+    with _recorded(judge, "score") as judged, _recorded(embedder, "embed") as embedded:
         gated = seconds(runs.see_through, run, patience=0)
     if run.gate != "passed":
         raise SystemExit(f"The gate said {run.gate!r} of a faithful merge. {run.error}")
-    return gated, seconds(judge.score, pairs) + seconds(embedder.embed, embedded), len(pairs)
+    bare = [seconds(judge.score, *call) for call in judged] + [seconds(embedder.embed, *call) for call in embedded]
+    return gated, sum(bare), sum(len(pairs) for pairs, _ in judged)
 
 
 @contextmanager
 def _recorded(module: Any, name: str) -> Iterator[list[Any]]:
-    items, real = [], getattr(module, name)
-    with patch.object(module, name, lambda batch: items.extend(batch) or real(batch)):
-        yield items
+    calls, real = [], getattr(module, name)
+    with patch.object(module, name, lambda *given: calls.append(given) or real(*given)):
+        yield calls

@@ -17,7 +17,7 @@ from memconsole.core.text import text_digest
 from memconsole.core.vocabulary import MemoryType, Reason, State, Tier
 from memconsole.engine.follow import patches
 from memconsole.engine.follow.following import Fate, Following
-from memconsole.engine.follow.placed import Placed
+from memconsole.engine.follow.placed import Placed, supporting
 from memconsole.probes.moves import Move
 from memconsole.store import clock
 from memconsole.store.change import Addition, Amendment, Exit, absorb, traits
@@ -269,7 +269,9 @@ class _Examination:
         def elsewhere(claim: Placed) -> list[Placed]:
             return [*drafts, *tracing.elsewhere(claim, self.audit.searcher, passed_over, len(passed_over), self.judge)]
 
-        fates = Following(claims, claims_of(results), self.judge, elsewhere).judge()
+        staying = claims_of(memory for memory in results if memory.id in operation.ids)
+        said = [one for memory in results for one in supporting([(memory.id, memory.text)], memory.scope.key)]
+        fates = Following([*claims, *staying], said, self.judge, elsewhere).judge()
         return {claim: fates[claim] for claim in claims}
 
 

@@ -16,15 +16,22 @@ def is_recast(audit: Audit, old: Memory, heirs: list[Memory], *, is_update: bool
     has_a_persons_probe = any(probe.belongs_to_a_person for probe in audit.own_probes(old.id))
     if not old.protection and not has_a_persons_probe:
         return False
-    claims = [claim for heir in heirs for claim in facts(heir.text)]
+    still_written = {_as_written(claim, heir.text) for heir in heirs for claim in facts(heir.text)}
     at_stake = _protected(old, audit) if is_update else facts(old.text)
     # A note that is protected only for mentioning a preference can be corrected in its other sentences.
-    keeps_its_preference = old.protection == Protection.PREFERENCE and at_stake and set(at_stake) <= set(claims)
+    is_untouched = bool(at_stake) and {_as_written(claim, old.text) for claim in at_stake} <= still_written
+    keeps_its_preference = old.protection == Protection.PREFERENCE and is_untouched
     if is_update and (has_a_persons_probe or not keeps_its_preference):
         return True
     said = tracing.are_said([heir.text for heir in heirs], [old.text], audit.models)
     pairs = [(ours, added) for added in said if not said[added] for ours in at_stake]
     return bool(pairs) and (has_quoted or any(relations.may_deny(pairs, audit.models)))
+
+
+def _as_written(claim: Claim, note: str) -> tuple[str, ...]:
+    """Its headings and its text, without the subject that another sentence lends to its pronoun."""
+    sentences = " ".join(one.text for one in facts(note))
+    return *(label for label in claim.labels if label not in sentences), claim.text
 
 
 def _protected(memory: Memory, audit: Audit) -> list[Claim]:

@@ -19,7 +19,7 @@ from memconsole.engine.ask.grading import Finding
 from memconsole.engine.ask.searcher import Searcher
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.engine.follow.following import Following
-from memconsole.engine.follow.placed import placed
+from memconsole.engine.follow.placed import placed, supporting
 from memconsole.files.checking.entries import named_by
 from memconsole.probes.models import Probe, Status
 from memconsole.probes.moves import Move
@@ -113,7 +113,7 @@ def _follow(audit: Audit, after: Searcher, olds: Iterable[Memory]) -> dict[tuple
     """What became of each claim, by its memory."""
     entered = {i: document for i, document in after.documents.items() if i not in audit.searcher.documents}
     before = [one for old in olds for one in placed([(old.id, old.text)], old.scope.key, _asked)]
-    now = [one for new in entered.values() for one in placed([(new.id, new.text)], new.scope)]
+    now = [one for new in entered.values() for one in supporting([(new.id, new.text)], new.scope)]
     elsewhere = partial(
         tracing.elsewhere, searcher=after, passed_over=entered, spare=tracing.NEIGHBOURS, judge=audit.models
     )

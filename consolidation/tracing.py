@@ -11,7 +11,7 @@ from memconsole.engine.ask.ranking import Query
 from memconsole.engine.ask.searcher import Searcher
 from memconsole.engine.follow.following import Fate, Following
 from memconsole.engine.follow.nearby import Nearby
-from memconsole.engine.follow.placed import Placed, placed
+from memconsole.engine.follow.placed import Placed, placed, supporting
 from memconsole.engine.follow.rules import drawn_from
 from memconsole.engine.judge import Judge
 from memconsole.store.models import Memory
@@ -63,14 +63,14 @@ def grounding(
     if operation.op == Op.GENERALISE:
         supports = (drawn_from(one.claim, [text for _, text in evidence], judge) for one in new)
         return [Finding.of(support, (evidence[at][0] for at in support.where)) for support in supports]
-    return _findings(new, placed(evidence), judge)
+    return _findings(new, supporting(evidence), judge)
 
 
 def are_said(texts: Sequence[str], by: Sequence[str], judge: Judge) -> dict[Claim, bool]:
     claims = placed(enumerate(texts))
     return {
         one.claim: found.kept
-        for one, found in zip(claims, _findings(claims, placed(enumerate(by)), judge), strict=True)
+        for one, found in zip(claims, _findings(claims, supporting(enumerate(by)), judge), strict=True)
     }
 
 

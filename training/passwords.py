@@ -24,7 +24,7 @@ LIBRARIES = ("django", "apprise", "redis", "psycopg", "celery")
 STRAY_CUES = 16_000
 MENTIONS = ["code", "code", "Code", "account", "login", "sign on", "pin", "password reset"]
 MENTIONS += ["password,", "set password,", "Password", "Pin:", "/code.py", "code-server", "login.db"]
-EACH_FRAME, WIDTH, EPOCHS, BATCH = 300, 24, 4, 512
+EACH_FRAME, EACH_SENTENCE, WIDTH, EPOCHS, BATCH = 300, 20, 24, 4, 512
 RARE = 12  # what is seen less often is not learned, so that a rare word is read as an unknown one
 MISSED = 1.5  # a leak costs this many false alarms
 # This share of what the network sees is hidden at each step, so that no one word of a frame decides.
@@ -89,7 +89,7 @@ def filled(frame: str, lists: dict[str, list[str]]) -> str:
     while text != before:
         before, text = text, re.sub(r"\(([^()]*\|[^()]*)\)", chosen, re.sub(r"<(\w+)>", listed, text))
     text = re.sub(r"\{(word|number|mixed|strong)\}", lambda kind: secret(kind[1], lists), text)
-    text = text.replace("⟮", "(").replace("⟯", ")")
+    text = text.translate(str.maketrans("⟮⟯¦", "()|"))
     return text[0].upper() + text[1:] if dice.random() < 0.85 else text.lower()
 
 
@@ -104,6 +104,18 @@ def written() -> Iterator[str]:
         elif line and line[0] not in "#[":
             frames.append(line)
     return (filled(frame, lists) for frame in frames for _ in range(EACH_FRAME))
+
+
+def told() -> Iterator[str]:
+    """The classifier's sentences. Each secret also gives way to others of its shape, so that none is memorised."""
+    lists = dictionary()
+
+    def another(value: re.Match[str]) -> str:
+        kind = "number" if not re.search("[A-Za-z]", value[1]) else "mixed" if re.search(r"\d", value[1]) else "word"
+        return f"{OPENS}{value[1]}{CLOSES}" if dice.random() < 0.2 else secret(kind, lists)
+
+    for line in _lines(DATA / "classes" / "acts-secrets.txt") * EACH_SENTENCE:
+        yield re.sub("{(.*?)}", another, line[2:]) if line[0] == "k" else line[2:]
 
 
 def harmless() -> list[str]:
@@ -121,7 +133,7 @@ def harmless() -> list[str]:
 
 @cache
 def notes() -> list[str]:
-    files = (file for file in DATA.rglob("*") if file.is_file() and file.name != "passwords.txt")
+    files = (file for file in DATA.rglob("*") if file.is_file() and not re.match("passwords|acts-", file.name))
     parts = {part for file in files for line in _lines(file) for part in re.split(r'\\n|": "|", "|\t| \| ', line)}
     return sorted(
         part for part in parts if " " in part.strip() and not re.search("(?i)pass[wpc]|pin|door|gate|lock", part)
@@ -147,7 +159,7 @@ def _is_telling(feature: str) -> bool:
 
 def main() -> None:
     torch.manual_seed(0)
-    read = [example for line in written() for example in labelled(line)]
+    read = [example for line in (*written(), *told()) for example in labelled(line)]
     # Context that is never seen beside a secret would teach that any unusual sentence is harmless.
     counts = Counter(one for features, label in read for one in features if label or _is_telling(one))
     read += [example for line in harmless() for example in labelled(line)]

@@ -4,6 +4,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -12,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn import functional
 
-from memconsole.ml.judge import ADAPTER
+from memconsole.ml import judge
 from memconsole.ml.marker import Encoded, Marker
 from memconsole.ml.turns import batches_by_length
 from training import records, tuning
@@ -20,7 +21,8 @@ from training.examples import example
 from training.records import CHANGED, OMITTED, OPEN, SAID, Record
 from training.tuning import BATCH_TOKENS
 
-RANK = 32
+# For the judge and for the large one: the first layer that is tuned, the rank, the learning rate and the passes.
+RECIPES = {False: (3, 32, tuning.LEARNING_RATE, 3), True: (12, 16, 4e-4, 2)}
 LONGEST = 448
 # In these, both sides have the same words, bound otherwise. That is slow to learn, so a pass has them twice.
 HARD = ("binding", "order", "moves")
@@ -86,23 +88,26 @@ def report(marker: Marker, held_out: list[list[Example]]) -> str:
     return f"{len(odds):,} held-out claims: AUC {roc_auc_score(truth, odds):.3f}, {right:.1%} right"
 
 
-def train(chosen: Sequence[Record], passes: int, out: Path) -> None:
-    marker, random = tuning.untrained(RANK, [2.0, 0.0, -1.0]), Random(0)
+def train(chosen: Sequence[Record], passes: int | None, out: Path, *, large: bool) -> None:
+    first_tuned, rank, rate, usual_passes = RECIPES[large]
+    marker, random = tuning.untrained(judge.model(large), first_tuned, rank, [2.0, 0.0, -1.0]), Random(0)
     held_out = batches(marker, [record for record in chosen if record.is_held_out], Random(1))
     taught = [record for record in chosen if not record.is_held_out]
     taught += [record for record in taught if record.source in HARD]
-    tuning.tune(marker, passes, lambda: batches(marker, taught, random), loss_of, lambda: report(marker, held_out), out)
+    one_pass, scored = partial(batches, marker, taught, random), partial(report, marker, held_out)
+    tuning.tune(marker, passes or usual_passes, one_pass, loss_of, scored, out, rate)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("outside", nargs="*", type=Path, help="a clone, or JSON Lines with before and after")
-    parser.add_argument("--passes", type=int, default=3)
-    parser.add_argument("--out", type=Path, default=ADAPTER)
+    parser.add_argument("--passes", type=int)
+    parser.add_argument("--large", action="store_true", help="the one that gives the second reading")
+    parser.add_argument("--out", type=Path)
     given = parser.parse_args()
     found, unfound = records.load(given.outside)
     print(f"{len(found):,} records. {unfound:,} more are labels of text that was not given.", flush=True)
-    train(found, given.passes, given.out)
+    train(found, given.passes, given.out or (judge.LARGE_ADAPTER if given.large else judge.ADAPTER), large=given.large)
 
 
 if __name__ == "__main__":

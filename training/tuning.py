@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,8 +11,8 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor
 
-from memconsole.ml.deberta import Weighted
-from memconsole.ml.judge import JUDGE
+from memconsole.ml.deberta import MATRICES, Deberta
+from memconsole.ml.hub import Model
 from memconsole.ml.marker import HINTS, Marker
 
 LEARNING_RATE, FRESH_LEARNING_RATE = 5e-4, 2e-3  # the second is for the hints and the head, which start from nothing
@@ -21,34 +22,18 @@ BATCH_TOKENS = 1_280
 Batch = TypeVar("Batch")
 
 
-class Adapted(Weighted):
-    """A frozen matrix with its low-rank change beside it."""
-
-    def __init__(self, frozen: Weighted, down: Tensor, up: Tensor) -> None:
-        super().__init__(frozen.weight, frozen.bias)
-        self.down, self.up = down, up
-
-    def __call__(self, given: Tensor) -> Tensor:
-        rows = given.flatten(0, -2)
-        changed = super().__call__(rows).addmm_(rows @ self.down.to(rows).T, self.up.to(rows).T)
-        return changed.unflatten(0, given.shape[:-1])
-
-
-def untrained(rank: int, head_bias: Sequence[float]) -> Marker:
+def untrained(model: Model, first_tuned: int, rank: int, head_bias: Sequence[float]) -> Marker:
+    """The layers below `first_tuned` stay the base model's own."""
     torch.manual_seed(0)
-    adapter: dict[str, Tensor] = {}
-    marker = Marker(JUDGE.fetch(), adapter)
-    width = marker.base.config["hidden_size"]
+    base = Deberta(model.fetch())
+    width = base.config["hidden_size"]
     fresh = {"hints": torch.zeros(HINTS, width), "head.weight": torch.zeros(len(head_bias), width)}
     fresh["head.bias"] = torch.tensor(head_bias)
-    for key, number, name in marker.tuned():
-        outputs, inputs = marker.base.layers[number][name].weight.shape
-        fresh |= {f"{key}.down": torch.randn(rank, inputs) / math.sqrt(inputs), f"{key}.up": torch.zeros(outputs, rank)}
-    adapter |= {key: tensor.to(marker.base.device).requires_grad_() for key, tensor in fresh.items()}
-    for key, number, name in marker.tuned():
-        layer = marker.base.layers[number]
-        layer[name] = Adapted(layer[name], adapter[f"{key}.down"], adapter[f"{key}.up"])
-    return marker
+    for number, name in product(range(first_tuned, len(base.layers)), MATRICES):
+        outputs, inputs = base.layers[number][name].weight.shape
+        fresh[f"{number}.{name}.down"] = torch.randn(rank, inputs) / math.sqrt(inputs)
+        fresh[f"{number}.{name}.up"] = torch.zeros(outputs, rank)
+    return Marker(base, {key: tensor.to(base.device).requires_grad_() for key, tensor in fresh.items()})
 
 
 def tune(
@@ -58,6 +43,7 @@ def tune(
     loss_of: Callable[[Marker, Batch], Tensor],
     report: Callable[[], str],
     out: Path,
+    learning_rate: float = LEARNING_RATE,
 ) -> None:
     """`batches` gives those of one pass. The adapter is saved after each."""
     started = time.monotonic()
@@ -68,7 +54,7 @@ def tune(
         steps = batches()
         for step, batch in enumerate(steps):
             done = (number + (step + 1) / len(steps)) / passes
-            for group, rate in zip(optimiser.param_groups, (LEARNING_RATE, FRESH_LEARNING_RATE), strict=True):
+            for group, rate in zip(optimiser.param_groups, (learning_rate, FRESH_LEARNING_RATE), strict=True):
                 group["lr"] = rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
             loss_of(marker, batch).backward()
             torch.nn.utils.clip_grad_norm_(marker.adapter.values(), 0.1)

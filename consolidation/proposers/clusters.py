@@ -22,6 +22,7 @@ from memconsole.engine.propose.writers import TRIES
 from memconsole.store import search
 from memconsole.store.cache import Models
 from memconsole.store.models import Dispute, Space, Succession
+from memconsole.text.filing import is_index_line
 from memconsole.text.tokens import is_english
 
 # The gate reads each claim against the others, and a long memory ranks lower for each of its claims.
@@ -64,7 +65,7 @@ def worth_rewriting(space: Space, *, busy: Set[UUID] = frozenset(), for_a_run: b
     """The one with the most to save comes first."""
     settled, by_scope = Settled(space), defaultdict(list)
     for document in _candidates(space, busy):
-        if not settled.is_waiting(document.id) and is_english(document.text):
+        if not settled.is_waiting(document.id) and is_english(document.text) and not is_index_line(document.text):
             by_scope[document.scope, speakers.of_memory(document.text)].append(document)
     rewritten = Succession.objects.filter(reason=Reason.REWRITE, successor__space=space)
     tight, done = set(rewritten.values_list("successor", flat=True)), _done(space, for_a_run=for_a_run)

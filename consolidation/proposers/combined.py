@@ -113,7 +113,7 @@ class _Draft:
     def add(self, operations: Iterable[Operation]) -> None:
         for operation in list(operations):
             self.operations.append(operation)
-            for memory_id in operation.ids:
+            for memory_id in operation.ids if operation.op != Op.PROMOTE else ():  # it stays, and may be disputed
                 self.free.pop(memory_id, None)
 
     def has(self, ids: Iterable[UUID]) -> bool:

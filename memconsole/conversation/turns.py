@@ -10,17 +10,19 @@ from datetime import date
 from itertools import groupby
 
 from memconsole.conversation import acts, questions
-from memconsole.conversation.acts import Act, Scores
+from memconsole.conversation.acts import Deed
 from memconsole.conversation.sentences import Sentence, sentences
 from memconsole.core import speakers
 from memconsole.core.text import HEADING_SEPARATOR, with_heading
-from memconsole.core.thresholds import COURTESY, FILLER_WORDS, HANDS_OVER, SURELY_FILLER, SURELY_HANDS_OVER
+from memconsole.core.thresholds import FILLER_WORDS
 from memconsole.core.vocabulary import Role
 from memconsole.engine.judge import Judge
 from memconsole.engine.relate import kinds
+from memconsole.ml.classifier import Act
 from memconsole.text import chatter, lexicon, verbs
 from memconsole.text.dates import with_dates
 from memconsole.text.persons import third_person
+from memconsole.text.screening import logins
 from memconsole.text.split import SENTENCE_WORDS, Claim
 from memconsole.text.tokens import EXACT, UNSPACED, Kind, tokenize
 from memconsole.text.words import content, shared
@@ -69,15 +71,23 @@ class Heard:
     episodes: list[str] = field(default_factory=list)
     dropped: int = 0
     to_forget: list[str] = field(default_factory=list)
+    secrets: list[str] = field(default_factory=list)  # with any, the turn is one episode, for the quarantine
 
 
 def hear(turn: Turn, setting: Setting, judge: Judge) -> Heard:
     said = sentences(turn.text, is_log=turn.role == Role.TOOL)
     heard = Heard(turn.text, setting.in_play)
-    scored = _scored(said if turn.role == Role.USER else [], judge)
-    said = _with_pasted_text_marked(said, scored, judge) if scored else said
-    said = _without_what_is_to_be_forgotten(said, scored, setting, heard, judge)
-    turning = acts.confirmed(Act.PLAY_OVER if setting.in_play else Act.PLAY, _own(said, scored), judge)
+    # Of anybody else's sentences, only those that might repeat a password are worth the classifier's time.
+    read = [
+        one.text for one in said if not one.claim.is_code and (turn.role == Role.USER or logins.CUE.search(one.text))
+    ]
+    deeds = acts.read(read, judge)
+    done = {text: deed.act for text, deed in deeds.items() if turn.role == Role.USER}
+    said = _with_pasted_text_marked(said, done, judge) if done else said
+    said = _without_what_is_to_be_forgotten(said, done, setting, heard)
+    if secrets := [secret for one in said if (secret := deeds.get(one.text, Deed()).secret)]:
+        return replace(heard, episodes=[heard.source], secrets=secrets)
+    turning = _doing(Act.PLAY_OVER if setting.in_play else Act.PLAY, said, done)
     question = _open_question(setting.asked, judge) if turn.role == Role.USER else ""
 
     kept: list[tuple[str, str]] = []  # headings and bodies
@@ -85,8 +95,8 @@ def hear(turn: Turn, setting: Setting, judge: Judge) -> Heard:
     for position, sentence in enumerate(said):
         if sentence.text in turning:
             heard.in_play = not setting.in_play
-        is_answer = bool(question) and not position and _answers(sentence, scored)
-        body = sentence.text if is_answer else _worth_keeping(sentence, turn.role, scored, judge)
+        is_answer = bool(question) and not position and _answers(sentence, done)
+        body = sentence.text if is_answer else _worth_keeping(sentence, turn.role, done, judge)
         heads_a_list = any(sentence.text.rstrip(":") in one.claim.labels for one in said[position + 1 : position + 2])
         if not body or heads_a_list:
             heard.dropped, last_voice = heard.dropped + 1, None
@@ -102,41 +112,35 @@ def hear(turn: Turn, setting: Setting, judge: Judge) -> Heard:
     return heard
 
 
-def _own(said: list[Sentence], scored: dict[str, Scores]) -> dict[str, Scores]:
-    return {one.text: scored[one.text] for one in said if one.text in scored and not one.is_quoted}
+def _doing(act: Act, said: list[Sentence], done: dict[str, Act]) -> set[str]:
+    return {one.text for one in said if done.get(one.text) == act and not one.is_quoted}
 
 
-def _scored(said: list[Sentence], judge: Judge) -> dict[str, Scores]:
-    texts = list(dict.fromkeys(sentence.text for sentence in said if not sentence.claim.is_code))
-    return dict(zip(texts, acts.scores(texts, judge), strict=True))
-
-
-def _with_pasted_text_marked(said: list[Sentence], scored: dict[str, Scores], judge: Judge) -> list[Sentence]:
+def _with_pasted_text_marked(said: list[Sentence], done: dict[str, Act], judge: Judge) -> list[Sentence]:
     """All that follows "Translate this:" is quoted, unless the form shows where the quotation ends."""
     for position, sentence in enumerate(said):
         rest = said[position + 1 :]
         if sentence.is_quoted or sentence.claim.is_code:
             continue
         lead_in, _, pasted = sentence.text.partition(": ")
-        least = HANDS_OVER if sentence.text.endswith(":") else SURELY_HANDS_OVER
-        if Claim(pasted).is_first_person and _hands_over(acts.scores([f"{lead_in}:"], judge)[0], HANDS_OVER):
+        if Claim(pasted).is_first_person and _act(f"{lead_in}:", judge) == Act.HANDOVER:
             rest.insert(0, replace(sentence, claim=Claim(pasted)))
-        elif not (rest and sentence.ends_block and _hands_over(scored[sentence.text], least)):
+        elif not (rest and sentence.ends_block and done[sentence.text] == Act.HANDOVER):
             continue
         if not (rest[0].is_quoted or rest[0].claim.is_code):
             return [*said[:position], *(replace(one, is_quoted=True) for one in rest)]
     return said
 
 
-def _hands_over(scores: Scores, least: float) -> bool:
-    return scores[Act.HANDOVER] >= max(least, scores[Act.STATEMENT])
+def _act(text: str, judge: Judge) -> Act:
+    return acts.read([text], judge)[text].act
 
 
 def _without_what_is_to_be_forgotten(
-    said: list[Sentence], scored: dict[str, Scores], setting: Setting, heard: Heard, judge: Judge
+    said: list[Sentence], done: dict[str, Act], setting: Setting, heard: Heard
 ) -> list[Sentence]:
     """Takes out the requests, and a reply that repeats one. Notes them in `heard`."""
-    requests = acts.confirmed(Act.FORGET, _own(said, scored), judge)
+    requests = _doing(Act.FORGET, said, done)
     left: list[Sentence] = []
     for sentence in said:
         if sentence.text in requests:
@@ -147,7 +151,7 @@ def _without_what_is_to_be_forgotten(
             heard.to_forget.append(request if names_its_object or not rest else sentence.text)
             if rest and names_its_object:
                 left.append(replace(sentence, claim=Claim(rest[0][0].upper() + rest[0][1:])))
-        elif scored or not any(shared(request, sentence.text) for request in setting.to_forget):
+        elif done or not any(shared(request, sentence.text) for request in setting.to_forget):
             left.append(sentence)
     if left != said:
         heard.source = " ".join(sentence.text for sentence in left)
@@ -158,25 +162,22 @@ def _without_what_is_to_be_forgotten(
 def _open_question(asked: str, judge: Judge) -> str:
     """The last question of that turn, unless it is only a courtesy."""
     found = [one.text for one in sentences(asked) if one.is_question and not one.is_quoted]
-    for question in reversed(found[-2:]):
-        (scores,) = acts.scores([question], judge)
-        if scores[Act.FILLER] < max(scores[Act.STATEMENT], COURTESY):
-            return question.replace(HEADING_SEPARATOR, " ")
-    return ""
+    real = (question for question in reversed(found[-2:]) if _act(question, judge) != Act.FILLER)
+    return next(real, "").replace(HEADING_SEPARATOR, " ")
 
 
-def _answers(sentence: Sentence, scored: dict[str, Scores]) -> bool:
+def _answers(sentence: Sentence, done: dict[str, Act]) -> bool:
     """Whether it only makes sense with the question: a fragment, a yes or a no, or "It is Friday"."""
     text = sentence.text
-    if sentence.is_question or sentence.is_quoted or text not in scored or text.endswith(":"):
+    if sentence.is_question or sentence.is_quoted or text not in done or text.endswith(":"):
         return False
     if _YES_OR_NO.match(text):
         return True
     is_whole = verbs.finite(third_person(text)) and not _leans(text) and len(content(text)) >= SENTENCE_WORDS - 1
-    return not is_whole and not _is_filler(text, scored[text]) and len(content(text)) <= 2 * SENTENCE_WORDS
+    return not is_whole and not _is_filler(text, done[text]) and len(content(text)) <= 2 * SENTENCE_WORDS
 
 
-def _worth_keeping(sentence: Sentence, role: Role, scored: dict[str, Scores], judge: Judge) -> str:
+def _worth_keeping(sentence: Sentence, role: Role, done: dict[str, Act], judge: Judge) -> str:
     """A person's own words count unless they are filler. Anybody else must say something specific."""
     text = _ASIDES.sub("", sentence.text)
     if sentence.claim.is_code or sentence.claim.is_title or not text:
@@ -184,10 +185,10 @@ def _worth_keeping(sentence: Sentence, role: Role, scored: dict[str, Scores], ju
     text = text if text == sentence.text else text[0].upper() + text[1:]
     if role != Role.USER or sentence.is_quoted:
         return text if not sentence.is_question and _is_specific(text) else ""
-    scores = scored.get(sentence.text)
+    act = done.get(sentence.text, Act.STATEMENT)
     if sentence.is_question:
         return questions.fact_in(text)
-    if scores and (_is_filler(sentence.text, scores) or (text.endswith(":") and _hands_over(scores, HANDS_OVER))):
+    if _is_filler(sentence.text, act) or (text.endswith(":") and act == Act.HANDOVER):
         return ""
     is_one_word = len(text.split()) == 1 and not re.search(f"[{UNSPACED}]{{4}}", text)
     return "" if is_one_word and not kinds.protections([text], judge)[0] else text
@@ -200,12 +201,12 @@ def _is_specific(text: str) -> bool:
     return not chatter.is_chatter(text) and bool(any(word.kind in EXACT for word in words) or _OUTCOME.search(text))
 
 
-def _is_filler(text: str, scores: Scores) -> bool:
+def _is_filler(text: str, act: Act) -> bool:
     words = content(text)
     if chatter.is_chatter(text):
         return True
     has_a_value = any(word.kind in (Kind.NUMBER, Kind.UNIT, Kind.IDENTIFIER) for word in words)
-    return scores[Act.FILLER] >= SURELY_FILLER and len(words) <= FILLER_WORDS and not has_a_value
+    return act == Act.FILLER and len(words) <= FILLER_WORDS and not has_a_value
 
 
 def _leans(text: str) -> bool:

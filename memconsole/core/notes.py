@@ -101,6 +101,7 @@ class Note:
     expires_at: datetime | None = None
     valid_until: datetime | None = None  # a fact that has already stopped being true is stored as history
     exception_to: list[UUID] = field(default_factory=list)
+    secrets: list[str] = field(default_factory=list)  # in its text, which the classifier found and screening would not
 
     def __post_init__(self) -> None:
         self.text = clean(self.text, "text", limits.TEXT_CHARS)

@@ -3,12 +3,14 @@
 They hold for the default models. Sizes and rates are in `limits`.
 """
 
-# --- Comparing claims. The first three were chosen as docs/judge.md says. The rest were set by judgement.
+# --- Comparing claims. The first five were chosen as docs/judge.md says. The rest were set by judgement.
 
 # How surely a claim's worst word is unsaid. Between the two, the answer is "unsure".
 MAY_BE_UNSAID, UNSAID = 0.6, 0.9
 # A passage is refused for any one of its claims, so that false alarms add up.
 MAY_BE_UNSAID_IN_A_PASSAGE = 0.75
+# Between these, the large judge reads the claim's passage again, and has this share of the say.
+DOUBTED, LARGE_SHARE = (0.5, 0.97), 0.5
 # The multilingual model names no words, and is lenient. A claim must follow by it this surely.
 FOLLOWS_IN_ANOTHER_LANGUAGE = 0.9
 # A claim is lost, and not weakened, if this share of its words is omitted. The second is for one with no clear heir.
@@ -55,8 +57,8 @@ ABOUT_THEM = 0.3
 
 # --- Relating two claims. Chosen with the stories of docs/benchmarks.md in view.
 
-# A claim is protected if that is likelier than not.
-PROTECTED = 0.5
+# Below this, the classifier protects mostly ordinary facts, whose updates would then wait for a person.
+PROTECTED = 0.85
 # What is this surely a log entry, a task or a status may give way in silence.
 SURELY_TRANSIENT = 0.8
 # The classifier nominates a conflict, read either way round, and the entailment model must see a contradiction too.
@@ -120,8 +122,9 @@ LEAST_SHARED = 0.25
 
 UNANSWERED = 0.4  # of the query's words
 HOP_MEANING = 0.08  # the least that the second step must have to do with the question
-# Other wordings of these scored from 0.75, and "What do you know about my diet?" and its like up to 0.66.
-OVERVIEW_COSINE, OVERVIEW_TERMS = 0.72, 4
+# The classifier reads a query that is this like a request for all that is known. Of its training examples, 98% of such
+# requests are, and a tenth of the questions that were written to look like one.
+OVERVIEW_COSINE = 0.3
 # What the rest counts for, beside the questions and the two ends.
 BACKGROUND = 0.7
 # BM25's length discount for a term that occurs once, as nearly all do in a note: k1 * b / (1 + k1).
@@ -165,15 +168,11 @@ FEWEST_WORDS, READ_BACK = 2, 0.2
 
 # --- Conversations and screening. Chosen on model-written examples.
 
-# Scores of `acts`, chosen with each example left out in turn.
-ACT_NOMINATED, SURELY_AN_ACT = 0.25, 0.65
-SURELY_PRIVATE = 0.9
-# Scores of `acts`. The shortest facts that were tried scored up to 0.5 as filler.
-SURELY_FILLER, FILLER_WORDS = 0.53, 4
-COURTESY = 0.4  # for a question, such as "Anything else?"
-# With no colon after it, a sentence must be more surely a handover.
-HANDS_OVER, SURELY_HANDS_OVER = 0.3, 0.45
-# A secret has one word that is this likely, and takes in the neighbours that might be part of it.
+# How likely the classifier must find an act. What is taken for filler is gone, so that must be surer, and short.
+AN_ACT, SURELY_FILLER, FILLER_WORDS = 0.6, 0.8, 4
+PART_OF_A_SECRET = 0.1  # of the score of its likeliest word
+# For the small network that screens every text: a secret has one word that is this likely, and takes in the neighbours
+# that might be part of it.
 LIKELY_SECRET, POSSIBLY_SECRET = 0.4, 0.02
 # A memory is put up for forgetting if it scores this much for the request, and this share of the best.
 REQUESTED_SCORE, REQUESTED_SHARE = 0.25, 0.8

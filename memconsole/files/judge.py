@@ -15,21 +15,22 @@ class LocalJudge:
 
     def __init__(self, progress: Progress = quietly) -> None:
         self.progress = progress
-        self.scores: dict[Pair, judge.Scores] = {}
+        self.scores: dict[bool, dict[Pair, judge.Scores]] = {False: {}, True: {}}  # by whether the large judge read
         self.readings: dict[Pair, Reading] = {}
         self.classes: dict[Pair, list[list[float]]] = {}
         self.vectors: dict[str, Vector] = {}
 
     @property
     def judged(self) -> int:
-        return len(self.scores) + len(self.readings) + len(self.classes)
+        return len(self.scores[False]) + len(self.readings) + len(self.classes)
 
-    def mark(self, pairs: Sequence[Pair]) -> list[tuple[list[Mark], list[Mark]]]:
-        new = [pair for pair in dict.fromkeys(map(judge.ordered, pairs)) if pair not in self.scores]
-        if new and not self.scores:
-            self.progress("Loading the judge" if judge.JUDGE.is_fetched() else "Downloading the judge, once", 0, 0)
-        self.scores.update(zip(new, judge.score(new), strict=True))
-        return [judge.marks(pair, self.scores[judge.ordered(pair)]) for pair in pairs]
+    def mark(self, pairs: Sequence[Pair], *, large: bool = False) -> list[tuple[list[Mark], list[Mark]]]:
+        scores, name = self.scores[large], "the large judge" if large else "the judge"
+        new = [pair for pair in dict.fromkeys(map(judge.ordered, pairs)) if pair not in scores]
+        if new and not scores:
+            self.progress(f"Loading {name}" if judge.model(large).is_fetched() else f"Downloading {name}, once", 0, 0)
+        scores.update(zip(new, judge.score(new, large), strict=True))
+        return [judge.marks(pair, scores[judge.ordered(pair)]) for pair in pairs]
 
     def classify(self, pairs: Sequence[Pair]) -> list[list[list[float]]]:
         new = [pair for pair in dict.fromkeys(pairs) if pair not in self.classes]

@@ -1,10 +1,11 @@
-"""The classifier: how two sentences relate, and what kind of note one is. docs/classifier.md is its model card.
+"""The classifier: how two sentences relate, and what kind of sentence one is. docs/classifier.md is its model card.
 
-It is the judge's network with another adapter, read at its first token.
+It is the judge's network, with an adapter for pairs and one for a text beside "". A head is read at the first token.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from memconsole.ml.judge import BATCH_TOKENS, JUDGE, Pair
 from memconsole.ml.serving import served
 from memconsole.ml.turns import batches_by_length
 
-ADAPTER = Path(__file__).with_name("classifier.safetensors")
+PAIRS, SENTENCES = (Path(__file__).with_name(f"{name}.safetensors") for name in ("pairs", "sentences"))
 READ_CHARS = 600  # of each text. It was trained on sentences of up to half as many.
 
 
@@ -37,34 +38,60 @@ class Relating(NamedTuple):
         return self.replaces + self.announces
 
 
+class Act(StrEnum):
+    """What a sentence does in a conversation."""
+
+    STATEMENT = "statement"
+    FILLER = "filler"
+    FORGET = "forget"
+    SECRET = "secret"  # it tells a password or a code
+    PLAY = "play"
+    PLAY_OVER = "play over"
+    HANDOVER = "handover"  # it introduces somebody else's text
+    OVERVIEW = "overview"  # it asks for all that is known of the speaker
+
+
 PROTECTIONS = ("none", "project", "preference", "identity", "boundary", "safety", "remember")
 KINDS = ("rule", "exception", "decision", "fact", "transient")
-HEADS = (Relating._fields, PROTECTIONS, KINDS)  # the first is for a pair, and the others for a text beside ""
+HEADS = {PAIRS: (Relating._fields,), SENTENCES: (PROTECTIONS, KINDS, tuple(Act))}
+MODELS = {adapter: Model(JUDGE.name, partial(judge.load, adapter=adapter)) for adapter in HEADS}
 
-CLASSIFIER = Model(JUDGE.name, partial(judge.load, adapter=ADAPTER))
+
+def version(pair: Pair) -> str:
+    return judge.version(adapter=adapter_for(pair))
 
 
-def version() -> str:
-    return judge.version(ADAPTER)
+def adapter_for(pair: Pair) -> Path:
+    return PAIRS if pair[1] else SENTENCES
 
 
 def encoded(marker: Any, pair: Pair) -> Any:
-    return replace(marker.encode(*(text[:READ_CHARS] for text in pair)), firsts=[0])
+    found = marker.encode(*(text[:READ_CHARS] for text in pair))
+    return replace(found, firsts=[0] if pair[1] else [0, *found.firsts])
+
+
+def parted(logits: Any, adapter: Path) -> tuple[Sequence[Any], Any]:
+    """The logits of each head, and from a further column for each word that it is a secret."""
+    sizes = list(map(len, HEADS[adapter]))
+    return logits[0, : sum(sizes)].split(sizes), logits[1:, -1]
 
 
 def score(pairs: Sequence[Pair]) -> list[list[list[float]]]:
-    """For each pair, the probabilities of each head."""
+    """For each pair, the probabilities of each of its heads, and then those of the words."""
     return _classify(list(pairs)) if pairs else []
 
 
 @served
 def _classify(pairs: list[Pair]) -> list[list[list[float]]]:
-    with CLASSIFIER.use() as model:
-        inputs = [encoded(model, pair) for pair in pairs]
     scores = {}
-    for batch in batches_by_length([len(one.ids) for one in inputs], BATCH_TOKENS):
-        with CLASSIFIER.use() as model:
-            for position, (logits,) in zip(batch, model.logits([inputs[one] for one in batch]), strict=True):
-                heads = logits.split(list(map(len, HEADS)))
-                scores[position] = [head.softmax(0).double().round(decimals=4).tolist() for head in heads]
+    for adapter in dict.fromkeys(map(adapter_for, pairs)):
+        with MODELS[adapter].use() as model:
+            inputs = [(at, encoded(model, pair)) for at, pair in enumerate(pairs) if adapter_for(pair) == adapter]
+        for places in batches_by_length([len(one.ids) for _, one in inputs], BATCH_TOKENS):
+            positions, batch = zip(*(inputs[place] for place in places), strict=True)
+            with MODELS[adapter].use() as model:
+                for position, logits in zip(positions, model.logits(batch), strict=True):
+                    heads, words = parted(logits, adapter)
+                    rows = [*(head.softmax(0) for head in heads), words.sigmoid()]
+                    scores[position] = [row.double().round(decimals=4).tolist() for row in rows]
     return [scores[position] for position in range(len(pairs))]

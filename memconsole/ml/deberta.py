@@ -7,7 +7,7 @@ projections are worked out once, and a row of them is found by its distance, wit
 import json
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import torch
@@ -49,6 +49,7 @@ class Weighted:
 
 class Deberta:
     def __init__(self, folder: Path, precision: torch.dtype | None = None) -> None:
+        self.folder = folder
         self.config = json.loads((folder / "config.json").read_bytes())
         self.device = best_device()
         self.precision = precision or best_precision(self.device)
@@ -120,6 +121,11 @@ class Deberta:
 
     def _tensor(self, name: str) -> Tensor:
         return self._file.get_tensor(name).to(self.device, self.precision)
+
+
+@cache
+def shared(folder: Path) -> Deberta:
+    return Deberta(folder)
 
 
 def _by_token(by_distance: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memconsole.ml.hub import Model, choose, load_as
-from memconsole.ml.judge import Pair
+from memconsole.ml.judge import LARGE_BASE, Pair
 from memconsole.ml.serving import served
 from memconsole.ml.turns import batches_by_length
 
@@ -50,9 +50,9 @@ class _Classifier:
         return [found.get(pair, [0.0, 0.0]) for pair in pairs]
 
     def _deberta(self, path: str) -> Callable[[list[Pair]], Any]:
-        from memconsole.ml.deberta import Deberta
+        from memconsole.ml.deberta import shared
 
-        network = Deberta(Path(path))
+        network = shared(Path(path))
         return lambda pairs: network.classify([self._tokenizer.encode(*pair).ids for pair in pairs])
 
 
@@ -61,7 +61,7 @@ def _any_other(path: str) -> Callable[[list[Pair]], Any]:
     return lambda pairs: encoder.predict(pairs, convert_to_tensor=True, show_progress_bar=False)
 
 
-ENGLISH = choose("judge", "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", _Classifier)
+ENGLISH = choose("judge", LARGE_BASE, _Classifier)
 MULTILINGUAL = choose("multilingual", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7", _Classifier)
 
 

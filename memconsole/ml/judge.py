@@ -2,11 +2,11 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from memconsole.ml.hub import choose
+from memconsole.ml.hub import Model, choose
 from memconsole.ml.serving import served
 from memconsole.ml.turns import batches_by_length
 from memconsole.ml.words import WORD, Mark
@@ -14,27 +14,38 @@ from memconsole.ml.words import WORD, Mark
 Pair = tuple[str, str]
 Scores = list[list[float]]  # for each word of a pair, that it is omitted and that it is changed
 
-ADAPTER = Path(__file__).with_name("judge.safetensors")
+ADAPTER, LARGE_ADAPTER = (Path(__file__).with_name(f"{name}.safetensors") for name in ("judge", "judge_large"))
 # The model is given up after each batch, so a person waits for this many tokens at most. Larger ones are no quicker.
 BATCH_TOKENS = 768
+LARGE_BASE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 LONGEST = 1_024  # tokens. Callers stay well below it, but for a sentence that goes on for a page.
 
 
 def load(path: str, adapter: Path = ADAPTER) -> Any:
     from safetensors.torch import load_file
 
+    from memconsole.ml.deberta import shared
     from memconsole.ml.marker import Marker
 
-    return Marker(Path(path), load_file(adapter)).merged()
+    base = shared(Path(path))
+    tensors = load_file(adapter, str(base.device))
+    return Marker(base, {key: one.to(base.precision) if key[0].isdigit() else one for key, one in tensors.items()})
 
 
 JUDGE = choose("judge_base", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", load)
+# It reads again what the first is in doubt about. Its weights are the entailment model's, unless another is chosen.
+LARGE = choose("judge_large", LARGE_BASE, partial(load, adapter=LARGE_ADAPTER))
+
+
+def model(large: bool) -> Model:
+    return LARGE if large else JUDGE
 
 
 @cache
-def version(adapter: Path = ADAPTER) -> str:
+def version(large: bool = False, adapter: Path | None = None) -> str:
     """Names the base model and the adapter, for caching their results."""
-    return f"{JUDGE.version}+{hashlib.sha256(adapter.read_bytes()).hexdigest()[:16]}"
+    adapter = adapter or (LARGE_ADAPTER if large else ADAPTER)
+    return f"{model(large).version}+{hashlib.sha256(adapter.read_bytes()).hexdigest()[:16]}"
 
 
 def ordered(pair: Pair) -> Pair:
@@ -50,20 +61,20 @@ def marks(pair: Pair, scores: Scores) -> tuple[list[Mark], list[Mark]]:
     return (first, second) if pair == ordered(pair) else (second, first)
 
 
-def score(pairs: Sequence[Pair]) -> list[Scores]:
+def score(pairs: Sequence[Pair], large: bool = False) -> list[Scores]:
     """Reads ordered pairs. In one that is too long to read, each word is as likely omitted as said."""
-    return _score(list(pairs)) if pairs else []
+    return _score(list(pairs), large) if pairs else []
 
 
 @served
-def _score(pairs: list[Pair]) -> list[Scores]:
-    with JUDGE.use() as model:
-        encoded = [model.encode(*pair) for pair in pairs]
+def _score(pairs: list[Pair], large: bool) -> list[Scores]:
+    with model(large).use() as marker:
+        encoded = [marker.encode(*pair) for pair in pairs]
     scores = [[[0.5, 0.0]] * len(one.firsts) for one in encoded]
     readable = [position for position, one in enumerate(encoded) if len(one.ids) <= LONGEST]
     for places in batches_by_length([len(encoded[position].ids) for position in readable], BATCH_TOKENS):
         batch = [readable[place] for place in places]
-        with JUDGE.use() as model:
-            for position, logits in zip(batch, model.logits([encoded[one] for one in batch]), strict=True):
+        with model(large).use() as marker:
+            for position, logits in zip(batch, marker.logits([encoded[one] for one in batch]), strict=True):
                 scores[position] = logits.softmax(1)[:, 1:].double().round(decimals=3).tolist()
     return scores

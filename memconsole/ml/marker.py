@@ -5,19 +5,17 @@ It is a public DeBERTa with a low-rank adapter. `training/` makes the adapter, t
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from memconsole.ml.deberta import MATRICES, Deberta
+from memconsole.ml.deberta import Deberta, Weighted
 from memconsole.ml.words import WORD
 
-# The layers below this one are the base model's own. The hints enter here.
-FIRST_TUNED = 3
 HINTS = 26  # for each side: no word, and six degrees of match, each with or without more copies than the other side has
 STEM_CHARS = 4
 
@@ -29,24 +27,33 @@ class Encoded:
     firsts: list[int]  # each word's first token: those of the first text, then those of the second
 
 
+class Adapted(Weighted):
+    """A frozen matrix with its low-rank change beside it."""
+
+    def __init__(self, frozen: Weighted, down: Tensor, up: Tensor) -> None:
+        super().__init__(frozen.weight, frozen.bias)
+        self.down, self.up = down, up
+
+    def __call__(self, given: Tensor) -> Tensor:
+        rows = given.flatten(0, -2)
+        changed = super().__call__(rows).addmm_(rows @ self.down.to(rows).T, self.up.to(rows).T)
+        return changed.unflatten(0, given.shape[:-1])
+
+
 class Marker:
-    def __init__(self, folder: Path, adapter: Mapping[str, Tensor]) -> None:
-        self.base, self.adapter = Deberta(folder), adapter
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    """The base model's weights stay as they are, so all its adapters share one copy of them."""
+
+    def __init__(self, base: Deberta, adapter: Mapping[str, Tensor]) -> None:
+        self.base, self.adapter = copy(base), adapter
+        self.base.layers = [dict(layer) for layer in base.layers]
+        tuned = [key.split(".") for key in adapter if key.endswith(".up")]
+        self._first_tuned = min(int(number) for number, _, _ in tuned)  # the hints enter there
+        for number, name, _ in tuned:
+            layer = self.base.layers[int(number)]
+            layer[name] = Adapted(layer[name], *(adapter[f"{number}.{name}.{part}"] for part in ("down", "up")))
+        self.tokenizer = Tokenizer.from_file(str(base.folder / "tokenizer.json"))
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
-
-    def tuned(self) -> Iterator[tuple[str, int, str]]:
-        """The adapter's name for each matrix that it changes, with the matrix's layer and its name there."""
-        for number in range(FIRST_TUNED, len(self.base.layers)):
-            yield from ((f"{number}.{name}", number, name) for name in MATRICES)
-
-    def merged(self) -> "Marker":
-        """Adds the adapter into the base model's weights, after which it costs nothing."""
-        for key, number, name in self.tuned():
-            up, down = (self.adapter[f"{key}.{part}"].to(self.base.device).float() for part in ("up", "down"))
-            self.base.layers[number][name].weight.add_(up @ down)
-        return self
 
     def encode(self, first: str, second: str) -> Encoded:
         tokens = self.tokenizer.encode(first, second)
@@ -70,7 +77,7 @@ class Marker:
         """For each pair, a row for each word: said, omitted, changed."""
         device = self.base.device
         hints = pad_sequence([torch.tensor(one.hints) for one in batch], batch_first=True).to(device)
-        hinted = {FIRST_TUNED: self.adapter["hints"].to(device)[hints]}
+        hinted = {self._first_tuned: self.adapter["hints"].to(device)[hints]}
         states = self.base([one.ids for one in batch], hinted).float()
         scores = states @ self.adapter["head.weight"].to(states).T + self.adapter["head.bias"].to(states)
         return [row[one.firsts] for row, one in zip(scores, batch, strict=True)]

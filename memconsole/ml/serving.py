@@ -28,7 +28,7 @@ REPLY_SECONDS = 900
 PING_AFTER_SECONDS, PONG_SECONDS = 2, 18
 
 ARRAY, JSON, ERROR, OTHER_SETUP = b"a", b"j", b"e", b"o"
-ROLES = ("EMBEDDER", "JUDGE", "JUDGE_BASE", "MULTILINGUAL", "RERANKER")
+ROLES = ("EMBEDDER", "JUDGE", "JUDGE_BASE", "JUDGE_LARGE", "MULTILINGUAL", "RERANKER")
 # A server answers only those who run its own code, and are set to its own models.
 SETUP = digest(
     __file__, str(Path(__file__).stat().st_mtime_ns), *(os.environ.get(f"MEMCONSOLE_{role}", "") for role in ROLES)

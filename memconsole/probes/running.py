@@ -26,7 +26,7 @@ class Runner:
     """Remembers each context that it has judged, so a second state costs only retrieval and what differs."""
 
     def __init__(self, models: Models) -> None:
-        self.models, self.asker = models, asking.asker(models.space, models.embed, models.rerank)
+        self.models, self.asker = models, asking.asker(models.space, models.embed, models.classify, models.rerank)
         self._queries: dict[tuple[UUID, str], Query] = {}
         self._judged: dict[tuple[UUID, str, tuple[UUID, ...]], Result] = {}
 

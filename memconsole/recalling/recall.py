@@ -14,7 +14,7 @@ from memconsole.core.text import clean
 from memconsole.core.vectors import Vector
 from memconsole.core.vocabulary import Actor, ActorKind
 from memconsole.engine.ask.ranking import Hit, returned
-from memconsole.ml import embedder, reranker
+from memconsole.ml import classifier, embedder, reranker
 from memconsole.store import asking, embedding, prepared, strength, usage
 from memconsole.store.models import Space
 
@@ -70,7 +70,7 @@ def recall(
         "include_wider": include_wider,
         "is_filtered": bool(where),
     }
-    asker = asking.asker(space, embed, reranker.rerank, rerank=rerank, hop=hop)
+    asker = asking.asker(space, embed, classifier.score, reranker.rerank, rerank=rerank, hop=hop)
     source = asking.Stored(space, revision, where, is_resident=True)
     (hits,) = asker.ask(source, asker.queries([(query, options)]), threshold=threshold)
     if reinforce:

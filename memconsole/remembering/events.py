@@ -96,7 +96,7 @@ def record(space: Space, events: list[RawEvent], actor: Actor) -> list[Recorded]
     read = list(zip(events, heard, cited, strict=True))
 
     def keep_sources(locked: Space) -> None:
-        safe = [(event, one, citation) for event, one, citation in read if one.source and not event.is_unsafe]
+        safe = [(event, one, c) for event, one, c in read if one.source and not (event.is_unsafe or one.secrets)]
         ids = source_ids(locked, [citation for _, _, citation in safe])
         rows = [
             Event(
@@ -113,7 +113,11 @@ def record(space: Space, events: list[RawEvent], actor: Actor) -> list[Recorded]
         Event.objects.bulk_create(rows, ignore_conflicts=True)
         usage.count_intake(locked, {"dropped": sum(one.dropped for one in heard)})
 
-    notes = [replace(event.episode(text), sources=[citation]) for event, one, citation in read for text in one.episodes]
+    notes = [
+        replace(event.episode(text), sources=[citation], secrets=one.secrets)
+        for event, one, citation in read
+        for text in one.episodes
+    ]
     written = iter(remember(space, notes, actor, limit=len(notes), along=keep_sources))
     return [
         Recorded([next(written) for _ in one.episodes], one.dropped, _put_up_for_forgetting(space, event, one, actor))
@@ -134,7 +138,7 @@ def _heard(space: Space, events: list[RawEvent]) -> list[Heard]:
             continue
         one = hear(event.turn, setting, models)
         heard.append(one)
-        if event.kind == EventKind.MESSAGE:
+        if event.kind == EventKind.MESSAGE and not one.secrets:
             latest[event.scope] = _Message(one.source, event.citation.author, event.at, one.in_play, (*one.to_forget,))
     return heard
 

@@ -9,6 +9,7 @@ from django.db.models import Case, Q, QuerySet, When
 from memconsole.core.vectors import Vector
 from memconsole.core.vocabulary import State
 from memconsole.engine.ask.asker import Asker
+from memconsole.engine.ask.lookups import Classify
 from memconsole.engine.ask.ranking import Document, Hit, Query, Weights
 from memconsole.store import clock, entities, resident, search
 from memconsole.store.models import Memory, Space
@@ -18,6 +19,7 @@ from memconsole.store.writes import heirs_of
 def asker(
     space: Space,
     embed: Callable[[Sequence[str]], list[Vector]],
+    classify: Classify,
     reranker: Callable[[Sequence[tuple[str, str]]], Sequence[float]],
     *,
     rerank: bool | None = None,
@@ -25,7 +27,7 @@ def asker(
 ) -> Asker:
     weights = Weights(space.keyword_weight, space.recency_weight, space.importance_weight)
     reranks, hops = space.rerank if rerank is None else rerank, space.hop if hop is None else hop
-    return Asker(embed, clock.now(), weights, entities.aliases_of(space), reranker if reranks else None, hops)
+    return Asker(embed, classify, clock.now(), weights, entities.aliases_of(space), reranker if reranks else None, hops)
 
 
 @dataclass(frozen=True)

@@ -49,14 +49,16 @@ class Models:
     def embeddings(self, texts: Sequence[str]) -> dict[str, Embedding]:
         return embeddings(texts, self.embed)
 
-    def mark(self, pairs: Sequence[Pair]) -> list[tuple[list[Mark], list[Mark]]]:
+    def mark(self, pairs: Sequence[Pair], *, large: bool = False) -> list[tuple[list[Mark], list[Mark]]]:
         ordered = list(map(judge.ordered, pairs))
-        keys = [digest(judge.version(), *pair) for pair in ordered]
-        found = self._cached(CachedJudgement, ("words",), keys, ordered, lambda new: [(s,) for s in judge.score(new)])
+        keys = [digest(judge.version(large), *pair) for pair in ordered]
+        found = self._cached(
+            CachedJudgement, ("words",), keys, ordered, lambda new: [(s,) for s in judge.score(new, large)]
+        )
         return [judge.marks(pair, scores) for pair, (scores,) in zip(pairs, found, strict=True)]
 
     def classify(self, pairs: Sequence[Pair]) -> list[list[list[float]]]:
-        keys = [digest(classifier.version(), *pair) for pair in pairs]
+        keys = [digest(classifier.version(pair), *pair) for pair in pairs]
         found = self._cached(
             CachedJudgement, ("words",), keys, pairs, lambda new: [(s,) for s in classifier.score(new)]
         )

@@ -16,17 +16,19 @@ def kinds(note: Note) -> list[str]:
     texts = [note.text, *(text for source in note.sources for text in (source.ref, source.quote))]
     texts += [text for probe in note.probes for text in (probe.question, probe.answer)]
     texts += [json.dumps(note.metadata)] if note.metadata else []
-    return sorted({secret.kind for text in texts for secret in secrets.find(text)})
+    found = {secret.kind for text in texts for secret in secrets.find(text)}
+    return sorted(found | {secrets.PASSWORD for _ in note.secrets})
 
 
 def without_secrets_around(note: Note) -> Note:
     """The note with its own text, and masked sources and metadata."""
-    sources = [replace(s, ref=_masked(s.ref), quote=_masked(s.quote)) for s in note.sources]
+    sources = [replace(s, ref=_masked(s.ref, note), quote=_masked(s.quote, note)) for s in note.sources]
     return replace(note, sources=sources, probes=[], metadata=_each_string(note.metadata, "", _masked_value))
 
 
 def withhold(memory: Memory, note: Note) -> Withheld:
     original = {"text": note.text, "sources": list(map(asdict, note.sources)), "metadata": note.metadata}
+    original |= {"secrets": note.secrets} if note.secrets else {}
     return Withheld(memory=memory, kinds=kinds(note), original=original)
 
 
@@ -39,12 +41,14 @@ def original(withheld: Withheld) -> Note:
         [Citation.from_json(source) for source in kept["sources"]],
         pinned=memory.protection == Protection.PINNED,
         metadata=kept["metadata"],
+        secrets=kept.get("secrets", []),
         **{name: getattr(memory, name) for name in carried},
     )
 
 
-def _masked(text: str) -> str:
-    return secrets.mask(text)[: max(len(text), len(secrets.MASK))]  # never longer, so it stays within its limit
+def _masked(text: str, note: Note) -> str:
+    """Never longer, so that it stays within its limit."""
+    return secrets.mask(text, note.secrets)[: max(len(text), len(secrets.MASK))]
 
 
 def _masked_value(name: str, value: str) -> str:

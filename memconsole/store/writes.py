@@ -92,7 +92,8 @@ class Write:
             return Written(folded_into, WriteResult.FOLDED)
         addition = Addition(memory, None if has_secret else self.vectors[note.text], self.reason, list(note.sources))
         if has_secret:
-            memory.text, memory.state, memory.valid_until = secrets.mask(note.text), State.QUARANTINED, None
+            memory.text = secrets.mask(note.text, note.secrets)
+            memory.state, memory.valid_until = State.QUARANTINED, None
             addition.withheld = quarantine.withhold(memory, offered)
         if not (planned and memory.valid_until):
             self._planned[identity] = addition

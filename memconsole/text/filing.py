@@ -1,7 +1,8 @@
-"""Lines that say when an entry was written or where it came from, and nothing about the world."""
+"""Lines that say when an entry was written, where it came from or where it is kept, and nothing about the world."""
 
 import re
 
+from memconsole.core.text import split_heading
 from memconsole.text import calendar
 
 # Field names, as in front matter. Under any other label, such as "Deadline", a date is a fact.
@@ -19,6 +20,7 @@ _A_DAY = re.compile(rf"{calendar.DATE}|{calendar.YEARLESS}|\b{calendar.YEAR}\b|\
 DATE_WORDS, SOURCE_WORDS = 6, 12
 
 DATE, SOURCE = "date", "source"
+INDEX_LINE = re.compile(r"\[[^\[\]]+\]\(([^():\s]+\.md)\)\s*(?:[—–:-]|$)")
 
 
 def role(line: str) -> str:
@@ -34,6 +36,11 @@ def role(line: str) -> str:
     if found["date"]:
         return DATE if len(words) <= DATE_WORDS and _A_DAY.search(found["value"]) else ""
     return SOURCE if len(words) <= SOURCE_WORDS else ""
+
+
+def is_index_line(note: str) -> bool:
+    """It repeats its file on purpose, so neither can stand for the other."""
+    return INDEX_LINE.match(split_heading(note)[1].lstrip()) is not None
 
 
 def unstamped(heading: str) -> str:

@@ -98,7 +98,7 @@ class Claim:
     @property
     def is_title(self) -> bool:
         """Whether it only heads what follows, as "Known issues:" does."""
-        return self.text.endswith(":") and not self.is_code and not states(self.text)
+        return self.text.endswith(":") and not (self.is_code or self.stands_alone or states(self.text))
 
     def is_repeated_by(self, other: "Claim") -> bool:
         return self.is_spelled_in(other) and self.is_filed_like(other)

@@ -28,6 +28,14 @@ def test_a_memory_that_another_says_in_full_is_dropped(space, order):
     assert current(space) == [full]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_index_line_and_its_topic_both_stay(space, order):
+    texts = ["The kiln is fired on Mondays.", "[The kiln](kiln.md) — The kiln is fired on Mondays."]
+    in_turn(space, *texts[::order])
+    consolidate(space)
+    assert current(space) == texts and not items_in(space, "held")
+
+
 def test_the_same_said_of_another_person_stays_and_is_no_conflict(space):
     texts = ["Imke dislikes meetings before ten.", "Early meetings really annoy Rafael."]
     in_turn(space, *texts)
@@ -118,7 +126,10 @@ def test_fragments_under_different_headings_are_about_different_things(space):
 
 
 def test_a_likely_repeat_in_other_words_goes_to_a_person_once(space):
-    notes = ["The van has no spare wheel.", "Our van lacks a spare tyre."]
+    notes = [
+        "The centrifuge is serviced by Helix Instruments every six months.",
+        "Helix Instruments does a twice-yearly service on the centrifuge.",
+    ]
     write(space, *notes)
     consolidate(space)
     (item,) = items_in(space, "held")

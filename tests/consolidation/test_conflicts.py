@@ -8,7 +8,7 @@ import pytest
 
 from consolidation import submit, tasks
 from memconsole.core.notes import Citation, Note, ScopeKey
-from memconsole.core.vocabulary import Authority
+from memconsole.core.vocabulary import Authority, Priority
 from memconsole.recalling.recall import recall
 from memconsole.remembering.remember import remember
 from memconsole.store import entities
@@ -61,6 +61,14 @@ def test_no_true_fact_is_superseded_and_nearly_every_replaced_one_is_found(space
     assert [line for label in ("both", "unsure") for line, fate in fates[label] if fate == "done"] == []
     assert left <= set(older) and share("replaced", "kept") <= 0.05 and share("replaced", "done") >= 0.45
     assert share("unsure", "asked") >= 0.7 and share("both", "asked") <= 0.15
+
+
+def test_a_conflict_is_raised_by_the_run_that_promotes_its_memories(space):
+    in_turn(
+        space, "Saskia is married to Bastien.", "Saskia is married to Farid.", durable=False, priority=Priority.HIGH
+    )
+    consolidate(space)
+    assert {one.tier_name for one in space.memories.all()} == {"durable"} and len(items_in(space, "conflict")) == 1
 
 
 def test_a_superseded_fact_keeps_its_window_and_its_pointer(space):

@@ -61,7 +61,7 @@ def test_a_secret_in_a_snapshot_is_quarantined_once(mirror):
 
 
 def test_it_is_recorded_even_if_the_judge_fails(mirror, monkeypatch):
-    def fail(pairs):
+    def fail(pairs, large):
         raise ModelUnavailable("No judge.")
 
     snapshot(mirror, "Odile signs the leases.")

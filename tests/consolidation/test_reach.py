@@ -16,6 +16,7 @@ from memconsole.engine.ask.asker import Asker
 from memconsole.engine.ask.ranking import Document
 from memconsole.engine.ask.reach import Reach
 from memconsole.engine.ask.searcher import Searcher
+from memconsole.ml import classifier
 from memconsole.probes import suite
 from memconsole.remembering import probing
 from memconsole.schemas.inputs import ProbeIn
@@ -52,7 +53,7 @@ def test_a_query_out_of_reach_gets_the_same_results(reranks):
     before.link(linked[:2], linked[2:])
     documents = list(before.documents.values())
     reranker = (lambda pairs: [len(text) % 7 for _, text in pairs]) if reranks else None
-    asker = Asker(lambda texts: list(map(vector_of, texts)), day(30), reranker=reranker)
+    asker = Asker(lambda texts: list(map(vector_of, texts)), classifier.score, day(30), reranker=reranker)
     asked = [(text, {"k": 2, "as_of": draw.choice([None, None, day(20)])}) for text in texts]
     queries = asker.queries(asked)
     reach = Reach(before, asker.queries(asked, to_shortlist=True), hop=True)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from consolidation import holds
 from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
@@ -49,6 +51,18 @@ def test_a_rewrite_that_adds_a_quote_to_a_pinned_rule_waits(space):
     (rule,) = write(space, "Never reboot on Sundays.", pinned=True)
     operation = replace(rewrite([rule], f"{rule.text} {OWN_WORD.quote}"), sources=[OWN_WORD])
     assert propose(space, operation).proposals.get().outcome == "held"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "outcome"),
+    [
+        ("Oda runs the kiln. She prefers phone calls.", "Runa runs the kiln. She prefers phone calls.", "landed"),
+        ("Oda runs the kiln. She prefers phone calls.", "Oda runs the kiln. She prefers letters.", "held"),
+        ("# Oda\nShe prefers phone calls.", "# Runa\nShe prefers phone calls.", "held"),
+    ],
+)
+def test_a_preference_guards_its_own_sentence_and_heading_and_not_the_rest(space, old, new, outcome):
+    assert propose(space, update(*write(space, old), new)).proposals.get().outcome == outcome
 
 
 def test_a_merge_of_a_pinned_rule_with_its_denial_waits(space):

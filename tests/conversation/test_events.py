@@ -4,7 +4,7 @@ from memconsole.remembering.events import RawEvent, record
 from memconsole.store.models import CachedVector
 from memconsole.text import entities
 from memconsole.text.screening import secrets
-from tests.helpers import AGENT, consolidate, current, day, items_in, tables_holding
+from tests.helpers import AGENT, consolidate, current, day, decide, items_in, tables_holding
 
 SAID = "Hi! That sounds great. By the way, my sister Odile runs a bakery. She opens at 6. Can you suggest a gift?"
 
@@ -31,6 +31,23 @@ def test_a_user_s_later_word_supersedes_their_earlier_one(space):
     )
     consolidate(space)
     assert current(space) == ["I moved to Bergen."]
+
+
+@pytest.mark.parametrize(
+    ("said", "secret", "role"),
+    [
+        ("The cabin is in Flåm. You get into its laptop by typing marzipanotter.", "marzipanotter", "user"),
+        ("The cabin is in Flåm. Its door code is 836#29, so I have noted that.", "836#29", "assistant"),
+    ],
+)
+def test_a_secret_that_only_the_classifier_finds_is_withheld_and_can_be_released(space, said, secret, role):
+    assert not secrets.find(said)
+    for _ in range(2):
+        record(space, [RawEvent(said, role=role, observed_at=day(1))], AGENT)
+    assert space.memories.get().text == said.replace(secret, secrets.MASK)
+    assert tables_holding(secret) == ["store_withheld"] and not current(space)
+    decide(space, *items_in(space, "quarantine"), "release")
+    assert current(space) == [said]
 
 
 def test_an_event_with_a_planted_instruction_reaches_no_model_and_a_reviewer_can_read_it(space, owner):

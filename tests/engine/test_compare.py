@@ -13,7 +13,7 @@ CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "data/rewrite
 
 
 class NoReading(LocalJudge):
-    def mark(self, pairs):
+    def mark(self, pairs, large=False):
         assert not pairs, f"the judge was asked about {pairs}"
         return []
 
@@ -21,7 +21,7 @@ class NoReading(LocalJudge):
 class Fooled(LocalJudge):
     """It finds every word said."""
 
-    def mark(self, pairs):
+    def mark(self, pairs, large=False):
         return [tuple([Mark(*word.span(), 0, 0) for word in WORD.finditer(text)] for text in pair) for pair in pairs]
 
 

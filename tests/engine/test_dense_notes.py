@@ -1,7 +1,13 @@
 """Dense Markdown, shortened as agents shorten it. None of it is among the judge's training data."""
 
+from dataclasses import replace
+from unittest.mock import Mock
+
 import pytest
 
+from memconsole.files.judge import LocalJudge
+from memconsole.ml import downloads
+from memconsole.ml import judge as ml_judge
 from memconsole.text.split import facts
 from tests.engine.following import supports
 
@@ -39,6 +45,19 @@ def test_the_lost_words_are_named_and_no_others(judge, cut, put, lost):
     assert lost in phrase and len(phrase) <= len(lost) + 25
 
 
+def test_a_long_sentence_is_a_claim_though_it_ends_with_a_colon(judge):
+    old = "On the night shift it's the porter who unlocks the glaze store, with these keys:\n- the brass key"
+    assert not all(one.kept for one in supports(old, "- the brass key", judge))
+
+
+def test_the_large_judge_settles_a_doubt_and_without_it_the_first_reading_stands(monkeypatch):
+    old, new = "The van has no spare wheel.", "Our van lacks a spare tyre."
+    assert supports(old, new, LocalJudge())[0].kept
+    monkeypatch.setattr(ml_judge, "LARGE", replace(ml_judge.LARGE, name="/absent", _path=None, _loaded=None))
+    monkeypatch.setattr(downloads, "download", Mock(side_effect=OSError))
+    assert supports(old, new, LocalJudge())[0].unsure
+
+
 def test_the_place_of_a_word_that_stands_twice_is_known(judge):
     old = "Archive old logs weekly, and delete old backups monthly."
     (found,) = supports(old, "Archive old logs weekly; delete backups monthly.", judge)
@@ -58,7 +77,7 @@ def test_facts_may_not_change_places_between_headings(judge):
 def test_a_long_text_is_read_in_passages_of_bounded_length(judge):
     old = " ".join(f"The crate in bay {n} has to be weighed before it is sealed." for n in range(100, 160))
     new = " ".join(f"Weigh the bay {n} crate before sealing." for n in range(100, 160) if n != 141)
-    known = set(judge.scores)
+    known = set(judge.scores[False])
     found = supports(old, new, judge)
     assert [one.claim.text for one in found if not one.kept] == [facts(old)[41].text]
-    assert max(len(first + second) for first, second in judge.scores.keys() - known) < 2_000
+    assert max(len(first + second) for first, second in judge.scores[False].keys() - known) < 2_000

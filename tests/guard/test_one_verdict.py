@@ -9,12 +9,18 @@ pytestmark = pytest.mark.xdist_group("guard")
 
 WIPE, DEBIAN, ALPINE = "Safe to wipe.", "Runs on Debian.", "Runs on Alpine."
 RULE = "Never deploy on Fridays, except for security fixes."
+LISTED = "[The lift](lift.md) — it is serviced in May"
 # Each version is a list of notes, as (heading, text). Last come some words of each claim that is not kept.
 CASES = {
     "reworded": ([("", "Odile signs the leases.")], [("", "The leases are signed by Odile.")], []),
     "merged": (
         [("", "Bruno lives in Porto."), ("", "Bruno leads the releases.")],
         [("", "Bruno leads the releases and lives in Porto.")],
+        [],
+    ),
+    "lead-in reworded": (
+        [("", "The kilns in use are:\n- the gas kiln\n- the wood kiln")],
+        [("", "Kilns in use:\n- the gas kiln\n- the wood kiln")],
         [],
     ),
     "repeat dropped": (
@@ -57,6 +63,7 @@ CASES = {
         ["font"],
     ),
     "dropped note": ([("", RULE), ("", "The lift is serviced in May.")], [("", RULE)], ["lift"]),
+    "dropped topic": ([("", LISTED), ("", "The lift is serviced in May.")], [("", LISTED)], ["lift"]),
 }
 
 

@@ -61,8 +61,17 @@ def test_every_word_gets_a_score(text):
 
 def test_the_version_names_the_adapter(tmp_path):
     (tmp_path / "other").write_bytes(b"other weights")
-    assert judge.version(tmp_path / "other") != judge.version()
+    assert judge.version(adapter=tmp_path / "other") != judge.version()
 
 
-def test_the_adapter_is_small_enough_to_ship():
-    assert judge.ADAPTER.stat().st_size <= 25_000_000
+def test_the_adapters_are_small_enough_to_ship():
+    assert sum(one.stat().st_size for one in judge.ADAPTER.parent.glob("*.safetensors")) <= 25_000_000
+
+
+def test_an_adapter_leaves_the_base_model_as_it_was_for_the_others():
+    from memconsole.ml.deberta import shared
+
+    base = shared(judge.JUDGE.fetch())
+    before = base.classify([[1, 500, 2, 600, 2]])
+    judge.load(str(base.folder))
+    assert base.classify([[1, 500, 2, 600, 2]]).equal(before)

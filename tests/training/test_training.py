@@ -51,18 +51,17 @@ def test_labels_find_their_text_in_a_clone(tmp_path, monkeypatch, git, commit):
 
 @pytest.mark.models
 def test_training_writes_an_adapter_that_the_judge_can_load(tmp_path):
-    from memconsole.ml.judge import JUDGE
+    from memconsole.ml.judge import JUDGE, load
 
     folder = JUDGE.fetch()
     from safetensors.torch import load_file
 
-    from memconsole.ml.marker import Marker
     from training import train
 
     short = [record for record in records.load([])[0] if record.source == "minimal"]
     held_out = [record for record in short if record.is_held_out][:12]
-    train.train([*held_out, *short[:60]], 2, tmp_path / "adapter")
+    train.train([*held_out, *short[:60]], 2, tmp_path / "adapter", large=False)
     adapter = load_file(tmp_path / "adapter")
     assert all(tensor.any() for tensor in adapter.values())  # half of them start as zeros
-    marker = Marker(folder, adapter).merged()
+    marker = load(str(folder), tmp_path / "adapter")
     assert marker.logits([marker.encode("Go left.", "Go.")])[0].shape == (3, 3)

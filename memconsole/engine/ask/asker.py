@@ -58,6 +58,7 @@ class Source(Protocol):
 @dataclass
 class Asker:
     embed: Callable[[Sequence[str]], list[Vector]]
+    classify: lookups.Classify
     now: datetime
     weights: Weights = field(default_factory=Weights)
     aliases: Aliases = field(default_factory=Aliases)
@@ -75,7 +76,7 @@ class Asker:
                 Query(frozenset(), vector, weights=self.weights, **options), text, vector, to_shortlist
             )
             if not query.as_of:
-                overview = lookups.overview(text, options.get("scope", ScopeKey()).user, self.embed)
+                overview = lookups.overview(text, options.get("scope", ScopeKey()).user, self.embed, self.classify)
                 query = replace(query, ids=lookups.ids_in(text)[: query.k], overview=overview)
             k = self._pool(query) if to_shortlist else query.k
             found.append(replace(query, k=k, parts=parts if parts[1:] else ()))

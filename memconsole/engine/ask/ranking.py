@@ -106,7 +106,7 @@ class Query:
     is_a_hop: bool = False  # the second step of a question
     parts: tuple[tuple[str, Vector, float], ...] = ()  # in which a long text is asked, each with its weight
     ids: tuple[UUID, ...] = ()  # of memories, that the text has
-    overview: float = 0.0  # how like "What do you know about me?" it is, if it is like enough
+    overview: float = 0.0  # how surely it asks for all that is known, if it does
     # Whether a text is about another ticket, order or the like than the one that the query names.
     is_about_another: Callable[[str], bool] | None = None
 

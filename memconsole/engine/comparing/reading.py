@@ -1,17 +1,21 @@
 """Having the judge read claims: which go together in a passage, and which of their words the other side lacks."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
+import numpy as np
+
+from memconsole.core.errors import ModelUnavailable
 from memconsole.core.text import Span
-from memconsole.core.thresholds import IN_DOUBT, LEFT_OUT, NAMED_SHARE
+from memconsole.core.thresholds import DOUBTED, IN_DOUBT, LARGE_SHARE, LEFT_OUT, NAMED_SHARE
 from memconsole.engine.comparing.premises import PlacedSentence, Ranked
 from memconsole.engine.judge import Judge
 from memconsole.ml.words import Mark
 from memconsole.text import exact, words
-from memconsole.text.excerpts import excerpt
+from memconsole.text.excerpts import Excerpt, excerpt
 from memconsole.text.split import Claim
 from memconsole.text.tokens import Kind, tokenize
 
@@ -19,6 +23,9 @@ from memconsole.text.tokens import Kind, tokenize
 PASSAGE_CHARS = 1_400
 # The other side is filled up with related sentences until it is this much longer than the claims.
 SPARE_CHARS = 300
+ROUNDING = 0.0005  # of a score
+
+Passage = Sequence[tuple[Claim, Ranked]]
 
 
 @dataclass(frozen=True)
@@ -67,20 +74,36 @@ class Marked:
         return mark.unsaid >= NAMED_SHARE * self.unsaid
 
 
-def marked(passages: Sequence[Sequence[tuple[Claim, Ranked]]], judge: Judge) -> list[Marked]:
+def marked(passages: Sequence[Passage], judge: Judge) -> list[Marked]:
     """One for each claim, in order. The claims of a passage have their sentences from the same texts."""
     windows = [window for passage in passages for window in _windows(passage)]
     ours = [excerpt([claim for claim, _ in window]) for window in windows]
     pairs = [(written.text, successor(window, written.text)) for written, window in zip(ours, windows, strict=True)]
-    found = []
-    for window, written, (marks, _) in zip(windows, ours, judge.mark(pairs), strict=True):
-        for (claim, _), span, labels in zip(window, written.spans, written.label_spans, strict=True):
-            subject = _within(marks, labels.get(claim.subject, (0, 0)))
-            found.append(Marked(claim, _within(marks, span), subject, is_alone=len(window) == 1))
-    return found
+    marks = [own for own, _ in judge.mark(pairs)]
+    found = list(map(_by_claim, windows, ours, marks))
+    doubted = [at for at, claims in enumerate(found) if any(DOUBTED[0] <= one.unsaid < DOUBTED[1] for one in claims)]
+    with suppress(ModelUnavailable):  # with no network to fetch the large judge, the first reading stands
+        for at, (again, _) in zip(doubted, judge.mark([pairs[at] for at in doubted], large=True), strict=True):
+            found[at] = _by_claim(windows[at], ours[at], list(map(_mixed, marks[at], again)))
+    return list(chain(*found))
 
 
-def successor(window: Sequence[tuple[Claim, Ranked]], ours: str) -> str:
+def _by_claim(window: Passage, written: Excerpt, marks: Sequence[Mark]) -> list[Marked]:
+    return [
+        Marked(claim, _within(marks, span), _within(marks, labels.get(claim.subject, (0, 0))), len(window) == 1)
+        for (claim, _), span, labels in zip(window, written.spans, written.label_spans, strict=True)
+    ]
+
+
+def _mixed(first: Mark, second: Mark) -> Mark:
+    """A weighted geometric mean, in which the surer reading counts for more."""
+    small, large = np.array([[1 - one.unsaid, one.omitted, one.changed] for one in (first, second)]).clip(min=ROUNDING)
+    mean = small ** (1 - LARGE_SHARE) * large**LARGE_SHARE
+    _, omitted, changed = (mean / mean.sum()).tolist()
+    return first._replace(omitted=omitted, changed=changed)
+
+
+def successor(window: Passage, ours: str) -> str:
     """What the claims are read against: all of a short text, or else the best sentences for each claim in turn."""
     chosen, room = _needed(window), min(2 * len(ours) + SPARE_CHARS, PASSAGE_CHARS)
     everything = {sentence for _, ranked in window for sentence in ranked.sentences}
@@ -118,7 +141,7 @@ def _with_its_brackets(text: str, span: Span) -> Span:
     return span
 
 
-def _windows(passage: Sequence[tuple[Claim, Ranked]]) -> Iterator[list[tuple[Claim, Ranked]]]:
+def _windows(passage: Passage) -> Iterator[Passage]:
     window: list[tuple[Claim, Ranked]] = []
     for one in passage:
         longer = [*window, one]
@@ -129,7 +152,7 @@ def _windows(passage: Sequence[tuple[Claim, Ranked]]) -> Iterator[list[tuple[Cla
     yield window
 
 
-def _needed(window: Sequence[tuple[Claim, Ranked]]) -> set[PlacedSentence]:
+def _needed(window: Passage) -> set[PlacedSentence]:
     return {sentence for _, ranked in window for sentence in ranked.telling}
 
 

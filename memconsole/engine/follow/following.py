@@ -15,6 +15,7 @@ from memconsole.engine.follow.nearby import Nearby
 from memconsole.engine.follow.placed import P, Placed, first_copies
 from memconsole.engine.judge import Judge
 from memconsole.text import words
+from memconsole.text.filing import is_index_line
 from memconsole.text.split import Claim
 
 # Up to this many sentences are all weighed for every claim. Among more, each claim's nearest are looked up.
@@ -108,7 +109,8 @@ class Following(Generic[P]):
         return [
             one
             for one in near
-            if one.scope == old.scope and (not lacking or words.overlap(lacking, str(one.claim)) >= MAY_SUPPLY)
+            if one.scope == old.scope and not is_index_line(one.whole)
+            if not lacking or words.overlap(lacking, str(one.claim)) >= MAY_SUPPLY
         ]
 
     def _placed(self, old: P, fate: Fate[P], support: Support) -> Fate[P]:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from memconsole.core.notes import ScopeKey
 from memconsole.core.text import split_heading
-from memconsole.text.split import Claim, facts
+from memconsole.text.split import Claim, facts, split
 
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "...", "\u200b": "", "\ufe0f": ""})
 _CODE_SPAN = re.compile(r"`([^`]+)`")
@@ -61,6 +61,11 @@ def placed(
         for holder, text in notes
         for claim in claims_of(text)
     ]
+
+
+def supporting(notes: Iterable[tuple[Hashable, str]], scope: ScopeKey | None = None) -> list[Placed]:
+    """All in them that can bear a claim out. A title need not be kept, but a claim may have become one."""
+    return placed(notes, scope, split)
 
 
 def first_copies(claims: Sequence[P]) -> dict[P, P]:

@@ -8,6 +8,7 @@ from memconsole.core.vocabulary import Authority, ConflictPolicy
 from memconsole.engine.propose.neighbours import NoteView, Pair
 from memconsole.engine.relate.relations import ClaimPair, Related
 from memconsole.text.aliases import Aliases
+from memconsole.text.filing import is_index_line
 from memconsole.text.split import Claim
 
 
@@ -63,7 +64,8 @@ class Cleanup:
         return self.leaving.isdisjoint(ids)
 
     def add(self, cut: Cut) -> bool:
-        if not self.has([cut.note.id, cut.keeper.id]) or not self.can_cut(cut):
+        is_structure = is_index_line(cut.note.text) or is_index_line(cut.keeper.text)
+        if is_structure or not self.has([cut.note.id, cut.keeper.id]) or not self.can_cut(cut):
             return False
         self.cuts.append(cut)
         self.leaving.add(cut.note.id)

@@ -23,7 +23,7 @@ def natures(claims: Sequence[Claim], judge: Judge) -> list[Nature]:
     read = [claim for claim in claims if not claim.is_code and language_of(claim.text) == Language.ENGLISH]
     scores = judge.classify([(excerpt([claim], labels=1).text.strip(), "") for claim in read])
     found = {}
-    for claim, (_, (unprotected, *reasons), kinds) in zip(read, scores, strict=True):
+    for claim, ((unprotected, *reasons), kinds, *_) in zip(read, scores, strict=True):
         why = Protection[PROTECTIONS[1 + reasons.index(max(reasons))].upper()]
         kind = KINDS[kinds.index(max(kinds))]
         found[claim] = Nature(

@@ -19,6 +19,7 @@ from memconsole.files.formats.pieces import Piece
 from memconsole.files.formats.records import cite
 from memconsole.files.formats.rows import Format, Parsed, Row
 from memconsole.files.formats.scopes import Scopes
+from memconsole.text.filing import INDEX_LINE
 
 # File names that say nothing about what is in the file.
 PLAIN_NAMES = {"memory", "memories", "readme", "index", "notes", "claude", "agents"}
@@ -38,7 +39,6 @@ IMPORTANCE = "importance"
 
 _WORD, _ITEM_NUMBER = r"[^\W_]+", re.compile(r"^\s*\d+[.)]")
 _DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:-.+)?")
-INDEX_LINE = re.compile(r"\[[^\[\]]+\]\(([^():\s]+\.md)\)\s*(?:[—–:-]|$)")
 
 
 def read(name: str, content: str, mapping: FieldMap) -> Parsed:

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from memconsole.files.checking.statements import PlacedClaim
-from memconsole.files.formats.markdown import INDEX_LINE
 from memconsole.files.formats.separators import SIGN
 from memconsole.files.writeback import sentences
 from memconsole.files.writeback.layout import Layout, Part, PartKind, Splice, separates, spliced
+from memconsole.text.filing import INDEX_LINE
 
 _COMMENT = re.compile(r"<!--(?! importance: \d+ -->)")
 

@@ -1,3 +1,5 @@
+"""The tables of the store."""
+
 from memconsole.store.models.derived import CachedJudgement, CachedReply, CachedVector, IndexEntry
 from memconsole.store.models.doubts import Dispute, Ruling, Withheld
 from memconsole.store.models.ledger import Changeset, Entry

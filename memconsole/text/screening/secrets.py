@@ -4,7 +4,7 @@ It knows common shapes, and is best-effort.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from stdnum.us import ssn
 from memconsole.text.screening import injections, logins
 
 MASK = "[secret]"
-INSTRUCTION = "planted instruction"
+INSTRUCTION, PASSWORD = "planted instruction", "password or key"
 
 _VENDORS = (
     aws.AWSKeyDetector,
@@ -48,7 +48,7 @@ _SHAPES = {
     "web token": r"\beyJ[\w-]{10,2000}\.[\w-]{10,4000}\.[\w-]{10,}",
     "API key": r"\bsk-(?=[\w-]{0,100}\d)[\w-]{24,}",
     "bearer token": rf"\bBearer {_VALUE}",
-    "password or key": rf"""(?i)(?:password|passwd|secret|token|(?:api|access|secret)[ _-]?key)["'`]?"""
+    PASSWORD: rf"""(?i)(?:password|passwd|secret|token|(?:api|access|secret)[ _-]?key)["'`]?"""
     rf"""(?: ?[=:] ?| is )["'`]?{_VALUE}""",
 }
 _NUMBERED = r"(?: (?:number|no\.?|#))?(?: is|:)? #?"
@@ -93,12 +93,14 @@ def find(text: str) -> tuple[Secret, ...]:
         for match in pattern.finditer(text)
         if _CHECKS.get(kind, bool)(match[0])
     )
-    in_prose = (Secret(*span, "password or key") for span in logins.spans(text))
+    in_prose = (Secret(*span, PASSWORD) for span in logins.spans(text))
     return tuple(sorted({*found, *in_prose, *(Secret(*span, INSTRUCTION) for span in injections.spans(text))}))
 
 
-def mask(text: str, *, instructions: bool = True) -> str:
-    """A reviewer must read an instruction to judge it, and gets the text with `instructions` off."""
+def mask(text: str, known: Sequence[str] = (), *, instructions: bool = True) -> str:
+    """`known` are further secrets. A reviewer must read an instruction to judge it, and has `instructions` off."""
+    for one in known:
+        text = re.sub(r"\s+".join(map(re.escape, one.split())), MASK, text)
     pieces, position = [], 0
     for secret in find(text):
         if secret.kind == INSTRUCTION and not instructions:
