@@ -14,7 +14,7 @@ from figures import Figure, report, share
 
 from memconsole.conversation.turns import Heard, Setting, Turn, hear
 from memconsole.core.vocabulary import Role
-from memconsole.engine.ask.lookups import overview
+from memconsole.engine.ask.lookups import Overviews
 from memconsole.files.judge import LocalJudge
 from memconsole.text.screening import secrets
 
@@ -31,7 +31,7 @@ def is_masked(line: str, found: list[str]) -> bool:
 
 
 def asks_for_all(line: str) -> bool:
-    return bool(overview(line, "", judge.embed, judge.classify))
+    return bool(Overviews(judge.embed, judge.classify).odds(line, *judge.embed([line])))
 
 
 def is_taken_as_said(line: str) -> bool:

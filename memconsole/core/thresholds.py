@@ -9,7 +9,7 @@ They hold for the default models. Sizes and rates are in `limits`.
 MAY_BE_UNSAID, UNSAID = 0.6, 0.9
 # A passage is refused for any one of its claims, so that false alarms add up.
 MAY_BE_UNSAID_IN_A_PASSAGE = 0.75
-# Between these, the large judge reads the claim's passage again, and has this share of the say.
+# If a passage's worst claim is between these, the large judge reads it again, and has this share of the say.
 DOUBTED, LARGE_SHARE = (0.5, 0.97), 0.5
 # The multilingual model names no words, and is lenient. A claim must follow by it this surely.
 FOLLOWS_IN_ANOTHER_LANGUAGE = 0.9

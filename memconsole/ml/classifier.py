@@ -54,7 +54,7 @@ class Act(StrEnum):
 PROTECTIONS = ("none", "project", "preference", "identity", "boundary", "safety", "remember")
 KINDS = ("rule", "exception", "decision", "fact", "transient")
 HEADS = {PAIRS: (Relating._fields,), SENTENCES: (PROTECTIONS, KINDS, tuple(Act))}
-MODELS = {adapter: Model(JUDGE.name, partial(judge.load, adapter=adapter)) for adapter in HEADS}
+MODELS = {one: Model(JUDGE.name, partial(judge.load, adapter=one, merged=one == PAIRS)) for one in HEADS}
 
 
 def version(pair: Pair) -> str:

@@ -21,7 +21,7 @@ LARGE_BASE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 LONGEST = 1_024  # tokens. Callers stay well below it, but for a sentence that goes on for a page.
 
 
-def load(path: str, adapter: Path = ADAPTER) -> Any:
+def load(path: str, adapter: Path = ADAPTER, *, merged: bool = True) -> Any:
     from safetensors.torch import load_file
 
     from memconsole.ml.deberta import shared
@@ -29,12 +29,14 @@ def load(path: str, adapter: Path = ADAPTER) -> Any:
 
     base = shared(Path(path))
     tensors = load_file(adapter, str(base.device))
+    if merged:
+        return Marker(base, tensors).merged()
     return Marker(base, {key: one.to(base.precision) if key[0].isdigit() else one for key, one in tensors.items()})
 
 
 JUDGE = choose("judge_base", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", load)
 # It reads again what the first is in doubt about. Its weights are the entailment model's, unless another is chosen.
-LARGE = choose("judge_large", LARGE_BASE, partial(load, adapter=LARGE_ADAPTER))
+LARGE = choose("judge_large", LARGE_BASE, partial(load, adapter=LARGE_ADAPTER, merged=False))
 
 
 def model(large: bool) -> Model:

@@ -39,6 +39,9 @@ class Adapted(Weighted):
         changed = super().__call__(rows).addmm_(rows @ self.down.to(rows).T, self.up.to(rows).T)
         return changed.unflatten(0, given.shape[:-1])
 
+    def merged(self) -> Weighted:
+        return Weighted((self.weight + self.up.float() @ self.down.float()).to(self.weight), self.bias)
+
 
 class Marker:
     """The base model's weights stay as they are, so all its adapters share one copy of them."""
@@ -54,6 +57,12 @@ class Marker:
         self.tokenizer = Tokenizer.from_file(str(base.folder / "tokenizer.json"))
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
+
+    def merged(self) -> "Marker":
+        """Quicker, at the price of its own copy of the tuned layers."""
+        for layer in self.base.layers:
+            layer |= {name: one.merged() for name, one in layer.items() if isinstance(one, Adapted)}
+        return self
 
     def encode(self, first: str, second: str) -> Encoded:
         tokens = self.tokenizer.encode(first, second)

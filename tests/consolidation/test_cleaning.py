@@ -126,10 +126,7 @@ def test_fragments_under_different_headings_are_about_different_things(space):
 
 
 def test_a_likely_repeat_in_other_words_goes_to_a_person_once(space):
-    notes = [
-        "The centrifuge is serviced by Helix Instruments every six months.",
-        "Helix Instruments does a twice-yearly service on the centrifuge.",
-    ]
+    notes = ["The van has no spare wheel.", "Our van lacks a spare tyre."]
     write(space, *notes)
     consolidate(space)
     (item,) = items_in(space, "held")

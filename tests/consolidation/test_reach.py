@@ -31,7 +31,7 @@ SHAPES = ("{0} owns the {2} {3}.", "The manager of {0} is {1}.", "{0} repaired t
 
 def vector_of(text):
     """A bag of words, which stands in for the model."""
-    total = sum(np.random.default_rng(list(term.encode())).normal(size=32) for term in index_terms(text))
+    total = sum(np.random.default_rng(list(term.encode())).normal(size=32) for term in index_terms(text) or [text])
     return (total / np.linalg.norm(total)).astype(np.float32)
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Protocol
 from uuid import UUID
 
 from memconsole.core import speakers
-from memconsole.core.notes import ScopeKey
 from memconsole.core.thresholds import HOP_MEANING, UNANSWERED
 from memconsole.core.vectors import Vector
 from memconsole.engine.ask import links, lookups
@@ -76,7 +76,7 @@ class Asker:
                 Query(frozenset(), vector, weights=self.weights, **options), text, vector, to_shortlist
             )
             if not query.as_of:
-                overview = lookups.overview(text, options.get("scope", ScopeKey()).user, self.embed, self.classify)
+                overview = self._overviews.odds(text, vector, query.scope.user)
                 query = replace(query, ids=lookups.ids_in(text)[: query.k], overview=overview)
             k = self._pool(query) if to_shortlist else query.k
             found.append(replace(query, k=k, parts=parts if parts[1:] else ()))
@@ -94,6 +94,10 @@ class Asker:
                 within_budget(hits if query.as_of else links.followed(hits, query, source.current), query.budget)
             )
         return results
+
+    @cached_property
+    def _overviews(self) -> lookups.Overviews:
+        return lookups.Overviews(self.embed, self.classify)
 
     def _parts(self, query: Query) -> list[tuple[Query, float]]:
         return [(self._worded(query, text, vector), weight) for text, vector, weight in query.parts] or [(query, 1.0)]

@@ -29,12 +29,16 @@ def ids_in(text: str) -> tuple[UUID, ...]:
     return tuple(map(UUID, _ID.findall(text)))
 
 
-def overview(text: str, user: str, embed: Callable[[Sequence[str]], list[Vector]], classify: Classify) -> float:
-    """How surely the text asks for all that is known of the asker, or 0 if it asks something else."""
-    text = re.sub(rf"\b{re.escape(user)}\W*$", "me?", text, flags=re.I) if user else text
-    vector, *known = embed([text, *_OVERVIEWS])
-    if (np.array(known) @ vector).max() >= OVERVIEW_COSINE:
-        with suppress(ModelUnavailable):  # a search is then better than no answer
-            ((*_, acts, _),) = classify([(text, "")])
-            return odds if (odds := acts[list(Act).index(Act.OVERVIEW)]) >= AN_ACT else 0.0
-    return 0.0
+class Overviews:
+    def __init__(self, embed: Callable[[Sequence[str]], list[Vector]], classify: Classify) -> None:
+        self._embed, self._classify, self._examples = embed, classify, np.array(embed(_OVERVIEWS))
+
+    def odds(self, text: str, vector: Vector, user: str = "") -> float:
+        """How surely the text asks for all that is known of the asker, or 0 if it asks something else."""
+        if user and (of_me := re.sub(rf"\b{re.escape(user)}\W*$", "me?", text, flags=re.I)) != text:
+            text, (vector,) = of_me, self._embed([of_me])
+        if (self._examples @ vector).max() >= OVERVIEW_COSINE:
+            with suppress(ModelUnavailable):  # a search is then better than no answer
+                ((*_, acts, _),) = self._classify([(text, "")])
+                return odds if (odds := acts[list(Act).index(Act.OVERVIEW)]) >= AN_ACT else 0.0
+        return 0.0

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from memconsole.core.text import Span, digest, text_digest
 from memconsole.core.thresholds import (
+    DOUBTED,
     FOLLOWS_IN_ANOTHER_LANGUAGE,
     LARGELY,
     MAY_BE_UNSAID,
@@ -68,6 +69,7 @@ class Support:
     changed: float = 0.0
     omitted: float = 0.0
     left_out: tuple[Span, ...] = ()  # the words that surely have nothing in their place
+    in_doubt: bool = False  # a second reading might find otherwise
 
     @property
     def kept(self) -> bool:
@@ -105,6 +107,10 @@ class _Case:
         return MAY_BE_UNSAID_IN_A_PASSAGE if is_lenient else MAY_BE_UNSAID
 
     @property
+    def in_doubt(self) -> bool:
+        return bool(self.marked) and not self.gaps and DOUBTED[0] <= self.unsaid < DOUBTED[1]
+
+    @property
     def says_otherwise(self) -> bool:
         """Whether what is unsaid is likelier changed than omitted."""
         return self.changed > self.unsaid / 2
@@ -122,18 +128,21 @@ def compare(
     *,
     related: float = RELATED,
     bystanders: Container[Claim] = (),
+    twice: bool = True,
 ) -> list[Support]:
     """How well each claim is supported by its texts.
 
     Claims in a row that share one list of texts are a passage, and each is read beside the others.
     `bystanders` are sentences that were there all along. They can support a claim, but are not what it became.
+    Without `twice`, a doubt gets no second reading.
     """
     settled = _verbatim(cases, judge)
     if all(settled):
         return list(filter(None, settled))
     opened = _open([case for case, support in zip(cases, settled, strict=True) if not support], judge)
-    _judge([_for_the_judge(list(group), related) for _, group in groupby(opened, lambda case: id(case.texts))], judge)
-    decided = iter([_decide(case, bystanders) for case in opened])
+    passages = [_for_the_judge(list(group), related) for _, group in groupby(opened, lambda case: id(case.texts))]
+    _judge(passages, judge, twice)
+    decided = iter([replace(_decide(case, bystanders), in_doubt=case.in_doubt) for case in opened])
     return [support or next(decided) for support in settled]
 
 
@@ -199,9 +208,10 @@ def _is_open(case: _Case) -> bool:
     return not (len(edits) == 1 and case.claim.text.replace(*edits[0]) == case.closest.text)
 
 
-def _judge(passages: list[list[_Case]], judge: Judge) -> None:
+def _judge(passages: list[list[_Case]], judge: Judge, twice: bool) -> None:
     english = [[case for case in passage if case.language == Language.ENGLISH] for passage in passages]
-    marks = reading.marked([[(case.claim, case.ranked) for case in passage] for passage in english if passage], judge)
+    asked = [[(case.claim, case.ranked) for case in passage] for passage in english if passage]
+    marks = reading.marked(asked, judge, twice)
     for case, marked in zip(chain(*english), marks, strict=True):
         case.marked, case.unsaid, case.changed = marked, marked.unsaid, marked.changed
     _judge_other_languages([case for case in chain(*passages) if case.language != Language.ENGLISH], judge)

@@ -74,14 +74,16 @@ class Marked:
         return mark.unsaid >= NAMED_SHARE * self.unsaid
 
 
-def marked(passages: Sequence[Passage], judge: Judge) -> list[Marked]:
+def marked(passages: Sequence[Passage], judge: Judge, twice: bool) -> list[Marked]:
     """One for each claim, in order. The claims of a passage have their sentences from the same texts."""
     windows = [window for passage in passages for window in _windows(passage)]
     ours = [excerpt([claim for claim, _ in window]) for window in windows]
     pairs = [(written.text, successor(window, written.text)) for written, window in zip(ours, windows, strict=True)]
     marks = [own for own, _ in judge.mark(pairs)]
     found = list(map(_by_claim, windows, ours, marks))
-    doubted = [at for at, claims in enumerate(found) if any(DOUBTED[0] <= one.unsaid < DOUBTED[1] for one in claims)]
+    # A passage that has surely lost something fails whatever a second reading finds.
+    worst = [max(one.unsaid for one in claims) for claims in found]
+    doubted = [at for at, unsaid in enumerate(worst) if twice and DOUBTED[0] <= unsaid < DOUBTED[1]]
     with suppress(ModelUnavailable):  # with no network to fetch the large judge, the first reading stands
         for at, (again, _) in zip(doubted, judge.mark([pairs[at] for at in doubted], large=True), strict=True):
             found[at] = _by_claim(windows[at], ours[at], list(map(_mixed, marks[at], again)))

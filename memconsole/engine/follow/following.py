@@ -60,26 +60,36 @@ class Following(Generic[P]):
     def judge(self, asked: Sequence[P] | None = None, progress: Progress = quietly) -> dict[P, Fate[P]]:
         """Decides the open claims, or only those that are asked for. Returns all the fates that are known."""
         copies = first_copies(self.open if asked is None else asked)
-        distinct, found = list(dict.fromkeys(copies.values())), list[Fate[P]]()
-        for start in range(0, len(distinct), BATCH):
-            progress("Comparing claims", start, len(distinct))
-            found += self._looked_for(distinct[start : start + BATCH])
+        distinct = list(dict.fromkeys(copies.values()))
+        found = self._looked_for(distinct, progress, twice=False)
+        # A second reading can take longer than the first, so it is for a change whose verdict hangs on it.
+        if any(one.support.in_doubt for one in found) and all(
+            one.support.kept or one.support.in_doubt for one in found
+        ):
+            found = self._looked_for(distinct, progress, twice=True)
         supports = one_edit_each([fate.support for fate in found])
         self._reworded |= {(one.claim.text, new.text) for one in supports if one.kept for new in one.sentences}
         fates = {old: self._placed(old, fate, one) for old, fate, one in zip(distinct, found, supports, strict=True)}
         self.fates |= {old: fates[first] for old, first in copies.items()}
         return self.fates
 
-    def _looked_for(self, asked: Sequence[P]) -> list[Fate[P]]:
+    def _looked_for(self, asked: Sequence[P], progress: Progress, *, twice: bool) -> list[Fate[P]]:
+        found = []
+        for start in range(0, len(asked), BATCH):
+            progress("Reading doubts again" if twice else "Comparing claims", start, len(asked))
+            found += self._batch(asked[start : start + BATCH], twice)
+        return found
+
+    def _batch(self, asked: Sequence[P], twice: bool) -> list[Fate[P]]:
         """First in the passages that changed. What they do not keep is then looked for in all the rest."""
         if len(self.fresh) > FEW_SENTENCES:
             self._judge.embed([old.claim.text for old in asked])  # in one batch, for the searches by meaning
-        first = self._read([(passage, self._candidates(passage)) for passage in _passages(asked)])
+        first = self._read([(passage, self._candidates(passage)) for passage in _passages(asked)], twice)
         again = [(old, others) for old, fate in first.items() if (others := self._others(old, fate))]
-        second = self._read([([old], [*first[old].heirs, *others]) for old, others in again])
+        second = self._read([([old], [*first[old].heirs, *others]) for old, others in again], twice)
         return list((first | {old: fate for old, fate in second.items() if _is_better(fate, first[old])}).values())
 
-    def _read(self, passages: Sequence[tuple[Sequence[P], Sequence[P]]]) -> dict[P, Fate[P]]:
+    def _read(self, passages: Sequence[tuple[Sequence[P], Sequence[P]]], twice: bool) -> dict[P, Fate[P]]:
         cases = []
         for claims, candidates in passages:
             by_holder = defaultdict(list)
@@ -88,7 +98,9 @@ class Following(Generic[P]):
             texts = [Selection(tuple(one.claim for one in own), own[0].whole) for own in by_holder.values()]
             cases += [(old, texts, list(by_holder.values())) for old in claims]
         bystanders = {one.claim for _, pool in passages for one in pool} - self._fresh_claims
-        supports = compare([(old.claim, texts) for old, texts, _ in cases], self._judge, bystanders=bystanders)
+        supports = compare(
+            [(old.claim, texts) for old, texts, _ in cases], self._judge, bystanders=bystanders, twice=twice
+        )
         fates = {}
         for (old, _, holders), support in zip(cases, supports, strict=True):
             by_claim = {one.claim: one for at in reversed(support.where) for one in holders[at]}

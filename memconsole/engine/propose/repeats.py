@@ -97,8 +97,11 @@ def _in_full(
 
 
 def are_said(cases: Sequence[tuple[Claim, Sequence[Claim]]], judge: Judge) -> list[bool]:
-    """Whether the others say all of each claim, surely enough to drop it with nobody asked."""
-    supports = compare([(claim, [Selection(tuple(others))]) for claim, others in cases], judge)
+    """Whether the others say all of each claim, surely enough to drop it with nobody asked.
+
+    What took a second reading is worded too differently for that: a question in its words might no longer find it.
+    """
+    supports = compare([(claim, [Selection(tuple(others))]) for claim, others in cases], judge, twice=False)
     reworded = [one for one in supports if one.kept and not one.claim.is_repeated_by(one.sentences[0])]
     said = [(" ".join(sentence.stated for sentence in one.sentences), one.claim.stated) for one in reworded]
     pairs = [(exact.respelled(premise, claim), claim) for premise, claim in said]
