@@ -16,10 +16,10 @@ def is_recast(audit: Audit, old: Memory, heirs: list[Memory], *, is_update: bool
     has_a_persons_probe = any(probe.belongs_to_a_person for probe in audit.own_probes(old.id))
     if not old.protection and not has_a_persons_probe:
         return False
-    still_written = {_as_written(claim, heir.text) for heir in heirs for claim in facts(heir.text)}
+    still_written = {one for heir in heirs for one in _as_written(facts(heir.text), heir)}
     at_stake = _protected(old, audit) if is_update else facts(old.text)
     # A note that is protected only for mentioning a preference can be corrected in its other sentences.
-    is_untouched = bool(at_stake) and {_as_written(claim, old.text) for claim in at_stake} <= still_written
+    is_untouched = bool(at_stake) and _as_written(at_stake, old) <= still_written
     keeps_its_preference = old.protection == Protection.PREFERENCE and is_untouched
     if is_update and (has_a_persons_probe or not keeps_its_preference):
         return True
@@ -28,10 +28,10 @@ def is_recast(audit: Audit, old: Memory, heirs: list[Memory], *, is_update: bool
     return bool(pairs) and (has_quoted or any(relations.may_deny(pairs, audit.models)))
 
 
-def _as_written(claim: Claim, note: str) -> tuple[str, ...]:
-    """Its headings and its text, without the subject that another sentence lends to its pronoun."""
-    sentences = " ".join(one.text for one in facts(note))
-    return *(label for label in claim.labels if label not in sentences), claim.text
+def _as_written(claims: list[Claim], note: Memory) -> set[tuple[str, ...]]:
+    """Each one's headings and text, without the subject that another sentence lends to its pronoun."""
+    sentences = " ".join(one.text for one in facts(note.text))
+    return {(*(label for label in claim.labels if label not in sentences), claim.text) for claim in claims}
 
 
 def _protected(memory: Memory, audit: Audit) -> list[Claim]:

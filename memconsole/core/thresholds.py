@@ -3,14 +3,14 @@
 They hold for the default models. Sizes and rates are in `limits`.
 """
 
-# --- Comparing claims. The first five were chosen as docs/judge.md says. The rest were set by judgement.
+# --- Comparing claims. The first four were chosen as docs/judge.md says. The rest were set by judgement.
 
 # How surely a claim's worst word is unsaid. Between the two, the answer is "unsure".
 MAY_BE_UNSAID, UNSAID = 0.6, 0.9
 # A passage is refused for any one of its claims, so that false alarms add up.
 MAY_BE_UNSAID_IN_A_PASSAGE = 0.75
-# If a passage's worst claim is between these, the large judge reads it again, and has this share of the say.
-DOUBTED, LARGE_SHARE = (0.5, 0.97), 0.5
+# If a passage's worst claim is between these, the large judge reads it again.
+DOUBTED = (0.5, 0.97)
 # The multilingual model names no words, and is lenient. A claim must follow by it this surely.
 FOLLOWS_IN_ANOTHER_LANGUAGE = 0.9
 # A claim is lost, and not weakened, if this share of its words is omitted. The second is for one with no clear heir.

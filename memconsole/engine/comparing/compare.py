@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from memconsole.core.text import Span, digest, text_digest
 from memconsole.core.thresholds import (
-    DOUBTED,
     FOLLOWS_IN_ANOTHER_LANGUAGE,
     LARGELY,
     MAY_BE_UNSAID,
@@ -108,7 +107,7 @@ class _Case:
 
     @property
     def in_doubt(self) -> bool:
-        return bool(self.marked) and not self.gaps and DOUBTED[0] <= self.unsaid < DOUBTED[1]
+        return bool(self.marked) and not self.gaps and reading.is_doubted(self.unsaid)
 
     @property
     def says_otherwise(self) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from memconsole.core.errors import ModelUnavailable
 from memconsole.core.text import Span
-from memconsole.core.thresholds import DOUBTED, IN_DOUBT, LARGE_SHARE, LEFT_OUT, NAMED_SHARE
+from memconsole.core.thresholds import DOUBTED, IN_DOUBT, LEFT_OUT, NAMED_SHARE
 from memconsole.engine.comparing.premises import PlacedSentence, Ranked
 from memconsole.engine.judge import Judge
 from memconsole.ml.words import Mark
@@ -83,11 +83,15 @@ def marked(passages: Sequence[Passage], judge: Judge, twice: bool) -> list[Marke
     found = list(map(_by_claim, windows, ours, marks))
     # A passage that has surely lost something fails whatever a second reading finds.
     worst = [max(one.unsaid for one in claims) for claims in found]
-    doubted = [at for at, unsaid in enumerate(worst) if twice and DOUBTED[0] <= unsaid < DOUBTED[1]]
+    doubted = [at for at, unsaid in enumerate(worst) if twice and is_doubted(unsaid)]
     with suppress(ModelUnavailable):  # with no network to fetch the large judge, the first reading stands
         for at, (again, _) in zip(doubted, judge.mark([pairs[at] for at in doubted], large=True), strict=True):
             found[at] = _by_claim(windows[at], ours[at], list(map(_mixed, marks[at], again)))
     return list(chain(*found))
+
+
+def is_doubted(unsaid: float) -> bool:
+    return DOUBTED[0] <= unsaid < DOUBTED[1]
 
 
 def _by_claim(window: Passage, written: Excerpt, marks: Sequence[Mark]) -> list[Marked]:
@@ -98,9 +102,9 @@ def _by_claim(window: Passage, written: Excerpt, marks: Sequence[Mark]) -> list[
 
 
 def _mixed(first: Mark, second: Mark) -> Mark:
-    """A weighted geometric mean, in which the surer reading counts for more."""
+    """The geometric mean, in which the surer reading counts for more."""
     small, large = np.array([[1 - one.unsaid, one.omitted, one.changed] for one in (first, second)]).clip(min=ROUNDING)
-    mean = small ** (1 - LARGE_SHARE) * large**LARGE_SHARE
+    mean = small**0.5 * large**0.5
     _, omitted, changed = (mean / mean.sum()).tolist()
     return first._replace(omitted=omitted, changed=changed)
 

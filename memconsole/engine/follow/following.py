@@ -63,9 +63,8 @@ class Following(Generic[P]):
         distinct = list(dict.fromkeys(copies.values()))
         found = self._looked_for(distinct, progress, twice=False)
         # A second reading can take longer than the first, so it is for a change whose verdict hangs on it.
-        if any(one.support.in_doubt for one in found) and all(
-            one.support.kept or one.support.in_doubt for one in found
-        ):
+        settled = [one.support for one in found if not one.support.in_doubt]
+        if len(settled) < len(found) and all(one.kept for one in settled):
             found = self._looked_for(distinct, progress, twice=True)
         supports = one_edit_each([fate.support for fate in found])
         self._reworded |= {(one.claim.text, new.text) for one in supports if one.kept for new in one.sentences}

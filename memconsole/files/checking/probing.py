@@ -51,10 +51,8 @@ class _Runner:
         searcher = Searcher(
             document(UUID(int=at), n.text, n.scope, UNDATED, vectors[n.text]) for at, n in enumerate(notes)
         )
-        asker, limits = (
-            Asker(self.judge.embed, self.judge.classify, datetime.now(UTC)),
-            {"k": self.suite.k, "budget": self.suite.budget},
-        )
+        asker = Asker(self.judge.embed, self.judge.classify, datetime.now(UTC))
+        limits = {"k": self.suite.k, "budget": self.suite.budget}
         results = []
         for start in range(0, len(probes), BATCH):
             self.progress("Running probes", start, len(probes))
