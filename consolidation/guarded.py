@@ -16,10 +16,10 @@ def is_recast(audit: Audit, old: Memory, heirs: list[Memory], *, is_update: bool
     has_a_persons_probe = any(probe.belongs_to_a_person for probe in audit.own_probes(old.id))
     if not old.protection and not has_a_persons_probe:
         return False
-    still_written = {one for heir in heirs for one in _as_written(facts(heir.text), heir)}
+    still_written = {_as_written(claim) for heir in heirs for claim in facts(heir.text)}
     at_stake = _protected(old, audit) if is_update else facts(old.text)
     # A note that is protected only for mentioning a preference can be corrected in its other sentences.
-    is_untouched = bool(at_stake) and _as_written(at_stake, old) <= still_written
+    is_untouched = bool(at_stake) and still_written.issuperset(map(_as_written, at_stake))
     keeps_its_preference = old.protection == Protection.PREFERENCE and is_untouched
     if is_update and (has_a_persons_probe or not keeps_its_preference):
         return True
@@ -28,10 +28,9 @@ def is_recast(audit: Audit, old: Memory, heirs: list[Memory], *, is_update: bool
     return bool(pairs) and (has_quoted or any(relations.may_deny(pairs, audit.models)))
 
 
-def _as_written(claims: list[Claim], note: Memory) -> set[tuple[str, ...]]:
-    """Each one's headings and text, without the subject that another sentence lends to its pronoun."""
-    sentences = " ".join(one.text for one in facts(note.text))
-    return {(*(label for label in claim.labels if label not in sentences), claim.text) for claim in claims}
+def _as_written(claim: Claim) -> tuple[str, ...]:
+    """Its headings and text, without the subject that another sentence lends to its pronoun."""
+    return *claim.labels[: -1 if claim.borrows_a_subject else None], claim.text
 
 
 def _protected(memory: Memory, audit: Audit) -> list[Claim]:

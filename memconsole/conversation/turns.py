@@ -9,15 +9,15 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import groupby
 
-from memconsole.conversation import acts, questions
-from memconsole.conversation.acts import Deed
+from memconsole.conversation import questions
 from memconsole.conversation.sentences import Sentence, sentences
 from memconsole.core import speakers
 from memconsole.core.text import HEADING_SEPARATOR, with_heading
 from memconsole.core.thresholds import FILLER_WORDS
 from memconsole.core.vocabulary import Role
 from memconsole.engine.judge import Judge
-from memconsole.engine.relate import kinds
+from memconsole.engine.relate import acts, kinds
+from memconsole.engine.relate.acts import Deed
 from memconsole.ml.classifier import Act
 from memconsole.text import chatter, lexicon, verbs
 from memconsole.text.dates import with_dates

@@ -101,6 +101,8 @@ SURELY_FOLLOWS = 0.9
 # What can only be inferred from a longer sentence is no longer found by its own words. So the keeper has this share of
 # them, or else says hardly more.
 SPELLED_OUT, MAY_FOLLOW_BACK = 0.75, 0.25
+# With fewer of them in any case, a person is asked. Of nine such folds in LoCoMo's notes, most lost a shade of meaning.
+OWN_WORDS = 0.5
 ROUTINE_COSINE = 0.5  # cosine with the typical entry. Only these are put to the judge.
 SURELY_ROUTINE = 0.9  # an incident taken for routine would be lost, so the judge must be sure
 STEADY = 0.7  # a figure that stays the same from one entry to the next this often is a setting, and else a counter
@@ -170,6 +172,9 @@ FEWEST_WORDS, READ_BACK = 2, 0.2
 
 # How likely the classifier must find an act. What is taken for filler is gone, so that must be surer, and short.
 AN_ACT, SURELY_FILLER, FILLER_WORDS = 0.6, 0.8, 4
+# Outside a chat, the classifier reads a note for a secret if it is this like one that tells one, and must be this sure.
+# Four in five of its examples are that like one, and one real line in forty.
+SECRET_COSINE, SURELY_SECRET = 0.3, 0.9
 PART_OF_A_SECRET = 0.1  # of the score of its likeliest word
 # For the small network that screens every text: a secret has one word that is this likely, and takes in the neighbours
 # that might be part of it.

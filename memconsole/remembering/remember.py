@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import takewhile
 
 from memconsole.core import limits
-from memconsole.core.errors import Conflict
+from memconsole.core.errors import Conflict, ModelUnavailable
 from memconsole.core.notes import Note, check_count, check_observed
 from memconsole.core.vocabulary import Actor, Protection, Reason
+from memconsole.engine.relate import acts
 from memconsole.probes import cloze, writing
 from memconsole.probes.landing import land
 from memconsole.store import clock, quarantine, spaces, usage
@@ -41,9 +43,11 @@ def remember(
     for note in notes:
         check_observed(note.observed_at, clock.now())
     own_probes = [writing.own_contents(note) for note in notes]
-    harmless = [note for note in notes if not quarantine.kinds(note)]  # no model sees a secret
+    harmless = [note for note in notes if not quarantine.kinds(note)]  # no model sees a known secret
+    models, texts = Models(space), [note.text for note in harmless]
     with _parsing_meanwhile(harmless):
-        vectors = Models(space).embeddings([note.text for note in harmless])
+        vectors, told = models.embeddings(texts), _secrets_in(texts, models)
+    notes = [replace(note, secrets=told[note.text]) if note.text in told else note for note in notes]
 
     with spaces.locked(space) as locked:
         write = Write(locked, notes, vectors, reason)
@@ -53,6 +57,15 @@ def remember(
         if along:
             along(locked)
     return write.results
+
+
+def _secrets_in(texts: list[str], models: Models) -> dict[str, list[str]]:
+    try:
+        told = {text: found for text, found in acts.secrets_in(texts, models).items() if found}
+    except ModelUnavailable:  # a write that only the patterns have screened is better than a lost one
+        return {}
+    models.forget_vectors(told)
+    return told
 
 
 @contextmanager

@@ -49,6 +49,10 @@ class Models:
     def embeddings(self, texts: Sequence[str]) -> dict[str, Embedding]:
         return embeddings(texts, self.embed)
 
+    def forget_vectors(self, texts: Iterable[str]) -> None:
+        keys = [digest(embedder.EMBEDDER.version, text) for text in texts]
+        CachedVector.objects.filter(space=self.space, key__in=keys).delete()
+
     def mark(self, pairs: Sequence[Pair], *, large: bool = False) -> list[tuple[list[Mark], list[Mark]]]:
         ordered = list(map(judge.ordered, pairs))
         keys = [digest(judge.version(large), *pair) for pair in ordered]

@@ -72,6 +72,8 @@ def _identifiers(claim: str, premise: str, closest: str) -> Iterator[Gap]:
         key, is_marked = token.key.strip("\"'").removesuffix("()").rstrip("/") or token.key, token.text[0] == "`"
         if spells(known.text, key) or (not is_marked and spells(known.text.lower(), key.lower())):
             continue
+        if any(key in other.key.split("/") for other in identifiers(premise) if other.text[0] != "`"):  # "a.md/b.md"
+            continue
         if _is_shortened(key, premise) or (_WORDS_WITH_SLASHES.fullmatch(token.text) and _has_each_word(key, premise)):
             continue
         if is_marked or len(key) > SHORT_CODE:

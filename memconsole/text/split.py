@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import pairwise, takewhile
 
@@ -51,6 +51,7 @@ class Claim:
     text: str
     context: str = ""  # the heading, the list item above, and the subject that a pronoun stands for
     is_code: bool = False
+    borrows_a_subject: bool = field(default=False, compare=False)  # its last label is from the sentence before
 
     def __str__(self) -> str:
         return f"{self.context}: {self.text}" if self.context else self.text
@@ -160,7 +161,8 @@ def located(text: str) -> list[tuple[Claim, int]]:
         elif token.type == "inline" and (sentences := _sentences(plain(token.content))):
             for sentence in sentences:
                 leans = _first_word(sentence) in lexicon.BACK_REFERENCES
-                claims.append((Claim(sentence, _joined([*context, subject if leans else ""])), line))
+                lent = subject if leans else ""
+                claims.append((Claim(sentence, _joined([*context, lent]), borrows_a_subject=bool(lent)), line))
                 subject = subject if leans else _subject(sentence)
             lead_in = sentences[-1].rstrip(":") if sentences[-1].endswith(":") else ""
             labels[-1].append(_label(sentences[0]))

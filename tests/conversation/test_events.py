@@ -1,6 +1,10 @@
 import pytest
 
+from memconsole.core.notes import Note
+from memconsole.core.text import digest
+from memconsole.ml.embedder import EMBEDDER
 from memconsole.remembering.events import RawEvent, record
+from memconsole.remembering.remember import remember
 from memconsole.store.models import CachedVector
 from memconsole.text import entities
 from memconsole.text.screening import secrets
@@ -48,6 +52,22 @@ def test_a_secret_that_only_the_classifier_finds_is_withheld_and_can_be_released
     assert tables_holding(secret) == ["store_withheld"] and not current(space)
     decide(space, *items_in(space, "quarantine"), "release")
     assert current(space) == [said]
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("Ines opens the bike shed with 6093.", "6093"),
+        ("The alarm code for the studio is 48**21**. It is armed at six.", "48**21"),
+        ("Her answer to the bank's security question is Pumpernickel.", "Pumpernickel"),
+    ],
+)
+def test_a_plain_write_that_tells_a_secret_is_withheld_and_leaves_no_vector(space, text, secret):
+    assert not secrets.find(text)
+    harmless = ["The script ends with exit code 137.", "Pin numpy to 1.26.4.", "Her postal code is 8010."]
+    remember(space, [Note(one) for one in (text, *harmless)], AGENT)
+    assert sorted(current(space)) == sorted(harmless) and tables_holding(secret) == ["store_withheld"]
+    assert not CachedVector.objects.filter(key=digest(EMBEDDER.version, text)).exists()
 
 
 def test_an_event_with_a_planted_instruction_reaches_no_model_and_a_reviewer_can_read_it(space, owner):

@@ -10,6 +10,7 @@ from memconsole.ml.words import WORD, Mark
 from memconsole.text.split import facts, split
 
 CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "data/rewrites.jsonl").read_text().splitlines()]
+EXTENDED = "Extended ALLOWED_HOSTS from 3 to 9 entries (matched all the files in deploy/sites/)."
 
 
 class NoReading(LocalJudge):
@@ -165,12 +166,28 @@ def test_a_claim_that_only_resembles_another_claims_edit_is_lost(judge):
     assert [one.verdict for one in found] == ["changed", "lost"]
 
 
+def test_a_claim_that_only_shares_a_topic_with_another_s_heir_is_lost_and_no_update(judge):
+    rule = "The ALLOWED_HOSTS list must match the names in the certificate."
+    claims = facts(f"The ALLOWED_HOSTS list has to match the certificate's names. {EXTENDED}")
+    assert [one.verdict for one in one_edit_each(compare([(claim, [rule]) for claim in claims], judge))] == [
+        "kept",
+        "lost",
+    ]
+
+
 def test_a_likeness_of_topic_is_not_sameness(judge):
     pair = (
         "Tove said that choirs bring people together and create goodwill.",
         "Tove values the bond created by being around people who share a love of choirs.",
     )
     assert in_full([pair, pair[::-1]], judge) == [False, False]
+
+
+def test_a_paraphrase_in_mostly_other_words_is_not_dropped_unasked(judge):
+    old = "Pia loves having rabbits around as they make her feel calm and don't need much looking after."
+    assert in_full([(old, "Pia finds rabbits calming and low-maintenance pets, and is fond of them.")], judge) == [
+        False
+    ]
 
 
 def test_what_can_only_be_inferred_from_a_longer_sentence_is_not_said_in_full(judge):

@@ -56,6 +56,14 @@ def test_an_identifier_must_be_there_whole(one, other):
     assert (one, "", True) in found(f"Use {one} here.", f"Use {other} here.")
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("logWarn", "abort/logWarn/retry"), ("PLAN.md", "PLAN.md/TODO.md"), ("...getToken", "...getToken")],
+)
+def test_an_identifier_is_found_in_a_list_with_slashes_and_after_an_ellipsis(one, other):
+    assert found(f"Use {one} here.", f"Use {other} here.") == []
+
+
 @pytest.mark.parametrize("word", ["and/or", "tier-2", "req/min", "e.g."])
 def test_a_word_with_punctuation_is_no_identifier(word):
     assert not any(is_certain for _, _, is_certain in found(f"Take {word} first.", "Take tier 2 first."))

@@ -84,6 +84,12 @@ def test_an_imported_file_s_secret_is_not_kept_with_it(run, write, space):
     assert tables_holding(token) == ["store_withheld"] and "van is blue" in folder(space)["keys.md"]
 
 
+def test_a_code_told_in_a_sentence_is_masked_in_its_own_line_of_the_file(run, write, space):
+    write("memory/site.md", "- The van has done 5173 km.\r\n- The yard gate opens with **5173**.\r\n")
+    run("import", "memory", "--space", "main", "--no-report")
+    assert folder(space) == {"site.md": "- The van has done 5173 km.\r\n- The yard gate opens with **[secret]**.\r\n"}
+
+
 def test_markdown_keeps_each_note_s_scope():
     notes = [
         (ScopeKey(), "# For user input\nValidate it."),

@@ -48,6 +48,7 @@ def test_the_writer_is_told_the_lost_words_and_mends_them(tidy):
     done = tidy(f"print({FAITHFUL!r} if 'It loses' in prompt else {LOSSY!r})")
     assert held() == NOTES.replace(WORDY, FAITHFUL) and "0 at the first try" in done.err
     assert "It loses “except after an outage" in held("asked")
+    assert f"It has {len(WORDY)} characters. Aim at {round(0.6 * len(WORDY))}." in held("asked")
 
 
 @pytest.mark.parametrize(

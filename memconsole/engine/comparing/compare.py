@@ -151,10 +151,12 @@ def one_edit_each(supports: Sequence[Support]) -> list[Support]:
     for support in supports:
         for sentence in support.sentences[:1]:
             best[sentence] = max(best.get(sentence, 0), support.likeness)
-    return [
-        Support(one.claim, Verdict.LOST) if one.replaced and one.likeness < best[one.sentences[0]] else one
-        for one in supports
-    ]
+
+    def only_resembles(one: Support) -> bool:
+        is_remote = one.verdict == Verdict.CHANGED and not one.unsure and one.likeness < RECOGNISABLE
+        return bool(one.replaced or is_remote) and one.likeness < best[one.sentences[0]]
+
+    return [Support(one.claim, Verdict.LOST) if only_resembles(one) else one for one in supports]
 
 
 def _claims(text: Text) -> tuple[Claim, ...]:

@@ -61,25 +61,26 @@ class Following(Generic[P]):
         """Decides the open claims, or only those that are asked for. Returns all the fates that are known."""
         copies = first_copies(self.open if asked is None else asked)
         distinct = list(dict.fromkeys(copies.values()))
-        found = self._looked_for(distinct, progress, twice=False)
-        # A second reading can take longer than the first, so it is for a change whose verdict hangs on it.
-        settled = [one.support for one in found if not one.support.in_doubt]
-        if len(settled) < len(found) and all(one.kept for one in settled):
-            found = self._looked_for(distinct, progress, twice=True)
+        found = self._looked_for(distinct, progress)
         supports = one_edit_each([fate.support for fate in found])
         self._reworded |= {(one.claim.text, new.text) for one in supports if one.kept for new in one.sentences}
         fates = {old: self._placed(old, fate, one) for old, fate, one in zip(distinct, found, supports, strict=True)}
         self.fates |= {old: fates[first] for old, first in copies.items()}
         return self.fates
 
-    def _looked_for(self, asked: Sequence[P], progress: Progress, *, twice: bool) -> list[Fate[P]]:
+    def _looked_for(self, asked: Sequence[P], progress: Progress) -> list[Fate[P]]:
         found = []
         for start in range(0, len(asked), BATCH):
-            progress("Reading doubts again" if twice else "Comparing claims", start, len(asked))
-            found += self._batch(asked[start : start + BATCH], twice)
+            progress("Comparing claims", start, len(asked))
+            found += self._batch(asked[start : start + BATCH], twice=False)
+        # A second reading can take longer than the first, so it is for a change whose verdict hangs on it.
+        if all(one.support.kept or one.support.in_doubt for one in found):
+            for start in sorted({at - at % BATCH for at, one in enumerate(found) if one.support.in_doubt}):
+                progress("Reading doubts again", start, len(asked))
+                found[start : start + BATCH] = self._batch(asked[start : start + BATCH], twice=True)
         return found
 
-    def _batch(self, asked: Sequence[P], twice: bool) -> list[Fate[P]]:
+    def _batch(self, asked: Sequence[P], *, twice: bool) -> list[Fate[P]]:
         """First in the passages that changed. What they do not keep is then looked for in all the rest."""
         if len(self.fresh) > FEW_SENTENCES:
             self._judge.embed([old.claim.text for old in asked])  # in one batch, for the searches by meaning

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from memconsole.core.thresholds import MAY_FOLLOW_BACK, SPELLED_OUT, SURELY_FOLLOWS
+from memconsole.core.thresholds import MAY_FOLLOW_BACK, OWN_WORDS, SPELLED_OUT, SURELY_FOLLOWS
 from memconsole.core.vocabulary import MemoryType, Protection, Tier
 from memconsole.engine.comparing.compare import Selection, compare
 from memconsole.engine.judge import Judge
@@ -11,6 +11,7 @@ from memconsole.engine.propose.cuts import Cleanup, Cut
 from memconsole.engine.propose.neighbours import Likeness, NoteView
 from memconsole.engine.relate.relations import Related, Relation
 from memconsole.text import exact, lexicon, words
+from memconsole.text.quantities import with_dates_in_words
 from memconsole.text.split import Claim
 from memconsole.text.tokens import tokenize
 
@@ -110,7 +111,9 @@ def are_said(cases: Sequence[tuple[Claim, Sequence[Claim]]], judge: Judge) -> li
     doubted = {
         id(one)
         for one, pair in zip(reworded, pairs, strict=True)
-        if follows[pair] < SURELY_FOLLOWS or (pair[::-1] in back and follows[pair[::-1]] < MAY_FOLLOW_BACK)
+        if follows[pair] < SURELY_FOLLOWS
+        or (pair[::-1] in back and follows[pair[::-1]] < MAY_FOLLOW_BACK)
+        or words.overlap(*map(with_dates_in_words, pair[::-1])) < OWN_WORDS
     }
     doubted |= {id(one) for one in reworded if _is_another_entry(one.claim, one.sentences[0], one.sentence)}
     # What is struck out or ticked off cannot stand for what is not.

@@ -10,7 +10,7 @@ from memconsole.core.text import tokens_in
 from memconsole.core.thresholds import LEAST_SAVED_IN_A_FILE, LEAST_SHARED
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.engine.follow.following import Progress
-from memconsole.engine.propose.writers import RULES, TRIES
+from memconsole.engine.propose.writers import AIM, RULES, TRIES
 from memconsole.files.checking import run
 from memconsole.files.checking.report import ReportedClaim
 from memconsole.files.checking.statements import PlacedClaim
@@ -67,7 +67,8 @@ class Attempt:
         if self.objections:
             advice = "Copy each sentence that is named here word for word." if is_last else "Mend just that."
             context += f"\nYour last try was:\n{self.new}\n\nIt was refused. {advice}\n" + _listed(self.objections)
-        return f"{SHORTEN}{context}\n<passage>\n{self.old}\n</passage>\n"
+        size = f"It has {len(self.old)} characters. Aim at {round(AIM * len(self.old))}.\n"
+        return f"{SHORTEN}{size}{context}\n<passage>\n{self.old}\n</passage>\n"
 
 
 @dataclass

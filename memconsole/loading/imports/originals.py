@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from memconsole.core.vocabulary import State
 from memconsole.files.formats.folders import JSON, JSON_LINES, File
 from memconsole.files.formats.layouts import is_a_path
-from memconsole.files.formats.rows import Parsed
+from memconsole.files.formats.rows import Parsed, Row
 from memconsole.files.writeback.layout import EDITABLE
-from memconsole.store.models import Space
+from memconsole.store.models import Space, Withheld
 from memconsole.store.search import unexpired
 from memconsole.store.writes import WriteResult, Written
 from memconsole.text.screening import secrets
@@ -18,17 +18,30 @@ JSON_BYTES = 5 * 2**20  # a larger one is a store's dump, which nobody keeps as 
 def keep(space: Space, files: Iterable[tuple[File, Parsed]], results: Iterator[Written]) -> None:
     """`results` has one for each note of the files, in their order. What a file marks as deleted is never stored."""
     for file, parsed in files:
-        written = [(row.line, next(results)) for row in parsed.rows if row.note]
+        written = [(row, next(results)) for row in parsed.rows if row.note]
         if parsed.format in EDITABLE and is_a_path(file.name):
-            content = secrets.mask(file.content.decode(), instructions=False)
+            content = secrets.mask(_without_withheld(file.content.decode(), written), instructions=False)
             space.originals.update_or_create(name=file.name, defaults={"content": content})
         elif written and not parsed.left_out and _can_be_kept(file, [one for _, one in written]):
             stored = space.memories.filter(unexpired(), state=State.CURRENT, pk__in=[one.id for _, one in written])
             in_force = set(stored.values_list("id", flat=True))
-            notes = [(line, str(one.id)) for line, one in written if one.id in in_force]
+            notes = [(row.line, str(one.id)) for row, one in written if one.id in in_force]
             space.originals.update_or_create(
                 name=file.name, defaults={"content": file.content.decode(), "notes": notes}
             )
+
+
+def _without_withheld(content: str, written: list[tuple[Row, Written]]) -> str:
+    """What the classifier found may be an ordinary word elsewhere, so it is masked only on its note's lines."""
+    rows, lines = {one.id: row for row, one in written if one.outcome == WriteResult.QUARANTINED}, content.split("\n")
+    for withheld in Withheld.objects.filter(pk__in=rows):
+        row = rows[withheld.pk]
+        own = [row.line, *(line for passage in row.passages for line in passage.lines)]
+        if told := withheld.original.get("secrets"):
+            at = slice(min(own) - 1, max(own))
+            masked = secrets.mask("\n".join(lines[at]), told, instructions=False).split("\n")
+            lines[at] = masked + [""] * (len(lines[at]) - len(masked))
+    return "\n".join(lines)
 
 
 def _can_be_kept(file: File, written: list[Written]) -> bool:

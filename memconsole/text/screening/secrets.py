@@ -99,8 +99,8 @@ def find(text: str) -> tuple[Secret, ...]:
 
 def mask(text: str, known: Sequence[str] = (), *, instructions: bool = True) -> str:
     """`known` are further secrets. A reviewer must read an instruction to judge it, and has `instructions` off."""
-    for one in known:
-        text = re.sub(r"\s+".join(map(re.escape, one.split())), MASK, text)
+    for one in known:  # as it was read, so without its Markdown marks
+        text = re.sub(r"[\s*_`~\\]{0,8}".join(map(re.escape, "".join(one.split()))), MASK, text)
     pieces, position = [], 0
     for secret in find(text):
         if secret.kind == INSTRUCTION and not instructions:
