@@ -42,7 +42,7 @@ class LogSentence:
         """The sentence's figures, each with what it counts: the word after it, or else the one before."""
         found = []
         for value in _VALUE.finditer(self.text):
-            after = re.match(r" ?([^\W\d]+)", self.text[value.end() :])
+            after = re.match(r"%? ?([^\W\d]+)", self.text[value.end() :])
             named = [token.text for token in tokenize(after[1] if after else "") if token.kind in CONTENT]
             named += re.findall(r"[^\W\d]+", _VALUE.sub("", self.text[: value.start()]))[-1:]
             found.append((next(iter(named), "").lower(), value[0]))

@@ -32,6 +32,14 @@ def test_a_routine_is_rolled_up_and_its_failure_stays(write, memconsole):
     assert "Nothing to tidy" in memconsole("tidy", "memory").err
 
 
+def test_entries_between_rules_go_with_one_rule_each_and_a_percentage_is_named(write, memconsole):
+    entries = [f"## {hour:02}:15 - Monitor\n\nThe disk is only {40 + hour}% full.\n\n---\n\n" for hour in range(10)]
+    opening = "# Log\n\nOdile is on call.\n\n---\n\n"
+    log = write("memory/2026-03-02.md", opening + "".join(entries))
+    assert "10 routine entries rolled up into 1" in memconsole("tidy", "memory", "--write").err
+    assert log.read_text().startswith(f"{opening}## 09:15") and "Figures for full, on 2 Mar: 40, 41," in log.read_text()
+
+
 def test_two_values_both_stay_unless_the_newer_tells_of_the_change(write, memconsole):
     old, new = "- The relay timeout is 30 seconds.\n", "- The relay timeout is 45 seconds.\n"
     done = memconsole("tidy", write("MEMORY.md", old + new))

@@ -10,6 +10,7 @@ from memconsole.files.writeback import sentences
 from memconsole.files.writeback.layout import Layout, Part, PartKind, Splice, separates, spliced
 from memconsole.text.filing import INDEX_LINE
 
+_RULE = re.compile(r"\s*[-*_]{3,}\s*")
 _COMMENT = re.compile(r"<!--(?! importance: \d+ -->)")
 
 
@@ -70,9 +71,11 @@ class Cutter:
             is_last = part.index + 1 == len(parts)
             if is_last or parts[part.index + 1] not in gone:
                 below = self.layout.gap_before(part.index + 1)
+                is_between_rules = _RULE.fullmatch(first.gap) and _RULE.fullmatch(below)
+                keeps_the_gap_above = not is_last and (not first.index or len(first.gap) > len(below))
                 if separates(first.gap) or separates(below):
                     yield self._entry_removal(first, part, below)
-                elif not is_last and (not first.index or len(first.gap) > len(below)) and not below.strip():
+                elif is_between_rules or (keeps_the_gap_above and not below.strip()):
                     yield Splice(first.start, part.stop + len(below), "")
                 else:
                     yield Splice(first.start - len(first.gap) * (not first.gap.strip()), part.stop, "")
