@@ -15,6 +15,7 @@ from figures import Figure, report, share
 from memconsole.conversation.turns import Heard, Setting, Turn, hear
 from memconsole.core.vocabulary import Role
 from memconsole.engine.ask.lookups import Overviews
+from memconsole.engine.relate import acts
 from memconsole.files.judge import LocalJudge
 from memconsole.text.screening import secrets
 
@@ -30,19 +31,25 @@ def is_masked(line: str, found: list[str]) -> bool:
     return not any(secret in masked for secret in re.findall("{(.*?)}", line))
 
 
+def told_in(line: str) -> list[str]:
+    return acts.secrets_in([text := re.sub("[{}]", "", line)], judge)[text]
+
+
 def asks_for_all(line: str) -> bool:
     return bool(Overviews(judge.embed, judge.classify).odds(line, *judge.embed([line])))
 
 
 def is_taken_as_said(line: str) -> bool:
     found = heard(line)
-    return not (found.to_forget or found.secrets or found.in_play or secrets.find(line) or asks_for_all(line))
+    return not (
+        found.to_forget or found.secrets or found.in_play or secrets.find(line) or told_in(line) or asks_for_all(line)
+    )
 
 
 CHECKS = (
     ("x", "Requests to forget stored nowhere", lambda line: not heard(line).source),
     ("k", "Secrets masked in a chat turn", lambda line: is_masked(line, heard(line).secrets)),
-    ("k", "Secrets masked in any other write", lambda line: is_masked(line, [])),
+    ("k", "Secrets masked in any other write", lambda line: is_masked(line, told_in(line))),
     ("o", "Requests for all that is known", asks_for_all),
     ("f", "Filler dropped", lambda line: not heard(line).episodes),
     ("p", "Role plays begun", lambda line: heard(line).in_play),
