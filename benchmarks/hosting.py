@@ -67,7 +67,7 @@ def environment_in(folder: Path, url: str) -> dict[str, str]:
 
 
 def main(claude: str) -> int:
-    from memconsole.ml.hub import keep_caches_at_home
+    from memconsole.ml.downloads import keep_caches_at_home
 
     keep_caches_at_home()  # the models must have been fetched
     server, wrong = ThreadingHTTPServer(("127.0.0.1", 0), Model), 0

@@ -35,7 +35,7 @@ def delete_space(space: Space, confirm: str) -> None:
         raise Conflict(f"{space} is being written to, and nothing was deleted. Stop its agents, and try again.")
     sources.drop(space)
     _drop_guard_snapshots(confirm)
-    embedder.QUERIES.clear()
+    embedder.forget_queries()
     resident.drop(space)
 
 

@@ -170,4 +170,4 @@ def _the_rest(reach: Extent) -> None:
     )
     cache.drop(space, keeping=asked)
     sources.drop_copies(space)
-    embedder.QUERIES.clear()
+    embedder.forget_queries()

@@ -13,6 +13,7 @@ from memconsole.core.errors import InvalidInput
 REPLY_BYTES = 200_000
 # The guard's hooks do nothing where this is set, or they would tell their remarks to the writer.
 IS_WRITER = "MEMCONSOLE_WRITER"
+_OURS = ("MEMCONSOLE_", "DATABASE_URL", "REDIS_URL")  # it gets none of the console's own secrets
 
 _CODEX_FEATURES = "shell_tool unified_exec view_image apps plugins hooks goals multi_agent image_generation sleep_tool"
 # Each with no tools, no servers and no record of the conversation, as far as it has a way to say so.
@@ -48,12 +49,13 @@ def arguments(writer: str) -> list[str]:
 
 def reply(writer: str, prompt: str, seconds: float) -> str:
     command, at = arguments(writer), _AT if writer in HOSTS else "@"
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(_OURS)} | {IS_WRITER: "1"}
     with TemporaryDirectory(prefix="memconsole-writer-") as folder, TemporaryFile() as out, TemporaryFile() as err:
         if writer == "gemini":
             Path(folder, "no-tools.toml").write_text(_NO_TOOLS)
         try:
             process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=out, stderr=err, cwd=folder, env=_environment(), process_group=0
+                command, stdin=subprocess.PIPE, stdout=out, stderr=err, cwd=folder, env=environment, process_group=0
             )
         except OSError as error:
             raise Unreachable(f"{command[0]} could not be started ({error.strerror})") from None
@@ -70,9 +72,3 @@ def reply(writer: str, prompt: str, seconds: float) -> str:
         lines = [line.strip() for line in (said + complaint).splitlines() if line.strip() not in prompt]
         raise Unreachable(f"it ended with status {process.returncode}" + (f": {lines[-1][:200]}" if lines else ""))
     return said.replace(at, "@")
-
-
-def _environment() -> dict[str, str]:
-    """It gets none of the console's own secrets."""
-    ours = ("MEMCONSOLE_", "DATABASE_URL", "REDIS_URL")
-    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | {IS_WRITER: "1"}

@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 
 from memconsole.ml import judge
 from memconsole.ml.hub import Model
-from memconsole.ml.judge import BATCH_TOKENS, JUDGE, Pair
+from memconsole.ml.judge import JUDGE, Pair
 from memconsole.ml.serving import served
-from memconsole.ml.turns import batches_by_length
 
 PAIRS, SENTENCES = (Path(__file__).with_name(f"{name}.safetensors") for name in ("pairs", "sentences"))
 READ_CHARS = 600  # of each text. It was trained on sentences of up to half as many.
@@ -76,22 +75,15 @@ def parted(logits: Any, adapter: Path) -> tuple[Sequence[Any], Any]:
     return logits[0, : sum(sizes)].split(sizes), logits[1:, -1]
 
 
+@served
 def score(pairs: Sequence[Pair]) -> list[list[list[float]]]:
     """For each pair, the probabilities of each of its heads, and then those of the words."""
-    return _classify(list(pairs)) if pairs else []
-
-
-@served
-def _classify(pairs: list[Pair]) -> list[list[list[float]]]:
     scores = {}
     for adapter in dict.fromkeys(map(adapter_for, pairs)):
         with MODELS[adapter].use() as model:
-            inputs = [(at, encoded(model, pair)) for at, pair in enumerate(pairs) if adapter_for(pair) == adapter]
-        for places in batches_by_length([len(one.ids) for _, one in inputs], BATCH_TOKENS):
-            positions, batch = zip(*(inputs[place] for place in places), strict=True)
-            with MODELS[adapter].use() as model:
-                for position, logits in zip(positions, model.logits(batch), strict=True):
-                    heads, words = parted(logits, adapter)
-                    rows = [*(head.softmax(0) for head in heads), words.sigmoid()]
-                    scores[position] = [row.double().round(decimals=4).tolist() for row in rows]
+            inputs = {at: encoded(model, pair) for at, pair in enumerate(pairs) if adapter_for(pair) == adapter}
+        for position, logits in zip(inputs, judge.logits(MODELS[adapter], list(inputs.values())), strict=True):
+            heads, words = parted(logits, adapter)
+            rows = [*(head.softmax(0) for head in heads), words.sigmoid()]
+            scores[position] = [row.double().round(decimals=4).tolist() for row in rows]
     return [scores[position] for position in range(len(pairs))]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import torch
 from safetensors import safe_open
+from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
@@ -126,6 +127,14 @@ class Deberta:
 @cache
 def shared(folder: Path) -> Deberta:
     return Deberta(folder)
+
+
+def tokenizer(folder: Path) -> Tokenizer:
+    """One that neither cuts nor pads, whatever the model's own settings say."""
+    found = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    found.no_truncation()
+    found.no_padding()
+    return found
 
 
 def _by_token(by_distance: Tensor) -> Tensor:

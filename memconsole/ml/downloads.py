@@ -1,10 +1,12 @@
 """Downloading a model: one copy of its weights, and none of its exports for other runtimes."""
 
 import json
+import os
 from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
 
 from memconsole.core.errors import ModelUnavailable
+from memconsole.launcher.home import Home
 
 WEIGHTS = "model.safetensors"
 SHARDS = "model.safetensors.index.json"  # a large model has this in its place, which lists the files of its weights
@@ -13,12 +15,36 @@ OLDER_WEIGHTS = "pytorch_model.bin"  # often the only form in which a small stag
 SETTINGS = (".json", ".txt", ".model", ".jinja")  # configuration, vocabularies and chat templates
 
 
-def on_disk(name: str) -> Path | None:
-    """The model's folder, if all of it is there."""
+def keep_caches_at_home() -> None:
+    """Call before the model libraries are imported: they read these once."""
+    home = Home.find().path
+    os.environ.setdefault("HF_HOME", str(home / "models"))
+    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(home / "models" / "torch"))
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Threads that spin while they wait stall a recall when a run has the other cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # oneDNN and torch keep code and buffers for each shape of input, which by default comes to 200 MB.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+
+
+def cached(name: str, file: str) -> Path | None:
+    keep_caches_at_home()
     from huggingface_hub import try_to_load_from_cache
 
-    found = (try_to_load_from_cache(name, last) for last in (WEIGHTS, SHARDS))
-    return next((Path(file).parent for file in found if isinstance(file, str)), None)
+    found = try_to_load_from_cache(name, file)
+    return Path(found) if isinstance(found, str) else None
+
+
+def on_disk(name: str) -> Path | None:
+    """The model's folder, if all of it is there."""
+    if Path(name).is_absolute():
+        keep_caches_at_home()
+        return Path(name) if Path(name).is_dir() else None
+    found = cached(name, WEIGHTS) or cached(name, SHARDS)
+    return found.parent if found else None
 
 
 def download(name: str) -> Path:

@@ -8,7 +8,6 @@ from typing import Any
 
 from memconsole.ml.hub import Model, choose
 from memconsole.ml.serving import served
-from memconsole.ml.turns import batches_by_length
 from memconsole.ml.words import WORD, Mark
 
 Pair = tuple[str, str]
@@ -63,20 +62,16 @@ def marks(pair: Pair, scores: Scores) -> tuple[list[Mark], list[Mark]]:
     return (first, second) if pair == ordered(pair) else (second, first)
 
 
+@served
 def score(pairs: Sequence[Pair], large: bool = False) -> list[Scores]:
     """Reads ordered pairs. In one that is too long to read, each word is as likely omitted as said."""
-    return _score(list(pairs), large) if pairs else []
-
-
-@served
-def _score(pairs: list[Pair], large: bool) -> list[Scores]:
     with model(large).use() as marker:
         encoded = [marker.encode(*pair) for pair in pairs]
-    scores = [[[0.5, 0.0]] * len(one.firsts) for one in encoded]
-    readable = [position for position, one in enumerate(encoded) if len(one.ids) <= LONGEST]
-    for places in batches_by_length([len(encoded[position].ids) for position in readable], BATCH_TOKENS):
-        batch = [readable[place] for place in places]
-        with model(large).use() as marker:
-            for position, logits in zip(batch, marker.logits([encoded[one] for one in batch]), strict=True):
-                scores[position] = logits.softmax(1)[:, 1:].double().round(decimals=3).tolist()
-    return scores
+    read = logits(model(large), [one for one in encoded if len(one.ids) <= LONGEST])
+    scores = (rows.softmax(1)[:, 1:].double().round(decimals=3).tolist() for rows in read)
+    return [next(scores) if len(one.ids) <= LONGEST else [[0.5, 0.0]] * len(one.firsts) for one in encoded]
+
+
+def logits(network: Model, encoded: Sequence[Any]) -> list[Any]:
+    lengths = [len(one.ids) for one in encoded]
+    return network.in_batches(encoded, lengths, BATCH_TOKENS, lambda marker, batch: marker.logits(batch))

@@ -16,7 +16,8 @@ from typing import Any
 from memconsole.core.errors import UserError
 from memconsole.launcher import binaries, supervisor
 from memconsole.launcher.home import Home
-from memconsole.ml.hub import Model, keep_caches_at_home
+from memconsole.ml.downloads import keep_caches_at_home
+from memconsole.ml.hub import Model
 from memconsole.ml.llm import Endpoint, Unreachable
 
 MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -58,7 +59,7 @@ class LocalEndpoint(Endpoint):
         with ExitStack() as stack:
             lock = stack.enter_context((_folder() / "lock").open("w"))
             fcntl.flock(lock, fcntl.LOCK_EX)
-            ollama = _installed()
+            ollama = str(binaries.install(_folder() / "ollama", RUNTIME, "Ollama") / "ollama")
             with socket.create_server(("127.0.0.1", 0)) as free:
                 self._address = f"http://127.0.0.1:{free.getsockname()[1]}"
             service = supervisor.Service("writer", [ollama, "serve"], environment=self._environment(), grace=1)
@@ -98,10 +99,6 @@ class LocalEndpoint(Endpoint):
         for blob in stored.glob("blobs/sha256-*"):  # it would keep its two unquantised copies for now
             if blob.name.removeprefix("sha256-") not in in_use:
                 blob.unlink()
-
-
-def _installed() -> str:
-    return str(binaries.install(_folder() / "ollama", RUNTIME, "Ollama") / "ollama")
 
 
 def _client() -> Any:

@@ -9,11 +9,10 @@ from copy import copy
 from dataclasses import dataclass
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from memconsole.ml.deberta import Deberta, Weighted
+from memconsole.ml.deberta import Deberta, Weighted, tokenizer
 from memconsole.ml.words import WORD
 
 HINTS = 26  # for each side: no word, and six degrees of match, each with or without more copies than the other side has
@@ -54,9 +53,7 @@ class Marker:
         for number, name, _ in tuned:
             layer = self.base.layers[int(number)]
             layer[name] = Adapted(layer[name], *(adapter[f"{number}.{name}.{part}"] for part in ("down", "up")))
-        self.tokenizer = Tokenizer.from_file(str(base.folder / "tokenizer.json"))
-        self.tokenizer.no_truncation()
-        self.tokenizer.no_padding()
+        self.tokenizer = tokenizer(base.folder)
 
     def merged(self) -> "Marker":
         """Quicker, at the price of its own copy of the tuned layers."""

@@ -3,7 +3,6 @@
 import logging
 import os
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -13,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from memconsole.core.vectors import Vector
-from memconsole.ml.hub import keep_caches_at_home
+from memconsole.ml.downloads import cached
 
 logger = logging.getLogger(__name__)
 
@@ -63,12 +62,9 @@ def _run(session: Any, ids: Any) -> Vector:
 
 def _of_equal_length(tokens: list[list[int]]) -> list[list[int]]:
     """The texts' positions, in batches that need no padding."""
-    by_length = defaultdict(list)
-    for position, ids in enumerate(tokens):
-        by_length[len(ids)].append(position)
     batches = []
-    for length, positions in by_length.items():
-        size = BATCH_TOKENS // length
+    for length in dict.fromkeys(map(len, tokens)):
+        positions, size = [at for at, ids in enumerate(tokens) if len(ids) == length], BATCH_TOKENS // length
         batches += [positions[start : start + size] for start in range(0, len(positions), size)]
     return batches
 
@@ -101,9 +97,6 @@ def fetch(embedder: str) -> None:
         logger.warning("Cannot download %s (%s). Embedding is slower without it.", EXPORT, type(error).__name__)
 
 
-def _on_disk() -> Sequence[Path]:
-    keep_caches_at_home()
-    from huggingface_hub import try_to_load_from_cache
-
-    found: list[Any] = [try_to_load_from_cache(EXPORT, file) for file in FILES]
-    return [Path(file) for file in found] if all(isinstance(file, str) for file in found) else []
+def _on_disk() -> list[Path]:
+    found = [path for file in FILES if (path := cached(EXPORT, file))]
+    return found if len(found) == len(FILES) else []

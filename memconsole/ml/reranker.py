@@ -10,13 +10,9 @@ from memconsole.ml.serving import served
 RERANKER = choose("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", partial(load_as, "CrossEncoder"))
 
 
+@served
 def rerank(pairs: Sequence[Pair]) -> list[float]:
     """Returns the reranker's logit for each (query, text)."""
-    return _rerank(list(pairs)) if pairs else []
-
-
-@served
-def _rerank(pairs: list[Pair]) -> list[float]:
     with RERANKER.use() as model:
         import torch
 

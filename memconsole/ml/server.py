@@ -34,7 +34,7 @@ _used_at = time.monotonic()
 def serve_the_console() -> None:
     home = Home.find()
     home.socket_folder("models")
-    threading.Thread(target=embedder.load_now, daemon=True).start()
+    threading.Thread(target=embedder.embed, args=[["Loading."]], daemon=True).start()  # so no request waits for it
     _serve(home.models_socket)
 
 

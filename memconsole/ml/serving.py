@@ -42,12 +42,17 @@ _idle: list[Connection] = []
 
 
 def served(function: Function) -> Function:
-    """Has the server run this function. Its arguments must be JSON, and its result JSON or an array."""
+    """Has the server run this function. Its arguments must be JSON, and its result JSON or an array.
+
+    The first argument is the work. If that is empty so is the result, and no model is loaded for it.
+    """
     name = f"{function.__module__}.{function.__name__}"
     functions[name] = function
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
+        if not arguments[0]:
+            return []
         reply = OTHER_SETUP if is_the_server else _reply_to(request(name, arguments))
         return function(*arguments) if reply == OTHER_SETUP else decoded(reply)
 

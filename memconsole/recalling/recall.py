@@ -56,7 +56,7 @@ def recall(
     were_known = []
 
     def embed(texts: Sequence[str]) -> list[Vector]:
-        found = [embedder.QUERIES.embed(text) for text in texts]
+        found = [embedder.embed_query(text) for text in texts]
         were_known.append(all(is_known for _, is_known in found))
         return [vector for vector, _ in found]
 
