@@ -10,16 +10,12 @@ from memconsole.core.vocabulary import KeyRole
 key_app = typer.Typer(help="Keys for agents and scripts.", no_args_is_help=True)
 
 
-def sign_in_link(user: str = "owner") -> str:
-    from memconsole.access import people
-
-    return link("login-link", people.create_login_token(user))
-
-
 def login_link(user: Annotated[str, typer.Option(help="Whom the link signs in.")] = "owner") -> None:
     """Print a new one-time sign-in link."""
     connect()
-    say(sign_in_link(user))
+    from memconsole.access import people
+
+    say(link("login-link", people.create_login_token(user)))
 
 
 @key_app.command()

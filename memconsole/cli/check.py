@@ -7,7 +7,7 @@ import typer
 from rich.console import Console
 
 from memconsole.cli import fields
-from memconsole.cli.common import Exclude, say, stages
+from memconsole.cli.common import AsJson, Exclude, say, stages
 from memconsole.core.errors import naming_file
 from memconsole.core.text import plural
 
@@ -46,7 +46,7 @@ def check(
     exclude: Exclude = None,
     text_field: fields.Text = None,
     everything: Annotated[bool, typer.Option("--all", help="List every finding, in full.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    as_json: AsJson = False,
     junit: Annotated[Path | None, _file("--junit", "Also write the report as JUnit XML.")] = None,
     html: Annotated[Path | None, _file("--html", "Also write the report as one HTML page.")] = None,
 ) -> None:
@@ -61,7 +61,7 @@ def check(
     known = accepted.read(known_path) if is_there else accepted.Accepted()
     inputs.check_outputs([junit, html, known_path if accept else None], [*paths, probes])
     with stages() as progress:
-        report = run.check(before, after, suite=suite, text_field=fields.joined(text_field), progress=progress)
+        report = run.check(before, after, suite=suite, text_field=",".join(text_field or ()) or None, progress=progress)
     report.remarks += faults.remarks(faults.find(*(faults.placed(paths[-1], side) for side in (after, before))))
     known.apply(report)
     policy.apply(report)
@@ -72,17 +72,11 @@ def check(
 
     for path, render in ((junit, documents.as_junit), (html, documents.as_html)):
         if path:
-            _write(path, render(report))
+            with naming_file("write", path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(render(report), encoding="utf-8")
     if as_json:
         say(documents.as_json(report))
     else:
-        console = Console(soft_wrap=True)
-        for line in terminal.lines(report, everything=everything):
-            console.print(line)
+        Console(soft_wrap=True).print(*terminal.lines(report, everything=everything), sep="\n")
     raise typer.Exit(1 if report.failed else 0)
-
-
-def _write(path: Path, text: str) -> None:
-    with naming_file("write", path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")

@@ -18,6 +18,7 @@ from memconsole.launcher.home import Home
 
 if TYPE_CHECKING:
     from consolidation.models import Run
+    from memconsole.store.models import Space
 
 # If no worker has taken a run after this long, the command carries it out itself.
 WORKER_SECONDS = 10
@@ -26,6 +27,8 @@ LOG_SECONDS = 5
 
 OPERATOR = Actor(ActorKind.SYSTEM, "command line")
 Exclude = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Leave out a folder's files that match.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done, and change nothing.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
 SpaceOption = Annotated[str, typer.Option("--space", help="The space's name.", show_default=False)]
 
 progress_console = Console(stderr=True)
@@ -55,10 +58,7 @@ def bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
 
 @contextmanager
 def stages() -> Iterator[Callable[[str, int, int], None]]:
-    """Shows the progress of work on files.
-
-    Its callback takes what is being done, the steps that are over, and all steps.
-    """
+    """Shows progress. Its callback takes what is being done, the steps that are over, and all steps."""
     columns, shown = (*Progress.get_default_columns()[:2], MofNCompleteColumn()), progress_console.is_terminal
     with Progress(*columns, console=progress_console, transient=True, disable=not shown) as bar:
         task, logged = bar.add_task("Reading", total=None), time.monotonic()
@@ -109,3 +109,22 @@ def connect(*, migrated: bool = True) -> None:
     executor = MigrationExecutor(connection)
     if migrated and executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise UserError("The database is behind this version of memconsole. Run `memconsole migrate`.")
+
+
+def open_space(name: str) -> "Space":
+    connect()
+    from memconsole.store import spaces
+
+    return spaces.find(name)
+
+
+def fetch_models() -> None:
+    """Downloads those that must be there before the console or the guard starts."""
+    from memconsole.ml import onnx_embedder
+    from memconsole.ml.embedder import EMBEDDER
+    from memconsole.ml.judge import JUDGE
+
+    for model in (model for model in (EMBEDDER, JUDGE) if not model.is_fetched()):
+        say(f"Downloading the model {model.name}...", error=True)
+        model.fetch()
+    onnx_embedder.fetch(EMBEDDER.name)

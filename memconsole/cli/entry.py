@@ -6,11 +6,8 @@ import sys
 def main() -> None:
     if sys.platform == "win32":
         sys.exit("memconsole does not run on Windows. Install it inside WSL 2, or use `docker compose up`.")
-    arguments = sys.argv[1:]
-    if (
-        arguments[:2] in (["hook", host] for host in ("claude-code", "codex", "gemini", "openclaw"))
-        and "--help" not in arguments
-    ):
+    arguments, hosts = sys.argv[1:], ("claude-code", "codex", "gemini", "openclaw")
+    if arguments[:2] in (["hook", host] for host in hosts) and "--help" not in arguments:
         from memconsole.guard import hook
 
         sys.exit(hook.run(arguments[1], arguments[2:]))

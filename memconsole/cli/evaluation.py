@@ -2,23 +2,21 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from rich.text import Text
 
 from memconsole.cli import common
-from memconsole.cli.common import OPERATOR, SpaceOption, connect, link, progress_console, say
+from memconsole.cli.common import OPERATOR, AsJson, SpaceOption, link, open_space, progress_console, say
 from memconsole.core import limits
 from memconsole.core.errors import UserError
-
-if TYPE_CHECKING:
-    from memconsole.evaluation.models import Measurement
+from memconsole.core.text import one_line
 
 app = typer.Typer(help="Measure whether the probes and the memory earn their place.", no_args_is_help=True)
 
+QUOTED_CHARS = 300
 Report = dict[str, Any]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
 SeedOption = Annotated[int, typer.Option(help="The same seed draws the same sample.")]
 
 
@@ -28,7 +26,7 @@ def strength(
     sample: Annotated[int, typer.Option(help=f"Mutants of each kind, up to {limits.MOST_MUTANTS}.")] = limits.MUTANTS,
     seed: SeedOption = 0,
     fail_under: Annotated[int, typer.Option(min=0, max=100, help="Exit with 1 if a lower percentage is caught.")] = 0,
-    as_json: JsonOption = False,
+    as_json: AsJson = False,
 ) -> None:
     """Damage a sample of memories in a preview, and count what the probes alone catch."""
     whole = _measure(space, "strength", _strength, as_json, sample=sample, seed=seed)["all"]
@@ -36,33 +34,32 @@ def strength(
 
 
 @app.command()
-def attribution(space: SpaceOption, seed: SeedOption = 0, as_json: JsonOption = False) -> None:
+def attribution(space: SpaceOption, seed: SeedOption = 0, as_json: AsJson = False) -> None:
     """Run the probes with memory on, off and scrambled."""
     _measure(space, "attribution", _attribution, as_json, seed=seed)
 
 
 @app.command()
-def admission(space: SpaceOption, as_json: JsonOption = False) -> None:
+def admission(space: SpaceOption, as_json: AsJson = False) -> None:
     """Try the waiting candidate rules with the LLM, and make durable those that change its replies."""
     _measure(space, "admission", _admission, as_json)
 
 
 @app.command()
-def shape(space: SpaceOption, as_json: JsonOption = False) -> None:
+def shape(space: SpaceOption, as_json: AsJson = False) -> None:
     """Label the notes episodic, semantic or procedural, and compare with the reviewers' labels."""
     _measure(space, "shape", _shape, as_json)
 
 
 def _measure(space: str, kind: str, lines: Callable[[Report], Iterator[str]], as_json: bool, **options: int) -> Report:
-    connect()
+    found = open_space(space)
     from memconsole.evaluation import measuring, reports
-    from memconsole.evaluation.models import MeasurementKind
-    from memconsole.store import spaces
+    from memconsole.evaluation.models import Measurement, MeasurementKind
 
-    measurement = measuring.start(spaces.find(space), MeasurementKind(kind), OPERATOR, **options)
+    measurement = measuring.start(found, MeasurementKind(kind), OPERATOR, **options)
     with progress_console.status("Waiting for a worker") as status:
 
-        def show(now: "Measurement") -> None:
+        def show(now: Measurement) -> None:
             steps = f"{now.done:,} of {now.total:,}" if now.total else ""
             status.update(Text(f"{reports.report(now)['summary']} {steps}"))
 
@@ -77,23 +74,15 @@ def _measure(space: str, kind: str, lines: Callable[[Report], Iterator[str]], as
     return report
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())[:300]
-
-
 def _strength(report: Report) -> Iterator[str]:
     for survivor in report["survivors"]:
-        yield f"SURVIVED {survivor['damage']}\n  - {_one_line(survivor['before'])}"
+        yield f"SURVIVED {survivor['damage']}\n  - {one_line(survivor['before'], QUOTED_CHARS)}"
         yield from (
             f"  {sign} {survivor[name]}" for sign, name in (("+", "after"), ("!", "obstacle")) if survivor[name]
         )
     for name, kind in (*report["kinds"].items(), ("all", report["all"])):
-        figures = (
-            f"{kind['caught']:>4} of {kind['total']:<4}{kind['share']:>5}  ({kind['interval']})"
-            if kind["total"]
-            else ""
-        )
-        yield f"{name:<20}{figures or '   nothing to damage'}"
+        figures = "{caught:>4} of {total:<4}{share:>5}  ({interval})" if kind["total"] else "   nothing to damage"
+        yield f"{name:<20}{figures.format_map(kind)}"
 
 
 def _attribution(report: Report) -> Iterator[str]:
@@ -108,7 +97,7 @@ def _attribution(report: Report) -> Iterator[str]:
 
 def _admission(report: Report) -> Iterator[str]:
     for trial in report["trials"]:
-        yield f"{trial['verdict'].upper()} {_one_line(trial['rule'])}\n  {trial['why']}"
+        yield f"{trial['verdict'].upper()} {one_line(trial['rule'], QUOTED_CHARS)}\n  {trial['why']}"
     yield from (f"! {fault}" for fault in report["llm"]["faults"])
 
 
@@ -119,11 +108,7 @@ def _shape(report: Report) -> Iterator[str]:
         yield f"{'not English':<12}{report['unread']:>7,}"
     for pair in report["agreement"]:
         found = pair["agreement"]
-        kappa = (
-            "undefined"
-            if found["kappa"] is None
-            else f"{found['kappa']:.2f} ({found['low']:.2f} to {found['high']:.2f})"
-        )
+        kappa = "undefined" if found["kappa"] is None else "{kappa:.2f} ({low:.2f} to {high:.2f})".format_map(found)
         thin = f" This is thin: {found['thin']}." if found["thin"] else ""
         yield f"{pair['first']} and {pair['second']}: kappa {kappa}, n = {found['pairs']}.{thin}"
     if not report["agreement"]:

@@ -1,17 +1,17 @@
 """`memconsole export`."""
 
 import sys
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
-from memconsole.cli.common import SpaceOption, connect, printable
+from memconsole.cli.common import SpaceOption, open_space, printable
 from memconsole.core.errors import InvalidInput, naming_file
 from memconsole.files.formats.writers import Export
+from memconsole.guard import private
 
 
 def export(
@@ -27,36 +27,23 @@ def export(
     ] = False,
 ) -> None:
     """Write out the whole space in a form that import reads, or its memories, or its probes."""
-    connect()
-    from memconsole.store import spaces
+    found = open_space(space)
     from memconsole.transfer.export import export, folder
 
     suffix = output.suffix.lower().replace(".yml", ".yaml") if output else ""
     kind = kind or next((known for known in Export if known.suffix == suffix != Export.FOLDER.suffix), Export.SPACE)
     if kind == Export.FOLDER:
-        _save_folder(folder(spaces.find(space)), output)
+        _save_folder(folder(found), output)
         return
-    with closing(export(spaces.find(space), kind, with_secrets=with_secrets)) as chunks:
-        if output:
-            _save(chunks, output)
-        else:
+    with closing(export(found, kind, with_secrets=with_secrets)) as chunks:
+        if not output:
             shown = map(printable, chunks) if sys.stdout.isatty() else chunks
             sys.stdout.buffer.writelines(chunk.encode() for chunk in shown)
-
-
-def _save(chunks: Iterable[str], path: Path) -> None:
-    """Writes the file. Only a finished file takes the place of yesterday's, and only its owner can read it."""
-    with naming_file("write", path):
-        if path.exists() and not path.is_file():
-            raise InvalidInput(f"{path} is not a regular file. Leave --output out, and redirect standard output.")
-        place = path.resolve()
-        stream = NamedTemporaryFile(dir=place.parent, prefix=f".{place.name}.", delete=False)  # noqa: SIM115
-        try:
-            with stream:
-                stream.writelines(chunk.encode() for chunk in chunks)
-            Path(stream.name).replace(place)
-        finally:
-            Path(stream.name).unlink(missing_ok=True)
+            return
+        with naming_file("write", output):
+            if output.exists() and not output.is_file():
+                raise InvalidInput(f"{output} is not a regular file. Leave --output out, and redirect standard output.")
+            private.write(output.resolve(), (chunk.encode() for chunk in chunks))
 
 
 def _save_folder(files: dict[str, str], path: Path | None) -> None:

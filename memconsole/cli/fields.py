@@ -1,35 +1,35 @@
 """The options that say which field of a CSV or JSON file holds which part of a note."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, signature
 from typing import Annotated, Any
 
 import typer
 
 from memconsole.files.formats.mapping import PARTS, DateOrder, FieldMap
 
+_HELP = "For CSV and JSON: the field that holds the {}."
+_SINGLE = ("title", *PARTS)
 
-def _holding(what: str) -> Any:
-    return typer.Option(metavar="FIELD", help=f"For CSV and JSON: the field that holds {what}.")
-
-
-Text = Annotated[list[str] | None, _holding("the text, or several with commas")]
-Title = Annotated[str | None, _holding("the title")]
-Time = Annotated[str | None, _holding("the time")]
-Id = Annotated[str | None, _holding("the original id")]
-User = Annotated[str | None, _holding("the user")]
-Agent = Annotated[str | None, _holding("the agent")]
-Project = Annotated[str | None, _holding("the project")]
-Source = Annotated[str | None, _holding("the source")]
-Order = Annotated[DateOrder | None, typer.Option(help="How to read a date such as 03/04/2026.")]
+# Given several times, the option names all those fields. To keep only the last would leave text unread.
+Text = Annotated[list[str] | None, typer.Option(metavar="FIELD", help=_HELP.format("text, or several with commas"))]
+_OPTIONS = {
+    "text_field": Text,
+    **{f"{one}_field": Annotated[str | None, typer.Option(metavar="FIELD", help=_HELP.format(one))] for one in _SINGLE},
+    "date_order": Annotated[DateOrder | None, typer.Option(help="How to read a date such as 03/04/2026.")],
+}
 
 
-def joined(text: list[str] | None) -> str | None:
-    """Given several times, the option names all those fields. To keep only the last would leave text unread."""
-    return ",".join(text) if text else None
+def as_mapping(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command all these options, and hands them to its last parameter, `mapping`."""
 
+    @wraps(command)
+    def run(text_field: list[str] | None, date_order: DateOrder | None, **given: Any) -> None:
+        parts = {part: given.pop(f"{part}_field") for part in _SINGLE}
+        command(**given, mapping=FieldMap(FieldMap.of(",".join(text_field or ())).text, date_order=date_order, **parts))
 
-def mapping(
-    text: list[str] | None, title: str | None, named: Sequence[str | None], date_order: DateOrder | None
-) -> FieldMap:
-    parts = dict(zip(PARTS, named, strict=True))
-    return FieldMap(FieldMap.of(joined(text)).text, **parts, title=title, date_order=date_order)
+    *own, _ = signature(command).parameters.values()
+    more = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind) for name, kind in _OPTIONS.items()]
+    run.__signature__ = signature(command).replace(parameters=[*own, *more])  # type: ignore[attr-defined]
+    return run

@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 
 from memconsole.cli import writeback
-from memconsole.cli.common import say, stages
+from memconsole.cli.common import DryRun, fetch_models, say, stages
 from memconsole.core.errors import InvalidInput, NotFound
 from memconsole.core.text import one_line
 from memconsole.guard import hook
@@ -91,17 +91,10 @@ def git(
 def install(host: Host, guard: Guarded = None, space: Mirror = "", project: ForProject = False) -> None:
     """Add the guard to a host's settings, and fetch the models that it needs."""
     from memconsole.guard import status
-    from memconsole.ml import onnx_embedder
-    from memconsole.ml.embedder import EMBEDDER
-    from memconsole.ml.judge import JUDGE
 
     if space and host == Host.GIT:
         raise InvalidInput("The git hook records to no space. Use `memconsole sync --history` for that.")
-    for model in (EMBEDDER, JUDGE):
-        if not model.is_fetched():
-            say(f"Downloading {model.name}, once.", error=True)
-            model.fetch()
-    onnx_embedder.fetch(EMBEDDER.name)
+    fetch_models()
     say(f"The guard is in {_set_up(host, _options(guard, space), project)}.")
     say("\n".join(status.coverage(host, guard or [])))
     say(f"{_NEXT.get(host, '')}To take it out: memconsole hook uninstall {host}{' --project' if project else ''}")
@@ -169,7 +162,7 @@ def log(count: Annotated[int, typer.Option("-n", min=1, help="How many records."
 def restore(
     record: Annotated[str, typer.Argument(metavar="[ID]", help="By default the last loss or unchecked change.")] = "",
     only: writeback.Only = None,
-    dry_run: writeback.DryRun = False,
+    dry_run: DryRun = False,
 ) -> None:
     """Put back what the files have lost since the version that a record saved."""
     from memconsole.files.checking.versions import Side

@@ -3,23 +3,7 @@ import sys
 
 import typer
 
-from memconsole.cli import (
-    access,
-    check,
-    evaluation,
-    exporting,
-    hook,
-    importing,
-    mcp,
-    memory,
-    models,
-    serve,
-    spaces,
-    status,
-    sync,
-    up,
-    writeback,
-)
+from memconsole.cli import access, check, evaluation, exporting, hook, loading, mcp, memory, serve, spaces, writeback
 from memconsole.cli.common import say
 from memconsole.core.errors import UserError
 
@@ -29,19 +13,19 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command("up")(up.up)
+app.command("up")(serve.up)
 app.command("migrate")(serve.migrate)
 app.command("serve")(serve.serve)
 app.command("ping")(serve.ping)
 app.command("login-link")(access.login_link)
 app.add_typer(access.key_app, name="key")
-app.command("status")(status.status)
+app.command("status")(spaces.status)
 app.add_typer(spaces.app, name="space")
 app.command("demo")(memory.demo)
-app.command("import")(importing.import_)
-app.command("undo-import")(importing.undo_import)
+app.command("import")(loading.import_)
+app.command("undo-import")(loading.undo_import)
 app.command("export")(exporting.export)
-app.command("sync")(sync.sync)
+app.command("sync")(loading.sync)
 app.command("consolidate")(memory.consolidate)
 app.command("test")(memory.test)
 app.add_typer(evaluation.app, name="evaluate")
@@ -50,7 +34,7 @@ app.command("restore")(writeback.restore)
 app.command("tidy")(writeback.tidy)
 app.add_typer(hook.app, name="hook")
 app.command("mcp")(mcp.serve)
-app.command("reembed")(models.reembed)
+app.command("reembed")(memory.reembed)
 
 
 def main() -> None:
@@ -60,11 +44,10 @@ def main() -> None:
         app(prog_name="memconsole")
     except UserError as error:
         say(str(error), error=True)
-        sys.exit(2)
     except Exception as error:
         from memconsole.store import outages
 
         if not outages.is_from_a_full_disk(error):
             raise
         say(outages.FULL_DISK, error=True)
-        sys.exit(2)
+    sys.exit(2)  # typer exits by itself

@@ -45,21 +45,16 @@ async def _relay(address: str, key: str) -> None:
             try:
                 return await _ask(address, key, lambda client: question(client, params))
             except UserError as error:
+                if isinstance(params, types.CallToolRequestParams):  # a tool's failure is for the model to read
+                    return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
                 raise MCPError(types.INTERNAL_ERROR, str(error)) from None
 
         return handle
 
-    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        try:
-            return await _ask(address, key, lambda client: client.call_tool(params.name, params.arguments))
-        except UserError as error:
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
-
-    about = await _ask(address, key, greeting)
     server = Server(
         "memconsole",
-        **about,
-        on_call_tool=call_tool,
+        **await _ask(address, key, greeting),
+        on_call_tool=relayed(lambda client, params: client.call_tool(params.name, params.arguments)),
         on_list_tools=relayed(lambda client, params: client.list_tools()),
         on_list_prompts=relayed(lambda client, params: client.list_prompts()),
         on_get_prompt=relayed(lambda client, params: client.get_prompt(params.name)),

@@ -1,12 +1,15 @@
-"""Commands that work on a space: demo, consolidate and test."""
+"""Commands that work on a space: demo, consolidate, test and reembed."""
 
+from itertools import accumulate
 from typing import Annotated
 
 import typer
-from rich.progress import Progress
+from rich.console import Console
 
-from memconsole.cli.common import OPERATOR, SpaceOption, connect, follow, link, progress_console, say
+from memconsole.cli.common import OPERATOR, DryRun, SpaceOption, connect, follow, link, open_space, say, stages
+from memconsole.core.errors import Conflict
 from memconsole.core.text import plural
+from memconsole.launcher.home import Home
 
 
 def demo(space: Annotated[str, typer.Option(help="The name of the new space.")] = "demo") -> None:
@@ -15,23 +18,18 @@ def demo(space: Annotated[str, typer.Option(help="The name of the new space.")] 
     from memconsole.demo import replay
 
     created = replay.create(space)
-    with Progress(console=progress_console, transient=True, disable=not progress_console.is_terminal) as progress:
-        for day in progress.track(replay.replay(created), total=replay.DAYS, description="Replaying the days"):
-            if not progress_console.is_terminal and day % 10 == 0:
-                say(f"Day {day} of {replay.DAYS}", error=True)
+    with stages() as progress:
+        for day in replay.replay(created):
+            progress("Replaying the days", day, replay.DAYS)
     say(link("today", space))
 
 
-def consolidate(
-    space: SpaceOption,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the report, and change nothing.")] = False,
-) -> None:
+def consolidate(space: SpaceOption, dry_run: DryRun = False) -> None:
     """Fold repeats, find stale facts, roll up routine logs and rewrite clusters, as far as the gate allows."""
-    connect()
+    found = open_space(space)
     from consolidation import explain, results, submit
-    from memconsole.store import spaces
 
-    run = follow(submit.consolidation(spaces.find(space), OPERATOR, dry_run=dry_run))
+    run = follow(submit.consolidation(found, OPERATOR, dry_run=dry_run))
     for proposal in run.proposals.order_by("id"):
         for step in proposal.report["steps"]:
             say(f"{step['reason']}: {proposal.outcome}")
@@ -49,14 +47,12 @@ def consolidate(
 
 def test(space: SpaceOption) -> None:
     """Run the probes. Exits with 1 if any fails."""
-    connect()
+    found = open_space(space)
     from memconsole.evaluation import reports
     from memconsole.probes import suite
     from memconsole.probes.models import Status
-    from memconsole.store import spaces
 
-    found = spaces.find(space)
-    with progress_console.status("Running the probes"):
+    with Console(stderr=True).status("Running the probes"):
         probes = suite.run_all(found)
     failing = [probe for probe in probes if probe.status == Status.FAILING]
     for probe in failing:
@@ -64,7 +60,26 @@ def test(space: SpaceOption) -> None:
     passing, weak = len(probes) - len(failing), sum(probe.weak for probe in probes)
     n = sum(probe.has_faded for probe in probes)
     faded = f" {n:,} pass only with decay off." if n else ""
-    share = reports.floor(found)
-    floor = f" The floor is {share}." if share else ""
+    floor = f" The floor is {share}." if (share := reports.floor(found)) else ""
     say(f"{plural(len(probes), 'probe')}: {passing:,} pass, {len(failing):,} fail, {weak:,} weak.{faded}{floor}")
     raise typer.Exit(1 if failing else 0)
+
+
+def reembed(space: Annotated[str | None, typer.Option(help="Only this space.")] = None) -> None:
+    """Make the vectors again, after MEMCONSOLE_EMBEDDER has changed. If stopped, it goes on where it left off."""
+    connect()
+    from memconsole.ml.embedder import EMBEDDER
+    from memconsole.store import embedding, spaces
+
+    stale = embedding.stale() if space is None else embedding.stale().filter(pk=spaces.find(space).pk)
+    for found in stale:
+        total = embedding.remaining(found).count()
+        with stages() as progress:
+            for done in accumulate(embedding.reembed(found)):
+                progress(f"Embedding {found}", done, total)
+        say(f"{found} is re-embedded.")
+    record = Home.find().embedder_record
+    if not stale and record.exists() and (in_use := record.read_text()) != EMBEDDER.name:
+        raise Conflict(f"The console was started with {in_use}. Set MEMCONSOLE_EMBEDDER to that for this command too.")
+    if not stale:
+        say("There is nothing to re-embed.")

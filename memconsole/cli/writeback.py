@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memconsole.cli.common import Exclude, say, stages
+from memconsole.cli.common import DryRun, Exclude, say, stages
 from memconsole.core.errors import InvalidInput, UserError
 from memconsole.core.text import one_line, plural
 
@@ -25,7 +25,6 @@ Only = Annotated[
 WriterName = Annotated[
     str | None, typer.Option(help="claude, codex, gemini or a command, which is sent the text to shorten it.")
 ]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff, and write nothing.")]
 
 
 def restore(
@@ -112,9 +111,8 @@ def tidy(
     with stages() as progress:
         tidied = tidying.tidy(held, inputs.suite([path], None), progress, lambda cut: wanted.get(cut.why, True), asked)
     if asked and asked.has_failed:
-        raise UserError(
-            f"The writer failed: {one_line(asked.why_stopped)}. Nothing was written, and a new try resumes."
-        )
+        why = one_line(asked.why_stopped)
+        raise UserError(f"The writer failed: {why}. Nothing was written, and a new try resumes.")
     edits = saving.edits(path, source, tidied.contents)
     write_out(edits, is_dry=not write or bool(tidied.broken_probes))
     notes = [tidied.summary, *(_of_writer(asked, tidied.shortened) if asked else ())]
@@ -135,7 +133,6 @@ def tidy(
 
 
 def _of_writer(writer: "Writer", done: "Shortened") -> Iterator[str]:
-
     yield (
         f"The writer shortened {len(done.cuts):,} of {plural(done.asked, 'passage')}, {done.at_once:,} at the first "
         f"try, in {plural(writer.calls, 'new call')} and about {writer.tokens:,} tokens."

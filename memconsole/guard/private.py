@@ -1,12 +1,16 @@
-"""Writing the guard's own files, which hold memory and whatever secrets are in it."""
+"""Writing files that hold memory, and whatever secrets are in it."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 
-def write(path: Path, content: bytes) -> None:
-    """For its owner alone. Several agents may share the journal, so no file is ever seen half written."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
-        stream.write(content)
-    draft.replace(path)
+def write(path: Path, content: bytes | Iterable[bytes]) -> None:
+    """For its owner alone. Several agents may share a file, so only a finished one takes the place of the last."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+            stream.writelines([content] if isinstance(content, bytes) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -23,15 +23,11 @@ def _die_with_the_guard() -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _give_way() -> None:
-    os.nice(LOWEST_PRIORITY)
-    with contextlib.suppress(OSError):  # Linux shares the processor among sessions first, and nice only within one
-        Path("/proc/self/autogroup").write_text(str(LOWEST_PRIORITY))
-
-
 def main(command: list[str], stop_signal: int, grace: float, account: int | None, background: bool) -> int:
     if background:
-        _give_way()
+        os.nice(LOWEST_PRIORITY)
+        with contextlib.suppress(OSError):  # Linux shares the processor among sessions first, and nice only within one
+            Path("/proc/self/autogroup").write_text(str(LOWEST_PRIORITY))
     child = subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,

@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -86,13 +87,10 @@ class Home:
         path = self.path / "secret-key"
         if not path.exists():
             self.create()
-            with tempfile.NamedTemporaryFile("w", dir=self.path) as draft:
+            with tempfile.NamedTemporaryFile("w", dir=self.path) as draft, suppress(FileExistsError):
                 draft.write(secrets.token_urlsafe(50))
                 draft.flush()
-                try:
-                    os.link(draft.name, path)
-                except FileExistsError:
-                    return path.read_text()
+                os.link(draft.name, path)
         return path.read_text()
 
     def console_url(self) -> str:

@@ -17,13 +17,11 @@ WORDING_QUEUE = "memconsole-wording"
 # that leaves threads free for the small changes that somebody is waiting for.
 LONG_JOBS = 3
 WORKER_THREADS = 16
-# What each worker is called in Celery, before the @ and its host's name.
-NODES = {"worker": "runs", "wording": "wording"}
 # Set for a process that is started beside the models process. It waits for that one, and never loads a model itself.
 SERVED_MODELS = "MEMCONSOLE_SERVED_MODELS"
 
 _CELERY = [sys.executable, "-m", "celery", "--quiet", "--app=memconsole.project"]
-_WORKER = [*_CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+_WORKER = [*_CELERY, "worker", "--pool=threads", "--without-gossip", "--without-mingle", "--without-heartbeat"]
 # glibc would keep a heap for each thread, and Django's checks would import all of the console.
 _LEAN = {"MALLOC_ARENA_MAX": "1", "CELERY_SKIP_CHECKS": "1"}
 
@@ -63,21 +61,9 @@ def web(port: int, host: str = HOST) -> Service:
 
 
 def workers() -> list[Service]:
-    runs = [
-        *_WORKER,
-        f"--queues={RUNS_QUEUE}",
-        f"--hostname={NODES['worker']}@%h",
-        "--pool=threads",
-        f"--concurrency={WORKER_THREADS}",
-    ]
+    runs = [*_WORKER, "--hostname=worker@%h", f"--queues={RUNS_QUEUE}", f"--concurrency={WORKER_THREADS}"]
     # Wording questions can take hours and is never urgent, so it has a worker of its own.
-    wording = [
-        *_WORKER,
-        f"--queues={WORDING_QUEUE}",
-        f"--hostname={NODES['wording']}@%h",
-        "--pool=threads",
-        "--concurrency=1",
-    ]
+    wording = [*_WORKER, "--hostname=wording@%h", f"--queues={WORDING_QUEUE}", "--concurrency=1"]
     return [
         Service("worker", runs, environment=_LEAN, grace=1),
         Service("wording", wording, environment={**_LEAN, "OMP_NUM_THREADS": "1"}, grace=1, background=True),
@@ -86,9 +72,7 @@ def workers() -> list[Service]:
 
 
 def is_healthy(port: int) -> bool:
-    try:
-        with closing(http.client.HTTPConnection(HOST, port, timeout=10)) as connection:
-            connection.request("GET", "/healthz")
-            return connection.getresponse().status == 200
-    except OSError:
-        return False
+    with suppress(OSError), closing(http.client.HTTPConnection(HOST, port, timeout=10)) as connection:
+        connection.request("GET", "/healthz")
+        return connection.getresponse().status == 200
+    return False

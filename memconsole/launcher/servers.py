@@ -6,7 +6,9 @@ import shutil
 import signal
 import stat
 import subprocess
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psycopg
 import redis
@@ -66,12 +68,11 @@ def _past_a_stale_lock(data: Path) -> dict[str, str]:
 
 
 def _private_account(data: Path) -> int:
-    if data.exists():
-        if not data.stat().st_uid:  # a copy made by root
-            _give(data, _private_account(data / "unowned"))
-        return data.stat().st_uid
     taken = {entry.pw_uid for entry in pwd.getpwall()}
-    return next(number for number in PRIVATE_IDS if number not in taken)
+    free = next(number for number in PRIVATE_IDS if number not in taken)
+    if data.exists() and not data.stat().st_uid:  # a copy made by root
+        _give(data, free)
+    return data.stat().st_uid if data.exists() else free
 
 
 def _create_cluster(home: Home, programs: Path, data: Path, account: int | None) -> None:
@@ -80,26 +81,22 @@ def _create_cluster(home: Home, programs: Path, data: Path, account: int | None)
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(mode=0o700)
     builder = pwd.getpwnam("nobody").pw_uid if account else None  # initdb insists on an account with a name
-    if builder:
-        _give(draft, builder)
+    _give(draft, builder)
     options = ["--auth=trust", "--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
-    command, builder = _run_as(
-        builder, [str(programs / "initdb"), str(draft), f"--username={DATABASE}", *options], home
-    )
-    groups: list[int] | None = [] if builder else None
-    done = subprocess.run(
-        command, capture_output=True, text=True, cwd="/", user=builder, group=builder, extra_groups=groups
-    )
+    command = [str(programs / "initdb"), str(draft), f"--username={DATABASE}", *options]
+    command, user = _run_as(builder, command, home)
+    identity: dict[str, Any] = {"user": user, "group": user, "extra_groups": []} if user else {}
+    done = subprocess.run(command, capture_output=True, text=True, cwd="/", **identity)
     if done.returncode:
         raise UserError(f"Cannot create the database in {home.path}: {' '.join(done.stderr.split())}")
-    if account:
-        _give(draft, account)
+    _give(draft, account)
     draft.rename(data)
 
 
-def _give(folder: Path, account: int) -> None:
-    for path in (folder, *folder.rglob("*")):
-        os.chown(path, account, account, follow_symlinks=False)
+def _give(folder: Path, account: int | None) -> None:
+    if account:
+        for path in (folder, *folder.rglob("*")):
+            os.chown(path, account, account, follow_symlinks=False)
 
 
 def _run_as(account: int | None, command: list[str], home: Home) -> tuple[list[str], int | None]:
@@ -121,18 +118,15 @@ def _run_as(account: int | None, command: list[str], home: Home) -> tuple[list[s
 
 
 def _has_database(sockets: Path) -> bool:
-    try:
-        with psycopg.connect(host=str(sockets), port=5432, user=DATABASE, dbname="postgres", autocommit=True) as server:
-            if not server.execute("SELECT 1 FROM pg_database WHERE datname = %s", [DATABASE]).fetchone():
-                server.execute(f"CREATE DATABASE {DATABASE}")
-    except psycopg.OperationalError:
-        return False
-    return True
+    address = f"host={sockets} port=5432 user={DATABASE} dbname=postgres"
+    with suppress(psycopg.OperationalError), psycopg.connect(address, autocommit=True) as server:
+        if not server.execute("SELECT 1 FROM pg_database WHERE datname = %s", [DATABASE]).fetchone():
+            server.execute(f"CREATE DATABASE {DATABASE}")
+        return True
+    return False
 
 
 def _answers(socket: Path) -> bool:
-    try:
-        with redis.Redis(unix_socket_path=str(socket)) as server:
-            return bool(server.ping())
-    except redis.ConnectionError:
-        return False
+    with suppress(redis.ConnectionError), redis.Redis(unix_socket_path=str(socket)) as server:
+        return bool(server.ping())
+    return False

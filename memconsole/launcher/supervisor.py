@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import TracebackType
 from typing import IO, Self
 
 from memconsole.core.errors import UserError
@@ -45,7 +44,7 @@ class Supervisor:
     def __init__(self, home: Home) -> None:
         self.home = home
         self._running: list[tuple[Service, subprocess.Popen[bytes]]] = []
-        self._deaths: list[tuple[str, float]] = []
+        self._deaths: dict[str, list[float]] = {}
         self._answered_at: dict[str, float] = {}
 
     def __enter__(self) -> Self:
@@ -58,7 +57,7 @@ class Supervisor:
             raise UserError(f"Processes of an earlier start are still using {self.home.path}. Try again shortly.")
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, *error: object) -> None:
         for _, process in reversed(self._running):
             process.communicate()  # closes the guard's pipe, and waits
         self._guards_lock.close()
@@ -66,10 +65,12 @@ class Supervisor:
 
     def start(self, *services: Service) -> None:
         """Returns when all are ready."""
-        started = [self._spawn(service) for service in services]
+        started = [(service, guarded(service, self.home, self._guards_lock)) for service in services]
         self._running += started
         for service, process in started:
-            self._await(service, process)
+            if not _comes_up(service, process):
+                log = log_of(service.name, self.home)
+                raise UserError(f"The {service.name} process did not start. Its log is {log}.")
 
     def watch(self, until: Callable[[], bool]) -> None:
         due: dict[int, float] = {}
@@ -78,20 +79,10 @@ class Supervisor:
             for position, (service, process) in enumerate(self._running):
                 if position not in due and (process.poll() is not None or self._hangs(service)):
                     process.communicate()
-                    due[position] = time.monotonic() + self._note_death(service)
+                    due[position] = time.monotonic() + self._note_death(service.name)
                 if position in due and due[position] <= time.monotonic():
                     del due[position]
-                    self._running[position] = self._spawn(service)
-
-    def log_of(self, name: str) -> Path:
-        return log_of(name, self.home)
-
-    def _await(self, service: Service, process: subprocess.Popen[bytes]) -> None:
-        if (
-            not _wait(lambda: process.poll() is not None or service.is_ready(), START_SECONDS)
-            or process.poll() is not None
-        ):
-            raise UserError(f"The {service.name} process did not start. Its log is {self.log_of(service.name)}.")
+                    self._running[position] = (service, guarded(service, self.home, self._guards_lock))
 
     def _hangs(self, service: Service) -> bool:
         is_due = time.monotonic() - self._answered_at.setdefault(service.name, time.monotonic()) > ASKED_EVERY_SECONDS
@@ -99,19 +90,19 @@ class Supervisor:
             self._answered_at[service.name] = time.monotonic()
         return time.monotonic() - self._answered_at[service.name] > HUNG_SECONDS
 
-    def _note_death(self, service: Service) -> float:
+    def _note_death(self, name: str) -> float:
         """Returns the pause before its restart."""
-        self._deaths = [death for death in self._deaths if death[1] > time.monotonic() - DEATHS_COUNT_SECONDS]
-        earlier = sum(name == service.name for name, _ in self._deaths)
-        self._deaths.append((service.name, time.monotonic()))
-        if earlier >= len(RESTART_PAUSES):
-            raise UserError(f"The {service.name} process keeps stopping. Its log is {self.log_of(service.name)}.")
-        print(f"The {service.name} process stopped, and is starting again.", file=sys.stderr)
-        return RESTART_PAUSES[earlier]
+        self._answered_at.pop(name, None)
+        earlier = [at for at in self._deaths.get(name, []) if at > time.monotonic() - DEATHS_COUNT_SECONDS]
+        self._deaths[name] = [*earlier, time.monotonic()]
+        if len(earlier) >= len(RESTART_PAUSES):
+            raise UserError(f"The {name} process keeps stopping. Its log is {log_of(name, self.home)}.")
+        print(f"The {name} process stopped, and is starting again.", file=sys.stderr)
+        return RESTART_PAUSES[len(earlier)]
 
-    def _spawn(self, service: Service) -> tuple[Service, subprocess.Popen[bytes]]:
-        self._answered_at.pop(service.name, None)
-        return service, guarded(service, self.home, self._guards_lock)
+
+def _comes_up(service: Service, process: subprocess.Popen[bytes]) -> bool:
+    return _wait(lambda: process.poll() is not None or service.is_ready(), START_SECONDS) and process.poll() is None
 
 
 def log_of(name: str, home: Home) -> Path:

@@ -66,7 +66,7 @@ def test_a_model_that_cannot_be_downloaded_stops_only_what_needs_it_and_only_unt
 def test_a_task_delivered_twice_is_carried_out_once(victim):
     twins, ((space_id,),) = victim.twins(), victim.sql("SELECT id FROM store_space WHERE name = 'twins'")
     with victim.broker() as broker:
-        worker = broker.control.inspect([f"runs@{socket.gethostname()}"], timeout=60)
+        worker = broker.control.inspect([f"worker@{socket.gethostname()}"], timeout=60)
 
         def taken_and_busy():
             (stats,), (active,) = worker.stats().values(), worker.active().values()

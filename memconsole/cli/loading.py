@@ -1,6 +1,7 @@
-"""`memconsole import`, and undoing one."""
+"""Reading files into a space: `import` and its undoing, and `sync`."""
 
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 from uuid import UUID
@@ -8,11 +9,14 @@ from uuid import UUID
 import typer
 
 from memconsole.cli import fields
-from memconsole.cli.common import OPERATOR, SpaceOption, bar, connect, follow, link, progress_console, say
-from memconsole.core.errors import Conflict, NotFound, naming_file
-from memconsole.core.text import plural
+from memconsole.cli.common import OPERATOR, DryRun, SpaceOption, bar, connect, follow, link, progress_console, say
+from memconsole.core import limits
+from memconsole.core.errors import Conflict, InvalidInput, NotFound, UserError, naming_file
+from memconsole.core.text import one_line, plural
+from memconsole.files.formats.mapping import FieldMap
 
 if TYPE_CHECKING:
+    from consolidation.models import Run
     from memconsole.loading.imports.models import Import
     from memconsole.loading.load import Loaded
 
@@ -20,39 +24,36 @@ NOTES_SHOWN = 5
 SHOWN_CHARS = 100
 
 
+@fields.as_mapping
 def import_(
     path: Annotated[Path, typer.Argument(help="A file or folder of notes, an export of a space, or a probes file.")],
     space: SpaceOption,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be imported, and store nothing.")] = False,
+    dry_run: DryRun = False,
     report: Annotated[
         bool | None,
         typer.Option(help="Wait for the first report, or make none. By default it is made, and awaited in a terminal."),
     ] = None,
-    text_field: fields.Text = None,
-    title_field: fields.Title = None,
-    time_field: fields.Time = None,
-    id_field: fields.Id = None,
-    user_field: fields.User = None,
-    agent_field: fields.Agent = None,
-    project_field: fields.Project = None,
-    source_field: fields.Source = None,
-    date_order: fields.Order = None,
+    *,
+    mapping: FieldMap,
 ) -> None:
     """Import a file or folder. The space is created if it is new."""
     connect()
-    from memconsole.files.formats import folders, handwritten
+    from memconsole.files.formats import archive, folders, handwritten
     from memconsole.loading import load
     from memconsole.store import spaces
     from memconsole.transfer import probe_files
 
     spaces.check_name(space)
-    if _is_archive(path):
+    with naming_file("read", path):
+        is_archive = False
+        if path.is_file():  # a pipe can be read only once
+            with path.open("rb") as stream:
+                is_archive = archive.is_archive(stream.read(archive.HEAD_BYTES))
+    if is_archive:
         return _restore(path, space, dry_run)
     if probe_files.is_probes_file(path.name) and not path.is_dir():
         added = probe_files.add(space, str(path), handwritten.read_bytes(path), OPERATOR, dry_run=dry_run)
         return say(f"{'Dry run. ' * dry_run}{added}")
-    named = (time_field, id_field, user_field, agent_field, project_field, source_field)
-    mapping = fields.mapping(text_field, title_field, named, date_order)
     reading = load.read(folders.collect(path), mapping)
     outcomes, record = Counter[str](), None
     if dry_run:
@@ -67,16 +68,6 @@ def import_(
         if report is not False:
             _report(record, wait=report or progress_console.is_terminal)
     raise typer.Exit(2 if reading.refused else 0)
-
-
-def _is_archive(path: Path) -> bool:
-    from memconsole.files.formats import archive
-
-    with naming_file("read", path):
-        if not path.is_file():  # a pipe can be read only once
-            return False
-        with path.open("rb") as stream:
-            return archive.is_archive(stream.read(archive.HEAD_BYTES))
 
 
 def _restore(path: Path, space: str, dry_run: bool) -> None:
@@ -101,10 +92,7 @@ def _preview(space: str, reading: "Loaded") -> Counter[str]:
             read_as = "; ".join(f"{part} from {name}" for part, name in parsed.mapping.named().items())
             say(f"{parsed.file} has the fields {', '.join(parsed.fields)}. It reads {read_as or 'none of them'}.")
     for fate in load.sample(fates, NOTES_SHOWN):
-        text = " ".join(fate.text.split())
-        say(
-            f"{fate.outcome:<11} {fate.row.file}:{fate.row.line}  {text[:SHOWN_CHARS]}{'…' * (len(text) > SHOWN_CHARS)}"
-        )
+        say(f"{fate.outcome:<11} {fate.row.file}:{fate.row.line}  {one_line(fate.text, SHOWN_CHARS)}")
     return Counter(fate.outcome for fate in fates)
 
 
@@ -135,12 +123,10 @@ def _report(record: "Import", *, wait: bool) -> None:
 
     run = reports.start_report(record)
     say(f"The first report will be at {link('import-report', record.space.name, record.id)}", error=True)
-    if wait:
-        error = follow(run).error
-        say(
-            f"No report: {error}" if error else f"Found {reports.report(record)}. The report changed nothing.",
-            error=True,
-        )
+    if wait and (error := follow(run).error):
+        say(f"No report: {error}", error=True)
+    elif wait:
+        say(f"Found {reports.report(record)}. The report changed nothing.", error=True)
 
 
 def undo_import(
@@ -162,3 +148,92 @@ def undo_import(
     except undoing.BreaksProbes as error:
         raise Conflict(f"{error} --force undoes it anyway.") from None
     say(f"Undid the import of {record.at:%Y-%m-%d %H:%M} UTC: {undone.left:,} removed and {undone.entered:,} restored.")
+
+
+@fields.as_mapping
+def sync(
+    path: Annotated[Path, typer.Argument(help="A file or folder, in any format that can be imported.")],
+    space: SpaceOption,
+    history: Annotated[bool, typer.Option("--history", help="Record each git commit that changed the path.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Go on, and record each change.")] = False,
+    settle: Annotated[
+        float, typer.Option(min=0.1, max=3_600, metavar="SECONDS", help="How long watched files must stay unchanged.")
+    ] = 5,
+    *,
+    mapping: FieldMap,
+) -> None:
+    """Record files as a snapshot in a mirror space. Exits with 1 if something was lost."""
+    connect()
+    from django.db import connection
+
+    from consolidation import submit
+    from memconsole.loading import sync
+    from memconsole.store import spaces
+
+    spaces.check_name(space)
+    lost, mirror = history and _replay(path, space, mapping), None
+
+    def present_name() -> str:
+        """Once the mirror is known, it is followed through a renaming, and is not made again when deleted."""
+        return spaces.as_it_is_now(mirror).name if mirror else space
+
+    def warn(fault: str) -> None:
+        say(fault, error=True)
+        connection.close()
+        submit.missed_snapshot(present_name(), OPERATOR, is_gone=sync.is_gone(path))
+
+    if watch:
+        say(f"Watching {path}. Ctrl-C stops it.", error=True)
+        with suppress(KeyboardInterrupt):
+            for notes in sync.changes(path, mapping, settle, warn):
+                connection.close()  # the database may have restarted since the last change
+                connect()
+                mirror = sync.mirror_named(present_name())
+                run = submit.snapshot(mirror, notes, OPERATOR)
+                lost |= _has_lost(run, f"{run.created_at:%Y-%m-%d %H:%M:%S} ")
+    elif not history:
+        try:
+            notes = sync.read(path, mapping)
+        except InvalidInput as error:
+            warn(str(error))
+            raise typer.Exit(2) from None
+        lost = _has_lost(submit.snapshot(sync.mirror_named(space), notes, OPERATOR), "")
+    raise typer.Exit(1 if lost else 0)
+
+
+def _replay(path: Path, name: str, mapping: FieldMap) -> bool:
+    from memconsole.files.checking import git
+    from memconsole.loading import sync
+
+    commits = git.history(path)
+    # A wrong path or field fails here, and does not pass for a history in which no commit can be read.
+    sync.notes_in(git.collect(path, commits[-1].id, limits.IMPORT_BYTES), mapping)
+    space, lost = sync.mirror_named(name), False
+    commits = sync.unrecorded(space, commits)
+    for number, commit in enumerate(commits, start=1):
+        label = f"{number}/{len(commits)} {commit.at:%Y-%m-%d} {commit.id[:8]} "
+        try:
+            notes = sync.notes_at(commit, path, mapping)
+        except InvalidInput as error:
+            say(f"{label}Skipped: {error}", error=True)
+        else:
+            lost |= _has_lost(sync.submit_commit(space, commit, notes, OPERATOR), label)
+    if not commits:
+        say("No commit is newer than the last snapshot.")
+    return lost
+
+
+def _has_lost(run: "Run", label: str) -> bool:
+    """Waits for the snapshot to be recorded, and says what it changed."""
+    from consolidation import explain
+    from consolidation.models import UNFINISHED, GateVerdict
+
+    for waiting in run.space.runs.filter(status__in=UNFINISHED, pk__lte=run.pk).order_by("id"):
+        follow(waiting, quiet=True)  # an interrupted sync may have left an earlier one
+    run.refresh_from_db()
+    if run.error:
+        raise UserError(run.error)
+    lost = run.gate == GateVerdict.FAILED
+    address = f"\n  {link('run', run.space.name, run.id)}" if lost else ""
+    say(label + explain.summary(run) + address)
+    return lost
