@@ -30,20 +30,16 @@ class Found:
 
 def find() -> list[Found]:
     """The files and folders that hold something, those that changed last first."""
-    projects = _claude_code_projects()
     found: dict[Path, Found] = {}
-    for agent, title, path in (*_of_claude_code(projects), *_of_projects(projects), *_of_openclaw()):
+    for agent, title, path in (*_of_claude_code(), *_of_openclaw()):
         with suppress(InvalidInput, OSError):  # it is not there, or may not be read
             stamps = [stamp for stamp in folders.fingerprint(path).values() if stamp.size]
             if stamps:
                 place, size = path.resolve(), sum(stamp.size for stamp in stamps)
                 changed_at = datetime.fromtimestamp(max(stamp.changed_at for stamp in stamps) / 10**9, UTC)
-                found.setdefault(place, Found(agent, title, place, len(stamps), size, changed_at, is_in_git(place)))
+                is_in_git = any((folder / ".git").exists() for folder in (place, *place.parents))
+                found.setdefault(place, Found(agent, title, place, len(stamps), size, changed_at, is_in_git))
     return sorted(found.values(), key=lambda one: one.changed_at, reverse=True)
-
-
-def is_in_git(path: Path) -> bool:
-    return any((folder / ".git").exists() for folder in (path, *path.parents))
 
 
 def _setting(file: Path, *names: str) -> Any:
@@ -64,27 +60,19 @@ def _path_setting(file: Path, *names: str) -> list[Path]:
     return []
 
 
-def _claude_code_projects() -> list[Path]:
-    """The folders in which Claude Code has been started. It lists them beside its own folder, or in a moved one."""
-    around = claude_code.config_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
-    projects = _setting(around / ".claude.json", "projects")
-    return [Path(project) for project in projects] if isinstance(projects, dict) else []
-
-
-def _of_claude_code(projects: list[Path]) -> Iterator[tuple[str, str, Path]]:
+def _of_claude_code() -> Iterator[tuple[str, str, Path]]:
+    """Its own memory, and that of the projects in which it has been started."""
     config = claude_code.config_folder()
+    # It lists those beside its own folder, or in a moved one.
+    listed = _setting((config if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json", "projects")
+    projects = list(map(Path, listed)) if isinstance(listed, dict) else []
     # A project's automatic memory is kept under its path, with a dash for every other character.
     titles = {re.sub(r"[^A-Za-z0-9]", "-", str(project)): project.name for project in projects}
     for folder in config.glob("projects/*/memory"):
         yield CLAUDE_CODE, titles.get(folder.parent.name) or folder.parent.name.rpartition("-")[2], folder
-    for folder in _path_setting(config / "settings.json", "autoMemoryDirectory"):
-        yield CLAUDE_CODE, folder.name, folder
-    for folder in config.glob("agent-memory/*"):
+    for folder in (*_path_setting(config / "settings.json", "autoMemoryDirectory"), *config.glob("agent-memory/*")):
         yield CLAUDE_CODE, folder.name, folder
     yield CLAUDE_CODE, "all projects", config / "CLAUDE.md"
-
-
-def _of_projects(projects: list[Path]) -> Iterator[tuple[str, str, Path]]:
     for project in (*projects, Path.cwd()):
         yield CLAUDE_CODE, f"{project.name} instructions", project / "CLAUDE.md"
         with suppress(OSError):  # a project that may not be read any more

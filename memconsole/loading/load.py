@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
@@ -30,11 +30,11 @@ from memconsole.text.screening import secrets
 class Loaded:
     """What the files hold, before anything is stored."""
 
-    notes: list[Note] = field(default_factory=list)
-    refused: list[Row] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)  # the files that were not read, and why
-    parsed: list[Parsed] = field(default_factory=list)  # each file that was, with its format and fields
-    originals: list[File] = field(default_factory=list)  # in the order of `parsed`
+    notes: list[Note]
+    refused: list[Row]
+    skipped: dict[str, str]  # the files that were not read, and why
+    parsed: list[Parsed]  # each file that was, with its format and fields
+    originals: list[File]  # in the order of `parsed`
 
     @property
     def files(self) -> int:
@@ -81,24 +81,18 @@ def _ranges(numbers: list[int]) -> str:
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
-def read(offered: Sequence[File], mapping: FieldMap | str | None = None) -> Loaded:
-    """A string for `mapping` names the text field."""
-    reading = Loaded(
-        skipped={file.name: file.why_skipped for file in offered if file.why_skipped},
-        parsed=[files.parse(file, mapping) for file in offered if not file.why_skipped],
-    )
-    if not reading.files:
+def read(offered: Sequence[File], mapping: FieldMap | None = None) -> Loaded:
+    readable = [file for file in offered if not file.why_skipped]
+    if not readable:
         suffixes = ", ".join(folders.SUFFIXES)
         raise InvalidInput(f"There is no Markdown or JSON Lines file to import, nor any other of {suffixes}.")
-    reading.originals = [file for file in offered if not file.why_skipped]
-    for parsed in reading.parsed:
-        parsed.rows = [_not_in_the_future(row, parsed) for row in parsed.rows]
-    for row in (row for parsed in reading.parsed for row in parsed.rows):
-        if row.note:
-            reading.notes.append(row.note)
-        else:
-            reading.refused.append(row)
-    return reading
+    parsed = [files.parse(file, mapping) for file in readable]
+    for one in parsed:
+        one.rows = [_not_in_the_future(row, one) for row in one.rows]
+    rows = [row for one in parsed for row in one.rows]
+    notes, refused = [row.note for row in rows if row.note], [row for row in rows if not row.note]
+    skipped = {file.name: file.why_skipped for file in offered if file.why_skipped}
+    return Loaded(notes, refused, skipped, parsed, readable)
 
 
 def _not_in_the_future(row: Row, parsed: Parsed) -> Row:
@@ -137,10 +131,8 @@ def preview(name: str, reading: Loaded) -> list[Previewed]:
 
 def sample(fates: list[Previewed], each: int) -> list[Previewed]:
     """The first few of each outcome, with the rarer outcomes ahead."""
-    shown = []
-    for outcome in reversed(WriteResult):
-        shown += [fate for fate in fates if fate.outcome == outcome][:each]
-    return shown
+    by_outcome = ([fate for fate in fates if fate.outcome == outcome] for outcome in reversed(WriteResult))
+    return [fate for alike in by_outcome for fate in alike[:each]]
 
 
 class Stored(Counter[str]):

@@ -41,15 +41,12 @@ def notes_in(offered: Sequence[File], mapping: FieldMap) -> list[Note]:
     reading = load.read(offered, mapping)
     faults = [f"{place}: {reason}" for place, reason in reading.refusals]
     faults += [str(remark) for remark in reading.remarks if remark.text == documents.ONE_PAGE]
-    faults += [f"{f.name} is empty, as a failed export is." for f in offered if _is_failed_export(f)]
+    exports = (file for file in reading.originals if file.suffix in (*folders.JSON, *folders.TABLES))
+    faults += [f"{file.name} is empty, as a failed export is." for file in exports if not file.content.strip()]
     if faults:
         more = f" ({len(faults) - 1:,} more)" if faults[1:] else ""
         raise InvalidInput(f"{faults[0]}{more} No snapshot was recorded.")
     return reading.notes
-
-
-def _is_failed_export(file: File) -> bool:
-    return not file.why_skipped and file.suffix in (*folders.JSON, *folders.TABLES) and not file.content.strip()
 
 
 def read(path: Path, mapping: FieldMap) -> list[Note]:
@@ -110,12 +107,10 @@ def changes(path: Path, mapping: FieldMap, settle: float, warn: Callable[[str], 
     while True:
         time.sleep(settle / POLLS_PER_SETTLE)
         try:
-            notes = watcher.poll()
+            if (notes := watcher.poll()) is not None:
+                yield notes
         except InvalidInput as error:
             warn(str(error))
-            continue
-        if notes is not None:
-            yield notes
 
 
 def _shrank(before: folders.Fingerprint, now: folders.Fingerprint | str) -> bool:

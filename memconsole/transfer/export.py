@@ -78,15 +78,10 @@ def _masked(withheld: Withheld) -> archive.Row:
 def _cells(memories: QuerySet[Memory]) -> Iterator[list[object]]:
     yield [*_COLUMNS.split()]
     for memory in memories.prefetch_related("sources").iterator(ROWS_AT_ONCE):
-        cited = dict.fromkeys(source.ref for source in memory.sources.all())
+        lists = {"tags": memory.tags, "sources": sorted({source.ref for source in memory.sources.all()})}
         worked_out = vars(memory.scope.key) | {
             "priority": memory.get_priority_display(),
             "pinned": memory.protection == Protection.PINNED,
-            "tags": _listed(memory.tags),
-            "sources": _listed(sorted(cited)),
+            **{name: json.dumps(values, ensure_ascii=False) if values else "" for name, values in lists.items()},
         }
         yield [worked_out[name] if name in worked_out else getattr(memory, name) for name in _COLUMNS.split()]
-
-
-def _listed(values: list[str]) -> str:
-    return json.dumps(values, ensure_ascii=False) if values else ""

@@ -9,7 +9,6 @@ from uuid import UUID
 from memconsole.core.text import split_heading, text_digest
 from memconsole.core.vocabulary import CONDENSING, State
 from memconsole.files.formats.front_matter import LINKS_TO
-from memconsole.files.formats.rows import Row
 from memconsole.files.writeback import json_strings, revising
 from memconsole.files.writeback.layout import Layout, PartKind
 from memconsole.store.models import Memory, Source, Space
@@ -31,12 +30,10 @@ def revised(space: Space, in_force: dict[UUID, Memory]) -> Revised:
     for name, (_, notes) in filed.items():
         for heir in (heir for note in notes for heir in note.heirs):
             homes[heir.id].add(name)
-    for name, (_, notes) in filed.items():
-        for note in notes:
-            # Each file is read alone, so a merge across files would take from one or add to the other.
-            is_shared = any(homes[heir.id] != {name} for heir in note.heirs)
-            note.stays |= note.is_condensed and (note.is_structure or is_shared)
-        found.said |= {heir.id for note in notes if note.stays for heir in note.heirs}
+    for note in (note for _, notes in filed.values() for note in notes):
+        # Each file is read alone, so a merge across files would take from one or add to the other.
+        note.stays |= note.is_condensed and any(len(homes[heir.id]) > 1 for heir in note.heirs)
+        found.said |= {heir.id for heir in note.heirs if note.stays}
     for name, (content, notes) in filed.items():
         if not notes or any(note.stays or note.heirs for note in notes):
             found.files[name] = _carried_back(name, content, [one for one in notes if not one.stays], found)
@@ -69,11 +66,6 @@ class _Followed:
     stays: bool
     is_condensed: bool = False
     is_description: bool = False
-    is_index_line: bool = False
-
-    @property
-    def is_structure(self) -> bool:
-        return self.is_description or self.is_index_line
 
 
 def _followed(space: Space, name: str, content: str, in_force: dict[UUID, Memory]) -> Iterator[_Followed]:
@@ -91,12 +83,9 @@ def _followed(space: Space, name: str, content: str, in_force: dict[UUID, Memory
             heirs, reasons = heirs_of(memory) if memory else ([], set())
             heirs = [heir for heir in heirs if heir.id in in_force]
             is_condensed = bool(heirs) and reasons <= set(CONDENSING)
-            is_index_line = bool(row.note and LINKS_TO in row.note.metadata)
-            yield _Followed(text, heirs, False, is_condensed, _is_a_description(row, layout), is_index_line)
-
-
-def _is_a_description(row: Row, layout: Layout) -> bool:
-    return layout.at(row.line).shape == PartKind.FRONT_MATTER and len(row.passages) == 1
+            is_description = layout.at(row.line).shape == PartKind.FRONT_MATTER and len(row.passages) == 1
+            is_structure = is_description or bool(row.note and LINKS_TO in row.note.metadata)
+            yield _Followed(text, heirs, is_condensed and is_structure, is_condensed, is_description)
 
 
 def _carried_back(name: str, content: str, changed: list[_Followed], found: Revised) -> str:

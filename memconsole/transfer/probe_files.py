@@ -1,6 +1,5 @@
 """A space's probes to and from the YAML that `memconsole check` runs."""
 
-from dataclasses import asdict
 from pathlib import PurePosixPath
 
 from django.db import transaction
@@ -10,12 +9,11 @@ from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural
 from memconsole.core.vocabulary import Actor
 from memconsole.files.formats import probes
-from memconsole.files.formats.probes import ExpectedClaim, ProbeFile, ProbeSpec
+from memconsole.files.formats.probes import ProbeFile, ProbeSpec
 from memconsole.probes.editing import Content
 from memconsole.probes.models import Probe, ProbeKind
 from memconsole.store import clock, spaces
 from memconsole.store.models import Space
-from memconsole.text.split import Claim
 
 
 def is_probes_file(name: str) -> bool:
@@ -30,7 +28,7 @@ def specs(chosen: QuerySet[Probe]) -> tuple[ProbeSpec, ...]:
     return tuple(
         ProbeSpec(
             tuple(probe.questions),
-            tuple(ExpectedClaim(claim.text, claim.context, claim.is_code) for claim in probe.expected),
+            tuple(probe.expected),
             probe.answer,
             probe.fails_if,
             probe.kind,
@@ -49,23 +47,16 @@ def add(space_name: str, name: str, content: bytes, actor: Actor, *, dry_run: bo
         new = [spec for spec in dict.fromkeys(offered) if spec not in known]
         scopes = {key: spaces.scope_of(space, key) for key in {spec.scope for spec in new}}
         approval = {"approved_by": str(actor), "approved_at": clock.now()}
-        Probe.objects.bulk_create(
-            (
-                _content(name, spec).fill(
-                    Probe(space=space, scope=scopes[spec.scope], as_of=spec.as_of, **approval), actor
-                )
-                for spec in new
-            ),
-            batch_size=500,
-        )
+        blank = (Probe(space=space, scope=scopes[spec.scope], as_of=spec.as_of, **approval) for spec in new)
+        filled = (_content(name, spec).fill(probe, actor) for spec, probe in zip(new, blank, strict=True))
+        Probe.objects.bulk_create(filled, batch_size=500)
         spaces.void_audits(space)
         transaction.set_rollback(dry_run)
     return f"{plural(len(offered), 'probe')}: {len(new):,} new, {len(offered) - len(new):,} already there."
 
 
 def _content(name: str, spec: ProbeSpec) -> Content:
-    claims = [Claim(**asdict(claim)) for claim in spec.claims]
     try:
-        return Content(list(spec.questions), claims, spec.answer, spec.fails_if, ProbeKind(spec.kind))
+        return Content(list(spec.questions), list(spec.claims), spec.answer, spec.fails_if, ProbeKind(spec.kind))
     except InvalidInput as error:
         raise InvalidInput(f"{name}:{spec.line}: {error} No probe was imported.") from None

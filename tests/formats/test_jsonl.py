@@ -3,13 +3,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memconsole.files.formats.files import read
+from memconsole.files.formats.files import parse
 from memconsole.files.formats.folders import File
+from memconsole.files.formats.mapping import FieldMap
 
 
 def rows(*lines, text_field=None):
     content = "\n".join(line if isinstance(line, str) else json.dumps(line) for line in lines)
-    return list(read(File("m.jsonl", content.encode()), text_field))
+    return parse(File("m.jsonl", content.encode()), FieldMap.of(text_field)).rows
 
 
 def test_known_fields_are_read_in_any_spelling_and_the_rest_is_kept():

@@ -1,6 +1,6 @@
 import pytest
 
-from memconsole.files.formats.files import read
+from memconsole.files.formats.files import parse
 from memconsole.files.formats.folders import File
 
 GUIDE = """# Shop
@@ -27,7 +27,7 @@ make ship
 
 
 def notes(content, name="MEMORY.md"):
-    rows = read(File(name, content if isinstance(content, bytes) else content.encode()))
+    rows = parse(File(name, content if isinstance(content, bytes) else content.encode())).rows
     return [(row.line, row.note.text if row.note else row.refusal) for row in rows]
 
 

@@ -8,9 +8,10 @@ from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import ScopeKey
 from memconsole.core.text import clean
 from memconsole.files.formats import probes
-from memconsole.files.formats.probes import ExpectedClaim, ProbeFile, ProbeSpec
+from memconsole.files.formats.probes import ProbeFile, ProbeSpec
 from memconsole.probes.models import ProbeKind
 from memconsole.store.models import Space
+from memconsole.text.split import Claim
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0")).filter(str.strip)
 TEXT = (TEXT | st.sampled_from(["null", "no", "3.10", "a: b", "a\n  b \n\nc", "a\x85b"])).map(
@@ -19,9 +20,7 @@ TEXT = (TEXT | st.sampled_from(["null", "no", "3.10", "a: b", "a\n  b \n\nc", "a
 SPECS = st.builds(
     ProbeSpec,
     questions=st.lists(TEXT, min_size=1, max_size=2, unique=True).map(tuple),
-    claims=st.lists(st.builds(ExpectedClaim, TEXT, st.just("") | TEXT, st.booleans()), min_size=1, max_size=2).map(
-        tuple
-    ),
+    claims=st.lists(st.builds(Claim, TEXT, st.just("") | TEXT, st.booleans()), min_size=1, max_size=2).map(tuple),
     answer=st.just("") | TEXT,
     fails_if=st.just("") | TEXT,
     kind=st.sampled_from(["fact", ProbeKind.MULTI_HOP]),
@@ -41,7 +40,7 @@ def test_a_handwritten_file_keeps_its_values_as_typed():
         "\ufeff# Mine\r\n- Question: Which Python?\r\n  claim: Uses Python 3.10\r\n  answer: 3.10\r\n  fails-if: no\r\n"
     )
     (probe,) = probes.read("p.yaml", text.encode()).probes
-    assert (probe, probe.line) == (ProbeSpec(("Which Python?",), (ExpectedClaim("Uses Python 3.10"),), "3.10", "no"), 2)
+    assert (probe, probe.line) == (ProbeSpec(("Which Python?",), (Claim("Uses Python 3.10"),), "3.10", "no"), 2)
 
 
 def test_kinds_and_defaults_are_the_consoles():

@@ -97,7 +97,7 @@ def test_markdown_keeps_each_note_s_scope():
         (ScopeKey(user="bo", project="kiln"), "He fires on Mondays."),
         (ScopeKey(), "# Site\nThe lift is slow."),
     ]
-    rows = files.read(File("all.md", "".join(writers.as_markdown(notes)).encode()))
+    rows = files.parse(File("all.md", "".join(writers.as_markdown(notes)).encode())).rows
     assert [(row.note.scope, row.note.text) for row in rows] == notes
 
 

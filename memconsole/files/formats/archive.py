@@ -46,7 +46,10 @@ def read(name: str, stream: IO[bytes]) -> Iterator[tuple[int, str, Row]]:
     checksum, lines = hashlib.sha256(), _lines(name, stream)
     for position, (number, line, value) in enumerate(lines):
         if position == 0:
-            _check_version(name, value)
+            # A version that is no number was edited, which the checksum will show.
+            if isinstance(version := value.get("version"), int) and version > VERSION:
+                found = f"{name} is an export of version {version}"
+                raise InvalidInput(f"{found}, and this memconsole reads {VERSION}. Upgrade it.")
         elif value.keys() == {"sha256"}:
             if value["sha256"] != checksum.hexdigest():
                 raise InvalidInput(f"{name} was edited or damaged: its checksum does not match. {_AGAIN}")
@@ -59,14 +62,6 @@ def read(name: str, stream: IO[bytes]) -> Iterator[tuple[int, str, Row]]:
             raise InvalidInput(f"{name}:{number}: This line is not a row of an export. {_AGAIN}")
         checksum.update(line)
     raise InvalidInput(f"{name} is cut short: its last line, the checksum, is missing. {_AGAIN}")
-
-
-def _check_version(name: str, header: Row) -> None:
-    """A version that is no number was edited, which the checksum will show."""
-    if isinstance(version := header.get("version"), int) and version > VERSION:
-        raise InvalidInput(
-            f"{name} is an export of version {version}, and this memconsole reads {VERSION}. Upgrade it."
-        )
 
 
 def _lines(name: str, stream: IO[bytes]) -> Iterator[tuple[int, bytes, Row]]:

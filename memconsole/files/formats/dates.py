@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterable
 from datetime import UTC, datetime, time
+from typing import Any
 
 from dateutil import parser
 
@@ -71,14 +72,8 @@ def _readings(text: str, numeric: re.Match[str] | None, order: DateOrder | None)
     if _ISO.fullmatch(text) and text.isascii():
         exact = parser.isoparse(text)
         return {exact.replace(tzinfo=exact.tzinfo or UTC).astimezone(UTC)}
-    ways = [{"dayfirst": order == DateOrder.DAY_FIRST and bool(numeric)}]
+    ways: list[dict[str, Any]] = [{"dayfirst": order == DateOrder.DAY_FIRST and bool(numeric)}]
     if numeric and not order:
         ways += [{"dayfirst": True}, {"yearfirst": True}]
     with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
-        return {
-            parser.parse(
-                text, default=default, dayfirst=way.get("dayfirst"), yearfirst=way.get("yearfirst")
-            ).astimezone(UTC)
-            for default in _DEFAULTS
-            for way in ways
-        }
+        return {parser.parse(text, default=default, **way).astimezone(UTC) for default in _DEFAULTS for way in ways}

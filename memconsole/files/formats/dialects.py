@@ -94,8 +94,8 @@ GRAPHITI = Dialect(
         "time": ("valid_at", "created_at"),
         "project": ("group_id", "graph_id", "project_id", "session_id"),
         "valid_until": ("invalid_at", "expired_at"),  # a fact that the system retired is not current either
+        "title": (),  # a fact's name is that of its relation, such as WORKS_AT
     },
-    titles=(),  # a fact's name is that of its relation, such as WORKS_AT
 )
 LANGGRAPH = Dialect(Format.LANGGRAPH, {"time": ("updated_at", "created_at")}, _langgraph)
 MCP = Dialect(Format.MCP, reshape=_mcp)

@@ -2,12 +2,9 @@
 
 import json
 import re
-from bisect import bisect_left
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from memconsole.core.errors import InvalidInput
 from memconsole.files.formats import dialects, letta, marks, records, titles
 from memconsole.files.formats.mapping import FieldMap, Fields, first_of, spelling
 from memconsole.files.formats.records import NAMES, Record
@@ -27,28 +24,21 @@ OWNERS = (
 )
 ONE_PAGE = "This is one page of a longer list."
 
-_GAP = re.compile(r"[ \t\r\n]*")
-_BETWEEN = re.compile(r"[ \t\r\n,:]*")
+# What comes before each value, at the top level and inside a list or an object.
+_GAP = re.compile(r"[ \t\r\n]*+(?!\Z)")
+_BETWEEN = re.compile(r"[ \t\r\n,:]*+(?![\]}])")
 _OPENS_DOCUMENT = re.compile(r"\s*(\[\s*[{\"]|\{\s*\n|\{[^\n]*[\[{]\s*\n)")
-_TOO_MUCH = "The JSON is nested too deeply, or holds too long a number."
 
 
-class _Repeating(dict[str, Any]):
-    """An object that gives one field twice. The parser would keep the last value and say nothing."""
+class _Object(dict[str, Any]):
+    """It knows a field that is given twice. The parser would keep the last value and say nothing."""
 
-    repeated = ""
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) == len(pairs):
-        return found
-    repeating = _Repeating(found)
-    repeating.repeated = next((name for name, value in pairs if value is not found[name]), "")
-    return repeating
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.repeated = next((name for name, value in pairs if value is not self[name]), "")
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_object)
+_DECODER = json.JSONDecoder(object_pairs_hook=_Object)
 
 
 @dataclass(frozen=True)
@@ -60,17 +50,13 @@ class _Value:
     start: int
     line: int
 
-    def members(self) -> Iterator[tuple[str, "_Value"]]:
-        """An object's values by name, or a list's with no name."""
-        position, counted, line = self.start + 1, self.start, self.line
-        while self.source[position := _skip(_BETWEEN, self.source, position)] not in "]}":
-            name = ""
-            if isinstance(self.value, dict):
-                name, position = _DECODER.raw_decode(self.source, position)
-                position = _skip(_BETWEEN, self.source, position)
-            line, counted = line + self.source.count("\n", counted, position), position
-            value, position = _DECODER.raw_decode(self.source, position)
-            yield name, _Value(value, self.source, counted, line)
+    def items(self) -> list["_Value"]:
+        """A list's values, or an object's names and values in turn."""
+        return _values(self.source, self.line, self.start + 1, _BETWEEN)
+
+    def members(self) -> list[tuple[str, "_Value"]]:
+        inner = self.items()
+        return [(name.value, value) for name, value in zip(inner[::2], inner[1::2], strict=True)]
 
 
 @dataclass(frozen=True)
@@ -86,14 +72,11 @@ class _Around:
         """A group in a list can be dated, or marked as deleted. Around a whole export, "deleted" is a count."""
         owners = [name for names in OWNERS if (name := first_of(names, group)) and isinstance(group[name], str | int)]
         marked = [name for name in group if is_a_row and (marks.is_a_mark(name) or first_of(NAMES["time"], [name]))]
-        headings = (*self.headings, *titles.of(group), *([titles.from_key(key)] if key else []))
+        headings = (*self.headings, *titles.of(group), *([key.replace("_", " ")] if key else []))
         fields = self.fields | {name: group[name] for name in (*owners, *marked)}
         named = ((ids, marks.for_list(name)) for name, ids in group.items() if isinstance(ids, list))
         by_id = {marks.as_id(one): mark for ids, mark in named if mark for one in ids if isinstance(one, str | int)}
         return _Around(self.depth + 1, headings, fields, self.by_id | by_id)
-
-    def with_fields(self, fields: Fields) -> "_Around":
-        return replace(self, fields=self.fields | fields)
 
     def fields_for(self, own: Fields) -> Fields:
         if self.by_id and (name := first_of(NAMES["id"], own)):
@@ -104,19 +87,13 @@ class _Around:
         return {name: value for name, value in self.fields.items() if spelling(name) not in given} | own
 
 
-def _skip(pattern: re.Pattern[str], source: str, position: int) -> int:
-    found = pattern.match(source, position)
-    return found.end() if found else position
-
-
-def _values(source: str, first_line: int = 1) -> list[_Value]:
-    """Every value at the top level: one in a document, many in JSON Lines or in what jq prints."""
-    breaks = [found.start() for found in re.finditer("\n", source)]
-    values, position = [], 0
-    while (position := _skip(_GAP, source, position)) < len(source):
-        value, end = _DECODER.raw_decode(source, position)
-        values.append(_Value(value, source, position, first_line + bisect_left(breaks, position)))
-        position = end
+def _values(source: str, line: int = 1, start: int = 0, gap: re.Pattern[str] = _GAP) -> list[_Value]:
+    """By default those at the top level: one in a document, many in JSON Lines or in what jq prints."""
+    values, end = [], start
+    while found := gap.match(source, end):
+        line, start = line + source.count("\n", start, found.end()), found.end()
+        value, end = _DECODER.raw_decode(source, start)
+        values.append(_Value(value, source, start, line))
     return values
 
 
@@ -133,29 +110,28 @@ def read(name: str, content: str, mapping: FieldMap, *, by_lines: bool) -> Parse
         if len(values) == 1 and isinstance(inner := values[0].value, str) and is_json(inner):
             values = _values(re.sub(r"[\r\n]", " ", inner))  # JSON saved as a JSON string, all on one line
     except (ValueError, RecursionError) as error:
-        is_syntax = isinstance(error, json.JSONDecodeError)
+        opens_with_a_row = bool(_line_by_line(content.lstrip().partition("\n")[0])[0])
         # Some lines of a broken document would pass for rows, and the rest would be lost among the refusals.
-        if _OPENS_DOCUMENT.match(content) or not (by_lines or _opens_with_a_row(content)):
-            reason = f"Not JSON: {_fault(error)}" if is_syntax else _TOO_MUCH
-            return parsed.refuse(getattr(error, "lineno", 1), f"{reason} None of the file was read.")
+        if _OPENS_DOCUMENT.match(content) or not (by_lines or opens_with_a_row):
+            return parsed.refuse(getattr(error, "lineno", 1), f"{_fault(error)} None of the file was read.")
         values, found = _line_by_line(content)
     if len(values) + len(found) > 1:
         parsed.format = Format.JSON_LINES
     elif values and isinstance(values[0].value, list):
         parsed.format = Format.JSON
     if len(values) == 1 and not found and letta.is_agent_file(values[0].value):
-        return letta.read(name, values[0].value, list(_letta_blocks(values[0])))
+        lists = (inner for key, inner in values[0].members() if first_of([key], letta.BLOCK_LISTS))
+        blocks = (block for inner in lists if isinstance(inner.value, list) for block in inner.items())
+        return letta.read(name, values[0].value, [_record(block, _Around()) for block in blocks])
     found += [record for value in values for record in _records(value, parsed, mapping, _Around())]
     found.sort(key=lambda record: record.line)
     return records.read(parsed, found, mapping, dialects.recognise(found))
 
 
-def _fault(error: Any) -> str:
-    return f"{error.msg.removesuffix(' at')} at column {error.colno}."
-
-
-def _opens_with_a_row(content: str) -> bool:
-    return bool(_line_by_line(content.lstrip().partition("\n")[0])[0])
+def _fault(error: Exception, advice: str = "") -> str:
+    if not isinstance(error, json.JSONDecodeError):
+        return "The JSON is nested too deeply, or holds too long a number."
+    return f"Not JSON: {error.msg.removesuffix(' at')} at column {error.colno}.{advice}"
 
 
 def _line_by_line(content: str) -> tuple[list[_Value], list[Record]]:
@@ -163,10 +139,8 @@ def _line_by_line(content: str) -> tuple[list[_Value], list[Record]]:
     for number, line in enumerate(content.split("\n"), start=1):
         try:
             values += _values(line.strip().removeprefix("\ufeff"), number)
-        except json.JSONDecodeError as error:
-            refused.append(Record(number, refusal=f"Not JSON: {_fault(error)} Each line holds one object."))
-        except (RecursionError, ValueError):
-            refused.append(Record(number, refusal=_TOO_MUCH))
+        except (ValueError, RecursionError) as error:
+            refused.append(Record(number, refusal=_fault(error, " Each line holds one object.")))
     return values, refused
 
 
@@ -175,14 +149,13 @@ def _records(
 ) -> list[Record]:
     value = found.value
     if isinstance(value, list) and not is_a_row:
-        members = (member for _, member in found.members())
-        return [record for member in members for record in _records(member, parsed, mapping, around, is_a_row=True)]
+        return [record for row in found.items() for record in _records(row, parsed, mapping, around, is_a_row=True)]
     if not isinstance(value, dict) or around.depth == DEEPEST_LIST or _is_record(value, mapping):
         return [_record(found, around)]
     if is_a_row and (_has_other_text(value) or not any(isinstance(inner, list) for inner in value.values())):
         return [_record(found, around)]
     is_a_row = is_a_row or parsed.format == Format.JSON_LINES
-    lists = [name for name, inner in value.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
+    lists = _lists_of_objects(value)
     usual = first_of(LISTS, (name for name, inner in value.items() if isinstance(inner, list | dict)))
     if not usual and value and all(isinstance(inner, dict) and _is_record(inner, mapping) for inner in value.values()):
         return [_keyed(name, member, around) for name, member in found.members()]
@@ -198,7 +171,7 @@ def _records(
     for name, member in found.members():
         if name in chosen:
             inner = around.inside(value, name if labelled else "", is_a_row=is_a_row)
-            inside += _records(member, parsed, mapping, inner.with_fields(marks.for_list(name)))
+            inside += _records(member, parsed, mapping, replace(inner, fields=inner.fields | marks.for_list(name)))
         elif name in unread:
             parsed.remark(member.line, f"The list {name[:40]!r} was not read. The memories are in {chosen[0]!r}.")
         elif name == "next" and member.value:
@@ -227,33 +200,26 @@ def _is_record(value: dict[str, Any], mapping: FieldMap) -> bool:
         return True
     if first_of(mapping.text, titles.lists_in(value)):
         return True
-    has_records = any(isinstance(inner, list) and inner and isinstance(inner[0], dict) for inner in value.values())
+    is_a_group = _lists_of_objects(value) or first_of(LISTS, titles.lists_in(value))
     has_body = first_of(titles.BODIES, texts) or first_of(NAMES["text"], titles.lists_in(value))
-    return bool(has_body and titles.of(value) and not has_records and not first_of(LISTS, titles.lists_in(value)))
+    return bool(has_body and titles.of(value) and not is_a_group)
 
 
 def _keyed(key: str, found: _Value, around: _Around) -> Record:
     """A record under its id. A key of several words is its title too."""
     headings = (*around.headings, key) if " " in key.strip() else around.headings
-    return _record(found, replace(around, headings=headings).with_fields({"id": key} | around.by_id.get(key, {})))
+    fields = around.fields | {"id": key} | around.by_id.get(key, {})
+    return _record(found, replace(around, headings=headings, fields=fields))
+
+
+def _lists_of_objects(value: Fields) -> list[str]:
+    return [name for name, inner in value.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
 
 
 def _record(found: _Value, around: _Around) -> Record:
-    try:
-        return Record(found.line, around.fields_for(_fields(found.value)), headings=around.headings)
-    except InvalidInput as error:
-        return Record(found.line, refusal=str(error))
-
-
-def _fields(value: Any) -> dict[str, Any]:
-    if isinstance(value, _Repeating) and value.repeated:
-        raise InvalidInput(f"The field {value.repeated[:40]!r} is given twice.")
-    if not isinstance(value, dict | str):
-        raise InvalidInput("A row is one JSON object, or one string.")
-    return value if isinstance(value, dict) else {"text": value}
-
-
-def _letta_blocks(found: _Value) -> Iterator[Record]:
-    for name, member in found.members():
-        if first_of([name], letta.BLOCK_LISTS) and isinstance(member.value, list):
-            yield from (_record(block, _Around()) for _, block in member.members())
+    fields = _Object([("text", found.value)]) if isinstance(found.value, str) else found.value
+    if not isinstance(fields, _Object):
+        return Record(found.line, refusal="A row is one JSON object, or one string.")
+    if fields.repeated:
+        return Record(found.line, refusal=f"The field {fields.repeated[:40]!r} is given twice.")
+    return Record(found.line, around.fields_for(fields), headings=around.headings)

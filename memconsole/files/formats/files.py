@@ -2,20 +2,19 @@
 
 import io
 import re
-from collections.abc import Iterator
 
 from memconsole.files.formats import archive, documents, front_matter, markdown, pasted, separators, table
 from memconsole.files.formats.folders import JSON, JSON_LINES, MARKDOWN, TABLES, File
 from memconsole.files.formats.mapping import FieldMap
-from memconsole.files.formats.rows import Parsed, Row
+from memconsole.files.formats.rows import Parsed
 
 _MARKDOWN_SIGN = re.compile(r"\A---\n|^#{1,6} |^\|.*\|$", re.M)
 WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
-def parse(file: File, mapping: FieldMap | str | None = None) -> Parsed:
+def parse(file: File, mapping: FieldMap | None = None) -> Parsed:
     """Reads a file in whichever format its suffix and its content show."""
-    parsed = _parse(file, FieldMap.of(mapping))
+    parsed = _parse(file, mapping or FieldMap())
     if not (parsed.rows or parsed.remarks or parsed.left_out):  # as a failed export leaves it
         parsed.remark(1, "The file holds no note.")
     return parsed
@@ -42,10 +41,5 @@ def _parse(file: File, mapping: FieldMap) -> Parsed:
         return table.read(name, content, mapping)
     if separators.entries(content) or front_matter.without_front_matter(content)[1]:
         return markdown.read(name, content, mapping)
-    if pasted.is_dated(content) or (suffix not in MARKDOWN and not _MARKDOWN_SIGN.search(content)):
-        return pasted.read(name, content, mapping)
-    return markdown.read(name, content, mapping)
-
-
-def read(file: File, text_field: FieldMap | str | None = None) -> Iterator[Row]:
-    yield from parse(file, text_field).rows
+    is_a_list = pasted.is_dated(content) or (suffix not in MARKDOWN and not _MARKDOWN_SIGN.search(content))
+    return (pasted.read if is_a_list else markdown.read)(name, content, mapping)

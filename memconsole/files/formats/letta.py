@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note, ScopeKey
 from memconsole.files.formats import marks, passages, separators, topics
 from memconsole.files.formats.mapping import value_of
@@ -53,12 +52,11 @@ def _block(parsed: Parsed, block: Record, value: str, agent: str) -> None:
     value = value.replace("\r\n", "\n").replace("\r", "\n")
     if separators.entries(value):
         found = topics.separated(value, label)
-    elif len(value) <= passages.TOPIC_CHARS:
-        found = [Piece([label], value.strip(), [1], held=passages.cut(value, label))]
     else:
-        found = passages.cut(value, label)
+        pieces = passages.cut(value, label)
+        found = [Piece([label], value.strip(), [1], held=pieces)] if len(value) <= passages.TOPIC_CHARS else pieces
     for topic in found:
-        try:
+        with parsed.refusing(block.line):
             note = Note(
                 topic.text,
                 scope=ScopeKey(agent=agent),
@@ -66,8 +64,5 @@ def _block(parsed: Parsed, block: Record, value: str, agent: str) -> None:
                 pinned=metadata.get("read_only") is True,
                 metadata=dict(metadata),
             )
-        except InvalidInput as error:
-            parsed.refuse_note(block.line, error)
-        else:
             on_its_line = tuple(Passage(inner.text, (block.line,)) for inner in topic.passages)
             parsed.rows.append(Row(parsed.file, block.line, note, passages=on_its_line))

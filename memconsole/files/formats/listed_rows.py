@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from memconsole.core.errors import InvalidInput
 from memconsole.core.text import split_heading
 from memconsole.files.formats import lead_ins
 from memconsole.files.formats.pieces import Piece
@@ -20,12 +19,10 @@ def join(parsed: Parsed) -> None:
         row = pieces[piece]
         for lead_in in piece.taken:
             parsed.remark(lead_in.lines[0], "This row introduces a list, and heads the notes of its items.")
-        try:
+        with parsed.refusing(row.line):
             if row.note and piece.above:
                 row = replace(row, note=replace(row.note, text=piece.text), passages=piece.passages)
             parsed.rows.append(row)
-        except InvalidInput as error:
-            parsed.refuse_note(row.line, error)
 
 
 def _piece(row: Row, earlier: Row | None) -> Piece:

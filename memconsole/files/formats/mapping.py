@@ -41,10 +41,8 @@ class FieldMap:
         return {part: name for part, name in fields.items() if name}
 
     @classmethod
-    def of(cls, given: "FieldMap | str | None") -> "FieldMap":
-        """A string names the text field, or several with commas between them."""
-        if isinstance(given, FieldMap):
-            return given
+    def of(cls, given: str | None) -> "FieldMap":
+        """From the name of the text field, or several with commas between them."""
         return cls(text=tuple(name.strip() for name in (given or "").split(",") if name.strip()))
 
 

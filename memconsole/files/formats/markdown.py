@@ -64,7 +64,9 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
         above = re.split(r"(?im)^[ \t]*description:", opening)[0]
         summary = Piece([title, ""], description, [above.count("\n") + 1])
         days = set(filter(None, map(_day_of, pieces)))
-        found = topics.described(summary, found, content, stays_whole=len(days) <= 1 and not is_separated)
+        found = [summary, *found]
+        if len(content.strip()) <= passages.TOPIC_CHARS and len(days) <= 1 and not is_separated:
+            found = [Piece(summary.headings, f"{description}\n\n{content.strip()}".strip(), [1], held=found)]
 
     kind, dated = front.get("type", "").casefold(), _DATED_NAME.fullmatch(stem)
     file_time = _time(parsed, front, dated[1] if dated else "", mapping) or dater.of_heading([title], 1)
@@ -79,22 +81,18 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
     usual_type = MemoryType.RULE if file.suffix == CURSOR_RULE else CLAUDE_CODE_TYPES.get(kind, MemoryType.FACT)
     fields = front_matter.as_metadata(front, opening) | ({separators.FIELD: separators.SIGN} if is_separated else {})
     for piece in found:
-        rating = max(importance.get(part.lines[0], 0) for part in piece.parts)
-        try:
+        line, rating = piece.lines[0], max(importance.get(part.lines[0], 0) for part in piece.parts)
+        with parsed.refusing(line):
             note = Note(
                 piece.text,
-                sources=[cite(name, piece.lines[0], piece.body)],
+                sources=[cite(name, line, piece.body)],
                 observed_at=max(filter(None, map(times.get, piece.parts)), default=file_time),
                 type=MemoryType.__members__.get(kind.upper()) or usual_type,
                 priority=_priority(rating),
                 tags=_tags(front),
                 metadata=_metadata(piece, fields, rating),
             )
-            note = scopes.applied(note, piece.lines[0])
-        except InvalidInput as error:
-            parsed.refuse_note(piece.lines[0], error)
-        else:
-            parsed.rows.append(Row(name, piece.lines[0], note, passages=piece.passages))
+            parsed.rows.append(Row(name, line, scopes.applied(note, line), passages=piece.passages))
     return parsed
 
 

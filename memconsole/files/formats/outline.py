@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 from memconsole.files.formats import front_matter, hidden, passages, separators
 
@@ -15,6 +14,7 @@ class Section:
     path: tuple[str, ...]  # its heading and those above it. Empty for what precedes every heading.
     level: int
     lines: range
+    above: tuple["Section", ...] = field(default=(), compare=False)
 
     @property
     def title(self) -> str:
@@ -38,26 +38,12 @@ class Outline:
     sections: list[Section]
     blocks: list[Block]
 
-    @cached_property
-    def _starts(self) -> list[int]:
-        return [section.lines.start for section in self.sections]
-
     def section_at(self, line: int) -> Section:
-        return self.sections[max(bisect_right(self._starts, line) - 1, 0)]
-
-    @cached_property
-    def parents(self) -> dict[Section, Section]:
-        found, above = {}, self.sections[:1]
-        for section in self.sections[1:]:
-            while above[-1].level >= section.level:
-                above.pop()
-            found[section] = above[-1]
-            above.append(section)
-        return found
+        return self.sections[max(bisect_right(self.sections, line, key=lambda one: one.lines.start) - 1, 0)]
 
     def lineage(self, section: Section) -> list[Section]:
         """The headed sections that it is in, from the outermost to itself."""
-        return [*self.lineage(self.parents[section]), section] if section.path else []
+        return [*section.above, section] if section.path else []
 
 
 def lines_of(content: str) -> list[str]:
@@ -69,22 +55,21 @@ def read(content: str) -> Outline:
     content = re.sub(r"\r\n?", "\n", content.removeprefix("\ufeff")).replace("\xa0", " ")
     front, opening, body = front_matter.without_front_matter(hidden.visible(content).content)
     tokens = passages.PARSER.parse(separators.as_rules(body))
-    starts: list[tuple[tuple[str, ...], int, int]] = [((), 0, 1)]
-    above, blocks, depth, header = dict[int, str](), list[Block](), 0, range(0)
+    headings, blocks, depth, header = list[tuple[str, int, int]](), list[Block](), 0, range(0)
     for position, token in enumerate(tokens):
         lines = range(token.map[0] + 1, token.map[1] + 1) if token.map else range(0)
         depth += token.nesting if token.tag in ("ul", "ol") else 0
         if token.type == "heading_open" and not token.level:
-            level = int(token.tag[1])
-            above = {higher: title for higher, title in above.items() if higher < level}
-            above[level] = tokens[position + 1].content
-            starts.append((tuple(above.values()), level, lines.start))
+            headings.append((tokens[position + 1].content, int(token.tag[1]), lines.start))
         elif token.type == "thead_open":
             header = range(lines.start, lines.stop + 1)
         elif token.type == "tr_open" and lines.start not in header:
             blocks.append(Block(lines, depth, header))
         elif token.type in ("paragraph_open", "fence", "code_block"):
             blocks.append(Block(lines, depth, is_code=token.type != "paragraph_open"))
-    ends = [*(start for _, _, start in starts[1:]), len(lines_of(content)) + 1]
-    sections = [Section(path, level, range(start, end)) for (path, level, start), end in zip(starts, ends, strict=True)]
+    first, *ends = *(start for _, _, start in headings), len(lines_of(content)) + 1
+    sections = [Section((), 0, range(1, first))]
+    for (title, level, start), end in zip(headings, ends, strict=True):
+        above = tuple(one for one in (*sections[-1].above, sections[-1]) if 0 < one.level < level)
+        sections.append(Section((*(one.title for one in above), title), level, range(start, end), above))
     return Outline(front, range(1, len(opening.split("\n")) + 1 if opening else 1), sections, blocks)

@@ -92,12 +92,9 @@ def read(name: str, content: str, mapping: FieldMap) -> Parsed:
     _remark_on_idle_headings(parsed, content, entries)
     for entry in lead_ins.among_lines(entries):
         (line,) = entry.lines
-        try:
+        with parsed.refusing(line):
             observed_at = _time(entry, dater) if mapping.time != "" else None
             note = Note(entry.body and entry.text, sources=[cite(name, line, entry.body)], observed_at=observed_at)
-        except InvalidInput as error:
-            parsed.refuse_note(line, error)
-        else:
             parsed.rows.append(Row(name, line, note, passages=entry.passages if entry.taken else ()))
     return parsed
 

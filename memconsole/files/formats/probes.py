@@ -13,6 +13,7 @@ from memconsole.files.formats import handwritten
 from memconsole.files.formats.dates import read_time
 from memconsole.files.formats.handwritten import Node
 from memconsole.files.formats.records import SCOPE_PARTS, TRUTH
+from memconsole.text.split import Claim
 
 VERSION = 1
 KINDS = tuple(kind.value for kind in ProbeKind)
@@ -25,16 +26,9 @@ _FIELDS = ("question", "questions", "claim", "claims", "context", "answer", "fai
 
 
 @dataclass(frozen=True)
-class ExpectedClaim:
-    text: str
-    context: str = ""  # a heading or subject that it must be found with
-    is_code: bool = False
-
-
-@dataclass(frozen=True)
 class ProbeSpec:
     questions: tuple[str, ...]  # wordings of one question; each must pass
-    claims: tuple[ExpectedClaim, ...] = ()  # each must be recoverable
+    claims: tuple[Claim, ...] = ()  # each must be recoverable
     answer: str = ""
     fails_if: str = ""
     kind: str = "fact"
@@ -99,7 +93,7 @@ def _probe(node: Node) -> ProbeSpec:
     return probe
 
 
-def _claim(node: Node, context: str) -> ExpectedClaim:
+def _claim(node: Node, context: str) -> Claim:
     # An unquoted "Owner: Ana" is a mapping too, and is told from a claim with fields by its lack of `text`.
     given = node.fields("A claim", ("text", "context", "is_code")) if node.has("text") else {"text": node}
     texts = {name: value.text("claim" if name == "text" else name) for name, value in given.items()}
@@ -111,7 +105,7 @@ def _claim(node: Node, context: str) -> ExpectedClaim:
         context = check_storable(texts.get("context") or context, "context", limits.TEXT_CHARS)
     except InvalidInput as error:
         raise node.error(error) from None
-    return ExpectedClaim(text, context, is_code)
+    return Claim(text, context, is_code)
 
 
 def _fault(probe: ProbeSpec) -> str:
@@ -148,7 +142,7 @@ def _written(probe: ProbeSpec) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
 
 
-def _written_claim(claim: ExpectedClaim, shared_context: str) -> str | dict[str, Any]:
+def _written_claim(claim: Claim, shared_context: str) -> str | dict[str, Any]:
     extras = {"context": "" if shared_context else claim.context, "is_code": claim.is_code}
     given = {name: value for name, value in extras.items() if value}
     return {"text": claim.text, **given} if given else claim.text

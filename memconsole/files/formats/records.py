@@ -36,7 +36,7 @@ NAMES = {
 }
 SCOPE_PARTS = ("user", "agent", "project")
 
-E = TypeVar("E", bound=Enum)
+Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,13 @@ class Dialect:
     names: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # For records that are not one text each. It gives records with the usual names, or none if there is no memory.
     reshape: Callable[[Fields], list[Fields]] | None = None
-    titles: tuple[str, ...] = titles.NAMES
 
-    def wanted(self, part: str, mapping: FieldMap) -> tuple[str, ...]:
-        given = getattr(mapping, part) if part in PARTS else None
-        if given is None:
-            return self.names.get(part, NAMES[part])
-        return (given,) if given else ()
+    def wanted(self, mapping: FieldMap) -> dict[str, tuple[str, ...]]:
+        """The names that each part's field may have: as the user gives them, or else as this program does."""
+        given = {part: getattr(mapping, part) for part in ("title", *PARTS)}
+        chosen = {part: (name,) if name else () for part, name in given.items() if name is not None}
+        usual = {**NAMES, "title": titles.NAMES, **self.names}
+        return usual | chosen | {"text": mapping.text or usual["text"]}
 
 
 def read(parsed: Parsed, records: Sequence[Record], mapping: FieldMap, dialect: Dialect) -> Parsed:
@@ -77,23 +77,26 @@ def read(parsed: Parsed, records: Sequence[Record], mapping: FieldMap, dialect: 
         if present and (absent := [name for name in named if not first_of([name], present)]):
             known = ", ".join(present)[:200]
             return parsed.refuse(records[0].line, f"No row has {absent[0]!r}, so none was read. The fields: {known!r}.")
-    dated = (name for part in ("time", "expires_at", "valid_until") for name in dialect.wanted(part, mapping))
-    columns = [column for name in dated if (column := first_of([name], present))]
-    order = mapping.date_order or order_of(record.fields.get(column) for record in records for column in columns)
-    mapping = replace(mapping, date_order=order)
-    parsed.mapping = _detected(mapping, dialect, parsed.fields)
+    wanted = dialect.wanted(mapping)
+    columns = [first_of([name], present) for part in ("time", "expires_at", "valid_until") for name in wanted[part]]
+    times = (record.fields.get(column) for record in records for column in filter(None, columns))
+    mapping = replace(mapping, date_order=mapping.date_order or order_of(times))
+    parsed.mapping = _detected(mapping, wanted, parsed.fields)
     rows, vectors = list[Marked](), set[str]()
     for record in records:
         try:
-            found = _rows(parsed.file, record, mapping, dialect, vectors)
+            if record.refusal:
+                raise InvalidInput(record.refusal)
+            kept = embeddings.without(record.fields, vectors)
+            shaped = dialect.reshape(kept) if dialect.reshape else [kept]
+            readings = (_Reading(dict(fields), mapping, dialect, wanted) for fields in shaped)
+            rows += [row for reading in readings for row in reading.rows(parsed.file, record)]
+            if not shaped:
+                parsed.remark(record.line, "This row holds no memory.")
         except InvalidInput as error:
             parsed.refuse(record.line, str(error))
         except RecursionError:
             parsed.refuse(record.line, "The row is nested too deeply.")
-        else:
-            rows += found
-            if not found:
-                parsed.remark(record.line, "This row holds no memory.")
     if vectors:
         parsed.remark(records[0].line, f"The embeddings were left out: {', '.join(sorted(vectors))[:200]}.")
     succession.settle(parsed, rows)
@@ -101,38 +104,11 @@ def read(parsed: Parsed, records: Sequence[Record], mapping: FieldMap, dialect: 
     return parsed
 
 
-def _rows(file: str, record: Record, mapping: FieldMap, dialect: Dialect, vectors: set[str]) -> list[Marked]:
-    if record.refusal:
-        raise InvalidInput(record.refusal)
-    kept, rows = embeddings.without(record.fields, vectors), []
-    for fields in dialect.reshape(kept) if dialect.reshape else [kept]:
-        reading = _Reading(dict(fields), mapping, dialect)
-        found = marks.read(fields, mapping.date_order, apart_from=dialect.names.get("valid_until", ()))
-        original_id, scope, observed_at = reading.label("id"), reading.scope(), None
-        notes: Sequence[Note | None]
-        try:
-            observed_at = reading.observed_at()
-            notes = reading.notes(file, record, original_id, scope, observed_at)
-        except InvalidInput:
-            if not found.fate:  # a row that is gone need not be readable
-                raise
-            notes = [None]
-        rows += [Marked(record.line, marks.as_id(original_id), scope, found, note, observed_at) for note in notes]
-    return rows
-
-
-def _detected(mapping: FieldMap, dialect: Dialect, present: list[str]) -> FieldMap:
-    text = first_of(dialect.wanted("text", mapping), present)
-    parts: dict[str, Any] = {part: first_of(dialect.wanted(part, mapping), present) for part in PARTS}
-    title = ", ".join(titles.fields_of(present, _title_names(mapping, dialect)))
-    text = text or (first_of(titles.BODIES, present) if title else None)
+def _detected(mapping: FieldMap, wanted: dict[str, tuple[str, ...]], present: list[str]) -> FieldMap:
+    parts: dict[str, Any] = {part: first_of(wanted[part], present) for part in PARTS}
+    title = ", ".join(titles.fields_of(present, wanted["title"]))
+    text = first_of(wanted["text"], present) or (first_of(titles.BODIES, present) if title else None)
     return replace(mapping, text=mapping.text or ((text,) if text else ()), title=title, **parts)
-
-
-def _title_names(mapping: FieldMap, dialect: Dialect) -> tuple[str, ...]:
-    if mapping.title is None:
-        return dialect.titles
-    return (mapping.title,) if mapping.title else ()
 
 
 def cite(file: str, line: int, text: str, original_id: object = "") -> Citation:
@@ -148,12 +124,24 @@ class _Reading:
     rest: Fields
     mapping: FieldMap
     dialect: Dialect
+    wanted: dict[str, tuple[str, ...]]
 
-    def notes(
-        self, file: str, record: Record, original_id: str | int, scope: ScopeKey, observed_at: datetime | None
-    ) -> list[Note]:
+    def rows(self, file: str, record: Record) -> list[Marked]:
+        found = marks.read(self.rest, self.mapping.date_order, apart_from=self.dialect.names.get("valid_until", ()))
+        original_id, scope = self._label("id"), self._scope()
+        row = Marked(record.line, marks.as_id(original_id), scope, found)
+        try:
+            if name := self._field("time"):
+                row.observed_at = read_time(self._value("time", name), name, self.mapping.date_order)
+            return [replace(row, note=note) for note in self._notes(file, record, original_id, row)]
+        except InvalidInput:
+            if not found.fate:
+                raise
+            return [row]  # a row that is gone need not be readable
+
+    def _notes(self, file: str, record: Record, original_id: str | int, row: Marked) -> list[Note]:
         """Returns the record's note, or one for each entry of a text that has § between its entries."""
-        sources = [*filter(None, [self._source()]), *self._take("sources", list, [])]
+        sources = [*filter(None, [self._source()]), *self._take("sources", list[Any]())]
         whole = self._text(has_title=bool(record.headings or self._titles()))
         path = [*record.headings, *self._titles()] if self.mapping.title != "" else []
         cited, (first, *others) = list(map(_citation, sources)), separators.texts(whole)
@@ -163,17 +151,17 @@ class _Reading:
 
         note = Note(
             **wording(first),
-            observed_at=observed_at,
+            observed_at=row.observed_at,
             expires_at=self._end("expires_at"),
             valid_until=self._end("valid_until"),
-            scope=scope,
-            type=self._choice("type", MemoryType.FACT),
-            priority=self._choice("priority", Priority.NORMAL),
-            confidence=self._take("confidence", float, 1.0),
-            pinned=self._take("pinned", bool, False),
-            durable=self._take("durable", bool, True),
-            key=self._take("key", str, ""),
-            tags=[str(tag) for tag in self._take(self._field("tags") or "tags", list, []) if str(tag).strip()],
+            scope=row.scope,
+            type=self._take("type", MemoryType.FACT),
+            priority=self._take("priority", Priority.NORMAL),
+            confidence=self._take("confidence", 1.0),
+            pinned=self._take("pinned", False),
+            durable=self._take("durable", True),
+            key=self._take("key", ""),
+            tags=[str(tag) for tag in self._take(self._field("tags") or "tags", list[Any]()) if str(tag).strip()],
             metadata=self._metadata({"id": original_id} if original_id != "" else {}),
         )
         return [note, *(replace(note, **wording(text)) for text in others)]
@@ -183,7 +171,7 @@ class _Reading:
 
     def _field(self, part: str) -> str | None:
         """The part's field, if this record gives it a value."""
-        for wanted in self.dialect.wanted(part, self.mapping):
+        for wanted in self.wanted[part]:
             name = self._find(wanted)
             if name and not (isinstance(self.rest[name], str) and is_blank(self.rest[name])):
                 return name
@@ -196,13 +184,13 @@ class _Reading:
 
     def _titles(self) -> list[str]:
         """Returns the record's titles. They stay in the metadata too, where a filter can find them."""
-        own = titles.of(self.rest, _title_names(self.mapping, self.dialect))
+        own = titles.of(self.rest, self.wanted["title"])
         nested = titles.unpacked(value_of(self.rest, "metadata"))
         is_automatic = self.mapping.title is None and isinstance(nested, dict)
         return own or (titles.of(nested, titles.IN_METADATA) if is_automatic else [])
 
     def _text(self, *, has_title: bool) -> str:
-        wanted = self.mapping.text or self.dialect.wanted("text", self.mapping)
+        wanted = self.wanted["text"]
         names = list(dict.fromkeys(name for name in map(self._find, wanted) if name))
         if has_title and not self.mapping.text and not first_of(wanted, self.rest):
             names = [name for name in map(self._find, titles.BODIES) if name] or self._only_list()
@@ -236,16 +224,12 @@ class _Reading:
             raise InvalidInput(f"{name} is not a string.")
         return value.strip()
 
-    def observed_at(self) -> datetime | None:
-        name = self._field("time")
-        return read_time(self._value("time", name), name, self.mapping.date_order) if name else None
-
     def _end(self, part: str) -> datetime | None:
         name = self._field(part)
         value = self._value(part, name) if name else None
         return read_end(value, name, self.mapping.date_order) if name and not is_never(value) else None
 
-    def label(self, part: str) -> str | int:
+    def _label(self, part: str) -> str | int:
         name = self._field(part)
         if not name:
             return ""
@@ -265,29 +249,23 @@ class _Reading:
         is_ref = isinstance(value, str) and len(value) <= limits.REF_CHARS
         return self.rest.pop(name) if name and (is_ref or (isinstance(value, dict) and value.get("ref"))) else None
 
-    def scope(self) -> ScopeKey:
-        given = self._take("scope", dict, {})
+    def _scope(self) -> ScopeKey:
+        given = self._take("scope", Fields())
         if unknown := given.keys() - set(SCOPE_PARTS):
             raise InvalidInput(f"scope has {min(unknown)[:40]!r}, but its parts are user, agent and project.")
-        return ScopeKey(**{part: str(given.get(part) or self.label(part)) for part in SCOPE_PARTS})
+        return ScopeKey(**{part: str(given.get(part) or self._label(part)) for part in SCOPE_PARTS})
 
-    def _take(self, wanted: str, kind: type, default: Any) -> Any:
+    def _take(self, wanted: str, default: Kind) -> Kind:
+        """The field's value, if it is of the default's kind."""
         name = self._find(wanted)
-        value = _as(kind, self.rest[name]) if name else None
-        if not name or not isinstance(value, kind):
+        value = _as(type(default), self.rest[name]) if name else None
+        if not name or not isinstance(value, type(default)):
             return default
         del self.rest[name]
         return value
 
-    def _choice(self, wanted: str, default: E) -> E:
-        name = self._find(wanted)
-        choice = type(default).__members__.get(str(self.rest[name]).strip().upper()) if name else None
-        if name and choice:
-            del self.rest[name]
-        return choice or default
-
     def _metadata(self, taken: Fields) -> Fields:
-        nested = self._take("metadata", dict, {})
+        nested = self._take("metadata", Fields())
         own = {name: value for name, value in self.rest.items() if value not in (None, "", [])} | taken
         return {f"metadata.{name}" if name in own else name: value for name, value in nested.items()} | own
 
@@ -297,6 +275,8 @@ _FIGURE = re.compile(r"[^\d/#]{0,20}?(-?(?:\d{0,20}[.,])?\d{1,20}(?:[eE][-+]?\d+
 
 def _as(kind: type, value: Any) -> Any:
     """A table holds only strings, and some JSON does too. A value that is not of the kind is left as it is."""
+    if issubclass(kind, Enum):
+        return kind.__members__.get(str(value).strip().upper(), value)
     if kind is bool:
         return TRUTH.get(str(value).strip().casefold(), value)
     if kind is float and (figure := _FIGURE.fullmatch(unicodedata.normalize("NFKC", str(value)).strip())):

@@ -1,8 +1,11 @@
 """What every reader yields: a note, or the reason that a row was refused."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Note
 from memconsole.files.formats.mapping import FieldMap
 
@@ -77,9 +80,13 @@ class Parsed:
         self.rows.append(Row(self.file, line, refusal=reason))
         return self
 
-    def refuse_note(self, line: int, error: Exception) -> None:
-        """A note quotes itself as its source, so a fault of the quote is one of the note."""
-        self.refuse(line, str(error).replace("sources.quote", "The note"))
+    @contextmanager
+    def refusing(self, line: int) -> Iterator[None]:
+        """Refuses a note that cannot be made. It quotes itself as its source, so a fault of the quote is its own."""
+        try:
+            yield
+        except InvalidInput as error:
+            self.refuse(line, str(error).replace("sources.quote", "The note"))
 
     def leave_out(self, line: int, reason: str) -> None:
         self.left_out.append(Remark(self.file, line, reason))

@@ -16,16 +16,15 @@ class Marked:
     id: str
     scope: ScopeKey
     marks: Marks
-    note: Note | None  # none if it is marked and has no text that can be read, as a tombstone has not
-    observed_at: datetime | None
+    note: Note | None = None  # none if it is marked and has no text that can be read, as a tombstone has not
+    observed_at: datetime | None = None
 
 
 def settle(parsed: Parsed, rows: Sequence[Marked]) -> None:
     """Adds the rows to `parsed`. A replaced one is history if the file says when it ended, and else is left out."""
     by_id = defaultdict(list)
-    for row in rows:
+    for row in (row for row in rows if row.id):
         by_id[row.id].append(row)
-    by_id.pop("", None)
     for twins in by_id.values():
         _among_one_id(twins)
     for row in rows:

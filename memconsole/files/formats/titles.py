@@ -62,10 +62,6 @@ def of(fields: Fields, names: Sequence[str] = NAMES) -> list[str]:
     return [value.strip() for value in values if isinstance(value, str) and not is_blank(value)]
 
 
-def from_key(key: str) -> str:
-    return key.replace("_", " ")
-
-
 def headed(text: str, titles: Sequence[str]) -> str:
     """The text under the titles. One that it opens with, as a title cut from its first words, is left out."""
     if not titles:

@@ -1,4 +1,4 @@
-"""Pieces that make one note together: a short file about one thing, or an entry between two § lines."""
+"""The notes of a text with § lines. The pieces of a short entry make one note together."""
 
 import re
 
@@ -8,13 +8,6 @@ from memconsole.files.formats.pieces import Piece
 
 _HEADINGS = re.compile(r"(?:\s*^#{1,6} .*$)*", re.M)
 _TITLE = re.compile(r"^# (.+)$", re.M)
-
-
-def described(summary: Piece, pieces: list[Piece], content: str, *, stays_whole: bool) -> list[Piece]:
-    """The notes of a file whose front matter describes it."""
-    if len(content.strip()) > TOPIC_CHARS or not stays_whole:
-        return [summary, *pieces]
-    return [Piece(summary.headings, f"{summary.body}\n\n{content.strip()}".strip(), [1], held=[summary, *pieces])]
 
 
 def separated(content: str, title: str) -> list[Piece]:

@@ -18,7 +18,7 @@ _TOKEN = re.compile(r"\w+|\s+|.")
 
 
 def notes_of(name: str, content: str) -> list[tuple[Row, str]]:
-    return [(row, row.note.text) for row in files.read(File(name, content.encode())) if row.note]
+    return [(row, row.note.text) for row in files.parse(File(name, content.encode())).rows if row.note]
 
 
 def reworded(name: str, content: str, successors: Mapping[str, str]) -> tuple[str, set[str]]:
