@@ -54,7 +54,7 @@ def check(
     from memconsole.files.checking import accepted, documents, faults, inputs, run, terminal
     from memconsole.files.checking.policy import CheckPolicy
 
-    policy = CheckPolicy.parse(fail_on, topics=topics, tolerate=tolerate)
+    policy = CheckPolicy(fail_on, topics=topics, tolerate=tolerate)
     before, after = inputs.sources(paths, git, exclude or ())
     suite, known_path = inputs.suite(paths, probes), accepted_file or inputs.beside(paths, "accepted")
     is_there = known_path.exists() or (accepted_file and not accept)

@@ -38,9 +38,8 @@ class LoadLimit:
     lines: int = 0
 
     def __str__(self) -> str:
-        return (
-            f"{self.host} loads only its first {f'{self.lines} lines or ' * bool(self.lines)}{self.size:,} {self.unit}"
-        )
+        lines = f"{self.lines} lines or " if self.lines else ""
+        return f"{self.host} loads only its first {lines}{self.size:,} {self.unit}"
 
     def size_of(self, text: str) -> int:
         return len(text.encode() if self.unit == "bytes" else text)
@@ -60,9 +59,7 @@ class Fault:
     path: Path
     text: str
     line: int = field(default=1, compare=False)
-    mend: tuple[str, str] | None = field(
-        default=None, compare=False
-    )  # a line of the file that goes, and one that comes
+    mend: tuple[str, str] | None = field(default=None, compare=False)  # a line that goes, and one that comes
 
     def at(self, top: Path | None = None) -> str:
         return f"{os.path.relpath(self.path, top) if top else self.path}:{self.line} {self.text}"
@@ -85,10 +82,6 @@ def load_limit(path: Path) -> LoadLimit | None:
     return LoadLimit("Codex", 32_768, "bytes") if path.name == "AGENTS.md" else None
 
 
-def faults(files: Files) -> list[Fault]:
-    return [*(fault for path, content in files.items() for fault in brought(path, b"", content)), *of_links(files)]
-
-
 def brought(path: Path, old: bytes, new: bytes) -> Iterator[Fault]:
     """The faults that a change gives one file."""
     was, now = old.decode(errors="replace"), new.decode(errors="replace")
@@ -108,10 +101,8 @@ def brought(path: Path, old: bytes, new: bytes) -> Iterator[Fault]:
 def of_links(files: Files) -> Iterator[Fault]:
     """Index lines that point at nothing, and topic files that nothing leads to."""
     for index in (path for path in files if path.name == INDEX):
-        listed = {
-            found: (index.parent / unquote(found[1])).resolve()
-            for found in _LISTED.finditer(_prose(_text(files[index])))
-        }
+        links = _LISTED.finditer(_prose(_text(files[index])))
+        listed = {found: (index.parent / unquote(found[1])).resolve() for found in links}
         for found, target in listed.items():
             if target not in files and not os.path.lexists(target):
                 yield Fault(index, f"links to {found[1]}, which does not exist.", _line(found), (found[0], ""))

@@ -14,7 +14,6 @@ from memconsole.core.text import CHARS_PER_TOKEN
 from memconsole.core.vocabulary import Mode
 from memconsole.files import hosts
 from memconsole.files.checking import faults
-from memconsole.files.checking.versions import Side
 from memconsole.files.formats.folders import MARKDOWN
 from memconsole.health import sources
 from memconsole.linking.folder import Folder
@@ -70,7 +69,7 @@ def broken_by(folder: Folder, contents: Mapping[str, bytes]) -> list[Broken]:
 
 def _loaded(folder: Folder, contents: Mapping[str, bytes]) -> dict[Path, str]:
     """Each file up to its load limit. Beside Claude Code's index, only those that a loaded text leads to."""
-    texts, files = {}, faults.placed(folder.path, Side(folder.side.label, folder.with_contents(contents)))
+    texts, files = {}, faults.placed(folder.path, folder.side.with_contents(contents))
     for path in (path for path in files if path.suffix.lower() in MARKDOWN):
         text, limit = files[path].decode(errors="replace"), hosts.load_limit(path)
         texts[path] = "".join(text.splitlines(keepends=True)[: limit.lines_loaded(text) if limit else None])

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memconsole.core.operations import Op
-from memconsole.engine.comparing.compare import Verdict
 from memconsole.engine.follow import patches
 from memconsole.files.checking import run
 from memconsole.files.checking.report import CheckReport
-from memconsole.files.checking.versions import Side
 from memconsole.files.judge import LocalJudge
 from memconsole.files.writeback.layout import Layout, Splice, spliced
 from memconsole.linking.entries import ShownEntry
@@ -32,11 +30,10 @@ def edited(layout: Layout, entries: Sequence[ShownEntry], text: str) -> bytes:
 
 def objections(folder: Folder, name: str, content: bytes, op: Op) -> CheckReport:
     """What is marked as failing stands against the edit. An update may patch, and forgetting may drop."""
-    after, judge = Side(folder.side.label, folder.with_contents({name: content})), LocalJudge()
+    after, judge = folder.side.with_contents({name: content}), LocalJudge()
     report, comparison = run.compared(folder.side, after, suite=folder.suite, with_new=op != Op.UPDATE, judge=judge)
-    unkept = [one for one in report.claims if one.verdict != Verdict.KEPT]
     fresh = comparison.following.fresh
-    for one in unkept if op != Op.FORGET else ():
+    for one in report.damage if op != Op.FORGET else ():
         fate = comparison.following.fates[one.statement]
         one.fails = not (op == Op.UPDATE and fresh and patches.is_patched(one.statement, fate, fresh, judge))
     for new in report.new:

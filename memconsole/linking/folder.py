@@ -1,6 +1,6 @@
 """A watched folder, and the one way in which the console changes it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -62,11 +62,6 @@ class Folder:
     def path_of(self, file: File) -> Path:
         return self.path if file.alone else self.path / file.name
 
-    def with_contents(self, contents: Mapping[str, bytes]) -> list[File]:
-        now = {file.name: file for file in self.side.files}
-        changed = {name: replace(now.get(name, File(name, b"")), content=one) for name, one in contents.items()}
-        return list((now | changed).values())
-
     def write(self, contents: Mapping[str, bytes], person: Actor, earlier: Side | None = None) -> None:
         """Writes the files, and records them as the person meant them. `earlier` has any file that comes back."""
         edits = saving.edits(self.path, self.side, contents, earlier)
@@ -74,14 +69,12 @@ class Folder:
             raise Forbidden("This folder is only watched. Its owner can let the console write to it, under Files.")
         if outside := next((edit for edit in edits if not edit.path.resolve().is_relative_to(self.path)), None):
             raise Conflict(f"{outside.name} is a link that leads out of the folder, so nothing was written.")
-        after = self.with_contents(contents)
+        after = self.side.with_contents(contents).files
         notes = sync.notes_in(after, FieldMap())
         versions = self.history.versions
         if self.side.files and (not versions or versions[-1].files != self.digests):
-            self._record_as_found(self.side.files)  # or another's change would pass for this person's
+            # They are recorded as found first, or another's change would pass for this person's.
+            run = submit.snapshot(self.space, sync.notes_in(self.side.files, FieldMap()), watching.WATCHER)
+            self.history.add(self.side.files, run, clock.now())
         saving.apply(edits)
         self.history.add(after, submit.snapshot(self.space, notes, person, is_meant=True), clock.now(), str(person))
-
-    def _record_as_found(self, files: Sequence[File]) -> None:
-        run = submit.snapshot(self.space, sync.notes_in(files, FieldMap()), watching.WATCHER)
-        self.history.add(files, run, clock.now())

@@ -32,19 +32,18 @@ def put_back(folder: Folder, run: Run, person: Actor) -> int:
 
 def command(folder: Folder, run: Run) -> str:
     """The same from a terminal, or "" if the earlier version is not kept. That is laid out as files for it."""
-    if replayed := folder.space.replayed_commits.filter(run__lt=run.id).order_by("run").last():
-        earlier = folder.history.before(run)
-        if not earlier or earlier.run == str(replayed.run_id):
-            return shlex.join(["memconsole", "restore", str(folder.path), "--git", replayed.commit])
-    if not folder.history.before(run):
+    earlier = folder.history.before(run)
+    replayed = folder.space.replayed_commits.filter(run__lt=run.id).order_by("run").last()
+    if replayed and (not earlier or earlier.run == str(replayed.run_id)):
+        return shlex.join(["memconsole", "restore", str(folder.path), "--git", replayed.commit])
+    if not earlier:
         return ""
     copy, files = sources.copies(folder.space) / f"before-{run.id}", _before(folder, run).files
     for file in files:
         (copy / file.name).parent.mkdir(parents=True, exist_ok=True)
         write(copy / file.name, file.content)
-    return shlex.join(
-        ["memconsole", "restore", str(copy / files[0].name if files[0].alone else copy), str(folder.path)]
-    )
+    earlier_path = copy / files[0].name if files[0].alone else copy
+    return shlex.join(["memconsole", "restore", str(earlier_path), str(folder.path)])
 
 
 def _before(folder: Folder, run: Run) -> Side:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from memconsole.files import hosts
+from memconsole.files.checking import faults
 
 AUTOMATIC = Path("/home/ana/.claude/projects/shop/memory")
 INDEX = b"- [Oven](oven.md) \xe2\x80\x94 oven care\n"
@@ -40,12 +41,12 @@ def test_a_dead_index_line_and_a_file_that_nothing_links_to_are_found_and_mended
     dead, unlinked = hosts.of_links(files)
     assert "oven.md, which does not exist" in dead.text and "no link to mixer.md" in unlinked.text
     files[AUTOMATIC / "MEMORY.md"] = dead.mended(unlinked.mended(INDEX))
-    assert files[AUTOMATIC / "MEMORY.md"].decode() == "- [mixer](mixer.md) — Mixer care\n" and not hosts.faults(files)
+    assert files[AUTOMATIC / "MEMORY.md"].decode() == "- [mixer](mixer.md) — Mixer care\n" and not faults.find(files)
 
 
 def test_a_file_that_another_topic_links_to_is_reached():
     files = {"MEMORY.md": INDEX, "oven.md": b"See [[mixer]].", "mixer.md": TOPIC}
-    assert not hosts.faults({AUTOMATIC / name: content for name, content in files.items()})
+    assert not faults.find({AUTOMATIC / name: content for name, content in files.items()})
 
 
 def test_a_script_that_the_repository_no_longer_has_is_named_by_every_command(git, commit, memconsole):

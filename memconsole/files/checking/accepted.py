@@ -33,13 +33,8 @@ class Accepted:
             finding.accepted |= (
                 not self.ids.isdisjoint({finding.id, *finding.other_ids})
                 or spelling(finding.claim.text) in self.claims
-                or any(_fits(label, pattern) for pattern in self.headings for label in labels)
+                or any(fnmatchcase(label, pattern) for pattern in self.headings for label in labels)
             )
-
-
-def _fits(label: str, pattern: str) -> bool:
-    """Whether a heading matches the pattern. Only * and ? are wild, since headings have brackets of their own."""
-    return fnmatchcase(label, pattern.replace("[", "[[]"))
 
 
 def read(path: Path) -> Accepted:
@@ -52,19 +47,22 @@ def read(path: Path) -> Accepted:
             raise node.error("An entry without an id has either a claim or a heading, and perhaps a reason.")
         elif entry["claim"]:
             accepted.claims.add(spelling(plain(entry["claim"])))
-        else:
-            accepted.headings.append(entry["heading"].casefold())
+        else:  # only * and ? are wild, since headings have brackets of their own
+            accepted.headings.append(entry["heading"].casefold().replace("[", "[[]"))
     return accepted
 
 
 def add(path: Path, report: CheckReport, wanted: Sequence[str]) -> int:
     """Accepts findings by id, or all that fail, and counts the new entries. What the file has is left as written."""
     ids = report.claim_ids(wanted)
-    findings = [finding for finding in (*report.claims, *report.new) if finding.verdict != "kept"]
+    findings = [finding for finding in report.findings if finding.verdict != "kept"]
     if unknown := ids - {EVERYTHING} - {finding.id for finding in findings}:
         raise InvalidInput(f"No finding has the id {min(unknown)[:40]!r}, so nothing was accepted.")
     chosen = [one for one in findings if not one.accepted and (one.id in ids or (EVERYTHING in ids and one.fails))]
-    entries = list({finding.id: _entry(finding) for finding in chosen}.values())
+    entries = [  # the id decides, and the rest is for the person who reviews the file
+        {"id": key, "verdict": str(one.verdict), "claim": one.claim.text} | ({"now": one.now.text} if one.now else {})
+        for key, one in {one.id: one for one in chosen}.items()
+    ]
     if not entries:
         return 0
     written = handwritten.read_bytes(path) if path.exists() else _OPENING.encode()
@@ -76,9 +74,3 @@ def add(path: Path, report: CheckReport, wanted: Sequence[str]) -> int:
     with naming_file("write", path):
         path.write_bytes(content)
     return len(entries)
-
-
-def _entry(finding: ReportedClaim) -> dict[str, str]:
-    """The id decides. The rest is for the person who reviews the file."""
-    entry = {"id": finding.id, "verdict": str(finding.verdict), "claim": finding.claim.text}
-    return entry | ({"now": finding.now.text} if finding.now else {})

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 import jinja2
 
-from memconsole.core.text import harmless, one_line, pieces, plural
+from memconsole.core.text import harmless, one_line, pieces
 from memconsole.engine.comparing.compare import Verdict
-from memconsole.files.checking.report import NEW, CheckReport, EntryFinding, ReportedClaim, grouped
+from memconsole.files.checking.report import NEW, CheckReport, EntryFinding, ReportedClaim, by_gravity, grouped, tally
 
 # CI lists a test by its name, on one line.
 NAME_CHARS = 160
@@ -59,7 +59,7 @@ def _claim(finding: ReportedClaim) -> dict[str, Any]:
         **asdict(finding.claim),
         "verdict": finding.verdict,
         "id": finding.id,
-        "scope": finding.scope.named(),
+        "scope": finding.statement.scope.named(),
         "now": finding.now and asdict(finding.now),
         "unsupported" if finding.verdict == NEW else "dropped": finding.dropped,
         "replaced": [{"old": old, "new": new} for old, new in finding.replaced],
@@ -79,15 +79,14 @@ def as_junit(report: CheckReport) -> str:
     """
     root = ElementTree.Element("testsuites", name="memconsole check")
     claims, new, probes = (ElementTree.SubElement(root, "testsuite", name=name) for name in ("claims", "new", "probes"))
-    for finding in (*report.claims, *report.new):
+    for finding in report.findings:
         quote, group = finding.claim, ".".join(filter(None, [finding.claim.file, finding.section]))
         case = _case(new if finding.verdict == NEW else claims, group, quote.text, quote.file, quote.line)
         if finding.verdict != Verdict.KEPT:
             message = f"{'accepted, ' * finding.accepted}{finding.verdict}. {finding.detail}"
             told = [f"{finding.place}, id {finding.id}", f"{'+' if finding.verdict == NEW else '-'} {quote.text}"]
-            _outcome(
-                case, finding.fails, finding.verdict, message, [*told, f"+ {finding.now.text}" if finding.now else ""]
-            )
+            told += [f"+ {finding.now.text}"] if finding.now else []
+            _outcome(case, finding.fails, finding.verdict, message, told)
     for probe in report.probes:
         case = _case(probes, report.probes_file, probe.question, report.probes_file, probe.line)
         if not probe.passed:
@@ -106,7 +105,7 @@ def _case(suite: ElementTree.Element, group: str, name: str, file: str, line: in
 
 def _outcome(case: ElementTree.Element, fails: bool, kind: str, message: str, told: list[str]) -> None:
     element = ElementTree.SubElement(case, "failure" if fails else "skipped", message=one_line(message))
-    element.text = harmless("\n".join(filter(None, told)))
+    element.text = harmless("\n".join(told))
     if fails:
         element.set("type", str(kind))
 
@@ -117,25 +116,21 @@ def _stylesheet() -> str:
     return next(path for path in places if path.exists()).read_text(encoding="utf-8")
 
 
-def _finished(value: Any) -> Any:
-    return harmless(value) if type(value) is str else value
-
-
 def as_html(report: CheckReport) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE),
         autoescape=True,
-        finalize=_finished,
+        finalize=lambda value: harmless(value) if type(value) is str else value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(pieces=pieces, plural=plural)
+    environment.globals.update(pieces=pieces, tally=tally, by_gravity=by_gravity)
     environment.filters["number"] = "{:,}".format
     return environment.get_template("page.html").render(
         report=report,
         new=grouped(report.unsupported),
-        accepted=grouped([finding for finding in (*report.claims, *report.new) if finding.accepted]),
+        accepted=grouped([finding for finding in report.findings if finding.accepted]),
         open_findings=OPEN_FINDINGS,
         stylesheet=_stylesheet(),
     )

@@ -25,25 +25,20 @@ class FileEntryKind(StrEnum):
     NOTE = "note"
 
 
-# What headings and front matter call each kind, in the singular and the plural.
-_NAMES = {
-    FileEntryKind.RULE: (
-        "rule|convention|policy|constraint|preference|guideline|feedback",
-        "rules|conventions|policies|constraints|preferences|guidelines|don['’]ts",
-    ),
-    FileEntryKind.EXCEPTION: ("exception|caveat", "exceptions|caveats"),
-    FileEntryKind.LESSON: ("lesson|learning|insight|takeaway|gotcha", "lessons|learnings|insights|takeaways|gotchas"),
-    FileEntryKind.DECISION: ("decision", "decisions"),
-}
-# "Lesson 12: Pin the driver", after any date. "Lessons learned" heads many.
-_ONE = {
-    kind: re.compile(rf"[\W\d]*(?:{one})(?: learned)?(?: #?\d+)?(?: \(.*?\))?(?:$|:| [—–-] )", re.I)
-    for kind, (one, _) in _NAMES.items()
-}
-_MANY = {
-    kind: re.compile(rf"\W*(?:\w+[ _-]){{0,2}}(?:{many})(?:[ _-]learn(?:ed|t))?\W*", re.I)
-    for kind, (_, many) in _NAMES.items()
-}
+# What headings and front matter call each kind: "Lesson 12: Pin the driver", after any date.
+_ONE = re.compile(
+    r"[\W\d]*(?:(?P<rule>rule|convention|policy|constraint|preference|guideline|feedback)|(?P<decision>decision)"
+    r"|(?P<exception>exception|caveat)|(?P<lesson>lesson|learning|insight|takeaway|gotcha))"
+    r"(?: learned)?(?: #?\d+)?(?: \(.*?\))?(?:$|:| [—–-] )",
+    re.I,
+)
+# "Lessons learned" heads many.
+_MANY = re.compile(
+    r"\W*(?:\w+[ _-]){0,2}(?:(?P<rule>rules|conventions|policies|constraints|preferences|guidelines|don['’]ts)"
+    r"|(?P<exception>exceptions|caveats)|(?P<lesson>lessons|learnings|insights|takeaways|gotchas)"
+    r"|(?P<decision>decisions))(?:[ _-]learn(?:ed|t))?\W*",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -57,16 +52,16 @@ class FileEntry:
     @property
     def is_named(self) -> bool:
         """Whether the entry's heading or front matter gives its kind."""
-        return self.kind in _NAMES
+        return self.kind in _ONE.groupindex
 
 
 def listed_under(label: str) -> FileEntryKind | None:
     """The kind of what stands under a heading or a lead-in such as "Conventions"."""
-    return next((kind for kind, pattern in _MANY.items() if pattern.fullmatch(label)), None)
+    return FileEntryKind(str(found.lastgroup)) if (found := _MANY.fullmatch(label)) else None
 
 
 def named_by(title: str) -> FileEntryKind | None:
-    return next((kind for kind, pattern in _ONE.items() if pattern.match(title)), None)
+    return FileEntryKind(str(found.lastgroup)) if (found := _ONE.match(title)) else None
 
 
 class Entries:
@@ -99,9 +94,8 @@ class Entries:
         if not owner:
             return self._note(row, inherited)
         title = plain(owner.title)
-        return FileEntry(
-            self.file, owner.lines.start, title, named_by(title) or inherited or FileEntryKind.SECTION, title
-        )
+        kind = named_by(title) or inherited or FileEntryKind.SECTION
+        return FileEntry(self.file, owner.lines.start, title, kind, title)
 
     def _owner(self, lineage: list[Section]) -> Section | None:
         """The section that is the entry. None directly under the file's title, or a heading such as "Rules"."""

@@ -28,10 +28,9 @@ def placed(path: Path, side: Side) -> dict[Path, bytes]:
 
 def find(after: Files, before: Files | None = None) -> list[Fault]:
     """All that it has now. With `before`, also what has gone from a file."""
-    changes = (
-        fault for path, old in (before or {}).items() for fault in hosts.brought(path, old, after.get(path, b""))
-    )
-    return list(dict.fromkeys([*hosts.faults(after), *changes, *stale_paths(after)]))
+    whole = (fault for path, new in after.items() for fault in hosts.brought(path, b"", new))
+    gone = (fault for path, old in (before or {}).items() for fault in hosts.brought(path, old, after.get(path, b"")))
+    return list(dict.fromkeys([*whole, *hosts.of_links(after), *gone, *stale_paths(after)]))
 
 
 def remarks(found: list[Fault], top: Path | None = None) -> list[str]:

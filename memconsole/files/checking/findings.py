@@ -1,7 +1,7 @@
 """From two versions to a finding for each claim, and from those to one for each entry."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,18 +15,11 @@ from memconsole.files.checking import topics
 from memconsole.files.checking.entries import FileEntry, FileEntryKind
 from memconsole.files.checking.report import NEW, EntryFinding, Quote, ReportedClaim
 from memconsole.files.checking.statements import PlacedClaim
-from memconsole.files.checking.topics import Topic
 from memconsole.text.screening import secrets
 from memconsole.text.tokens import Token
 from memconsole.text.words import wording
 
 ID_CHARS = 10
-
-_KINDS = {
-    Topic.RULE: FileEntryKind.RULE,
-    Topic.EXCEPTION: FileEntryKind.EXCEPTION,
-    Topic.DECISION: FileEntryKind.DECISION,
-}
 
 
 class Comparison:
@@ -49,7 +42,7 @@ class Comparison:
         """Judges all the old claims, or some."""
         asked = self.before if asked is None else asked
         fates = self.following.judge([old for old in asked if old not in self.following.fates], progress)
-        return [_finding(old, fates[old], self._side, verdict=fates[old].support.verdict) for old in asked]
+        return [_finding(old, fates[old], self._side, fates[old].support.verdict) for old in asked]
 
     def grounds(self, asked: Sequence[PlacedClaim], progress: Progress = quietly) -> list[Fate[PlacedClaim]]:
         """How well the old version supports some of the new claims."""
@@ -70,18 +63,15 @@ class Comparison:
         fresh = [new for new in self.following.fresh if new not in shown and not new.claim.is_title]
         # Where no claim went, the new ones reword nothing.
         asked = fresh if self.following.open else []
-        grounds = dict(
-            zip(asked, self.grounds(asked, lambda _, *steps: progress("Checking new claims", *steps)), strict=True)
-        )
+        fates = self.grounds(asked, lambda _, *steps: progress("Checking new claims", *steps))
+        grounds = {new: fate.support for new, fate in zip(asked, fates, strict=True)}
         side, unsupported = _Side(self.after, self.before), []
         for new in fresh:
-            ground = grounds[new].support if grounds else Support(new.claim, Verdict.LOST)
+            ground = grounds.get(new, nothing := Support(new.claim, Verdict.LOST))
             # With no word of its own, it is what is left of a claim, and that claim's finding shows it.
             if not ground.kept and not ground.unsure and (ground.missing or not ground.sentences):
-                invented = (
-                    replace(ground, verdict=Verdict.LOST) if ground.sentences else Support(new.claim, Verdict.LOST)
-                )
-                unsupported.append(_finding(new, Fate(invented), side, verdict=NEW))
+                invented = replace(ground, verdict=Verdict.LOST) if ground.sentences else nothing
+                unsupported.append(_finding(new, Fate(invented), side, NEW))
         return unsupported
 
 
@@ -129,16 +119,11 @@ class _Side:
         return token.key not in self.keys and token.key.rsplit("/", 1)[-1] not in self.keys
 
 
-def _finding(statement: PlacedClaim, fate: Fate[PlacedClaim], side: _Side, *, verdict: str) -> ReportedClaim:
-    support, heirs = (
-        fate.support,
-        tuple(sorted(fate.heirs, key=lambda one: (one.line, one.whole.find(one.claim.text[:30])))),
-    )
-    claim, now = _quote([statement]), _quote(heirs) if heirs else None
+def _finding(statement: PlacedClaim, fate: Fate[PlacedClaim], side: _Side, verdict: str) -> ReportedClaim:
+    heirs = tuple(sorted(fate.heirs, key=lambda one: (one.line, one.whole.find(one.claim.text[:30]))))
+    support, claim, now = fate.support, _quote([statement]), _quote(heirs) if heirs else None
     identity = _id(statement, verdict, now.text if now else "")
-    finding = ReportedClaim(
-        identity, verdict, claim, statement.scope, side.section(statement), statement, now, heirs=heirs
-    )
+    finding = ReportedClaim(identity, verdict, claim, side.section(statement), statement, now, heirs=heirs)
     if verdict == Verdict.KEPT:
         return finding
     finding.why, finding.unsure = secrets.mask(_why(fate)), support.unsure
@@ -156,17 +141,16 @@ def _finding(statement: PlacedClaim, fate: Fate[PlacedClaim], side: _Side, *, ve
 
 
 def _why(fate: Fate[PlacedClaim]) -> str:
-    if twin := fate.displaced_to:
-        where = f"under “{twin.claim.labels[-1]}”" if twin.claim.labels else "with no heading"
-        return (
-            f"It now stands {where}, and says something else." if fate.heirs else f"The same words remain only {where}."
-        )
-    return "The record with this id now says something else." if fate.heirs and not fate.support.likeness else ""
+    if not (twin := fate.displaced_to):
+        return "The record with this id now says something else." if fate.heirs and not fate.support.likeness else ""
+    where = f"under “{twin.claim.labels[-1]}”" if twin.claim.labels else "with no heading"
+    return f"It now stands {where}, and says something else." if fate.heirs else f"The same words remain only {where}."
 
 
 def _id(statement: PlacedClaim, verdict: str, now: str) -> str:
     """Accepting that a claim was weakened does not accept its loss, or another weakening."""
-    said = [statement.subject if verdict != Verdict.KEPT else "", secrets.mask(statement.claim.text), now]
+    needs_a_subject = verdict != Verdict.KEPT and (statement.bound or not statement.claim.stands_alone)
+    said = [statement.claim.topic if needs_a_subject else "", secrets.mask(statement.claim.text), now]
     return digest(verdict, *vars(statement.scope).values(), *map(spelling, said))[:ID_CHARS]
 
 
@@ -196,24 +180,22 @@ def of_entries(
         by_entry[finding.statement.entry].append(finding)
     headings = {label for heading in {new.heading for new in after} for label in heading.split(HEADING_SEPARATOR)}
     were_there = {(old.place, old.spelling) for old in before}
-    found = []
-    for entry, findings in by_entry.items():
-        is_gone = entry.heading not in headings and _has_left_only_traces(findings, were_there)
-        verdict = _verdict(findings, is_gone=is_gone)
-        identity = digest(verdict, *(finding.id for finding in findings))[:ID_CHARS]
-        kind, title = _kind(entry, findings), secrets.mask(entry.title)
-        found.append(EntryFinding(identity, verdict, kind, title, entry, findings))
-    return found
-
-
-def _has_left_only_traces(findings: list[ReportedClaim], were_there: Container[tuple[object, str]]) -> bool:
-    """What another entry said all along is no part of this one that has survived."""
 
     def is_carried(finding: ReportedClaim) -> bool:
+        """What another entry said all along is no part of this one that has survived."""
         place = finding.statement.place
         return any(new.place == place or (new.place, new.spelling) not in were_there for new in finding.heirs)
 
-    return sum(map(is_carried, findings)) <= TRACES * len(findings)
+    found = []
+    for entry, findings in by_entry.items():
+        is_gone = entry.heading not in headings and sum(map(is_carried, findings)) <= TRACES * len(findings)
+        verdict = _verdict(findings, is_gone=is_gone)
+        identity = digest(verdict, *(finding.id for finding in findings))[:ID_CHARS]
+        # A note that nothing above it names is of the kind that its own words show.
+        shown = (FileEntryKind(kind) for kind in topics.KINDS if any(kind in one.topics for one in findings))
+        kind = next(shown, entry.kind) if entry.kind == FileEntryKind.NOTE else entry.kind
+        found.append(EntryFinding(identity, verdict, kind, secrets.mask(entry.title), entry, findings))
+    return found
 
 
 def _verdict(findings: list[ReportedClaim], *, is_gone: bool) -> Verdict:
@@ -223,11 +205,3 @@ def _verdict(findings: list[ReportedClaim], *, is_gone: bool) -> Verdict:
     if is_gone or verdicts == {Verdict.LOST}:
         return Verdict.LOST
     return Verdict.CHANGED if verdicts <= {Verdict.KEPT, Verdict.CHANGED} else Verdict.WEAKENED
-
-
-def _kind(entry: FileEntry, findings: list[ReportedClaim]) -> FileEntryKind:
-    """A note that nothing above it names is of the kind that its own words show."""
-    if entry.kind != FileEntryKind.NOTE:
-        return entry.kind
-    found = {topic for finding in findings for topic in finding.topics}
-    return next((kind for topic, kind in _KINDS.items() if topic in found), entry.kind)

@@ -42,7 +42,7 @@ def history(path: Path) -> list[Commit]:
 
 def _former_name(top: Path, commit: str, name: str) -> str:
     """Empty unless the commit gave the file or folder this name, and nothing is left under the former one."""
-    parent = _commit(top, f"{commit}^")
+    parent = head(top, f"{commit}^")
     if not parent or _git(top, "ls-tree", parent, "--", name):
         return ""
     renames = _git(top, "diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R", parent, commit)
@@ -55,20 +55,22 @@ def _former_name(top: Path, commit: str, name: str) -> str:
 
 
 def top_of(folder: Path) -> Path:
-    return Path(os.fsdecode(_git(folder, "rev-parse", "--show-toplevel").rstrip(b"\n"))).resolve()
+    return Path(_said(folder, "rev-parse", "--show-toplevel")).resolve()
 
 
 def hooks_folder(folder: Path) -> Path:
-    return (folder / os.fsdecode(_git(folder, "rev-parse", "--git-path", "hooks").rstrip(b"\n"))).resolve()
+    return (folder / _said(folder, "rev-parse", "--git-path", "hooks")).resolve()
 
 
-def head(top: Path) -> str | None:
-    """None before the first commit."""
-    return _commit(top, "HEAD")
+def head(top: Path, revision: str = "HEAD") -> str | None:
+    """None if there is no such commit, as before the first."""
+    with suppress(InvalidInput):
+        return _resolved(top, revision)
+    return None
 
 
 def staged_tree(top: Path) -> str:
-    return _git(top, "write-tree").decode().strip()
+    return _said(top, "write-tree")
 
 
 def has_staged(top: Path) -> bool:
@@ -90,33 +92,28 @@ def ever_had(top: Path, names: Sequence[str]) -> set[str]:
 
 def working_tree(top: Path) -> str:
     """The tracked files as they are, staged or not, or "" if they are as in HEAD. It changes nothing."""
-    return _git(top, "stash", "create").decode().strip()
+    return _said(top, "stash", "create")
 
 
 def fork_point(top: Path, revision: str) -> str | None:
     """Where the revision left the default branch, if it has."""
     for name in ("origin/HEAD", "origin/main", "origin/master", "main", "master"):
         with suppress(InvalidInput):
-            if (base := merge_base(top, name, revision)) != _commit(top, revision):
+            if (base := merge_base(top, name, revision)) != head(top, revision):
                 return base
     return None
 
 
 def merge_base(top: Path, one: str, other: str) -> str:
-    if not (commit := _commit(top, one)):
-        raise _no_revision(top, one)
-    return _git(top, "merge-base", "--end-of-options", commit, other).decode().strip()
+    return _said(top, "merge-base", "--end-of-options", _resolved(top, one), other)
 
 
-def _commit(top: Path, revision: str) -> str | None:
+def _resolved(top: Path, revision: str, kind: str = "commit") -> str:
     try:
-        return _git(top, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
+        return _said(top, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{{kind}}}")
     except InvalidInput:
-        return None
-
-
-def _no_revision(top: Path, revision: str) -> InvalidInput:
-    return InvalidInput(f"The repository at {top} has no revision {revision!r}. A shallow clone may lack it.")
+        lacking = f"The repository at {top} has no revision {revision!r}. A shallow clone may lack it."
+        raise InvalidInput(lacking) from None
 
 
 def _locate(path: Path) -> tuple[Path, str]:
@@ -134,11 +131,7 @@ def collect(
     """
     path = path.resolve()
     top, inside = _locate(path)
-    try:
-        tree = _git(top, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}").decode().strip()
-    except InvalidInput:
-        raise _no_revision(top, revision) from None
-
+    tree = _resolved(top, revision, "tree")
     found: dict[File, tuple[bytes, int]] = {}
     for entry in filter(None, _git(top, "ls-tree", "-r", "-l", "-z", tree, "--", inside).split(b"\0")):
         about, _, raw_name = entry.partition(b"\t")
@@ -155,6 +148,10 @@ def collect(
     stream = io.BytesIO(_git(top, "cat-file", "--batch", given=b"".join(blob + b"\n" for blob in readable.values())))
     contents = {file: stream.read(int(stream.readline().split()[-1]) + 1)[:-1] for file in readable}
     return [File(file.name, contents.get(file, b""), file.alone) for file in sorted(found, key=lambda f: Path(f.name))]
+
+
+def _said(folder: Path, *arguments: str) -> str:
+    return os.fsdecode(_git(folder, *arguments)).rstrip("\n")
 
 
 def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:

@@ -37,15 +37,12 @@ def source(path: Path, revision: str = "", exclude: Sequence[str] = ()) -> Side:
     return Side(str(path), folders.collect(path, limits.CHECK_BYTES, exclude))
 
 
-def _names_beside(path: Path, role: str) -> list[Path]:
-    if path.is_dir():
-        return [path / f"{role}.{suffix}" for suffix in ("yaml", "yml")]
-    return [path.parent / f"{stem}{role}.{suffix}" for stem in (f"{path.stem}.", "") for suffix in ("yaml", "yml")]
-
-
 def beside(paths: list[Path], role: str) -> Path:
     """Where the probes or the accepted losses are, or else would be put: beside AFTER, or failing that BEFORE."""
-    names = [name for path in reversed(paths) for name in _names_beside(path, role)]
+    names = []
+    for path in reversed(paths):
+        folder, stems = (path, [role]) if path.is_dir() else (path.parent, [f"{path.stem}.{role}", role])
+        names += [folder / f"{stem}.{suffix}" for stem in stems for suffix in ("yaml", "yml")]
     return next((name for name in names if name.is_file()), names[0])
 
 

@@ -1,8 +1,9 @@
 """Running a probes file against memory files, with the console's ranking and grading."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import islice
 from uuid import UUID
 
 from memconsole.core.notes import Note
@@ -32,66 +33,49 @@ class _Expectation:
     answer: str
     fails_if: str
 
-    @classmethod
-    def of(cls, probe: ProbeSpec) -> "_Expectation":
-        claims = [Claim(c.text if c.is_code else plain(c.text), c.context, c.is_code) for c in probe.claims]
-        return cls(probe.kind, claims, probe.answer, probe.fails_if)
-
-
-class _Runner:
-    def __init__(self, suite: ProbeFile, judge: Judge, progress: Progress) -> None:
-        self.suite, self.judge, self.progress = suite, judge, progress
-
-    def run(self, probes: Sequence[ProbeSpec], notes: Sequence[Note]) -> list[Result]:
-        """A probe's result is its first failing wording's, or else its first's."""
-        notes = list({(note.scope, text_digest(note.text)): note for note in notes}.values())  # as an import folds them
-        questions = [as_query(question) for probe in probes for question in probe.questions]
-        self._embed([*(note.text for note in notes), *questions])
-        vectors = embeddings([note.text for note in notes], self.judge.embed)
-        searcher = Searcher(
-            document(UUID(int=at), n.text, n.scope, UNDATED, vectors[n.text]) for at, n in enumerate(notes)
-        )
-        asker = Asker(self.judge.embed, self.judge.classify, datetime.now(UTC))
-        limits = {"k": self.suite.k, "budget": self.suite.budget}
-        results = []
-        for start in range(0, len(probes), BATCH):
-            self.progress("Running probes", start, len(probes))
-            batch = probes[start : start + BATCH]
-            asked = [(probe, question) for probe in batch for question in probe.questions]
-            queries = asker.queries([(as_query(text), limits | {"scope": probe.scope}) for probe, text in asked])
-            found = asker.ask(searcher, queries)
-            cases = [
-                (_Expectation.of(probe), question, returned(hits))
-                for (probe, question), hits in zip(asked, found, strict=True)
-            ]
-            graded = iter(grade(cases, self.judge))
-            results += [min([next(graded) for _ in probe.questions], key=lambda one: one.passed) for probe in batch]
-        return results
-
-    def _embed(self, texts: list[str]) -> None:
-        for start in range(0, len(texts), EMBEDDED):  # the judge keeps the vectors
-            self.progress("Embedding notes", start, len(texts))
-            self.judge.embed(texts[start : start + EMBEDDED])
-
 
 def run(
     suite: ProbeFile, before: Sequence[Note], after: Sequence[Note], judge: Judge, progress: Progress
 ) -> list[ProbeOutcome]:
     """Files hold only the present, so a question about the past is left out."""
-    runner, probes = _Runner(suite, judge, progress), [probe for probe in suite.probes if not probe.as_of]
-    results = runner.run(probes, after) if probes else []
-    failing = [probe for probe, result in zip(probes, results, strict=True) if not result.passed]
-    earlier = iter(runner.run(failing, before) if failing else ())
+    now = _results(replace(suite, probes=tuple(one for one in suite.probes if not one.as_of)), after, judge, progress)
+    failing = replace(suite, probes=tuple(probe for probe, result in now if not result.passed))
+    earlier = {probe: result.passed for probe, result in _results(failing, before, judge, progress)}
     return [
-        ProbeOutcome(
-            secrets.mask(result.question),
-            probe.line,
-            result.passed,
-            _masked(result),
-            None if result.passed else next(earlier).passed,
-        )
-        for probe, result in zip(probes, results, strict=True)
+        ProbeOutcome(secrets.mask(result.question), probe.line, result.passed, _masked(result), earlier.get(probe))
+        for probe, result in now
     ]
+
+
+def _results(
+    suite: ProbeFile, notes: Sequence[Note], judge: Judge, progress: Progress
+) -> list[tuple[ProbeSpec, Result]]:
+    """A probe's result is its first failing wording's, or else its first's."""
+    if not suite.probes:
+        return []
+    notes = list({(note.scope, text_digest(note.text)): note for note in notes}.values())  # as an import folds them
+    texts = [*(note.text for note in notes), *(as_query(text) for probe in suite.probes for text in probe.questions)]
+    for start in range(0, len(texts), EMBEDDED):  # the judge keeps the vectors
+        progress("Embedding notes", start, len(texts))
+        judge.embed(texts[start : start + EMBEDDED])
+    vectors = embeddings([note.text for note in notes], judge.embed)
+    searcher = Searcher(document(UUID(int=at), n.text, n.scope, UNDATED, vectors[n.text]) for at, n in enumerate(notes))
+    asker, limits = Asker(judge.embed, judge.classify, datetime.now(UTC)), {"k": suite.k, "budget": suite.budget}
+    results = []
+    for start in range(0, len(suite.probes), BATCH):
+        progress("Running probes", start, len(suite.probes))
+        batch = suite.probes[start : start + BATCH]
+        asked = [(probe, question) for probe in batch for question in probe.questions]
+        queries = asker.queries([(as_query(text), limits | {"scope": probe.scope}) for probe, text in asked])
+        found = zip(asked, asker.ask(searcher, queries), strict=True)
+        graded = iter(grade([(_expectation(probe), text, returned(hits)) for (probe, text), hits in found], judge))
+        results += [(probe, min(islice(graded, len(probe.questions)), key=lambda one: one.passed)) for probe in batch]
+    return results
+
+
+def _expectation(probe: ProbeSpec) -> _Expectation:
+    claims = [Claim(c.text if c.is_code else plain(c.text), c.context, c.is_code) for c in probe.claims]
+    return _Expectation(probe.kind, claims, probe.answer, probe.fails_if)
 
 
 def _masked(result: Result) -> str:

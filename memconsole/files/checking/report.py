@@ -4,33 +4,20 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from heapq import nlargest
 
-from memconsole.core.notes import ScopeKey
-from memconsole.core.text import HEADING_SEPARATOR, Span, one_line, plural, quoted
+from memconsole.core.text import Span, one_line, plural, quoted
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.files.checking.entries import FileEntry, FileEntryKind
 from memconsole.files.checking.statements import PlacedClaim
-from memconsole.files.checking.topics import Topic
+from memconsole.files.checking.topics import KINDS, Topic
 
 NEW = "new"  # in a verdict's place, for a claim of the new version that the old one does not support
+DAMAGE = (Verdict.LOST, Verdict.CHANGED, Verdict.WEAKENED, NEW)
 # So many findings lead the report, and no more than a few from one heading, so that one section cannot fill it.
 LEADING = 10
 LEADING_PER_HEADING = 3
-# The summary counts these among the damage. Identifiers are in half the lines of a technical memory.
-SUMMARISED = (Topic.RULE, Topic.EXCEPTION, Topic.DECISION)
 PHRASE_CHARS = 120
-
-
-class Failure(StrEnum):
-    """What can fail a check."""
-
-    LOST = "lost"
-    CHANGED = "changed"
-    WEAKENED = "weakened"
-    NEW = "new"
-    PROBES = "probes"
 
 
 @dataclass(frozen=True)
@@ -41,12 +28,11 @@ class Quote:
     heading: str
 
 
-@dataclass
+@dataclass(eq=False)
 class ReportedClaim:
     id: str  # the same for the same claim and the same damage, wherever it stands
     verdict: str
     claim: Quote
-    scope: ScopeKey
     section: str  # whom it is about, and its headings below the file's title
     statement: PlacedClaim = field(repr=False)  # with `heirs`, for code that edits the files. Neither is masked.
     now: Quote | None = None  # what supports it, or is left of it
@@ -131,20 +117,9 @@ class ProbeOutcome:
         return "It passed before." if self.passed_before else "It failed before too."
 
 
-@dataclass(frozen=True)
-class Group:
-    file: str
-    section: str
-    findings: list[ReportedClaim]
-
-    @property
-    def tally(self) -> str:
-        return tally(self.findings)
-
-
 def tally(findings: list[ReportedClaim]) -> str:
     counts = Counter(finding.verdict for finding in findings)
-    return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Failure if counts[verdict])
+    return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in DAMAGE if counts[verdict])
 
 
 def by_gravity(entries: list[EntryFinding]) -> list[EntryFinding]:
@@ -171,14 +146,18 @@ class CheckReport:
     claims: list[ReportedClaim]  # one for each claim of the old version, in its order
     entries: list[EntryFinding]  # likewise
     new: list[ReportedClaim]
-    probes: list[ProbeOutcome] = field(default_factory=list)
+    probes: list[ProbeOutcome]
+    remarks: list[str]
+    judged: int  # pairs of passages that a model read
     probes_file: str = ""
-    remarks: list[str] = field(default_factory=list)
-    judged: int = 0  # pairs of passages that a model read
+
+    @property
+    def findings(self) -> list[ReportedClaim]:
+        return [*self.claims, *self.new]
 
     @property
     def failed(self) -> bool:
-        return any(finding.fails for finding in (*self.claims, *self.new)) or any(probe.fails for probe in self.probes)
+        return any(one.fails for one in self.findings) or any(probe.fails for probe in self.probes)
 
     @property
     def damage(self) -> list[ReportedClaim]:
@@ -190,10 +169,6 @@ class CheckReport:
         named = [found for found in self.entries if found.id in typed]
         claims = {finding.id for found in named for finding in found.claims if finding.verdict != Verdict.KEPT}
         return typed - {found.id for found in named} | claims
-
-    @property
-    def damaged_entries(self) -> list[EntryFinding]:
-        return by_gravity(self.entries)
 
     @property
     def headline(self) -> str:
@@ -214,7 +189,7 @@ class CheckReport:
             "claims": len(self.claims),
             **{str(verdict): verdicts[verdict] for verdict in Verdict},
             NEW: len(self.new),
-            "accepted": sum(finding.accepted for finding in (*self.claims, *self.new)),
+            "accepted": sum(finding.accepted for finding in self.findings),
             "probes": len(self.probes),
             "failing_probes": len(self.failing_probes),
         }
@@ -222,20 +197,17 @@ class CheckReport:
     @property
     def summary(self) -> str:
         counts, damage = self.counts, self.damage
-        accepted = counts["claims"] - counts["kept"] - len(damage)
         parts = [f"{counts['kept']:,} of {plural(counts['claims'], 'claim')} kept"]
         if damage:
             topics = Counter(finding.stated_topics[0] for finding in damage if finding.stated_topics)
-            named = ", ".join(plural(topics[topic], str(topic)) for topic in SUMMARISED if topics[topic])
+            named = ", ".join(plural(topics[topic], str(topic)) for topic in KINDS if topics[topic])
             parts.append(tally(damage) + (f" ({named})" if named else ""))
-        if accepted:
+        if accepted := counts["claims"] - counts["kept"] - len(damage):
             parts.append(f"{accepted:,} accepted")
         if self.unsupported:
             parts.append(f"{len(self.unsupported):,} new without support")
         if self.probes:
-            parts.append(
-                f"{len(self.probes) - counts['failing_probes']:,} of {plural(len(self.probes), 'probe')} passed"
-            )
+            parts.append(f"{sum(one.passed for one in self.probes):,} of {plural(len(self.probes), 'probe')} passed")
         return "; ".join(parts) + "."
 
     @property
@@ -256,22 +228,10 @@ class CheckReport:
                 taken[section] += 1
         return list(chosen.values())
 
-    @property
-    def rest(self) -> list[Group]:
-        leading = set(map(id, self.leading))
-        return grouped([finding for finding in self.damage if id(finding) not in leading])
 
-    @property
-    def moves(self) -> Counter[tuple[str, str]]:
-        """How many kept claims went from one heading to another."""
-        kept = (finding for finding in self.claims if finding.verdict == Verdict.KEPT and finding.now)
-        names = ((finding.claim.heading, finding.now.heading if finding.now else "") for finding in kept)
-        nearest = ((old.split(HEADING_SEPARATOR)[-1], new.split(HEADING_SEPARATOR)[-1]) for old, new in names)
-        return Counter((old or "no heading", new or "no heading") for old, new in nearest if old != new)
-
-
-def grouped(findings: list[ReportedClaim]) -> list[Group]:
+def grouped(findings: list[ReportedClaim]) -> list[list[ReportedClaim]]:
+    """Those of each section."""
     groups = defaultdict(list)
     for finding in findings:
         groups[finding.claim.file, finding.section].append(finding)
-    return [Group(file, section, members) for (file, section), members in groups.items()]
+    return list(groups.values())

@@ -8,7 +8,7 @@ from memconsole.engine.comparing.compare import Verdict
 from memconsole.engine.follow.following import Progress, quietly
 from memconsole.files.checking import probing, versions
 from memconsole.files.checking.findings import Comparison, of_entries
-from memconsole.files.checking.report import CheckReport, EntryFinding
+from memconsole.files.checking.report import CheckReport
 from memconsole.files.checking.versions import Side
 from memconsole.files.formats.probes import ProbeFile
 from memconsole.files.judge import LocalJudge
@@ -41,27 +41,19 @@ def compared(
     comparison = Comparison(old.statements, new.statements, judge)
     claims = comparison.findings(progress=progress)
     entries = of_entries(claims, old.statements, new.statements)
-    report = CheckReport(old.label, new.label, claims, entries, comparison.unsupported(progress) if with_new else [])
-    report.remarks = remarks if old.statements else [*remarks, f"{old.label} holds no claim, so none can be lost."]
-    report.remarks += _on_filing_lines(comparison, entries)
-    if suite:
-        report.probes_file = suite.name
-        if suite.always or [(n.scope, n.text) for n in old.notes] != [(n.scope, n.text) for n in new.notes]:
-            report.probes = probing.run(suite.file, old.notes, new.notes, judge, progress)
-            if past := len(suite.file.probes) - len(report.probes):
-                report.remarks.append(
-                    f"Not run, since files hold only the present: {plural(past, 'probe')} with as_of."
-                )
-        else:
-            report.remarks.append(f"No note changed, so {suite.name} was not run. Name it with --probes to run it.")
-    report.judged = judge.judged
-    return report, comparison
-
-
-def _on_filing_lines(comparison: Comparison, entries: list[EntryFinding]) -> list[str]:
+    remarks += [] if old.statements else [f"{before.label} holds no claim, so none can be lost."]
     whole = {found.entry for found in entries if found.verdict == Verdict.KEPT}
-    places = sorted({(old.file, old.line) for old in comparison.filing_gone if old.entry in whole})
-    if not places:
-        return []
-    count, (file, line) = plural(len(places), "date or source line"), places[0]
-    return [f"Entries that were kept changed or dropped {count}, the first at {file}:{line}."]
+    if places := sorted({(one.file, one.line) for one in comparison.filing_gone if one.entry in whole}):
+        count, (file, line) = plural(len(places), "date or source line"), places[0]
+        remarks.append(f"Entries that were kept changed or dropped {count}, the first at {file}:{line}.")
+    probes = []
+    if suite and (suite.always or [(n.scope, n.text) for n in old.notes] != [(n.scope, n.text) for n in new.notes]):
+        probes = probing.run(suite.file, old.notes, new.notes, judge, progress)
+        if past := len(suite.file.probes) - len(probes):
+            remarks.append(f"Not run, since files hold only the present: {plural(past, 'probe')} with as_of.")
+    elif suite:
+        remarks.append(f"No note changed, so {suite.name} was not run. Name it with --probes to run it.")
+    unsupported = comparison.unsupported(progress) if with_new else []
+    report = CheckReport(before.label, after.label, claims, entries, unsupported, probes, remarks, judge.judged)
+    report.probes_file = suite.name if suite else ""
+    return report, comparison

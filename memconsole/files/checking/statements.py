@@ -6,6 +6,7 @@ from functools import cache
 
 from memconsole.core.notes import Note, ScopeKey
 from memconsole.core.text import HEADING_SEPARATOR, split_heading, with_heading
+from memconsole.core.vocabulary import Priority
 from memconsole.engine.follow.placed import Placed
 from memconsole.files.checking.entries import Entries, FileEntry
 from memconsole.files.formats.rows import Passage, Row
@@ -24,9 +25,8 @@ class PlacedClaim(Placed):
     is_heading: bool = False
 
     @property
-    def subject(self) -> str:
-        """The nearest label that says what the claim is about, if the claim does not say so itself."""
-        return self.claim.topic if self.bound or not self.claim.stands_alone else ""
+    def is_pinned(self) -> bool:
+        return self.note.pinned or self.note.priority == Priority.HIGH
 
 
 class Splitter:

@@ -6,16 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from memconsole.core.text import HEADING_SEPARATOR, Span, harmless, one_line, pieces, plural
-from memconsole.files.checking.report import (
-    NEW,
-    CheckReport,
-    EntryFinding,
-    Group,
-    ReportedClaim,
-    grouped,
-    headline,
-    tally,
-)
+from memconsole.files.checking.report import NEW, CheckReport, ReportedClaim, by_gravity, grouped, headline, tally
 
 # Without --all, the rest is listed claim by claim up to this many, and past that as one line for each large heading.
 LISTED = 20
@@ -42,8 +33,9 @@ def lines(
     yield Text.assemble(outcome, ": ", (report.headline, "bold"))
     if report.damage:
         yield from (Text(report.summary, "dim"), Text())
-        yield from entry_lines(report.damaged_entries, None if everything else ENTRIES)
-    failing, leading, rest = report.failing_probes, report.leading, report.rest
+        yield from _entries(report, None if everything else ENTRIES)
+    failing, leading = report.failing_probes, report.leading
+    rest = [finding for finding in report.damage if finding not in leading]
     if failing:
         yield from _title("Failing probes")
         for probe in failing[: None if everything else FAILING_PROBES]:
@@ -52,33 +44,26 @@ def lines(
             yield Text(f"  ! {one_line(probe.why, most)} {probe.history}")
     if leading:
         yield from _title("What matters most" if rest else "By sentence")
-        for finding in leading:
-            yield from _finding(finding, most, with_section=True)
-    is_short = everything or sum(len(group.findings) for group in rest) <= LISTED
+        yield from _findings(leading, most)
+    is_short = everything or len(rest) <= LISTED
     if rest:
         yield from _title("The rest, by heading" if leading else "By heading")
         yield from _listed(rest, most) if is_short else _tallied(rest)
-    new = sorted(report.unsupported, key=lambda finding: -finding.weight)
-    if new:
+    if new := report.unsupported:
         yield from _title("New, without support")
-        if everything:
-            yield from _listed(grouped(report.unsupported), most)
-        for finding in [] if everything else new[:NEW_CLAIMS]:
-            yield from _finding(finding, most, with_section=True)
-    if everything and report.moves:
-        yield from _title("Kept under another heading")
-        for (old, now), count in report.moves.items():
-            yield Text(f"{plural(count, 'claim')}: {one_line(old)} → {one_line(now)}")
+        weightiest = sorted(new, key=lambda finding: -finding.weight)[:NEW_CLAIMS]
+        yield from _listed(new, most) if everything else _findings(weightiest, most)
     is_whole = everything or (is_short and len(new) <= NEW_CLAIMS and len(failing) <= FAILING_PROBES)
     closing = [f"Note: {one_line(remark)}" for remark in report.remarks]
     if can_show_all and not is_whole:
         closing.append("To see every finding, add --all or --html FILE.")
-    if any(finding.fails for finding in (*report.claims, *report.new)):
+    if any(finding.fails for finding in report.findings):
         closing += advice
     yield from (Text(line, "dim") for line in (["", *closing] if closing else []))
 
 
-def entry_lines(entries: list[EntryFinding], most: int | None) -> Iterator[Text]:
+def _entries(report: CheckReport, most: int | None) -> Iterator[Text]:
+    entries = by_gravity(report.entries)
     shown = entries[:most]
     width = max((len(f"{found.kind} {found.fate}") for found in shown), default=0)
     for found in shown:
@@ -100,46 +85,42 @@ def _short(section: str) -> str:
     return one_line(section, HEADING_CHARS)
 
 
-def _listed(groups: list[Group], most: int | None) -> Iterator[Text]:
-    for group in groups:
-        yield Text.assemble((f"# {one_line(group.section or group.file, most)}", "bold"), (f"  {group.tally}", "dim"))
-        for finding in group.findings:
-            yield from _finding(finding, most, with_section=False)
+def _listed(findings: list[ReportedClaim], most: int | None) -> Iterator[Text]:
+    for group in grouped(findings):
+        title = one_line(group[0].section or group[0].claim.file, most)
+        yield Text.assemble((f"# {title}", "bold"), (f"  {tally(group)}", "dim"))
+        yield from _findings(group, most, with_section=False)
 
 
-def _tallied(groups: list[Group]) -> Iterator[Text]:
-    largest = sorted(groups, key=lambda group: -len(group.findings))
-    shown, others = largest[:HEADINGS], largest[HEADINGS:]
-    width = max(len(group.tally) for group in shown)
-    for group in shown:
-        place = f"  {one_line(group.findings[0].place)}"
-        yield Text.assemble(f"{group.tally:<{width}}  {_short(group.section)}", (place, "dim"))
-    if others:
-        remaining = [finding for group in others for finding in group.findings]
-        yield Text(f"{tally(remaining)} under {plural(len(others), 'more heading')}")
+def _tallied(findings: list[ReportedClaim]) -> Iterator[Text]:
+    groups = sorted(grouped(findings), key=len, reverse=True)
+    width = max(len(tally(group)) for group in groups[:HEADINGS])
+    for group in groups[:HEADINGS]:
+        place = f"  {one_line(group[0].place)}"
+        yield Text.assemble(f"{tally(group):<{width}}  {_short(group[0].section)}", (place, "dim"))
+    if others := groups[HEADINGS:]:
+        yield Text(f"{tally([one for group in others for one in group])} under {plural(len(others), 'more heading')}")
 
 
-def _finding(finding: ReportedClaim, most: int | None, *, with_section: bool) -> Iterator[Text]:
-    topics = f" {', '.join(finding.topics)}" if finding.topics else ""
-    about = [finding.place, _short(finding.section) if with_section else "", f"id {finding.id}"]
-    label = Text(finding.verdict, _STYLES[finding.verdict])
-    yield Text.assemble(label, topics and ":", topics, (f"  {'  '.join(map(one_line, filter(None, about)))}", "dim"))
-    if finding.verdict == NEW:
-        yield _marked("  + ", finding.claim.text, finding.spans, "green", most)
-    else:
-        yield _marked("  - ", finding.claim.text, finding.spans, "red", most)
-    if finding.now:
-        yield _marked("  + ", finding.now.text, finding.spans_now, "green", most)
-    if words := finding.detail:
-        yield Text(f"  ! {one_line(words, most)}", "yellow")
+def _findings(findings: list[ReportedClaim], most: int | None, *, with_section: bool = True) -> Iterator[Text]:
+    for finding in findings:
+        topics = f": {', '.join(finding.topics)}" if finding.topics else ""
+        about = filter(None, [finding.place, _short(finding.section) if with_section else "", f"id {finding.id}"])
+        label = (finding.verdict, _STYLES[finding.verdict])
+        yield Text.assemble(label, topics, (f"  {'  '.join(map(one_line, about))}", "dim"))
+        yield _marked("+" if finding.verdict == NEW else "-", finding.claim.text, finding.spans, most)
+        if finding.now:
+            yield _marked("+", finding.now.text, finding.spans_now, most)
+        if words := finding.detail:
+            yield Text(f"  ! {one_line(words, most)}", "yellow")
 
 
-def _marked(sign: str, text: str, spans: Sequence[Span], style: str, most: int | None) -> Text:
-    line = Text()
+def _marked(sign: str, text: str, spans: Sequence[Span], most: int | None) -> Text:
+    line, style = Text(), "bold green" if sign == "+" else "bold red"
     for piece, is_marked in pieces(text, spans):
-        line.append(re.sub(r"\s+", " ", harmless(piece)), f"bold {style}" if is_marked else "")
+        line.append(re.sub(r"\s+", " ", harmless(piece)), style if is_marked else "")
     if most and len(line) > most:  # of a long text, the stretch with its first mark
         start = max(min([span.start for span in line.spans], default=0) - most // 2, 0)
         before, after = "…" if start else "", "…" if start + most < len(line) else ""
         line = Text.assemble(before, line[start : start + most], after)
-    return Text.assemble(sign, line)
+    return Text.assemble(f"  {sign} ", line)

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 
-from memconsole.core.vocabulary import MemoryType, Priority
 from memconsole.engine.comparing.compare import Support, Verdict
-from memconsole.files.checking.entries import FileEntryKind, listed_under
+from memconsole.files.checking.entries import listed_under
 from memconsole.files.checking.statements import PlacedClaim
 from memconsole.text.tokens import Kind, Token
 from memconsole.text.words import content, wording
@@ -32,6 +31,8 @@ class Topic(StrEnum):
     IDENTIFIER = "identifier"
 
 
+# These are kinds of entry too, and the summary counts them. Identifiers are in half the lines of a technical memory.
+KINDS = (Topic.RULE, Topic.EXCEPTION, Topic.DECISION)
 # An agent acts on a rule without being asked, and cannot find it again by looking at its work. It can look up a name.
 WEIGHTS = {
     Topic.RULE: 6,
@@ -63,26 +64,16 @@ _WORDING = {
     + _LABEL.format("why|reason|rationale|cause"),
 }
 _PATTERNS = {topic: re.compile(pattern, re.I) for topic, pattern in _WORDING.items()}
-_KINDS = {
-    FileEntryKind.RULE: Topic.RULE,
-    FileEntryKind.LESSON: Topic.RULE,
-    FileEntryKind.EXCEPTION: Topic.EXCEPTION,
-    FileEntryKind.DECISION: Topic.DECISION,
-}
-_TYPES = {MemoryType.RULE: Topic.RULE, MemoryType.PREFERENCE: Topic.RULE, MemoryType.EXCEPTION: Topic.EXCEPTION}
+# By an entry's kind or a note's type.
+_OF_KIND = {"lesson": Topic.RULE, "preference": Topic.RULE} | {str(topic): topic for topic in KINDS}
 # Code, a path, a flag, an address or a name in a programmer's spelling. "3/4", "and/or" and "e2e" are none.
 _LOOKED_UP = re.compile(r"`|^--?\w|\w[_@]\w|[a-z][A-Z]|\(\)|://|[A-Za-z]\.[A-Za-z]{2}|^[.~$/]|/.*/")
 
 
-def is_order(statement: PlacedClaim) -> bool:
-    return not statement.claim.is_code and _ORDER.search(statement.claim.text) is not None
-
-
 def inherited(statement: PlacedClaim) -> set[Topic]:
     """What its entry's kind, its lead-in and its note's type say that it is."""
-    kinds = [statement.entry.kind, *map(listed_under, statement.claim.labels[-2:])]
-    found = {_KINDS[kind] for kind in kinds if kind in _KINDS}
-    return found | ({_TYPES[statement.note.type]} if statement.note.type in _TYPES else set())
+    kinds = [statement.entry.kind, statement.note.type, *map(listed_under, statement.claim.labels[-2:])]
+    return {topic for kind, topic in _OF_KIND.items() if kind in kinds}
 
 
 def by_weight(found: set[Topic]) -> tuple[Topic, ...]:
@@ -94,9 +85,9 @@ def stated(statement: PlacedClaim, dropped: Sequence[str] | None, is_gone: Calla
 
     `dropped` is None if all of the claim is at stake, or else the words that are.
     """
-    claim, note = statement.claim, statement.note
+    claim = statement.claim
     found = {topic for topic, pattern in _PATTERNS.items() if not claim.is_code and pattern.search(claim.text)}
-    if note.pinned or note.priority == Priority.HIGH:
+    if statement.is_pinned:
         found.add(Topic.PRIORITY)
     at_stake = (token for token in content(claim.text) if dropped is None or any(token.text in one for one in dropped))
     if any(token.kind == Kind.IDENTIFIER and _LOOKED_UP.search(token.text) and is_gone(token) for token in at_stake):
@@ -108,7 +99,8 @@ def weight_of(statement: PlacedClaim, outcome: Support, stated: set[Topic]) -> f
     """The weightiest topic counts in full and the others add a little, all scaled by how much of the claim went."""
     from_above = (INHERITED_SHARE * WEIGHTS[topic] for topic in inherited(statement) - stated)
     weights = sorted([*(WEIGHTS[topic] for topic in stated), *from_above], reverse=True)
-    weight = max(weights, default=0) + OTHER_TOPICS * sum(weights[1:]) + ORDER_WEIGHT * is_order(statement)
+    is_order = not statement.claim.is_code and _ORDER.search(statement.claim.text) is not None
+    weight = max(weights, default=0) + OTHER_TOPICS * sum(weights[1:]) + ORDER_WEIGHT * is_order
     if outcome.unsure:
         return weight * UNSURE_SHARE
     if outcome.verdict == Verdict.CHANGED:

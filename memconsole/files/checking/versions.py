@@ -1,7 +1,7 @@
 """The memory before and after: its files, read into notes and claims."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
@@ -26,10 +26,14 @@ class Side:
     label: str  # as the user would name it: a path, or a path at a revision
     files: Sequence[File]
 
+    def with_contents(self, contents: Mapping[str, bytes]) -> "Side":
+        now = {file.name: file for file in self.files}
+        now |= {name: replace(now.get(name, File(name, b"")), content=one) for name, one in contents.items()}
+        return Side(self.label, list(now.values()))
+
 
 @dataclass
 class Version:
-    label: str
     notes: list[Note] = field(default_factory=list)
     statements: list[PlacedClaim] = field(default_factory=list)
 
@@ -45,8 +49,7 @@ def read(
     if not old and not new:
         raise InvalidInput(f"{before.label} has no file to check: none is {folders.FORMATS}.")
     for label, offered in ((before.label, old), (after.label, new)):
-        if sum(map(_claims_at_a_glance, offered)) > MOST_CLAIMS:
-            raise _too_many(label)
+        _check_count(label, sum(map(_claims_at_a_glance, offered)))
     # A file with no title is titled by its name, and before.md and after.md are one memory.
     stem = next((PurePosixPath(file.original_name).stem for file in (*new, *old) if file.alone), "")
     parsed = {
@@ -66,14 +69,10 @@ def read(
             if refused and source is after:
                 remarks.append(f"Unchanged, and not checked: {_refusal(source, file, refused)}")
     # Markdown has no users, so against it the other version's users cannot be held apart.
-    sides = [[(file, parsed[file]) for file in offered] for offered in (old, new)]
-    scoped = all(any(_has_scopes(found) for _, found in side) for side in sides)
-    splitter = Splitter(stem)
-    return (
-        _version(before.label, sides[0], splitter, scoped),
-        _version(after.label, sides[1], splitter, scoped),
-        remarks,
-    )
+    owners = ((row.note.scope for file in side for row in parsed[file].rows if row.note) for side in (old, new))
+    scoped, splitter = all(any(scope.named() for scope in side) for side in owners), Splitter(stem)
+    earlier = _version(before.label, [(file, parsed[file]) for file in old], splitter, scoped)
+    return earlier, _version(after.label, [(file, parsed[file]) for file in new], splitter, scoped), remarks
 
 
 def _readable(source: Side) -> list[File]:
@@ -92,8 +91,9 @@ def _claims_at_a_glance(file: File) -> int:
     return max(len(_LIST_ITEM.findall(prose)), len(_SENTENCE_END.findall(prose)))
 
 
-def _too_many(label: str) -> InvalidInput:
-    return InvalidInput(f"{label} has more than {MOST_CLAIMS:,} claims, which is the limit. Check it in parts.")
+def _check_count(label: str, claims: int) -> None:
+    if claims > MOST_CLAIMS:
+        raise InvalidInput(f"{label} has more than {MOST_CLAIMS:,} claims, which is the limit. Check it in parts.")
 
 
 def _refusal(source: Side, file: File, refused: list[Row]) -> str:
@@ -105,24 +105,15 @@ def _refusal(source: Side, file: File, refused: list[Row]) -> str:
 
 
 def _version(label: str, side: list[tuple[File, Parsed]], splitter: Splitter, scoped: bool) -> Version:
-    version, now = Version(label), datetime.now(UTC)
+    version, now = Version(), datetime.now(UTC)
     for file, parsed in side:
         entries = Entries(file.name, outline.read(file.content.decode()) if parsed.format in MARKDOWN_FORMATS else None)
         for row in parsed.rows:
-            if row.note and _is_current(row.note, now):
+            # A fact that its own file marks as no longer true is not recalled, so it is no part of the memory.
+            if row.note and (not row.note.valid_until or row.note.valid_until > now):
                 version.notes.append(row.note)
                 scope = row.note.scope if scoped else ScopeKey()
                 bound = parsed.format == Format.MCP
                 version.statements += splitter.statements(row, row.note, entries, scope, bound)
-            if len(version.statements) > MOST_CLAIMS:
-                raise _too_many(label)
+            _check_count(label, len(version.statements))
     return version
-
-
-def _is_current(note: Note, now: datetime) -> bool:
-    """A fact that its own file marks as no longer true is not recalled, so it is no part of the memory."""
-    return not note.valid_until or note.valid_until > now
-
-
-def _has_scopes(parsed: Parsed) -> bool:
-    return any(row.note and row.note.scope.named() for row in parsed.rows)

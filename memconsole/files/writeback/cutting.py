@@ -51,7 +51,8 @@ class Cutter:
         gone = {part for part, own in self.by_part.items() if going.issuperset(own) and not part.is_heading}
         for part in reversed(self.layout.parts):
             is_emptied = part.children and gone.issuperset(part.children)
-            if is_emptied and going.issuperset(self.by_part.get(part, ())) and not _is_the_title(part):
+            is_the_title = part.is_heading and part.level == 1
+            if is_emptied and going.issuperset(self.by_part.get(part, ())) and not is_the_title:
                 gone.add(part)
         splices = [*rewrites, *self._removals(gone)]
         for part, own in self.by_part.items():
@@ -94,7 +95,3 @@ class Cutter:
 
 def _is_bare(gap: str) -> bool:
     return not gap.replace(SIGN, "").strip()
-
-
-def _is_the_title(part: Part) -> bool:
-    return part.is_heading and part.level == 1

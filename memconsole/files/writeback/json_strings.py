@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -44,17 +44,12 @@ def _differences(change: Changed) -> list[tuple[str, str]]:
 
 
 def _splice(content: str, start: int, stop: int, old: str, new: str) -> Splice | None:
-    for was, now in _spellings(old, new, depth=1 + content.lstrip().startswith('"')):
+    """Some agent files are JSON inside a JSON string, and so escaped twice."""
+    for ascii_only in (False, True):
+        was, now = old, new
+        for _ in range(1 + content.lstrip().startswith('"')):
+            was, now = (json.dumps(text, ensure_ascii=ascii_only)[1:-1] for text in (was, now))
         if content.count(was, start, stop) == 1:
             at = content.index(was, start, stop)
             return Splice(at, at + len(was), now)
     return None
-
-
-def _spellings(old: str, new: str, depth: int) -> Iterator[tuple[str, str]]:
-    """As they stand inside a string. Some agent files are JSON inside a JSON string, and so escaped twice."""
-    for ascii_only in (False, True):
-        was, now = old, new
-        for _ in range(depth):
-            was, now = (json.dumps(text, ensure_ascii=ascii_only)[1:-1] for text in (was, now))
-        yield was, now

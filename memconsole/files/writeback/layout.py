@@ -57,6 +57,19 @@ class Part:
         """The last part under it, or else itself."""
         return self.children[-1].last if self.children else self
 
+    def holds(self, part: "Part") -> bool:
+        """Whether a part that follows it falls under it."""
+        if self.shape == PartKind.FILE:
+            return True
+        if self.is_heading or part.is_heading:
+            return self.is_heading and (not part.is_heading or part.level > self.level)
+        if self.shape == PartKind.TABLE_HEADER:
+            return part.shape == PartKind.ROW
+        if self.shape == PartKind.ITEM:
+            return part.level > self.level or (part.level == self.level and part.shape != PartKind.ITEM)
+        is_led_in = part.level > self.level or part.shape in (PartKind.CODE, PartKind.TABLE_HEADER)
+        return self.shape == PartKind.PARAGRAPH and is_led_in and leads_in(self.text.strip())
+
     def ancestors(self) -> Iterator["Part"]:
         if self.parent:
             yield self.parent
@@ -74,25 +87,19 @@ class Splice(NamedTuple):
     text: str
 
 
-class _Span(NamedTuple):
-    lines: range
-    shape: PartKind
-    level: int = 0
-
-
 class Layout:
     def __init__(self, content: str, *, is_markdown: bool = True) -> None:
         self.content, self.root, self.parts = content, Part(PartKind.FILE), list[Part]()
         self.newline = "\r\n" if "\r\n" in content else "\n"
         lines = outline.lines_of(content.removeprefix(BOM))
         offsets = list(accumulate(map(len, lines), initial=int(content.startswith(BOM))))
-        by_line = (_Span(range(n, n + 1), PartKind.ITEM, 1) for n, line in enumerate(lines, start=1) if line.strip())
-        spans = _markdown_spans(content, lines) if is_markdown else list(by_line)
+        by_line = ((range(n, n + 1), PartKind.ITEM, 1) for n, line in enumerate(lines, start=1) if line.strip())
+        spans = _markdown_spans(content, lines) if is_markdown else by_line
         end, above = offsets[0], [self.root]
-        for index, span in enumerate(spans):
-            start, stop = offsets[span.lines.start - 1], offsets[span.lines.stop - 1]
-            part = Part(span.shape, span.level, span.lines.start, index, start, content[start:stop], content[end:start])
-            while not _holds(above[-1], part):
+        for index, (numbers, shape, level) in enumerate(spans):
+            start, stop = offsets[numbers.start - 1], offsets[numbers.stop - 1]
+            part = Part(shape, level, numbers.start, index, start, content[start:stop], content[end:start])
+            while not above[-1].holds(part):
                 above.pop()
             part.parent, end = above[-1], stop
             above[-1].children.append(part)
@@ -125,44 +132,23 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def _markdown_spans(content: str, lines: list[str]) -> list[_Span]:
+def _markdown_spans(content: str, lines: list[str]) -> Iterator[tuple[range, PartKind, int]]:
+    """The lines, shape and level of each part."""
     found = outline.read(content)
-    spans = {_Span(found.front_lines, PartKind.FRONT_MATTER)} if found.front_lines else set()
-    spans |= {
-        _Span(range(one.lines.start, one.lines.start + 1), PartKind.HEADING, one.level) for one in found.sections[1:]
-    }
+    spans = {(found.front_lines, PartKind.FRONT_MATTER, 0)} if found.front_lines else set()
+    spans |= {(range(one.lines.start, one.lines.start + 1), PartKind.HEADING, one.level) for one in found.sections[1:]}
     for block in found.blocks:
-        first = lines[block.lines.start - 1]
         if block.header:
-            spans |= {
-                _Span(block.header, PartKind.TABLE_HEADER, block.depth),
-                _Span(block.lines, PartKind.ROW, block.depth),
-            }
-        elif block.depth and _ITEM.match(first):
-            spans.add(_Span(block.lines, PartKind.ITEM, block.depth))
+            spans |= {(block.header, PartKind.TABLE_HEADER, block.depth), (block.lines, PartKind.ROW, block.depth)}
+        elif block.depth and _ITEM.match(lines[block.lines.start - 1]):
+            spans.add((block.lines, PartKind.ITEM, block.depth))
         else:
-            spans.add(_Span(block.lines, PartKind.CODE if block.is_code else PartKind.PARAGRAPH, block.depth))
-    ordered = sorted(spans, key=lambda span: span.lines.start)
-    limits = [*(span.lines.start for span in ordered[1:]), len(lines) + 1]
-    return [_with_what_hangs_under(span, lines, limit) for span, limit in zip(ordered, limits, strict=False)]
-
-
-def _with_what_hangs_under(span: _Span, lines: list[str], limit: int) -> _Span:
-    """Such as a heading's underline, or a comment that rates a list item."""
-    stop = min(span.lines.stop, limit)
-    while stop < limit and lines[stop - 1].strip() not in ("", separators.SIGN):
-        stop += 1
-    return span._replace(lines=range(span.lines.start, stop))
-
-
-def _holds(outer: Part, part: Part) -> bool:
-    if outer.shape == PartKind.FILE:
-        return True
-    if outer.is_heading or part.is_heading:
-        return outer.is_heading and (not part.is_heading or part.level > outer.level)
-    if outer.shape == PartKind.TABLE_HEADER:
-        return part.shape == PartKind.ROW
-    if outer.shape == PartKind.ITEM:
-        return part.level > outer.level or (part.level == outer.level and part.shape != PartKind.ITEM)
-    is_led_in = part.level > outer.level or part.shape in (PartKind.CODE, PartKind.TABLE_HEADER)
-    return outer.shape == PartKind.PARAGRAPH and is_led_in and leads_in(outer.text.strip())
+            spans.add((block.lines, PartKind.CODE if block.is_code else PartKind.PARAGRAPH, block.depth))
+    ordered = sorted(spans, key=lambda span: span[0].start)
+    limits = [*(numbers.start for numbers, _, _ in ordered[1:]), len(lines) + 1]
+    for (numbers, shape, level), limit in zip(ordered, limits, strict=False):
+        stop = min(numbers.stop, limit)
+        # It takes what hangs under it, such as a heading's underline, or a comment that rates a list item.
+        while stop < limit and lines[stop - 1].strip() not in ("", separators.SIGN):
+            stop += 1
+        yield range(numbers.start, stop), shape, level

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache, partial
 from itertools import pairwise
 
 from memconsole.files.writeback.layout import Layout, Part, PartKind, Splice, separates
@@ -20,7 +21,8 @@ def twins(old: Layout, new: Layout, reworded: Mapping[Part, Part]) -> Twins:
     for heading in (part for part in reversed(old.parts) if part.is_heading and part not in found):
         homes = Counter(found[child].parent for child in heading.children if child in found)
         for home, _ in homes.most_common(1):
-            if home and home.is_heading and home not in origins and _holds_only(home, heading, origins):
+            is_free = home and home.is_heading and home not in origins
+            if home and is_free and all(origins[one].parent is heading for one in home.children if one in origins):
                 found[heading], origins[home] = home, heading
     return found
 
@@ -40,10 +42,6 @@ def _by_text(old: Layout, new: Layout) -> Twins:
     return found
 
 
-def _holds_only(home: Part, heading: Part, origins: Mapping[Part, Part]) -> bool:
-    return all(origins[child].parent is heading for child in home.children if child in origins)
-
-
 def insertions(wanted: Mapping[Part, str], old: Layout, new: Layout, same: Twins) -> Iterator[Splice]:
     """Puts each wanted part back with the given text, and with any heading or lead-in that went with it."""
     texts = dict(wanted)
@@ -53,53 +51,40 @@ def insertions(wanted: Mapping[Part, str], old: Layout, new: Layout, same: Twins
                 break
             texts.setdefault(above, above.text)
     runs = defaultdict[int, list[Part]](list)
-    places = _Places(new, same)
+    neighbours = cache(partial(_neighbours, same))
     tops = (part for part in texts if part.parent not in texts)
     # What belongs inside the part above comes before what follows that part.
     for top in sorted(tops, key=lambda part: (-len(list(part.ancestors())), part.is_heading, part.line)):
-        runs[places.of(top)] += [top, *(part for part in top.descendants() if part in texts and part.parent in texts)]
+        index = _place(top, new, same, *neighbours(top.parent or old.root, top.is_heading)[top])
+        runs[index] += [top, *(part for part in top.descendants() if part in texts and part.parent in texts)]
     for index, run in runs.items():
         yield _insertion(run, texts, index, old, new)
 
 
-class _Places:
-    def __init__(self, new: Layout, same: Twins) -> None:
-        self.new, self.same = new, same
-        self._neighbours: dict[tuple[Part, bool], dict[Part, tuple[Part | None, Part | None]]] = {}
+def _place(part: Part, new: Layout, same: Twins, earlier: Part | None, later: Part | None) -> int:
+    """The index of the part that it goes in front of: beside its neighbours, or else last under its parent."""
+    assert part.parent
+    if part.shape == PartKind.FRONT_MATTER:
+        return 0
+    if earlier or not later:
+        home = same[part.parent]
+        last = earlier or next((one for one in reversed(home.children) if part.is_heading or not one.is_heading), None)
+        index = (last.last if last else home).index + 1
+    else:
+        index = later.index
+    while part.is_heading and index < len(new.parts) and part.holds(new.parts[index]):
+        index += 1
+    return index
 
-    def of(self, part: Part) -> int:
-        """The index of the part that it goes in front of: beside its neighbours, or else last under its parent."""
-        assert part.parent
-        if part.shape == PartKind.FRONT_MATTER:
-            return 0
-        earlier, later = self._beside(part.parent, part.is_heading)[part]
-        home = self.same[part.parent]
-        if earlier or not later:
-            fitting = [child for child in home.children if part.is_heading or not child.is_heading]
-            last = earlier or (fitting[-1] if fitting else None)
-            index = (last.last if last else home).index + 1
-        else:
-            index = later.index
-        while part.is_heading and index < len(self.new.parts) and self._would_fall_under(self.new.parts[index], part):
-            index += 1
-        return index
 
-    def _beside(self, parent: Part, for_heading: bool) -> dict[Part, tuple[Part | None, Part | None]]:
-        """For each of its children, the nearest sibling on either side that is still there, as it now stands."""
-        if (parent, for_heading) not in self._neighbours:
-            standing = [self._standing(child, self.same[parent], for_heading) for child in parent.children]
-            sides = zip(_last_seen(standing), reversed(list(_last_seen(standing[::-1]))), strict=True)
-            self._neighbours[parent, for_heading] = dict(zip(parent.children, sides, strict=True))
-        return self._neighbours[parent, for_heading]
-
-    def _standing(self, part: Part, home: Part, for_heading: bool) -> Part | None:
-        twin = self.same.get(part)
-        top = next((one for one in (twin, *twin.ancestors()) if one.parent is home), None) if twin else None
-        return top if top and top.is_heading == for_heading else None
-
-    @staticmethod
-    def _would_fall_under(part: Part, heading: Part) -> bool:
-        return not part.is_heading or part.level > heading.level
+def _neighbours(same: Twins, parent: Part, for_heading: bool) -> dict[Part, tuple[Part | None, Part | None]]:
+    """For each of its children, the nearest sibling on either side that is still there, as it now stands."""
+    standing: list[Part | None] = []
+    for twin in map(same.get, parent.children):
+        top = next((one for one in (twin, *twin.ancestors()) if one.parent is same[parent]), None) if twin else None
+        standing.append(top if top and top.is_heading == for_heading else None)
+    sides = zip(_last_seen(standing), reversed(list(_last_seen(standing[::-1]))), strict=True)
+    return dict(zip(parent.children, sides, strict=True))
 
 
 def _last_seen(parts: list[Part | None]) -> Iterator[Part | None]:

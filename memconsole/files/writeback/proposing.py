@@ -9,7 +9,6 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from uuid import UUID
 
-from memconsole.core.vocabulary import Priority
 from memconsole.engine.ask.embeddings import document, embeddings
 from memconsole.engine.ask.searcher import Searcher
 from memconsole.engine.follow.following import Progress
@@ -54,15 +53,10 @@ class Cut:
         return [] if self.why == Why.OVERSIZE else [*self.statements, *added_to]
 
 
-@dataclass
-class Tidying:
-    cuts: list[Cut]
-    disputes: list[tuple[PlacedClaim, PlacedClaim]]  # they conflict, and both stay
-
-
 def propose(
     statements: Sequence[PlacedClaim], cutters: Mapping[str, Cutter], judge: Judge, progress: Progress
-) -> Tidying:
+) -> tuple[list[Cut], list[tuple[PlacedClaim, PlacedClaim]]]:
+    """The cuts, and the pairs that conflict and both stay."""
     routines = list(_routines(statements, cutters, judge))
     rolled_up = {id(one.note) for cut in routines for one in cut.touched}
     passages = _passages([one for one in statements if id(one.note) not in rolled_up])
@@ -72,10 +66,9 @@ def propose(
 
     def can_cut(cut: cuts.Cut) -> bool:
         going, own = claims_of(cut), passages[cut.note]
-        is_leaned_on = any(
-            one in going and next_ not in going and leans(next_.claim.text) for one, next_ in pairwise(own)
-        )
-        if is_leaned_on or not all(cutters[one.file].can_cut(one) for one in going) or _is_pinned(going[0]):
+        staying_after = [next_ for one, next_ in pairwise(own) if one in going and next_ not in going]
+        is_leaned_on = any(leans(one.claim.text) for one in staying_after)
+        if is_leaned_on or not all(cutters[one.file].can_cut(one) for one in going) or going[0].is_pinned:
             return False
         # At the gate, a protected memory gives way only if a person agrees.
         return not is_guarded(going, judge) if cut.clash else _may_give_way(going[0], passages[cut.keeper][0])
@@ -95,7 +88,7 @@ def propose(
 
     made = [Cut(Why.OUTDATED if one.clash else Why.REPEAT, claims_of(one), stands_for(one)) for one in found.cuts]
     disputes = [(placed(c.older, old), placed(c.newer, new)) for c in found.disputes for old, new in list(c.found)[:1]]
-    return Tidying([*routines, *made], disputes)
+    return [*routines, *made], disputes
 
 
 def _passages(statements: Sequence[PlacedClaim]) -> dict[NoteView, list[PlacedClaim]]:
@@ -105,7 +98,8 @@ def _passages(statements: Sequence[PlacedClaim]) -> dict[NoteView, list[PlacedCl
         if not one.filing_role and not one.claim.is_title and not one.is_heading:
             by_holder[one.holder].append(one)
     found = {}
-    for number, own in enumerate(sorted(by_holder.values(), key=lambda own: _worth_keeping(own[0]), reverse=True)):
+    worth = {one: (_is_always_read(one), one.entry.is_named, -one.line) for one, *_ in by_holder.values()}
+    for number, own in enumerate(sorted(by_holder.values(), key=lambda own: worth[own[0]], reverse=True)):
         at = own[0].note.observed_at or _UNDATED
         found[NoteView(UUID(int=number), own[0].whole, [one.claim for one in own], at, at)] = own
     return found
@@ -116,7 +110,7 @@ def _routines(statements: Sequence[PlacedClaim], cutters: Mapping[str, Cutter], 
     by_note = defaultdict(list)
     for one in statements:
         by_note[id(one.note)].append(one)
-    notes = [own for own in by_note.values() if any(map(str.isdigit, own[0].note.text)) and not _is_pinned(own[0])]
+    notes = [own for own in by_note.values() if any(map(str.isdigit, own[0].note.text)) and not own[0].is_pinned]
     entries = {logs.read(own[0].note.text, own[0].note.observed_at or _UNDATED): own for own in notes}
     for found in series.find([entry for entry in entries if entry.at.year != _UNDATED.year], judge):
         *earlier, latest = found.routine
@@ -127,19 +121,11 @@ def _routines(statements: Sequence[PlacedClaim], cutters: Mapping[str, Cutter], 
 
 def is_guarded(statements: Sequence[PlacedClaim], judge: Judge) -> bool:
     natures = kinds.natures([one.claim for one in statements], judge)
-    return _is_pinned(statements[0]) or any(nature.protection for nature in natures)
-
-
-def _is_pinned(statement: PlacedClaim) -> bool:
-    return statement.note.pinned or statement.note.priority == Priority.HIGH
+    return statements[0].is_pinned or any(nature.protection for nature in natures)
 
 
 def _is_always_read(statement: PlacedClaim) -> bool:
     return PurePosixPath(statement.file).name.casefold() in ALWAYS_READ
-
-
-def _worth_keeping(statement: PlacedClaim) -> tuple[bool, bool, int]:
-    return _is_always_read(statement), statement.entry.is_named, -statement.line
 
 
 def _may_give_way(short: PlacedClaim, full: PlacedClaim) -> bool:

@@ -39,116 +39,101 @@ def choose(report: CheckReport, only: Sequence[str] = ()) -> list[ReportedClaim]
 
 
 def restore(before: Side, after: Side, report: CheckReport, chosen: list[ReportedClaim]) -> Restoration:
-    result, wanted = Restoration(), {id(finding) for finding in chosen}
-    present, entries = {file.name: file for file in after.files}, defaultdict(list)
+    result, wanted = Restoration(), set(chosen)
+    present, entries = {file.name: file.content for file in after.files}, defaultdict(list)
     for found in report.entries:
         entries[found.entry.file].append(found)
     stood = {(one.statement.file, one.statement.claim) for one in report.claims}
     for file in before.files:
-        loss = _Loss(file, entries[file.name], wanted)
-        if loss.chosen:
-            name = _successor(loss, before, after)
-            now = File(name, result.contents.get(name, present[name].content if name in present else b""))
-            is_as_checked = name not in result.contents
-            is_deleted = is_as_checked and not now.content.strip() and loss.went_nowhere(stood)
-            content = file.content if is_deleted else loss.undone_in(now, is_as_checked=is_as_checked)
+        claims = [finding for found in entries[file.name] for finding in found.claims]
+        if own := [finding for finding in claims if finding in wanted]:
+            name = _successor(file, claims, before, after)
+            now = File(name, result.contents.get(name, present.get(name, b"")))
+            rest = [finding for finding in claims if finding not in wanted]
+            is_whole = name not in result.contents and _comes_back_whole(file, now, rest, stood)
+            content = file.content if is_whole else _mended(file, now, entries[file.name], wanted)
             result.contents |= {} if content is None else {name: content}
-            (result.left if content is None else result.restored).extend(loss.chosen)
+            (result.left if content is None else result.restored).extend(own)
     return result
 
 
-def _successor(loss: "_Loss", before: Side, after: Side) -> str:
+def _successor(file: File, claims: list[ReportedClaim], before: Side, after: Side) -> str:
     """The file's name in the later version, which differs if it was renamed."""
     if after.files and after.files[0].alone:
         return after.files[0].name
-    names, old_names = {file.name for file in after.files}, {file.name for file in before.files}
-    homes = Counter(heir.file for one in loss.claims for heir in one.heirs[:1] if heir.file not in old_names)
-    renamed = [name for name, count in homes.most_common(1) if 2 * count > len(loss.claims)]
-    return renamed[0] if renamed and loss.file.name not in names else loss.file.name
+    names, old_names = {one.name for one in after.files}, {one.name for one in before.files}
+    homes = Counter(heir.file for one in claims for heir in one.heirs[:1] if heir.file not in old_names)
+    renamed = [name for name, count in homes.most_common(1) if 2 * count > len(claims)]
+    return renamed[0] if renamed and file.name not in names else file.name
 
 
-class _Loss:
-    """What one file of the earlier version lost."""
+def _comes_back_whole(file: File, now: File, unchosen: list[ReportedClaim], stood: set[tuple[str, Claim]]) -> bool:
+    """All its losses are chosen, and it was only cut, or deleted with the rest in sentences that `stood` already."""
+    verdicts, heirs = {one.verdict for one in unchosen}, [heir for one in unchosen for heir in one.heirs]
+    went_nowhere = verdicts <= {Verdict.KEPT, Verdict.CHANGED} and all((one.file, one.claim) in stood for one in heirs)
+    if went_nowhere and not now.content.strip():
+        return True
+    remaining, lines = (map(str.strip, outline.lines_of(one.content.decode())) for one in (file, now))
+    stayed = verdicts <= {Verdict.KEPT} and all(heir.file == now.name for heir in heirs)
+    return stayed and all(line in remaining for line in lines if line)
 
-    def __init__(self, file: File, entries: list[EntryFinding], wanted: set[int]) -> None:
-        self.file, self.entries, self.wanted = file, entries, wanted
-        self.claims = [finding for found in entries for finding in found.claims]
-        self.chosen = [finding for finding in self.claims if id(finding) in wanted]
 
-    def went_nowhere(self, stood: set[tuple[str, Claim]]) -> bool:
-        """Whether all its losses are chosen, and the rest is only in sentences that other files had already."""
-        rest = [one for one in self.claims if id(one) not in self.wanted]
-        is_chosen = all(one.verdict in (Verdict.KEPT, Verdict.CHANGED) for one in rest)
-        return is_chosen and all((heir.file, heir.claim) in stood for one in rest for heir in one.heirs)
-
-    def undone_in(self, now: File, *, is_as_checked: bool) -> bytes | None:
-        """The file's content with the losses put back, or None if it cannot be edited in place."""
-        if is_as_checked and self._was_only_cut(now):
-            return self.file.content
-        was, new = files.parse(self.file).format, files.parse(now).format if now.content.strip() else None
-        is_markdown = was in EDITABLE and new in (*EDITABLE, Format.PASTED, None)
-        if not is_markdown and not (was in _BY_LINE and new in (was, None)):
-            return None
-        old, present = (Layout(file.content.decode(), is_markdown=is_markdown) for file in (self.file, now))
-        mending = _Mending(self, old, present, now.name, can_edit_lines=was != Format.JSON_LINES)
-        return spliced(present.content, mending.splices()).encode()
-
-    def _was_only_cut(self, now: File) -> bool:
-        """Lines went and none came, all the losses are chosen, and nothing moved to another file."""
-        remaining = (line.strip() for line in outline.lines_of(self.file.content.decode()))
-        lines = (line.strip() for line in outline.lines_of(now.content.decode()))
-        kept = [one for one in self.claims if id(one) not in self.wanted]
-        stayed = all(one.verdict == Verdict.KEPT and all(h.file == now.name for h in one.heirs) for one in kept)
-        return stayed and all(line in remaining for line in lines if line)
+def _mended(file: File, now: File, entries: list[EntryFinding], wanted: set[ReportedClaim]) -> bytes | None:
+    """The file's content with the losses put back, or None if it cannot be edited in place."""
+    was, new = files.parse(file).format, files.parse(now).format if now.content.strip() else None
+    is_markdown = was in EDITABLE and new in (*EDITABLE, Format.PASTED, None)
+    if not is_markdown and not (was in _BY_LINE and new in (was, None)):
+        return None
+    old, present = (Layout(one.content.decode(), is_markdown=is_markdown) for one in (file, now))
+    splices = _Mending(entries, wanted, old, present).splices(now.name, can_edit_lines=was != Format.JSON_LINES)
+    return spliced(present.content, splices).encode()
 
 
 class _Mending:
     """The edits to one file. A part that is gone comes back whole, and one that is still there gets its sentences."""
 
-    def __init__(self, loss: _Loss, old: Layout, new: Layout, name: str, *, can_edit_lines: bool) -> None:
-        self.loss, self.old, self.new, self.name = loss, old, new, name
+    def __init__(self, entries: list[EntryFinding], chosen: set[ReportedClaim], old: Layout, new: Layout) -> None:
+        self.entries, self.chosen, self.old, self.new = entries, chosen, old, new
+        claims = [finding for found in entries for finding in found.claims]
         self.by_part: dict[Part, list[ReportedClaim]] = defaultdict(list)
-        for finding in loss.claims:
-            self.by_part[old.at(finding.statement.line)].append(finding)
-        self._heir_of = Counter(heir for finding in loss.claims for heir in finding.heirs)
-        self.whole = set(self._parts_of_gone_entries())
-        standing = {part: found for part, found in self.by_part.items() if part not in self.whole and can_edit_lines}
-        reworded = {part: heir for part, found in standing.items() if (heir := self._continued_in(found))}
-        self.same = placing.twins(old, new, reworded)
+        for finding in claims:
+            self.by_part[self.old.at(finding.statement.line)].append(finding)
+        self._heir_of = Counter(heir for finding in claims for heir in finding.heirs)
 
-    def splices(self) -> Iterator[Splice]:
-        wanted = {part: part.text for part in self.whole if part not in self.same}
+    def splices(self, name: str, *, can_edit_lines: bool) -> Iterator[Splice]:
+        whole = set(self._parts_of_gone_entries())
+        standing = {part: found for part, found in self.by_part.items() if part not in whole and can_edit_lines}
+        reworded = {part: heir for part, found in standing.items() if (heir := self._continued_in(found, name))}
+        same = placing.twins(self.old, self.new, reworded)
+        wanted = {part: part.text for part in whole if part not in same}
         for part, findings in self.by_part.items():
-            chosen = [finding for finding in findings if self._is_chosen(finding)]
+            chosen = [finding for finding in findings if finding in self.chosen]
             if not chosen or part in wanted:
                 continue
-            twin = self.same.get(part)
+            twin = same.get(part)
             if twin and twin.key != part.key:
                 yield from (self._sentence_back(finding, part, twin) for finding in chosen)
             else:  # with a twin, its words now stand where they say something else
-                unchosen = [one for one in findings if one.verdict != Verdict.KEPT and not self._is_chosen(one)]
+                unchosen = [one for one in findings if one.verdict != Verdict.KEPT and one not in self.chosen]
                 wanted[part] = sentences.without([one.statement.claim.text for one in unchosen], part)
         if self.old.parts[0].shape == PartKind.FRONT_MATTER and not self.new.parts:
             wanted[self.old.parts[0]] = self.old.parts[0].text
-        yield from placing.insertions(wanted, self.old, self.new, self.same)
-
-    def _is_chosen(self, finding: ReportedClaim) -> bool:
-        return id(finding) in self.loss.wanted
+        yield from placing.insertions(wanted, self.old, self.new, same)
 
     def _parts_of_gone_entries(self) -> Iterator[Part]:
         """Yields the parts of the entries that are gone, with their date lines and all else that makes no claim."""
-        for found in self.loss.entries:
-            if found.verdict == Verdict.LOST and all(map(self._is_chosen, found.damage)) and found.damage:
+        for found in self.entries:
+            if found.verdict == Verdict.LOST and self.chosen.issuperset(found.damage) and found.damage:
                 own = {self.old.at(finding.statement.line) for finding in found.claims}
                 top = self.old.at(found.entry.line)
                 yield from own
                 yield from _claimless_under(top, own, self.by_part) if found.entry.heading else ()
 
-    def _continued_in(self, findings: list[ReportedClaim]) -> Part | None:
+    def _continued_in(self, findings: list[ReportedClaim], name: str) -> Part | None:
         """The part that still has one of these claims, or what can be turned back into one."""
         for finding in findings:
             is_there = finding.verdict == Verdict.KEPT or self._is_an_edit(finding)
-            if is_there and finding.heirs and finding.heirs[0].file == self.name:
+            if is_there and finding.heirs and finding.heirs[0].file == name:
                 heir = self.new.at(finding.heirs[0].line)
                 return heir if heir.shape in (PartKind.PARAGRAPH, PartKind.ITEM, PartKind.HEADING) else None
         return None
@@ -167,8 +152,7 @@ class _Mending:
         if twin.shape in (PartKind.HEADING, PartKind.FRONT_MATTER):
             return Splice(twin.stop, twin.stop, f"\n{text}\n\n".replace("\n", self.new.newline))
         siblings = self.by_part[part]
-        at = next(position for position, one in enumerate(siblings) if one is finding)
-        for earlier in reversed(siblings[:at]):
+        for earlier in reversed(siblings[: siblings.index(finding)]):
             if span := self._heir_span(earlier, twin):
                 return Splice(span[1], span[1], f" {text}")
         start = twin.start + sentences.body_start(twin.text)

@@ -60,8 +60,9 @@ def apply(changes: Sequence[Edit]) -> Path:
         _undo(pending)
         for edit in changes:
             _check(edit)
-        backup = _back_up(changes)
-        planned = [[str(one.path.resolve()), _copy_in(backup, one), _digest(one.new)] for one in changes]
+        backup = _back_up(changes, pending.parent)
+        copies = {one: str(backup / one.name) for one in changes if one.old is not None}
+        planned = [[str(one.path.resolve()), copies.get(one), _digest(one.new)] for one in changes]
         _put(pending, json.dumps(planned).encode(), 0o600)
         try:
             for edit in changes:
@@ -97,18 +98,14 @@ def _check(edit: Edit) -> None:
             raise Conflict(f"{edit.path} is read-only, so nothing was written.")
 
 
-def _back_up(changes: Sequence[Edit]) -> Path:
-    backups = Home.find().folder("backups")
+def _back_up(changes: Sequence[Edit], backups: Path) -> Path:
     with naming_file("write", backups):
         folder = Path(tempfile.mkdtemp(prefix=f"{datetime.now().astimezone():%Y-%m-%d-%H%M%S}-", dir=backups))
-        for edit in (edit for edit in changes if edit.old is not None):
-            (folder / edit.name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / edit.name).write_bytes(edit.old or b"")
+        for edit in changes:
+            if edit.old is not None:
+                (folder / edit.name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / edit.name).write_bytes(edit.old)
     return folder
-
-
-def _copy_in(backup: Path, edit: Edit) -> str:
-    return "" if edit.old is None else str(backup / edit.name)
 
 
 def _undo(pending: Path) -> int:

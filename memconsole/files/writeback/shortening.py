@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memconsole.core.errors import InvalidInput
-from memconsole.core.text import tokens_in
+from memconsole.core.text import quoted, tokens_in
 from memconsole.core.thresholds import LEAST_SAVED_IN_A_FILE, LEAST_SHARED
-from memconsole.engine.comparing.compare import Verdict
 from memconsole.engine.follow.following import Progress
 from memconsole.engine.propose.writers import AIM, RULES, TRIES
 from memconsole.files.checking import run
@@ -175,12 +174,12 @@ def objections(one: Attempt, judge: LocalJudge) -> tuple[list[str], bool]:
         report = run.check(*sides, judge=judge)
     except InvalidInput:
         return ["It cannot be read as Markdown."], False
-    findings = [*(claim for claim in report.claims if claim.verdict != Verdict.KEPT), *report.new]
+    findings = [*report.damage, *report.new]
     return list(map(_objection, findings)), bool(findings) and all(finding.unsure for finding in findings)
 
 
 def _objection(finding: ReportedClaim) -> str:
-    words = ", ".join(f"“{phrase}”" for phrase in finding.dropped)
+    words = quoted(finding.dropped)
     if finding.verdict == "new":
         return f"The passage does not say {words or 'this'}: {finding.claim.text}"
     return f"It loses {words or 'the sense'} of: {finding.claim.text}"

@@ -3,7 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ from memconsole.files.checking.versions import Side, Version
 from memconsole.files.formats import files
 from memconsole.files.formats.folders import File
 from memconsole.files.judge import LocalJudge
-from memconsole.files.writeback import archiving, fitting
+from memconsole.files.writeback import moving
 from memconsole.files.writeback.cutting import Cutter
 from memconsole.files.writeback.layout import EDITABLE, Splice
 from memconsole.files.writeback.proposing import Cut, Why, is_guarded, propose
@@ -73,11 +73,11 @@ class Files:
         markdown = [file for file in source.files if not file.why_skipped and files.parse(file).format in EDITABLE]
         if not markdown:
             raise InvalidInput(f"{source.label} has no Markdown file to tidy.")
-        names = {archiving.archive_of(file.name) for file in markdown}
+        names = {moving.archive_of(file.name) for file in markdown}
         self.archives = {file.name: file for file in markdown if file.name in names}
         self.source = Side(source.label, [file for file in markdown if file.name not in self.archives])
         self.path, self.budget, self._is_alone = path.absolute(), budget, markdown[0].alone
-        self.version = _read(self.source)
+        self.version = self.read({})
         self.statements, by_file = self.version.statements, defaultdict(list)
         for one in self.statements:
             by_file[one.file].append(one)
@@ -93,10 +93,10 @@ class Files:
         texts = {name: self.cutters[name].without(going, splices[name]) for name in sorted(splices)}
         over = {one for cut in cuts if cut.why == Why.FINISHED for one in cut.statements}
         for name in sorted({one.file for one in over}):
-            archive = self.archives.get(archiving.archive_of(name), File("", b"")).content.decode()
-            texts |= archiving.moved(name, self.cutters[name], over, texts[name], archive)
+            archive = self.archives.get(moving.archive_of(name), File("", b"")).content.decode()
+            texts |= moving.archived(name, self.cutters[name], over, texts[name], archive)
         for name in (cut.statements[0].file for cut in cuts if cut.why == Why.OVERSIZE):
-            texts |= fitting.fitted(name, texts[name], partial(self.fits, name), partial(self.has, made=texts))
+            texts |= moving.fitted(name, texts[name], partial(self.fits, name), partial(self.has, made=texts))
         return {name: text.encode() for name, text in texts.items()}
 
     def fits(self, name: str, text: str) -> bool:
@@ -107,16 +107,16 @@ class Files:
         return name in made or os.path.lexists((self.path.parent if self._is_alone else self.path) / name)
 
     def read(self, contents: dict[str, bytes]) -> Version:
-        return _read(Side(self.source.label, self._with(contents)))
+        side = self._with(contents)
+        return versions.read(side, side, with_times=True)[0]
 
     def tokens(self, contents: dict[str, bytes]) -> int:
-        return sum(tokens_in(file.content.decode()) for file in self._with(contents))
+        return sum(tokens_in(file.content.decode()) for file in self._with(contents).files)
 
-    def _with(self, contents: dict[str, bytes]) -> list[File]:
+    def _with(self, contents: dict[str, bytes]) -> Side:
         """An archive is no part of the memory."""
-        now = [replace(one, content=contents.get(one.name, one.content)) for one in self.source.files]
-        made = (name for name in contents if name not in self.cutters and not name.endswith(archiving.ENDING))
-        return [*now, *(File(name, contents[name]) for name in made)]
+        names = (name for name in contents if name in self.cutters or not name.endswith(moving.ARCHIVE_ENDING))
+        return self.source.with_contents({name: contents[name] for name in names})
 
 
 def tidy(
@@ -128,9 +128,9 @@ def tidy(
     over = _finished(held, judge)
     archived = [one for cut in over if is_wanted(cut) for one in cut.statements]
     taken = set(archived)
-    proposal = propose([one for one in held.statements if one not in taken], held.cutters, judge, progress)
+    proposed, disputes = propose([one for one in held.statements if one not in taken], held.cutters, judge, progress)
 
-    cuts = wanted = list(filter(is_wanted, proposal.cuts))
+    cuts = wanted = list(filter(is_wanted, proposed))
     while harmful := _harmful(cuts, held, judge, progress):
         cuts = [cut for cut in cuts if cut not in harmful]
     stopped = [cut for cut in wanted if cut not in cuts]
@@ -145,7 +145,7 @@ def tidy(
     contents = held.without(cuts)
     tokens, broken = (held.tokens({}), held.tokens(contents)), broken_probes(held, cuts, suite, judge, progress)
     left = [cut.statements[0].file for cut in too_large if cut not in cuts]
-    return Tidied(contents, cuts, stopped, proposal.disputes, tokens, shortened, broken, len(over), left)
+    return Tidied(contents, cuts, stopped, disputes, tokens, shortened, broken, len(over), left)
 
 
 def broken_probes(
@@ -161,8 +161,8 @@ def _finished(held: Files, judge: LocalJudge) -> list[Cut]:
     """A cut for each entry. A day's notes are history already, and a file that is not ours cannot be an archive."""
     found, today = [], datetime.now().astimezone().date()
     for name, cutter in held.cutters.items():
-        if not is_dated(name) and ((archive := archiving.archive_of(name)) in held.archives or not held.has(archive)):
-            found += [Cut(Why.FINISHED, own) for own in archiving.finished(cutter, today) if not is_guarded(own, judge)]
+        if not is_dated(name) and ((archive := moving.archive_of(name)) in held.archives or not held.has(archive)):
+            found += [Cut(Why.FINISHED, own) for own in moving.finished(cutter, today) if not is_guarded(own, judge)]
     return found if len(found) >= finished.FEWEST else []
 
 
@@ -170,10 +170,6 @@ def _oversize(held: Files, cuts: list[Cut]) -> list[Cut]:
     contents, firsts = held.without(cuts), {one.file: one for one in reversed(held.statements)}
     texts = {one.name: contents.get(one.name, one.content).decode() for one in held.source.files if one.name in firsts}
     return [Cut(Why.OVERSIZE, [firsts[name]]) for name, text in texts.items() if not held.fits(name, text)]
-
-
-def _read(source: Side) -> Version:
-    return versions.read(source, source, with_times=True)[0]
 
 
 def _harmful(cuts: list[Cut], held: Files, judge: LocalJudge, progress: Progress) -> set[Cut]:

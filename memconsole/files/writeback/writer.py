@@ -9,7 +9,7 @@ from memconsole.core.text import digest, tokens_in
 from memconsole.engine.follow.following import Progress
 from memconsole.ml.llm import Endpoint, Unreachable
 
-TOKENS, MINUTES = 200_000, 60
+MINUTES = 60
 AT_ONCE = 4
 KEPT_SECONDS = 30 * 24 * 3600
 
@@ -20,7 +20,7 @@ def settled(folder: Path, text: str) -> Path:
 
 
 class Writer:
-    def __init__(self, endpoint: Endpoint, folder: Path, tokens: int = TOKENS, minutes: float = MINUTES) -> None:
+    def __init__(self, endpoint: Endpoint, folder: Path, tokens: int, minutes: float = MINUTES) -> None:
         """`folder` keeps the replies, and is for its owner alone."""
         self.endpoint, self.folder, self._budget = endpoint, folder, tokens
         self._deadline = time.monotonic() + 60 * minutes
