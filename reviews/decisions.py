@@ -227,6 +227,6 @@ def _as_seen(space: Space, seen: SeenItem) -> Item:
     raise Conflict(f"This item {what}. Your decision was not applied.")
 
 
-def _one_at_a_time(subject: UUID) -> AbstractContextManager[None]:
+def _one_at_a_time(subject: UUID) -> AbstractContextManager[bool]:
     """A decision may wait for the gate, and no transaction may stay open that long."""
     return locks.exclusive(f"deciding:{subject}")

@@ -66,11 +66,10 @@ def vouched(space: Space, operations: list[Operation], key: Key) -> Run:
 
 def wait(run: Run, seconds: float = WAIT_SECONDS) -> Run:
     """The run when it has finished, or as it stands when the time is up."""
-
-    def each_poll(run: Run) -> None:
-        connection.close()  # back to the pool, which a few waiting callers would otherwise drain
-
-    return runs.see_through(run, patience=items.WORKER_SECONDS, deadline=seconds, each_poll=each_poll)
+    # The connection goes back to the pool, which a few waiting callers would otherwise drain.
+    return runs.see_through(
+        run, patience=items.WORKER_SECONDS, deadline=seconds, each_poll=lambda _: connection.close()
+    )
 
 
 def check_metadata(memory: Memory, metadata: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,8 @@ import json
 import math
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from functools import cache
+from typing import Any, Self
 from uuid import UUID
 
 from memconsole.core import limits
@@ -12,8 +13,25 @@ from memconsole.core.errors import InvalidInput
 from memconsole.core.text import check_storable, clean, digest
 from memconsole.core.vocabulary import Actor, Authority, MemoryType, Priority, Tier
 
-_TIMES = ("observed_at", "expires_at", "valid_until")
 YEARS = range(1000, 9000)  # keeps date arithmetic clear of datetime's own bounds
+
+
+class AsJson:
+    """For a dataclass that is kept in a JSON column."""
+
+    def to_json(self: Any) -> dict[str, Any]:
+        return json.loads(json.dumps(asdict(self), default=str))
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls._adapter().validate_python(data)
+
+    @classmethod
+    @cache
+    def _adapter(cls) -> Any:
+        from pydantic import TypeAdapter  # a hook has no time to import it
+
+        return TypeAdapter(cls)
 
 
 @dataclass(frozen=True)
@@ -41,7 +59,7 @@ class ScopeKey:
 
 
 @dataclass(frozen=True)
-class Citation:
+class Citation(AsJson):
     """A source as the writer gives it."""
 
     ref: str
@@ -54,10 +72,6 @@ class Citation:
         clean(self.ref, "sources.ref", limits.REF_CHARS)
         check_storable(self.quote, "sources.quote", limits.TEXT_CHARS)
         check_storable(self.author, "sources.author", limits.NAME_CHARS)
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Citation":
-        return cls(**{**data, "authority": Authority(data["authority"])})
 
     @classmethod
     def by_reviewer(cls, person: Actor, text: str) -> "Citation":
@@ -82,7 +96,7 @@ class OwnProbe:
 
 
 @dataclass
-class Note:
+class Note(AsJson):
     text: str
     scope: ScopeKey = field(default_factory=ScopeKey)
     sources: list[Citation] = field(default_factory=list)
@@ -114,27 +128,13 @@ class Note:
         check_count(self.probes, "probes", limits.PROBES_PER_WRITE)
         if not 0 <= self.confidence <= 1:
             raise InvalidInput("confidence must lie between 0 and 1.")
-        for name in _TIMES:
+        for name in ("observed_at", "expires_at", "valid_until"):
             if moment := getattr(self, name):
                 setattr(self, name, check_time(moment, name))
         if self.tier == Tier.DURABLE and not self.durable:
             raise InvalidInput("tier is durable, but durable is false.")
         _check_metadata(self.metadata, depth=1)
         check_storable(json.dumps(self.metadata, ensure_ascii=False), "metadata", limits.METADATA_CHARS)
-
-    def to_json(self) -> dict[str, Any]:
-        return json.loads(json.dumps(asdict(self), default=str))
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Note":
-        parsed: dict[str, Any] = {
-            "scope": ScopeKey(**data["scope"]),
-            "sources": [Citation.from_json(source) for source in data["sources"]],
-            **{name: list(map(UUID, data.get(name, []))) for name in ("replaces", "exception_to")},
-            "probes": [OwnProbe(**probe) for probe in data["probes"]],
-            **{name: datetime.fromisoformat(data[name]) for name in _TIMES if data.get(name)},
-        }
-        return cls(**data | parsed)
 
 
 def check_count(items: list[Any], name: str, limit: int) -> None:

@@ -1,7 +1,7 @@
 """The changes that can be proposed to the gate."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -9,7 +9,7 @@ from uuid import UUID
 
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
-from memconsole.core.notes import Citation, check_count, check_time
+from memconsole.core.notes import AsJson, Citation, check_count, check_time
 from memconsole.core.text import clean
 from memconsole.core.vocabulary import Reason, Tier
 
@@ -25,7 +25,7 @@ class Op(StrEnum):
 
 
 @dataclass
-class Operation:
+class Operation(AsJson):
     """Replace the memories `ids` with new `texts`, with the stored memory `into`, or with nothing.
 
     A generalise draws a rule from them, and replaces only those that the rule covers. A promote replaces nothing,
@@ -81,46 +81,11 @@ class Operation:
         return self.policy or Reason(self.op)
 
     def to_json(self) -> dict[str, Any]:
-        optional = {
-            "policy": self.policy,
-            "judge": self.judge,
-            "is_whole": self.is_whole,
-            "retracts": self.retracts,
-            "is_requested": self.is_requested,
-            "waits": self.waits,
-            "traits": self.traits,
-            "exceptions": list(map(str, self.exceptions)),
-            "tier": self.tier if self.op == Op.PROMOTE else None,
-        }
-        return {
-            "op": self.op,
-            "ids": [str(memory_id) for memory_id in self.ids],
-            "texts": self.texts,
-            "into": self.into and str(self.into),
-            "sources": [asdict(source) for source in self.sources],
-            "observed_at": self.observed_at and self.observed_at.isoformat(),
-            **{name: value for name, value in optional.items() if value},
-        }
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Operation":
-        return cls(
-            op=Op(data["op"]),
-            ids=[UUID(memory_id) for memory_id in data["ids"]],
-            texts=data["texts"],
-            into=data["into"] and UUID(data["into"]),
-            sources=[Citation.from_json(source) for source in data["sources"]],
-            observed_at=data["observed_at"] and datetime.fromisoformat(data["observed_at"]),
-            policy=Reason(data["policy"]) if "policy" in data else None,
-            tier=Tier(data.get("tier", Tier.DURABLE)),
-            judge=data.get("judge", ""),
-            is_whole=data.get("is_whole", False),
-            retracts=data.get("retracts", False),
-            is_requested=data.get("is_requested", False),
-            waits=data.get("waits", ""),
-            traits=data.get("traits", {}),
-            exceptions=list(map(UUID, data.get("exceptions", []))),
-        )
+        """Proposals are compared and queried in this form, so it leaves out the options that are not set."""
+        tier = self.tier if self.op == Op.PROMOTE else None
+        data = super().to_json() | {"observed_at": self.observed_at and self.observed_at.isoformat(), "tier": tier}
+        always = ("op", "ids", "texts", "into", "sources", "observed_at")
+        return {name: value for name, value in data.items() if value or name in always}
 
 
 def check_changeset(operations: list[Operation]) -> None:

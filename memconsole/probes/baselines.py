@@ -34,22 +34,16 @@ class Seen(NamedTuple):
 
 @dataclass
 class Baseline:
-    revision: int = 0
+    revision: int
     in_full_at: datetime = field(default_factory=clock.now)
     queries: dict[int, Seen] = field(default_factory=dict)
 
-
-class Recorder:
-    """Notes what a baseline needs of each query that a searcher answers."""
-
-    def __init__(self) -> None:
-        self.seen: dict[int, Seen] = {}
-
     def note(self, query: Query, shortlist: list[Document], corpus: Corpus) -> None:
+        """Notes what it needs of a query that a searcher has answered."""
         key, now = _key(query), Seen(cutoff(query, shortlist, corpus), _statistics(query, corpus))
-        first = self.seen.setdefault(key, now)
+        first = self.queries.setdefault(key, now)
         lowest = -math.inf if leads_further(query, shortlist) else min(first.cutoff, now.cutoff)
-        self.seen[key] = Seen(lowest, first.statistics)
+        self.queries[key] = Seen(lowest, first.statistics)
 
 
 def is_kept_for(space: Space) -> bool:
@@ -59,23 +53,20 @@ def is_kept_for(space: Space) -> bool:
 
 def load(space: Space) -> Baseline | None:
     """The last suite's baseline, or None if every probe has to run."""
-    if not is_kept_for(space):
-        return None
     with suppress(RedisError):
-        kept: Baseline | None = cache.get(_name(space))
+        kept: Baseline | None = cache.get(_name(space)) if is_kept_for(space) else None
         is_of_the_last_suite = kept and kept.revision == space.tested_revision
         if kept and is_of_the_last_suite and clock.now() - kept.in_full_at < IN_FULL_AFTER:
             return None if spaces.erased_since(space, kept.revision) else kept
     return None
 
 
-def save(space: Space, earlier: Baseline | None, recorder: Recorder) -> None:
-    if not is_kept_for(space):
-        return
-    earlier = earlier or Baseline()
-    baseline = Baseline(space.revision, earlier.in_full_at, earlier.queries | recorder.seen)
+def save(space: Space, new: Baseline, earlier: Baseline | None) -> None:
+    if earlier:
+        new = Baseline(new.revision, earlier.in_full_at, earlier.queries | new.queries)
     with suppress(RedisError):
-        cache.set(_name(space), baseline, IN_FULL_AFTER.total_seconds())
+        if is_kept_for(space):
+            cache.set(_name(space), new, IN_FULL_AFTER.total_seconds())
 
 
 def reached(baseline: Baseline, probes: Sequence[Probe], searcher: Searcher, runner: Runner) -> list[Probe]:
@@ -84,7 +75,7 @@ def reached(baseline: Baseline, probes: Sequence[Probe], searcher: Searcher, run
     It also drops what the baseline has of other queries, which will not be kept up to date.
     """
     asked = [(probe, question) for probe in probes for question in probe.questions]
-    queries = runner.shortlisting(asked)
+    queries = runner.build_queries(asked, to_shortlist=True)
     keys = [_key(query) for query in queries]
     baseline.queries = {key: baseline.queries[key] for key in keys if key in baseline.queries}
     seen = [baseline.queries.get(key, Seen(-math.inf, 0)) for key in keys]
@@ -93,16 +84,11 @@ def reached(baseline: Baseline, probes: Sequence[Probe], searcher: Searcher, run
     found = {n for n, query in enumerate(queries) if _statistics(query, corpus) != seen[n].statistics}
     if len(found) < len(queries):
         cutoffs = Cutoffs(queries, [corpus] * len(queries), [one.cutoff for one in seen])
-        for document in _changed(runner.models.space, baseline.revision):
+        since = Entry.objects.filter(changeset__space=runner.models.space, changeset__revision__gt=baseline.revision)
+        for document in search.documents_by_id(set(since.values_list("memory", flat=True))):
             found.update(cutoffs.admitting(document, corpus))
     ids = {asked[n][0].id for n in found}
     return [probe for probe in probes if probe.id in ids or probe.status == Status.UNTESTED]
-
-
-def _changed(space: Space, since: int) -> list[Document]:
-    """The memories that have entered, left or been amended."""
-    entries = Entry.objects.filter(changeset__space=space, changeset__revision__gt=since)
-    return search.documents_by_id(set(entries.values_list("memory", flat=True)))
 
 
 def _key(query: Query) -> int:

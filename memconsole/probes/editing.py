@@ -16,6 +16,7 @@ from memconsole.store import clock, spaces
 from memconsole.text.split import Claim
 
 CONTENT_FIELDS = ("kind", "questions", "claims", "answer", "fails_if", "author", "number")
+_DECIDED = ("active", "approved_by", "approved_at")
 
 
 @dataclass
@@ -94,13 +95,8 @@ def create(probe: Probe, content: Content, author: Actor) -> None:
 
 def standing(probe: Probe) -> dict[str, Any]:
     """All that a decision can change, without any text."""
-    approved_at = probe.approved_at and probe.approved_at.isoformat()
-    return {
-        "number": probe.number,
-        "active": probe.active,
-        "approved_by": probe.approved_by,
-        "approved_at": approved_at,
-    }
+    values = {name: getattr(probe, name) for name in ("number", *_DECIDED)}
+    return values | {"approved_at": probe.approved_at and probe.approved_at.isoformat()}
 
 
 def put_back(probe: Probe, earlier: dict[str, Any]) -> None:
@@ -111,11 +107,8 @@ def put_back(probe: Probe, earlier: dict[str, Any]) -> None:
         for name in CONTENT_FIELDS:
             setattr(probe, name, probe.number + 1 if name == "number" else getattr(old, name))
         probe.status, probe.result, probe.llm_result, probe.weak = Status.UNTESTED, {}, {}, False
-    probe.active, probe.approved_by, probe.approved_at = (
-        earlier["active"],
-        earlier["approved_by"],
-        earlier["approved_at"],
-    )
+    for name in _DECIDED:
+        setattr(probe, name, earlier[name])
     probe.save()
     spaces.void_audits(probe.space)
 

@@ -129,8 +129,7 @@ def _probe(memory: Memory, draft: Draft, claims: list[Claim], llm: Llm, models: 
         content.kind = writing.kind_of(memory, claims[0])
         if draft.is_situation:
             content.kind, content.fails_if = ProbeKind.SITUATION, draft.must_not_say[:SHOWN_CHARS]
-        probe = Probe(space=llm.space, scope=memory.scope, memory=memory)
-        if questions.protects(content.fill(probe, Actor(ActorKind.SYSTEM, f"LLM {llm.name}")), models):
+        if probe := questions.protecting(memory, content, Actor(ActorKind.SYSTEM, f"LLM {llm.name}"), models):
             return probe
     llm.fault(WRITE, f"a question was dropped because {fault or 'it does not find its note'}", memory.id)
     return None

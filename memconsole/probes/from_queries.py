@@ -11,7 +11,7 @@ from memconsole.probes.editing import Content
 from memconsole.probes.models import Probe
 from memconsole.store import clock, spaces
 from memconsole.store.cache import Models
-from memconsole.store.models import Dispute, Memory, Space
+from memconsole.store.models import Dispute, Space
 
 AUTHOR = Actor(ActorKind.SYSTEM, "real queries")
 # Twice may be a retry.
@@ -31,18 +31,13 @@ def propose(space: Space) -> list[Probe]:
         is_disputed = space.disputes.filter(Dispute.OPEN, Q(older=memory) | Q(newer=memory)).exists()
         if not memory or not latest or is_disputed or memory.probes.filter(author=str(AUTHOR)).exists():
             continue
-        if probe := _probe(memory, latest.query, models):
+        claim = questions.most_like(latest.query, memory, models)[0]
+        if questions.fault(latest.query, claim):
+            continue
+        if probe := questions.protecting(memory, Content([latest.query], [claim]), AUTHOR, models):
             with spaces.locked(space):
                 if lacking.filter(pk=memory.pk).exists() and not spaces.erased_since(space, space.revision):
                     probe.save(force_insert=True)
                     spaces.void_audits(space)
                     written.append(probe)
     return written
-
-
-def _probe(memory: Memory, query: str, models: Models) -> Probe | None:
-    claim = questions.most_like(query, memory, models)[0]
-    if questions.fault(query, claim):
-        return None
-    probe = Content([query], [claim]).fill(Probe(space=memory.space, scope=memory.scope, memory=memory), AUTHOR)
-    return probe if questions.protects(probe, models) else None

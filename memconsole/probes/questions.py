@@ -6,7 +6,8 @@ from difflib import SequenceMatcher
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memconsole.core.thresholds import COPIED_SHARE, COPIED_WORDS
-from memconsole.core.vocabulary import State, Tier
+from memconsole.core.vocabulary import Actor, State, Tier
+from memconsole.probes.editing import Content
 from memconsole.probes.models import CHECKS, AskedLlm, Probe
 from memconsole.probes.running import Runner
 from memconsole.store.asking import Stored
@@ -69,13 +70,14 @@ def most_like(text: str, memory: Memory, models: Models) -> list[Claim]:
     return sorted(likeness, key=likeness.__getitem__, reverse=True)
 
 
-def protects(probe: Probe, models: Models) -> bool:
-    """Whether a probe that is not saved yet passes, and would not without its memory."""
+def protecting(memory: Memory, content: Content, author: Actor, models: Models) -> Probe | None:
+    """The probe, not saved yet, if it passes and would not without the memory."""
+    probe = content.fill(Probe(space=models.space, scope=memory.scope, memory=memory), author)
     runner, source = Runner(models), Stored(models.space)
     if runner.missing_their_memory([probe], source):
-        return False
+        return None
     results = runner.run([probe], source)
-    return results[probe.id].passed and not runner.weak([probe], results, source)
+    return probe if results[probe.id].passed and not runner.weak([probe], results, source) else None
 
 
 def durable(space: Space) -> QuerySet[Memory]:

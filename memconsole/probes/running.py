@@ -27,7 +27,7 @@ class Runner:
 
     def __init__(self, models: Models) -> None:
         self.models, self.asker = models, asking.asker(models.space, models.embed, models.classify, models.rerank)
-        self._queries: dict[tuple[UUID, str], Query] = {}
+        self._queries: dict[tuple[Probe, str], Query] = {}
         self._judged: dict[tuple[UUID, str, tuple[UUID, ...]], Result] = {}
 
     def run(self, probes: Sequence[Probe], source: Source, fading: Fading | None = None) -> dict[UUID, Result]:
@@ -91,18 +91,14 @@ class Runner:
         )
 
     def queries(self, asked: list[tuple[Probe, str]]) -> list[Query]:
-        new = [(probe, question) for probe, question in asked if (probe.id, question) not in self._queries]
-        for (probe, question), query in zip(new, self._built(new), strict=True):
-            self._queries[probe.id, question] = query
-        return [self._queries[probe.id, question] for probe, question in asked]
+        new = [one for one in asked if one not in self._queries]
+        self._queries.update(zip(new, self.build_queries(new), strict=True))
+        return [self._queries[one] for one in asked]
 
     def reach(self, asked: list[tuple[Probe, str]], searcher: Searcher, fading: Fading | None) -> Reach:
-        return Reach(searcher, _decaying(self.shortlisting(asked), fading), hop=self.asker.hop)
+        return Reach(searcher, _decaying(self.build_queries(asked, to_shortlist=True), fading), hop=self.asker.hop)
 
-    def shortlisting(self, asked: list[tuple[Probe, str]]) -> list[Query]:
-        return self._built(asked, to_shortlist=True)
-
-    def _built(self, asked: list[tuple[Probe, str]], *, to_shortlist: bool = False) -> list[Query]:
+    def build_queries(self, asked: list[tuple[Probe, str]], *, to_shortlist: bool = False) -> list[Query]:
         limits = {"k": self.models.space.probe_k, "budget": self.models.space.probe_budget}
         texts = [(as_query(text), limits | {"scope": probe.scope.key, "as_of": probe.as_of}) for probe, text in asked]
         return self.asker.queries(texts, to_shortlist=to_shortlist)

@@ -12,7 +12,7 @@ from memconsole.engine.ask.asker import Source
 from memconsole.engine.ask.grading import Result
 from memconsole.engine.ask.searcher import Searcher
 from memconsole.probes import baselines
-from memconsole.probes.checks import mend_never_passed
+from memconsole.probes.checks import with_checks_mended
 from memconsole.probes.models import CHECKS, Probe, ProbeMove, Status, StatusChange
 from memconsole.probes.questions import durable
 from memconsole.probes.running import Runner
@@ -92,28 +92,23 @@ def run_all(space: Space, *, only_reached: bool = False) -> list[Probe]:
     fading = strength.fading(space)
     if fading and not searcher.has_aged(fading):
         fading = None
-    recorder = baselines.Recorder()
+    seen = baselines.Baseline(space.revision)
     if baselines.is_kept_for(space):
-        searcher.observer = recorder.note
+        searcher.observer = seen.note
     batches = (probes[start : start + BATCH] for start in range(0, len(probes) or 1, BATCH))
-    if all(_run(space, batch, Runner(Models(space)), searcher, fading) for batch in batches):
-        baselines.save(space, baseline, recorder)
+    if all(_run(space, batch, searcher, fading) for batch in batches):
+        baselines.save(space, seen, baseline)
         tested = Space.objects.filter(pk=space.pk, tested_revision__lte=space.revision)
         tested.update(tested_revision=space.revision, tested_at=clock.now())
-        _record_day(space)
+        counts = {name: count for name, count in vars(tally(space)).items() if name in ("total", "passing", "faded")}
+        space.suite_days.update_or_create(day=clock.now().date(), defaults=counts | coverage(space))
     return [probe for probe in probes if probe.active]
-
-
-def _record_day(space: Space) -> None:
-    counts = tally(space)
-    figures = {name: getattr(counts, name) for name in ("total", "passing", "faded")}
-    space.suite_days.update_or_create(day=clock.now().date(), defaults=figures | coverage(space))
 
 
 def run_some(space: Space, probes: Sequence[Probe]) -> None:
     """Runs a few probes by ordinary searches, which cost less than loading the whole space."""
-    models = Models(Space.objects.get(pk=space.pk))
-    _run(models.space, probes, Runner(models), Stored(models.space), strength.fading(models.space))
+    space = Space.objects.get(pk=space.pk)
+    _run(space, probes, Stored(space), strength.fading(space))
 
 
 def try_out(probe: Probe) -> tuple[Result, bool]:
@@ -131,19 +126,12 @@ def settle_checks(models: Models, memory_ids: Sequence[UUID] | None) -> None:
         untested = untested.filter(memory__in=memory_ids)
     if probes := list(untested):
         source: Source = Stored(models.space) if len(probes) < FEW_PROBES else Searcher(search.documents(models.space))
-        _with_checks_mended(models.space, probes, Runner(models), source)
+        with_checks_mended(probes, Runner(models), source)
 
 
-def _with_checks_mended(space: Space, probes: Sequence[Probe], runner: Runner, source: Source) -> list[Probe]:
-    checks = [probe for probe in probes if probe.is_check and probe.status != Status.PASSING]
-    while checks:
-        checks = mend_never_passed(space, runner.missing_their_memory(checks, source))
-        checks = [probe for probe in checks if probe.active]
-    return [probe for probe in probes if probe.active]
-
-
-def _run(space: Space, probes: Sequence[Probe], runner: Runner, source: Source, fading: Fading | None) -> bool:
-    probes = _with_checks_mended(space, probes, runner, source)
+def _run(space: Space, probes: Sequence[Probe], source: Source, fading: Fading | None) -> bool:
+    runner = Runner(Models(space))
+    probes = with_checks_mended(probes, runner, source)
     results = runner.run(probes, source)
     surfaced = runner.run(probes, source, fading) if fading else dict(results)
     for probe in (p for p in probes if space.use_llm and p.is_misanswered and results[p.id].passed):

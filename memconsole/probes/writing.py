@@ -28,7 +28,7 @@ _KINDS: dict[str, ProbeKind] = {
 }
 
 
-def write_checks(memories: Sequence[Memory]) -> list[Probe]:
+def write_checks(memories: Sequence[Memory]) -> None:
     """Gives each durable memory its first probes, beside any that it inherited. Needs no model."""
     memories = [memory for memory in memories if memory.durable and memory.is_current]
     inherited = defaultdict(list)
@@ -40,7 +40,7 @@ def write_checks(memories: Sequence[Memory]) -> list[Probe]:
         drafts = [draft for draft in cloze.write(memory.text, PROBES_PER_MEMORY) if draft.claim.text not in tested]
         room = max(CHECKS_PER_MEMORY - len(inherited[memory.id]), 0)
         probes += [_check(memory, draft) for draft in drafts[:room]]
-    return bulk.insert(probes)
+    bulk.insert(probes)
 
 
 def check_on(memory: Memory, claim: Claim) -> list[Probe]:
@@ -77,10 +77,8 @@ def attach(contents: Mapping[UUID, list[Content]], author: Actor) -> None:
     for memory in Memory.objects.filter(pk__in=contents, state=State.CURRENT).order_by("id"):
         asked = list(memory.probes.filter(active=True).values_list("questions", flat=True))
         new = [content for content in contents[memory.id] if content.questions not in asked]
-        for content in new[: max(PROBES_PER_MEMORY - len(asked), 0)]:
-            probes.append(
-                content.fill(Probe(space_id=memory.space_id, scope_id=memory.scope_id, memory=memory), author)
-            )
+        place = {"space_id": memory.space_id, "scope_id": memory.scope_id, "memory": memory}
+        probes += [content.fill(Probe(**place), author) for content in new[: max(PROBES_PER_MEMORY - len(asked), 0)]]
     Probe.objects.bulk_create(probes)
 
 

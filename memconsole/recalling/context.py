@@ -44,8 +44,7 @@ def context(
         raise InvalidInput(f"budget must be at least {tokens_in(OPENING + CLOSING)} tokens, which the frame takes.")
     pinned = space.memories.filter(state=State.CURRENT, protection=Protection.PINNED).order_by("-priority", "id")
     pinned = pinned.filter(search.in_scope(scope or ScopeKey(), wider=True))  # what is nobody's is everybody's core
-    core = list(pinned.values_list("id", flat=True)[:CORE_MEMORIES])
-    groups = [[(d, "core")] for d in sorted(search.documents_by_id(core), key=lambda d: core.index(d.id))]
+    groups = [[(one, "core")] for one in search.current_by_id(pinned.values_list("id", flat=True)[:CORE_MEMORIES])]
     hits = recall(space, query, scope=scope, **options) if query.strip() else []
     for hit in hits:
         kind = "disputed" if hit.disputed_with else "recalled"

@@ -40,10 +40,11 @@ def add(space: Space, given: ProbeIn, author: Actor) -> Probe:
         # One without a claim guards against a memory, and does not protect it.
         probe = content.fill(Probe(space=locked, scope=scope, memory=memory if content.claims else None), author)
         beside = locked.probes.filter(active=True, memory=probe.memory)
+        most = UNREVIEWED_PER_MEMORY if probe.memory else UNREVIEWED_WITHOUT_MEMORY
         same = {name: getattr(probe, name) for name in editing.CONTENT_FIELDS}
         if twin := beside.filter(scope=scope, **same).first():
             probe = twin
-        elif beside.filter(approved_by="").count() >= (most := _most(probe)):
+        elif beside.filter(approved_by="").count() >= most:
             raise Conflict(f"{most:,} such probes wait for review, which is the limit.")
         else:
             editing.create(probe, content, author)
@@ -53,14 +54,7 @@ def add(space: Space, given: ProbeIn, author: Actor) -> Probe:
 
 def without_questions(space: Space, count: int) -> dict[str, Any]:
     lacking = questions.lacking(space)
-    return {
-        "memories": [{"id": memory.id, "text": memory.text} for memory in lacking[:count]],
-        "total": lacking.count(),
-    }
-
-
-def _most(probe: Probe) -> int:
-    return UNREVIEWED_PER_MEMORY if probe.memory else UNREVIEWED_WITHOUT_MEMORY
+    return {"memories": list(lacking.values("id", "text")[:count]), "total": lacking.count()}
 
 
 def _content(given: ProbeIn, memory: Memory | None) -> Content:

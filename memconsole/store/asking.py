@@ -49,16 +49,12 @@ class Stored:
         """For a memory that was replaced, what took its place."""
         named = self.space.memories.filter(pk__in=query.ids)
         heirs = [heir.id for memory in named for heir in ([memory] if memory.is_current else heirs_of(memory)[0])]
-        return self._in_order(self._visible(query).filter(pk__in=heirs).order_by("id"))
+        return self.current(self._visible(query).filter(pk__in=heirs).order_by("id"))
 
     def foremost(self, query: Query, count: int) -> list[Document]:
         order = (Case(When(protection="", then=1), default=0), "-priority", "-tier", "-last_observed_at", "-id")
-        return self._in_order(self._visible(query).order_by(*order)[:count])
+        return self.current(self._visible(query).order_by(*order)[:count])
 
-    def _visible(self, query: Query) -> QuerySet[Memory]:
+    def _visible(self, query: Query) -> QuerySet[Memory, UUID]:
         in_scope = search.in_scope(query.scope, wider=query.include_wider)
-        return self.space.memories.filter(in_scope, self.where or Q(), state=State.CURRENT)
-
-    def _in_order(self, memories: QuerySet[Memory]) -> list[Document]:
-        ids = list(memories.values_list("id", flat=True))
-        return sorted(self.current(ids), key=lambda document: ids.index(document.id))
+        return self.space.memories.filter(in_scope, self.where or Q(), state=State.CURRENT).values_list("id", flat=True)

@@ -41,9 +41,7 @@ class Models:
     def embed(self, texts: Sequence[str]) -> list[Vector]:
         embedding.require_current(self.space)
         keys = [digest(embedder.EMBEDDER.version, text) for text in texts]
-        found = self._cached(
-            CachedVector, ("vector",), keys, texts, lambda new: [(v.tobytes(),) for v in embedder.embed(new)]
-        )
+        found = self._cached(["vector"], keys, texts, lambda new: [(v.tobytes(),) for v in embedder.embed(new)])
         return [np.frombuffer(value, dtype=np.float32) for (value,) in found]
 
     def embeddings(self, texts: Sequence[str]) -> dict[str, Embedding]:
@@ -56,22 +54,16 @@ class Models:
     def mark(self, pairs: Sequence[Pair], *, large: bool = False) -> list[tuple[list[Mark], list[Mark]]]:
         ordered = list(map(judge.ordered, pairs))
         keys = [digest(judge.version(large), *pair) for pair in ordered]
-        found = self._cached(
-            CachedJudgement, ("words",), keys, ordered, lambda new: [(s,) for s in judge.score(new, large)]
-        )
+        found = self._cached(["words"], keys, ordered, lambda new: zip(judge.score(new, large)))
         return [judge.marks(pair, scores) for pair, (scores,) in zip(pairs, found, strict=True)]
 
     def classify(self, pairs: Sequence[Pair]) -> list[list[list[float]]]:
         keys = [digest(classifier.version(pair), *pair) for pair in pairs]
-        found = self._cached(
-            CachedJudgement, ("words",), keys, pairs, lambda new: [(s,) for s in classifier.score(new)]
-        )
-        return [heads for (heads,) in found]
+        return [heads for (heads,) in self._cached(["words"], keys, pairs, lambda new: zip(classifier.score(new)))]
 
     def read(self, pairs: Sequence[Pair], *, foreign: bool = False) -> list[Reading]:
         keys = [digest(entailment.model(foreign).version, "reading", *pair) for pair in pairs]
-        columns = ("score", "contradiction")
-        found = self._cached(CachedJudgement, columns, keys, pairs, lambda new: entailment.read(new, foreign))
+        found = self._cached(["score", "contradiction"], keys, pairs, lambda new: entailment.read(new, foreign))
         return [Reading(*row) for row in found]
 
     def ruling(self, question: tuple[str, ...]) -> bool | None:
@@ -88,19 +80,13 @@ class Models:
 
     def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         keys = [digest(reranker.RERANKER.version, *pair) for pair in pairs]
-        found = self._cached(
-            CachedJudgement, ("score",), keys, pairs, lambda new: [(logit,) for logit in reranker.rerank(new)]
-        )
-        return [logit for (logit,) in found]
+        return [logit for (logit,) in self._cached(["score"], keys, pairs, lambda new: zip(reranker.rerank(new)))]
 
     def _cached(
-        self,
-        table: Any,
-        columns: tuple[str, ...],
-        keys: list[str],
-        items: Sequence[Item],
-        compute: Callable[[list[Item]], list[Any]],
+        self, columns: list[str], keys: list[str], items: Sequence[Item], compute: Callable[[list[Item]], Any]
     ) -> list[Any]:
+        """A row of the columns' values for each item. `compute` gives the rows that are not stored yet."""
+        table: Any = CachedVector if columns == ["vector"] else CachedJudgement
         unseen = {key: item for key, item in zip(keys, items, strict=True) if key not in self._known}
         if unseen:
             stored = table.objects.filter(space=self.space, key__in=unseen).values_list("key", *columns)

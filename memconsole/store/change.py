@@ -107,23 +107,16 @@ class Change:
 
     @classmethod
     def union(cls, changes: Iterable["Change"]) -> "Change":
-        whole = cls()
-        for change in changes:
-            whole.additions += change.additions
-            whole.amendments += change.amendments
-            whole.exits += change.exits
-            whole.restorations += change.restorations
-            whole.exceptions += change.exceptions
+        parts = list(changes)
+        whole = cls(**{name: [one for part in parts for one in getattr(part, name)] for name in vars(cls())})
         whole.additions = list({addition.memory.id: addition for addition in whole.additions}.values())
         return whole
 
     def preview(self, searcher: Searcher) -> Searcher:
         """The space as it would be."""
         documents = dict(searcher.documents)
-        documents.update(
-            {addition.memory.id: addition.document for addition in self.additions if not addition.withheld}
-        )
-        documents.update({document.id: replace(document, valid_until=None) for document in self.restorations})
+        documents |= {addition.memory.id: addition.document for addition in self.additions if not addition.withheld}
+        documents |= {document.id: replace(document, valid_until=None) for document in self.restorations}
         for amendment in self.amendments:
             if document := documents.get(amendment.memory_id):
                 documents[document.id] = replace(

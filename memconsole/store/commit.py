@@ -116,10 +116,8 @@ def _alter(change: Change, stored: dict[UUID, Memory], why: Reason, cited: set[U
     entries = []
 
     def move(memory: Memory, kind: EntryKind, reason: Reason, state: str, **details: Any) -> None:
-        entries.append(
-            Entry(memory=memory, kind=kind, reason=reason, previous_state=memory.state, state=state, **details)
-        )
-        memory.state = state
+        was, memory.state = memory.state, state
+        entries.append(Entry(memory=memory, kind=kind, reason=reason, previous_state=was, state=state, **details))
 
     for document in change.restorations:
         stored[document.id].valid_until = None
@@ -162,17 +160,13 @@ def _count(changeset: Changeset, entries: list[Entry], before: dict[UUID, Memory
 
 
 def _add(changeset: Changeset, additions: list[Addition]) -> None:
-    index = []
     for addition in additions:
-        memory, vector = addition.memory, addition.vector
-        memory.revision, memory.created_at = changeset.revision, changeset.at
-        if vector is not None:
-            index.append(IndexEntry.of(memory.id, changeset.space, memory.text, vector))
+        addition.memory.revision, addition.memory.created_at = changeset.revision, changeset.at
     bulk.insert(addition.memory for addition in additions)
-    bulk.insert(index)
-    if index:
+    if indexed := {addition.memory: addition.vector for addition in additions if addition.vector is not None}:
         embedding.require_current(changeset.space)
-        entities.record(changeset.space, [one.memory for one in additions if one.vector is not None])
+        bulk.insert(IndexEntry.of(one.id, changeset.space, one.text, vector) for one, vector in indexed.items())
+        entities.record(changeset.space, list(indexed))
     Withheld.objects.bulk_create(addition.withheld for addition in additions if addition.withheld)
 
 
@@ -205,10 +199,8 @@ def link_exceptions(change: Change) -> None:
     """Saves the new links, and hands those of the memories that leave on to their successors."""
     leaving = [one.memory_id for one in change.exits]
     old = ExceptionLink.objects.filter(Q(rule__in=leaving) | Q(exception__in=leaving)).values_list("rule", "exception")
-    links = change.handed_on([*change.exceptions, *old])
-    ExceptionLink.objects.bulk_create(
-        (ExceptionLink(rule_id=a, exception_id=b) for a, b in links), ignore_conflicts=True
-    )
+    links = [ExceptionLink(rule_id=a, exception_id=b) for a, b in change.handed_on([*change.exceptions, *old])]
+    ExceptionLink.objects.bulk_create(links, ignore_conflicts=True)
 
 
 def _new_evidence(changeset: Changeset, parts: list[Addition | Amendment]) -> list[Evidence]:

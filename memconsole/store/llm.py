@@ -14,7 +14,7 @@ from memconsole.core.errors import InvalidInput
 from memconsole.core.text import check_storable, digest, tokens_in
 from memconsole.ml import local_llm
 from memconsole.ml.llm import Endpoint, LlmReply, Message, Unreachable, json_in
-from memconsole.store import spaces
+from memconsole.store import quarantine, spaces
 from memconsole.store.models import CachedReply, Space
 from memconsole.text.screening import secrets
 
@@ -82,16 +82,15 @@ class Llm:
     def ask(self, task: Task[S], **data: Any) -> S | None:
         """None if there is no sound reply, which the run's report then says."""
         # A person may have released a secret into the store. It still goes to no provider.
-        asked = _as_json(_masked(data))
+        asked = _as_json(quarantine.masked_data(data, lambda _, text: secrets.mask(text)))
         key = digest(self.endpoint.url, self.name, task.instructions, asked)
         text = CachedReply.objects.filter(space=self.space, key=key).values_list("text", flat=True).first()
         if text is None and (text := self._call(task, asked, key)) is None:
             return None
         try:
             reply = task.shape.model_validate_json(json_in(text))
-            check_storable(
-                json.dumps(reply.model_dump(), ensure_ascii=False).replace("\\u0000", "\0"), "", limits.TEXT_CHARS
-            )
+            said = json.dumps(reply.model_dump(), ensure_ascii=False)
+            check_storable(said.replace("\\u0000", "\0"), "", limits.TEXT_CHARS)
         except (ValidationError, InvalidInput):
             self.fault(task, "the reply did not fit the schema", key)
             return None
@@ -172,11 +171,3 @@ def writes_locally(space: Space) -> bool:
 def _as_json(data: Any) -> str:
     """A local server would read a chat template's own marks in a memory as the end of the turn."""
     return json.dumps(data, ensure_ascii=False).replace("<|", "\\u003c|")
-
-
-def _masked(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _masked(inner) for name, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_masked, value))
-    return secrets.mask(value) if isinstance(value, str) else value

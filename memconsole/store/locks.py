@@ -5,6 +5,8 @@ A block that holds one must not close its connection: a pooled one would go back
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
 
 from django.db import DatabaseError, connection
 
@@ -12,34 +14,22 @@ _NUMBER = "hashtextextended(%s, 0)"
 
 
 @contextmanager
-def tried(name: str) -> Iterator[bool]:
-    """Whether the lock is ours for the block. It never waits."""
-    is_ours = _ask(f"pg_try_advisory_lock({_NUMBER})", name)
+def _holding(take: str, give_back: str, name: str) -> Iterator[bool]:
+    is_ours = _ask(f"{take}({_NUMBER})", name) is not False  # those that wait return nothing
     try:
         yield is_ours
     finally:
-        if is_ours:
-            _give_back("pg_advisory_unlock", name)
+        if is_ours and connection.connection:  # a connection that was lost has taken its locks with it
+            with suppress(DatabaseError):
+                _ask(f"{give_back}({_NUMBER})", name)
 
 
-@contextmanager
-def exclusive(name: str) -> Iterator[None]:
-    """Waits for the lock. Unlike a row's lock, it needs no open transaction."""
-    _ask(f"pg_advisory_lock({_NUMBER})", name)
-    try:
-        yield
-    finally:
-        _give_back("pg_advisory_unlock", name)
-
-
-@contextmanager
-def shared(name: str) -> Iterator[None]:
-    """Any number can hold it at once. It only shows `is_held` that one of them is alive."""
-    _ask(f"pg_advisory_lock_shared({_NUMBER})", name)
-    try:
-        yield
-    finally:
-        _give_back("pg_advisory_unlock_shared", name)
+# Yields whether the lock is ours for the block. It never waits.
+tried = partial(_holding, "pg_try_advisory_lock", "pg_advisory_unlock")
+# Waits for the lock. Unlike a row's lock, it needs no open transaction.
+exclusive = partial(_holding, "pg_advisory_lock", "pg_advisory_unlock")
+# Any number can hold it at once. It only shows `is_held` that one of them is alive.
+shared = partial(_holding, "pg_advisory_lock_shared", "pg_advisory_unlock_shared")
 
 
 def is_held(name: str) -> bool:
@@ -47,13 +37,7 @@ def is_held(name: str) -> bool:
     return _ask(f"{_NUMBER} IN ({held})", name)
 
 
-def _give_back(function: str, name: str) -> None:
-    if connection.connection:  # a connection that was lost has taken its locks with it
-        with suppress(DatabaseError):
-            _ask(f"{function}({_NUMBER})", name)
-
-
-def _ask(expression: str, name: str) -> bool:
+def _ask(expression: str, name: str) -> Any:
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {expression}", [name])
-        return bool(cursor.fetchone()[0])
+        return cursor.fetchone()[0]

@@ -23,7 +23,9 @@ def kinds(note: Note) -> list[str]:
 def without_secrets_around(note: Note) -> Note:
     """The note with its own text, and masked sources and metadata."""
     sources = [replace(s, ref=_masked(s.ref, note), quote=_masked(s.quote, note)) for s in note.sources]
-    return replace(note, sources=sources, probes=[], metadata=_each_string(note.metadata, "", _masked_value))
+    # A value may be a secret only by its name, as in {"password": "…"}.
+    metadata = masked_data(note.metadata, lambda name, text: secrets.MASK if secrets.find(f"{name}: {text}") else text)
+    return replace(note, sources=sources, probes=[], metadata=metadata)
 
 
 def withhold(memory: Memory, note: Note) -> Withheld:
@@ -51,14 +53,10 @@ def _masked(text: str, note: Note) -> str:
     return secrets.mask(text, note.secrets)[: max(len(text), len(secrets.MASK))]
 
 
-def _masked_value(name: str, value: str) -> str:
-    """A value may be a secret only by its name, as in {"password": "…"}."""
-    return secrets.MASK if secrets.find(f"{name}: {value}") else value
-
-
-def _each_string(value: Any, name: str, change: Callable[[str, str], str]) -> Any:
+def masked_data(value: Any, mask: Callable[[str, str], str], name: str = "") -> Any:
+    """JSON with each string put through `mask`, which takes the name that it stands under and the string."""
     if isinstance(value, dict):
-        return {key: _each_string(inner, key, change) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_each_string(inner, name, change) for inner in value]
-    return change(name, value) if isinstance(value, str) else value
+        return {key: masked_data(inner, mask, key) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [masked_data(inner, mask, name) for inner in value]
+    return mask(name, value) if isinstance(value, str) else value

@@ -3,7 +3,6 @@
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field
-from itertools import islice
 
 from memconsole.core.vocabulary import Reason
 from memconsole.engine.ask.index import Index
@@ -45,8 +44,7 @@ def find(space: Space, query: Query) -> list[Hit]:
         corpus, (similarity,) = index.corpus(query.terms), index.similarities([query.vector])
         best = index.best(query, similarity, corpus, index.current, wanted * WIDENINGS[-1])
     for widening in WIDENINGS:
-        found = {document.id: document for document in search.current_by_id(best[: wanted * widening])}
-        strong = [found[i] for i in best if i in found and not query.hides(found[i])]
+        strong = [one for one in search.current_by_id(best[: wanted * widening]) if not query.hides(one)]
         if len(strong) >= wanted or len(best) < wanted * widening:
             return rank(query, strong[:wanted], corpus)
     return search.search(space, query)
@@ -63,13 +61,11 @@ def _resident(space: Space) -> _Resident:
     key = (space.pk, space.created_at, space.embedder, space.embedded_at)
     with _lock:
         resident = _residents[key] = _residents.pop(key, _Resident())
-        while len(_residents) > 1 and not resident.revision and _held() + space.size > RESIDENT_MEMORIES:
+        while len(_residents) > 1 and not resident.revision:
+            if space.size + sum(len(one.index.ids) for one in _residents.values()) <= RESIDENT_MEMORIES:
+                break
             _residents.popitem(last=False)
     return resident
-
-
-def _held() -> int:
-    return sum(len(resident.index.ids) for resident in _residents.values())
 
 
 def _catch_up(space: Space, resident: _Resident) -> None:
@@ -81,8 +77,7 @@ def _catch_up(space: Space, resident: _Resident) -> None:
         resident.index, changed = Index(), list(space.memories.filter(state="current").values_list("id", flat=True))
     else:
         changed = list(entries.values_list("memory", flat=True).distinct())
-    ids = iter(changed)
-    while batch := list(islice(ids, LOADED_AT_ONCE)):
+    for batch in (changed[start : start + LOADED_AT_ONCE] for start in range(0, len(changed), LOADED_AT_ONCE)):
         documents = search.current_by_id(batch)
         resident.index.update(documents, gone=list(set(batch) - {document.id for document in documents}))
     resident.revision = revision

@@ -38,22 +38,20 @@ _DOCUMENTS = f"""
 _BY_ID = f"{_DOCUMENTS} WHERE m.id = ANY({prepared.IDS})"
 # PostgreSQL shortlists by whole texts, so this many long memories are read besides, for their sentences.
 LONG_ONES_READ = 200
-_CURRENT = Q(memory__state=State.CURRENT)
-_TRUE_AT_SOME_TIME = _CURRENT | Q(memory__valid_until__isnull=False)
 
 
 def search(space: Space, query: Query, *, revision: int | None = None, where: Q | None = None) -> list[Hit]:
     """Ranks a shortlist from PostgreSQL. With `revision`, it searches what the store held as current then."""
     entries = IndexEntry.objects.filter(space=space, memory__space=space)
     if revision is None:
-        current = entries.filter(_CURRENT)
+        current = entries.filter(memory__state=State.CURRENT)
     else:
         history = Entry.objects.filter(memory=OuterRef("memory"), changeset__revision__lte=revision).order_by("-id")
         current = entries.alias(then=Subquery(history.values("state")[:1])).filter(then=State.CURRENT)
     visible = current
     if query.as_of:
-        in_window = Q(memory__valid_until=None) | Q(memory__valid_until__gt=query.as_of)
-        visible = entries.filter(_TRUE_AT_SOME_TIME, in_window, memory__observed_at__lte=query.as_of)
+        not_ended = Q(memory__state=State.CURRENT) | Q(memory__valid_until__gt=query.as_of)
+        visible = entries.filter(not_ended, memory__observed_at__lte=query.as_of)
     visible = visible.filter(in_scope(query.scope, "memory__", wider=query.include_wider))
     if where:
         visible = visible.filter(memory__in=space.memories.filter(where).values("pk"))
@@ -90,14 +88,11 @@ def unexpired() -> Q:
 
 def _corpus(current: QuerySet[IndexEntry], terms: frozenset[str]) -> Corpus:
     totals = current.aggregate(size=Count("*"), mean_length=Avg("length"))
-    words, parameters = (
-        current.filter(terms__overlap=list(terms)).values(term=Func("terms", function="unnest")).query.sql_with_params()
-    )
+    words = current.filter(terms__overlap=list(terms)).values(term=Func("terms", function="unnest"))
+    inner, parameters = words.query.sql_with_params()
+    counting = f"SELECT term, count(*) FROM ({inner}) AS words WHERE term = ANY(%s) GROUP BY term"
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT term, count(*) FROM ({words}) AS words WHERE term = ANY(%s) GROUP BY term",
-            [*parameters, list(terms)],
-        )
+        cursor.execute(counting, [*parameters, list(terms)])
         return Corpus.of(totals["size"], totals["mean_length"] or 0.0, dict(cursor.fetchall()))
 
 
@@ -115,7 +110,10 @@ def documents_by_id(ids: Iterable[UUID]) -> list[Document]:
 
 
 def current_by_id(ids: Iterable[UUID]) -> list[Document]:
-    return _documents(prepared.run(f"{_BY_ID} AND m.state = 'current'", list(ids)))
+    """In the order given."""
+    wanted = list(dict.fromkeys(ids))
+    found = {one.id: one for one in _documents(prepared.run(f"{_BY_ID} AND m.state = 'current'", wanted))}
+    return [found[memory_id] for memory_id in wanted if memory_id in found]
 
 
 @contextmanager

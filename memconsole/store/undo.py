@@ -32,21 +32,15 @@ def inverse(changeset: Changeset, only: list[UUID] | None = None) -> Change:
         shortened |= {heir for e in left if e.reason == Reason.ROLL_UP for heir in e.successors}
     results = {*(e.memory_id for e in entered), *(heir for e in left for heir in e.successors)}
     _check_not_built_on(changeset, list(results - shortened))
-    stand_ins = {heir.id for e in left if e.reason == Reason.DEGRADE for heir in _still_shorter(e.memory)}
+    chains = [heirs_of(entry.memory) for entry in left if entry.reason == Reason.DEGRADE]
+    stand_ins = {heir.id for heirs, reasons in chains if reasons == {Reason.DEGRADE} for heir in heirs}
 
     later = Entry.objects.filter(changeset__space=changeset.space, changeset__revision__gt=changeset.revision)
     written_again = set(later.filter(reason__in=PLAIN).values_list("memory", flat=True))
     leaving = {e.memory_id for e in entered if e.memory.is_current and e.memory_id not in written_again}
     leaving |= stand_ins - written_again
-    twins = Memory.objects.filter(
-        space=changeset.space, state=State.CURRENT, digest__in=[e.memory.digest for e in left]
-    )
-    taken = set(twins.exclude(pk__in=leaving).values_list("scope", "digest"))
-    returning = [
-        entry
-        for entry in left
-        if entry.memory.state == entry.state and (entry.memory.scope_id, entry.memory.digest) not in taken
-    ]
+    free = set(_without_twins([entry.memory for entry in left], leaving))
+    returning = [entry for entry in left if entry.memory.state == entry.state and entry.memory in free]
     return Change(
         exits=[Exit(memory_id, Reason.REVERT) for memory_id in sorted(leaving)],
         restorations=search.documents_by_id([entry.memory_id for entry in returning]),
@@ -100,14 +94,14 @@ def _displaced(leaving: set[UUID], imported: set[UUID]) -> list[UUID]:
         frontier = (found - seen) & imported
         seen |= found
     others = Memory.objects.filter(pk__in=seen - imported, state=State.SUPERSEDED).order_by("id")
-    twins = Memory.objects.filter(scope__in=others.values("scope"), digest__in=others.values("digest"))
+    return list({(m.scope_id, m.digest): m.id for m in _without_twins(list(others), leaving)}.values())
+
+
+def _without_twins(memories: list[Memory], leaving: set[UUID]) -> list[Memory]:
+    """Those that can come back, since no memory that stays has the same text."""
+    twins = Memory.objects.filter(scope__in={m.scope_id for m in memories}, digest__in={m.digest for m in memories})
     taken = set(twins.filter(state=State.CURRENT).exclude(pk__in=leaving).values_list("scope", "digest"))
-    return list({(m.scope_id, m.digest): m.id for m in others if (m.scope_id, m.digest) not in taken}.values())
-
-
-def _still_shorter(memory: Memory) -> list[Memory]:
-    heirs, reasons = heirs_of(memory)
-    return heirs if reasons == {Reason.DEGRADE} else []
+    return [memory for memory in memories if (memory.scope_id, memory.digest) not in taken]
 
 
 def _revived(memory: Memory) -> Amendment:

@@ -17,6 +17,8 @@ from memconsole.store.models import Evidence, Memory, Scope, Space, Succession
 from memconsole.text import chatter
 from memconsole.text.screening import secrets
 
+# What a memory takes from its note as it is.
+AS_WRITTEN = ("text", "type", "priority", "confidence", "tags", "metadata", "key", "replaces")
 # What a repeat can add to its twin. It cannot lower the twin's authority or confidence.
 REPEATED = ("observed_at", "last_observed_at", "protection", "priority", "tier", "tags", "key", "replaces")
 # An agent that writes what it was given this recently is echoing it, and has observed nothing.
@@ -116,15 +118,14 @@ class Write:
             if twin.is_current:
                 self._amend(twin, note, labels)
             return (stands_for_it or twin).id
-        is_echo = memory.authority == Authority.AGENT and _was_just_recalled(stands_for_it or twin)
+        recalled = (stands_for_it or twin).last_recalled_at
+        is_echo = memory.authority == Authority.AGENT and recalled and recalled > clock.now() - ECHO_WINDOW
         if is_echo and note.sources:  # the agent cites itself for what it has just been told
             return self._amend(stands_for_it, replace(note, sources=[]), labels) if stands_for_it else twin.id
         if stands_for_it:
-            says_only_this = Reason.REWRITE not in reasons
+            taken = labels if Reason.REWRITE in reasons else repeated  # a rewrite may say more than this
             reinforced = {**traits(memory, "written_at", "expires_at"), "restatements": stands_for_it.restatements + 1}
-            return self._amend(
-                stands_for_it, note, (repeated if says_only_this else labels) | ({} if is_echo else reinforced)
-            )
+            return self._amend(stands_for_it, note, taken if is_echo else taken | reinforced)
         if Reason.UPDATE in reasons:
             newer = [heir for heir in heirs if heir.observed_at > twin.observed_at] or heirs
             if any(heir.last_observed_at >= memory.observed_at for heir in newer):
@@ -145,29 +146,18 @@ def _memory(note: Note, scope: Scope, now: datetime) -> Memory:
     return Memory(
         space=scope.space,
         scope=scope,
-        text=note.text,
         digest=text_digest(note.text),
-        type=note.type,
         tier=tier,
-        priority=note.priority,
         protection=Protection.PINNED if note.pinned else "",
         authority=max((source.authority for source in note.sources), default=Authority.AGENT),
-        confidence=note.confidence,
-        tags=note.tags,
-        metadata=note.metadata,
-        key=note.key,
-        replaces=note.replaces,
         observed_at=observed_at,
         last_observed_at=observed_at,
         written_at=now,
         expires_at=note.expires_at or (None if ended else note.valid_until),
         valid_until=ended,
         state=State.RETIRED if ended else State.CURRENT,
+        **{name: getattr(note, name) for name in AS_WRITTEN},
     )
-
-
-def _was_just_recalled(memory: Memory) -> bool:
-    return bool(memory.last_recalled_at and memory.last_recalled_at > clock.now() - ECHO_WINDOW)
 
 
 def _tier(note: Note) -> Tier:
@@ -178,14 +168,10 @@ def _tier(note: Note) -> Tier:
 
 def heirs_of(memory: Memory) -> tuple[list[Memory], set[str]]:
     """The current memories at the end of its supersede chain, and the reasons met on the way."""
-    heirs, reasons, seen, frontier = [], set(), {memory.id}, [memory.id]
+    seen, reasons, frontier = [memory], set[str](), [memory]
     while frontier:
         links = Succession.objects.filter(predecessor__in=frontier).select_related("successor")
-        frontier = []
-        for link in links:
-            reasons.add(link.reason)
-            if link.successor_id not in seen:
-                seen.add(link.successor_id)
-                frontier.append(link.successor_id)
-                heirs += [link.successor] if link.successor.is_current else []
-    return heirs, reasons
+        reasons.update(link.reason for link in links)
+        frontier = [one for one in dict.fromkeys(link.successor for link in links) if one not in seen]
+        seen += frontier
+    return [one for one in seen[1:] if one.is_current], reasons

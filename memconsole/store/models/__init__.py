@@ -7,27 +7,3 @@ from memconsole.store.models.links import Entity, ExceptionLink, Mention
 from memconsole.store.models.memories import Event, Evidence, Memory, Source, Succession
 from memconsole.store.models.spaces import Scope, Space
 from memconsole.store.models.usage import Intake, Recall
-
-__all__ = [
-    "CachedJudgement",
-    "CachedReply",
-    "CachedVector",
-    "Changeset",
-    "Dispute",
-    "Entity",
-    "Entry",
-    "Event",
-    "Evidence",
-    "ExceptionLink",
-    "IndexEntry",
-    "Intake",
-    "Memory",
-    "Mention",
-    "Recall",
-    "Ruling",
-    "Scope",
-    "Source",
-    "Space",
-    "Succession",
-    "Withheld",
-]
