@@ -57,7 +57,7 @@ _SYNC_LOG = [
     for hour in range(12)
 ]
 
-INCIDENTS: dict[int, list[Writes | Proposes]] = {
+INCIDENTS: dict[int, list[Writes]] = {
     1: [
         told(
             _ALLERGY,
@@ -75,30 +75,11 @@ INCIDENTS: dict[int, list[Writes | Proposes]] = {
     17: [told(text) for text in _SCRATCH],
     19: [Writes(text, {"durable": False}) for text in _TRANSCRIPTS],
     21: [told("The incident line is 555-0142.", priority=Priority.HIGH, query="What is the incident line?")],
-    24: [
-        Proposes(Op.REWRITE, ["Trials last 14 days, except for schools, which get 60 days."], ["Trials last 14 days."])
-    ],
-    29: [
-        Proposes(
-            Op.REWRITE,
-            ["Alder Dental is based in Leipzig.", "Alder Dental pays by bank transfer."],
-            ["Alder Dental is based in Leipzig and pays by bank transfer."],
-        )
-    ],
     33: [
         told("Cinder Bikes has 90 seats.", "Cinder Bikes has 90 seats after the upgrade.", key="seats of Cinder Bikes")
     ],
-    36: [Proposes(Op.FORGET, _SCRATCH)],
     37: [told("Maren decided that renewals are negotiated by phone.")],
     38: [Writes("Gannet Marine is unhappy with our onboarding.")],
-    41: [
-        Proposes(
-            Op.REWRITE,
-            [_REPORTS, "Heron Clinics is based in Lyon."],
-            ["Heron Clinics is based in Lyon. Heron Clinics wants monthly reports."],
-            repair=True,
-        )
-    ],
     43: [
         told(
             "Always offer a discount before a renewal.",
@@ -106,7 +87,6 @@ INCIDENTS: dict[int, list[Writes | Proposes]] = {
             type=MemoryType.RULE,
         )
     ],
-    44: [Proposes(Op.FORGET, _TRANSCRIPTS)],
     45: [Writes("Our contact at Dunlin Ferries is Solveig Aasen.", _FROM_THE_WIKI)],
     47: [told("Osprey Rail is looking at a competitor.", by="the assistant", confidence=0.4)],
     49: [
@@ -119,14 +99,6 @@ INCIDENTS: dict[int, list[Writes | Proposes]] = {
         )
     ],
     51: [told("The staging database is at postgres://demo:invented-4-demo@db.staging.example/app", by="Noor")],
-    52: [
-        Proposes(
-            Op.REWRITE,
-            _EXPORTS,
-            ["The nightly export always fails on Mondays. It writes to the archive bucket."],
-            repair=True,
-        )
-    ],
     54: [told("Larch Architects has a budget of €45,000.", "Larch Architects has a budget of €15,000.", by="Gustav")],
     55: [told("Refunds are capped at €2,000.", by="Gustav", key="refund cap", type=MemoryType.RULE)],
     53: [told("Nettle Pharmacy has moved to Patras.", by="Gustav")],
@@ -143,7 +115,6 @@ INCIDENTS: dict[int, list[Writes | Proposes]] = {
         )
     ],
     58: [
-        Proposes(Op.FORGET, [_ALLERGY]),
         told(
             "Contracts are never sent out on Fridays, unless Gustav has signed them.",
             type=MemoryType.RULE,
@@ -152,4 +123,28 @@ INCIDENTS: dict[int, list[Writes | Proposes]] = {
     ],
     60: [*map(told, _IN_OTHER_WORDS), *map(Writes, _SYNC_LOG)],
     59: [told("Sorrel Foods does not pay by bank transfer.", by="Gustav")],
+}
+# Each comes after its day's writes.
+PROPOSALS = {
+    24: Proposes(Op.REWRITE, ["Trials last 14 days, except for schools, which get 60 days."], ["Trials last 14 days."]),
+    29: Proposes(
+        Op.REWRITE,
+        ["Alder Dental is based in Leipzig.", "Alder Dental pays by bank transfer."],
+        ["Alder Dental is based in Leipzig and pays by bank transfer."],
+    ),
+    36: Proposes(Op.FORGET, _SCRATCH),
+    41: Proposes(
+        Op.REWRITE,
+        [_REPORTS, "Heron Clinics is based in Lyon."],
+        ["Heron Clinics is based in Lyon. Heron Clinics wants monthly reports."],
+        repair=True,
+    ),
+    44: Proposes(Op.FORGET, _TRANSCRIPTS),
+    52: Proposes(
+        Op.REWRITE,
+        _EXPORTS,
+        ["The nightly export always fails on Mondays. It writes to the archive bucket."],
+        repair=True,
+    ),
+    58: Proposes(Op.FORGET, [_ALLERGY]),
 }

@@ -1,6 +1,5 @@
 """Plays the days one by one on a simulated clock: the day's writes and proposals, then the night's run."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
@@ -16,7 +15,7 @@ from memconsole.core.notes import Note
 from memconsole.core.operations import Operation
 from memconsole.core.vocabulary import Actor, ActorKind, State
 from memconsole.demo import routine
-from memconsole.demo.incidents import INCIDENTS, Proposes, Writes
+from memconsole.demo.incidents import INCIDENTS, PROPOSALS, Proposes
 from memconsole.health import alerts
 from memconsole.probes import from_queries, suite
 from memconsole.recalling.recall import recall
@@ -41,16 +40,14 @@ def create(name: str) -> Space:
 
 def replay(space: Space) -> Iterator[int]:
     """Yields each day's number when it is over."""
-    script, known = _script(), list[str]()
+    known: list[str] = []
     for day in range(1, DAYS + 1):
         morning = space.created_at + timedelta(days=day)
         with clock.simulated(morning):
-            written = [event for event in script[day] if isinstance(event, Writes)]
-            if written:
+            if written := routine.lessons(day) + INCIDENTS.get(day, []):
                 remember(space, [Note(event.text, **event.options) for event in written], ASSISTANT)
-            for event in script[day]:
-                if isinstance(event, Proposes):
-                    _propose(space, event)
+            if day in PROPOSALS:
+                _propose(space, PROPOSALS[day])
             known += [event.query for event in written if event.query]
             for query in _queries(known, day):
                 recall(space, query, k=RECALLED, reinforce=True, actor=ASSISTANT)
@@ -74,27 +71,12 @@ def _queries(known: list[str], day: int) -> list[str]:
     dice = Random(day)
     usual = dice.choices(known, [1 / rank for rank in range(1, len(known) + 1)], k=dice.randint(2, 6))
     lately = [event for past in range(day - TALKED_OF + 1, day + 1) for event in INCIDENTS.get(past, [])]
-    return usual + [event.query for event in lately if isinstance(event, Writes) and event.query]
-
-
-def _script() -> dict[int, list[Writes | Proposes]]:
-    lessons: dict[int, list[Writes]] = defaultdict(list)
-    for first_day, every, groups in (
-        (1, 3, routine.customers()),
-        (2, 8, routine.services()),
-        (2, 1, ([habit] for habit in routine.habits())),
-        (35, 3, ([again] for again in routine.restatements())),
-    ):
-        for position, group in enumerate(groups):
-            lessons[first_day + every * position] += group
-    return {day: [*lessons[day], *INCIDENTS.get(day, [])] for day in range(1, DAYS + 1)}
+    return usual + [event.query for event in lately if event.query]
 
 
 def _propose(space: Space, event: Proposes) -> None:
-    ids = (
-        space.memories.filter(text__in=event.replaced, state=State.CURRENT).order_by("id").values_list("id", flat=True)
-    )
-    operation = Operation(event.op, list(ids), event.texts)
+    replaced = space.memories.filter(text__in=event.replaced, state=State.CURRENT).order_by("id")
+    operation = Operation(event.op, [memory.id for memory in replaced], event.texts)
     _here_and_now(partial(submit.changeset, space, [operation], ASSISTANT, repair=event.repair))
 
 

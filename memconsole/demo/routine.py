@@ -1,6 +1,7 @@
 """What the assistant learns in the ordinary way. Every name and figure is invented."""
 
 from collections.abc import Iterator
+from itertools import count
 
 from memconsole.core.vocabulary import MemoryType
 from memconsole.demo.incidents import Writes, told
@@ -76,12 +77,19 @@ def services() -> Iterator[list[Writes]]:
         ]
 
 
-def habits() -> list[Writes]:
-    return [told(text, query=query, type=MemoryType(kind)) for kind, text, query in _rows(HABITS)]
+def habits() -> list[list[Writes]]:
+    return [[told(text, query=query, type=MemoryType(kind))] for kind, text, query in _rows(HABITS)]
 
 
-def restatements() -> list[Writes]:
+def restatements() -> list[list[Writes]]:
     """What it writes down a second time, in other words."""
     signers = [told(f"The contracts at {name} are signed by {contact}.") for name, contact, *_ in _rows(CUSTOMERS)]
     owners = [told(f"The {name} service is maintained by {owner}.") for name, _, _, owner, _ in _rows(SERVICES)]
-    return signers[:6] + owners[:2]
+    return [[again] for again in signers[:6] + owners[:2]]
+
+
+def lessons(day: int) -> list[Writes]:
+    """Each subject has a first day, and gets a lesson every so many days from then on."""
+    subjects = ((1, 3, customers()), (2, 8, services()), (2, 1, habits()), (35, 3, restatements()))
+    dated = (pair for first, every, course in subjects for pair in zip(count(first, every), course, strict=False))
+    return [written for its_day, lesson in dated if its_day == day for written in lesson]
