@@ -108,10 +108,6 @@ class Case:
         return self.effect > self.floor
 
 
-def candidates(space: Space) -> QuerySet[Memory]:
-    return space.memories.filter(~MATTERS, state=State.CURRENT, tier=Tier.CANDIDATE, type__in=RULES)
-
-
 def waiting(space: Space, model: str, *, retry: bool) -> QuerySet[Memory]:
     """Returns the candidates that this model has not tried.
 
@@ -119,7 +115,8 @@ def waiting(space: Space, model: str, *, retry: bool) -> QuerySet[Memory]:
     """
     landed = Q(trial__run__changeset__isnull=False) | Q(trial__run__status__in=UNFINISHED)
     settled = Q(trial__model=model, trial__verdict=TrialResult.NO_EFFECT) if retry else Q(trial__model=model)
-    return candidates(space).exclude(landed | settled).order_by("-recalls", "id")
+    candidates = space.memories.filter(~MATTERS, state=State.CURRENT, tier=Tier.CANDIDATE, type__in=RULES)
+    return candidates.exclude(landed | settled).order_by("-recalls", "id")
 
 
 def set_policy(space: Space, is_on: bool) -> None:
@@ -157,11 +154,10 @@ def measure(measurement: Measurement) -> None:
         if llm.has_stopped:
             break
         verdicts[_record(rule, llm, cases)] += 1
-    if llm.has_stopped and not verdicts:
-        raise ModelUnavailable(_stopped(llm))
-    progress.finish(
-        measurement, space, {"verdicts": verdicts, "left": len(rules) - verdicts.total(), "llm": llm.report()}
-    )
+    if not verdicts:
+        _check_that_it_answers(llm)
+    result = {"verdicts": verdicts, "left": len(rules) - verdicts.total(), "llm": llm.report()}
+    progress.finish(measurement, space, result)
 
 
 def cases_of(trial: Trial) -> list[Case]:
@@ -184,15 +180,14 @@ def _check_the_model(llm: Llm) -> None:
         fault = "misjudged whether replies follow a plain rule"
     else:
         return
-    if llm.has_stopped:
-        raise ModelUnavailable(_stopped(llm))
+    _check_that_it_answers(llm)
     raise Conflict(f"The LLM {llm.name} {fault}, so it cannot tell which rules have an effect. No rule was tried.")
 
 
-def _stopped(llm: Llm) -> str:
-    if llm.is_down:
-        return f"The LLM {llm.name} gave no reply: {llm.outage}."
-    return "The space's LLM token budget ran out before one rule was tried. Raise it under Settings, or try again."
+def _check_that_it_answers(llm: Llm) -> None:
+    if llm.has_stopped:
+        spent = "The space's LLM token budget ran out before one rule was tried. Raise it under Settings, or try again."
+        raise ModelUnavailable(f"The LLM {llm.name} gave no reply: {llm.outage}." if llm.is_down else spent)
 
 
 def _cases(llm: Llm, rule: str) -> list[Case]:

@@ -15,9 +15,7 @@ Item = TypeVar("Item")
 
 
 def steps(measurement: Measurement, stage: str, items: Sequence[Item]) -> Iterator[Item]:
-    for done, item in enumerate(items):
-        leases.update(measurement, stage=stage, done=done, total=len(items))
-        yield item
+    return (item for (item,) in batches(measurement, stage, items, size=1))
 
 
 def batches(measurement: Measurement, stage: str, items: Sequence[Item], size: int = 100) -> Iterator[Sequence[Item]]:

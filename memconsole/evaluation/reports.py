@@ -61,12 +61,11 @@ def survivor(mutant: Mutant) -> Json:
 
 def trial(tried: Trial) -> Json:
     cases = admission.cases_of(tried)
-    why = _explanation(tried, cases)
     return {
         "memory_id": tried.memory_id,
         "rule": tried.memory.text,
         "verdict": tried.verdict,
-        "why": why,
+        "why": _explanation(tried, cases),
         "durable": tried.memory.durable,
         "model": tried.model,
         "run_id": tried.run_id,
@@ -137,7 +136,7 @@ def _shape(measurement: Measurement) -> Json:
         "summary": summary if total else "No note could be labelled: the labeller reads only English.",
         **measurement.result,
         "notes": notes,
-        "agreement": list(map(asdict, shapes.comparisons(measurement.space))),
+        "agreement": shapes.comparisons(measurement.space),
     }
 
 

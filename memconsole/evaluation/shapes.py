@@ -1,8 +1,9 @@
 """Note shape: the mix in a space, the blind sample that reviewers label, and how far they agree."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import asdict
 from itertools import combinations
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -12,20 +13,12 @@ from memconsole.core.vocabulary import Actor, State
 from memconsole.evaluation import progress
 from memconsole.evaluation.labeller import Shape, shape_of
 from memconsole.evaluation.models import Measurement, Shaped
-from memconsole.evaluation.statistics import Agreement, agreement
+from memconsole.evaluation.statistics import agreement
 from memconsole.store.models import Memory, Space
 
 LABELLED = 5_000
 BLIND_SAMPLE = 100
 LABELLER = "the labeller"
-
-
-@dataclass(frozen=True)
-class ShapeComparison:
-    first: str
-    second: str
-    agreement: Agreement
-    table: dict[str, dict[str, int]]  # what the first said, what the second said, and how often
 
 
 def measure(measurement: Measurement) -> None:
@@ -72,8 +65,11 @@ def take_back(space: Space, reviewer: Actor) -> None:
         last.delete()
 
 
-def comparisons(space: Space) -> list[ShapeComparison]:
-    """Each reviewer with the labeller, and then with each other, on the notes that both have labelled."""
+def comparisons(space: Space) -> list[dict[str, Any]]:
+    """Each reviewer with the labeller, and then with each other, on the notes that both have labelled.
+
+    The table has what the first said, what the second said, and how often.
+    """
     said: dict[str, dict[UUID, str]] = defaultdict(dict)
     machine: dict[UUID, str] = {}
     labels = space.labels.exclude(memory__state=State.ERASED).order_by("reviewer")
@@ -86,5 +82,5 @@ def comparisons(space: Space) -> list[ShapeComparison]:
     for (first, ours), (second, theirs) in sides:
         if pairs := [(shape, theirs[memory_id]) for memory_id, shape in ours.items() if memory_id in theirs]:
             table = {row.value: {column.value: pairs.count((row, column)) for column in Shape} for row in Shape}
-            found.append(ShapeComparison(first, second, agreement(pairs), table))
+            found.append({"first": first, "second": second, "agreement": asdict(agreement(pairs)), "table": table})
     return found
