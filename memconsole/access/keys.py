@@ -1,6 +1,7 @@
 """Keys for agents. Only a key's hash is stored, so it is shown once."""
 
 import secrets
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -11,12 +12,24 @@ from memconsole.access.models import Key, KeyRole
 from memconsole.core import limits
 from memconsole.core.errors import Forbidden, NotFound, RateLimited, UserError
 from memconsole.core.text import check_storable, digest
+from memconsole.core.vocabulary import Actor
 from memconsole.store import clock, prepared, spaces
 from memconsole.store.models import Space
 
 LABEL_CHARS = 11
 # The rule of `spaces_of`, as a statement that can be prepared. Change both together.
 _OPENED = "name = %s AND (%s OR id IN (SELECT space_id FROM access_key_spaces WHERE key_id = %s))"
+
+
+class Caller(NamedTuple):
+    """A key that has been admitted, and the space that it has opened."""
+
+    key: Key
+    space: Space
+
+    @property
+    def actor(self) -> Actor:
+        return self.key.actor
 
 
 class NoKey(UserError):

@@ -11,21 +11,10 @@ from ninja.operation import Operation
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from memconsole.access import keys
-from memconsole.api import (
-    clusters,
-    entities,
-    errors,
-    evaluation,
-    losses,
-    memories,
-    probes,
-    recalls,
-    replies,
-    runs,
-    spaces,
-)
+from memconsole.api import clusters, entities, errors, evaluation, losses, memories, probes, recalls, runs, spaces
 from memconsole.api.common import PAGE
 from memconsole.api.langgraph import routes as langgraph
+from memconsole.api.replies import Error
 from memconsole.core import limits
 from memconsole.core.errors import UserError
 from memconsole.health.metrics import exposition
@@ -60,7 +49,7 @@ class Api(NinjaAPI):
 
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
         schema = super().get_openapi_schema(**options)
-        schema["components"]["schemas"]["Error"] = replies.Error.model_json_schema()
+        schema["components"]["schemas"]["Error"] = Error.model_json_schema()
         content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
         for path in schema["paths"].values():
             for operation in path.values():

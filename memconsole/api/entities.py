@@ -1,15 +1,14 @@
 """Routes for the names in a space. Aliases change what recall finds without the gate, so they are an admin's to set."""
 
-from django.http import HttpRequest
-from ninja import Router
-
+from memconsole.access.keys import Caller
 from memconsole.access.models import KeyRole
 from memconsole.api import replies
-from memconsole.api.common import Body, Json, idempotent, one, open_space, page
+from memconsole.api.common import Json, SpaceRouter, one, page
+from memconsole.schemas.inputs import Body
 from memconsole.store import entities
 from memconsole.store.models import Entity, Space
 
-router = Router()
+router = SpaceRouter()
 
 
 class AliasIn(Body):
@@ -23,30 +22,27 @@ def _shown(entity: Entity) -> Json:
 
 
 def _by_id(space: Space, entity_id: str) -> Json:
-    entity = one(space.entities.all(), entity_id)
+    entity = one(space.entities, entity_id)
     return _shown(entity.alias_of or entity)
 
 
-@router.get("/{space}/entities", response=replies.Page[replies.Entity])
-def list_entities(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
+@router.route("GET", "/entities", KeyRole.READ, replies.Page[replies.Entity])
+def list_entities(caller: Caller, cursor: str | None = None) -> Json:
     """The people, places and things that memories name, each with its aliases."""
-    found = open_space(request, space, KeyRole.READ).entities.filter(alias_of=None)
-    return page(found.prefetch_related("aliases"), cursor, _shown)
+    return page(caller.space.entities.filter(alias_of=None).prefetch_related("aliases"), cursor, _shown)
 
 
-@router.post("/{space}/entities/{entity_id}/join", response=replies.Entity)
-@idempotent(_by_id)
-def join_alias(request: HttpRequest, space: str, entity_id: str, body: AliasIn) -> str:
+@router.route("POST", "/entities/{entity_id}/join", KeyRole.ADMIN, replies.Entity, _by_id)
+def join_alias(caller: Caller, entity_id: str, body: AliasIn) -> str:
     """Makes a name an alias of the entity, so that a query for either finds both. For admins."""
-    entity = one(open_space(request, space, KeyRole.ADMIN).entities.all(), entity_id)
+    entity = one(caller.space.entities, entity_id)
     entities.join(entity, body.name)
     return str(entity.pk)
 
 
-@router.post("/{space}/entities/{entity_id}/split", response=replies.Entity)
-@idempotent(_by_id)
-def split_alias(request: HttpRequest, space: str, entity_id: str) -> str:
+@router.route("POST", "/entities/{entity_id}/split", KeyRole.ADMIN, replies.Entity, _by_id)
+def split_alias(caller: Caller, entity_id: str) -> str:
     """Makes the alias with this id an entity of its own again. For admins."""
-    alias = one(open_space(request, space, KeyRole.ADMIN).entities.all(), entity_id)
+    alias = one(caller.space.entities, entity_id)
     entities.split_off(alias)
     return str(alias.pk)

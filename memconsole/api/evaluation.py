@@ -3,18 +3,17 @@
 from datetime import datetime
 from uuid import UUID
 
-from django.http import HttpRequest
-from ninja import Router
-
 from consolidation.models import RunStatus
+from memconsole.access.keys import Caller
 from memconsole.access.models import KeyRole
 from memconsole.api import replies
-from memconsole.api.common import Body, Json, key_of, one, open_space, page
+from memconsole.api.common import Json, SpaceRouter, one, page
 from memconsole.core import limits
 from memconsole.evaluation import measuring, reports
 from memconsole.evaluation.models import MeasurementKind
+from memconsole.schemas.inputs import Body
 
-router = Router()
+router = SpaceRouter()
 
 
 class MeasurementIn(Body):
@@ -37,20 +36,19 @@ class Measurement(replies.Reply):
     finished_at: datetime | None
 
 
-@router.post("/{space}/measurements", response=Measurement)
-def start_measurement(request: HttpRequest, space: str, body: MeasurementIn) -> Json:
+@router.route("POST", "/measurements", KeyRole.ADMIN, Measurement)
+def start_measurement(caller: Caller, body: MeasurementIn) -> Json:
     """Queues it, or returns the same one if it is under way. `sample` is the number of mutants of each kind."""
-    found, actor = open_space(request, space, KeyRole.ADMIN), key_of(request).actor
-    return reports.report(measuring.start(found, body.kind, actor, sample=body.sample, seed=body.seed))
+    return reports.report(measuring.start(caller.space, actor=caller.actor, **dict(body)))
 
 
-@router.get("/{space}/measurements", response=replies.Page[Measurement])
-def list_measurements(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
+@router.route("GET", "/measurements", KeyRole.ADMIN, replies.Page[Measurement])
+def list_measurements(caller: Caller, cursor: str | None = None) -> Json:
     """The latest result of each kind, and any later attempt."""
-    return page(open_space(request, space, KeyRole.ADMIN).measurements.all(), cursor, reports.report)
+    return page(caller.space.measurements, cursor, reports.report)
 
 
-@router.get("/{space}/measurements/{measurement_id}", response=Measurement)
-def get_measurement(request: HttpRequest, space: str, measurement_id: str) -> Json:
+@router.route("GET", "/measurements/{measurement_id}", KeyRole.ADMIN, Measurement)
+def get_measurement(caller: Caller, measurement_id: str) -> Json:
     """A measurement, with its `survivors` or `trials`. It is kept until the next of its kind is done."""
-    return reports.in_full(one(open_space(request, space, KeyRole.ADMIN).measurements.all(), measurement_id))
+    return reports.in_full(one(caller.space.measurements, measurement_id))

@@ -2,15 +2,12 @@
 
 from uuid import UUID
 
-from django.http import HttpRequest
-from ninja import Router
-
 from consolidation import submit
 from consolidation.models import ErasurePolicy
+from memconsole.access.keys import Caller
 from memconsole.access.models import KeyRole
 from memconsole.api import replies
-from memconsole.api.common import Json, job_route, key_of, one, open_space, page
-from memconsole.api.memories import change
+from memconsole.api.common import Json, SpaceRouter, one, page
 from memconsole.api.runs import RunIn
 from memconsole.core.errors import InvalidInput
 from memconsole.erasure.erase import erase
@@ -19,7 +16,7 @@ from memconsole.health import alerts, deletions
 from memconsole.health.models import Alert
 from memconsole.schemas.inputs import Body
 
-router = Router()
+router = SpaceRouter()
 
 
 class EraseIn(RunIn):
@@ -43,70 +40,57 @@ class PreviewIn(Body):
     also: list[str] = []
 
 
-@router.get("/{space}/alerts", response=replies.Page[replies.Alert])
-def list_alerts(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
+@router.route("GET", "/alerts", KeyRole.READ, replies.Page[replies.Alert])
+def list_alerts(caller: Caller, cursor: str | None = None) -> Json:
     """The space's alerts. There is one for each offending change and kind."""
-    found = open_space(request, space, KeyRole.READ)
-    alerts.catch_up(found)
-    return page(found.alerts.all(), cursor, _alert)
+    alerts.catch_up(caller.space)
+    return page(caller.space.alerts, cursor)
 
 
-@router.post("/{space}/alerts/{alert_id}/acknowledge", response=replies.Alert)
-def acknowledge_alert(request: HttpRequest, space: str, alert_id: str) -> Json:
+@router.route("POST", "/alerts/{alert_id}/acknowledge", KeyRole.ADMIN, replies.Alert)
+def acknowledge_alert(caller: Caller, alert_id: str) -> Alert:
     """Closes an alert. It takes an admin's key, so that an agent cannot silence the alert that it caused."""
-    raised = open_space(request, space, KeyRole.ADMIN).alerts.all()
-    alerts.acknowledge(raised.filter(pk=one(raised, alert_id).pk), key_of(request).actor)
-    return _alert(one(raised, alert_id))
+    raised = caller.space.alerts
+    alerts.acknowledge(raised.filter(pk=one(raised, alert_id).pk), caller.actor)
+    return one(raised, alert_id)
 
 
-@router.get("/{space}/deletions", response=replies.Page[replies.Change])
-def list_deletions(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
+@router.route("GET", "/deletions", KeyRole.READ, replies.Page[replies.Change])
+def list_deletions(caller: Caller, cursor: str | None = None) -> Json:
     """What left the space, who removed it and why."""
-    return page(deletions.entries(open_space(request, space, KeyRole.READ)), cursor, change)
+    return page(deletions.entries(caller.space), cursor)
 
 
-@job_route(router, "/{space}/memories/{memory_id}/restore")
-def restore_memory(request: HttpRequest, space: str, memory_id: str) -> UUID:
+@router.job("POST", "/memories/{memory_id}/restore", KeyRole.ADMIN)
+def restore_memory(caller: Caller, memory_id: str) -> UUID:
     """Reverts what took this one memory out of the space. For admins."""
-    memory = one(open_space(request, space, KeyRole.ADMIN).memories.all(), memory_id)
-    return submit.restore(memory, key_of(request).actor).id
+    return submit.restore(one(caller.space.memories, memory_id), caller.actor).id
 
 
-@job_route(router, "/{space}/memories/{memory_id}/erase")
-def erase_memory(request: HttpRequest, space: str, memory_id: str, body: EraseIn = EraseIn()) -> UUID:  # noqa: B008
+@router.job("POST", "/memories/{memory_id}/erase", KeyRole.ADMIN)
+def erase_memory(caller: Caller, memory_id: str, body: EraseIn = EraseIn()) -> UUID:  # noqa: B008
     """Destroys the text wherever it is held, without the gate and for good. For admins."""
-    found = open_space(request, space, KeyRole.ADMIN)
-    target = Target(one(found.memories.all(), memory_id).id, spare=frozenset(body.spare))
-    return erase(found, target, key_of(request).actor, body.policy, dry_run=body.dry_run).id
+    target = Target(one(caller.space.memories, memory_id).id, spare=frozenset(body.spare))
+    return erase(caller.space, target, caller.actor, body.policy, dry_run=body.dry_run).id
 
 
-@job_route(router, "/{space}/erase")
-def erase_more(request: HttpRequest, space: str, body: EraseMoreIn) -> UUID:
+@router.job("POST", "/erase", KeyRole.ADMIN)
+def erase_more(caller: Caller, body: EraseMoreIn) -> UUID:
     """Erases all about an entity, or the whole space. For admins."""
-    found = open_space(request, space, KeyRole.ADMIN)
     if (body.entity is not None) == body.everything:
         raise InvalidInput('Give either an entity\'s name or "everything": true.')
-    target = (
-        Target() if body.entity is None else Target(None, (body.entity,), frozenset(body.spare), frozenset(body.also))
-    )
-    return erase(found, target, key_of(request).actor, body.policy, dry_run=body.dry_run).id
+    target = Target() if body.everything else _target(None, body)
+    return erase(caller.space, target, caller.actor, body.policy, dry_run=body.dry_run).id
 
 
-@router.post("/{space}/erase/preview", response=replies.Reach)
-def preview_erasure(request: HttpRequest, space: str, body: PreviewIn) -> Json:
+@router.route("POST", "/erase/preview", KeyRole.ADMIN, replies.Reach)
+def preview_erasure(caller: Caller, body: PreviewIn) -> Extent:
     """Every row that erasing an entity or a memory would touch, and the near matches. For admins."""
-    found = open_space(request, space, KeyRole.ADMIN)
     if (body.entity is None) == (body.memory_id is None):
         raise InvalidInput("Give either an entity's name or a memory_id.")
-    memory_id = one(found.memories.all(), str(body.memory_id)).id if body.memory_id else None
-    names = () if body.entity is None else (body.entity,)
-    return {
-        "rows": list(
-            map(vars, Extent(found, Target(memory_id, names, frozenset(body.spare), frozenset(body.also))).rows)
-        )
-    }
+    memory_id = one(caller.space.memories, str(body.memory_id)).id if body.memory_id else None
+    return Extent(caller.space, _target(memory_id, body))
 
 
-def _alert(alert: Alert) -> Json:
-    shown = {name: getattr(alert, name) for name in ("id", "kind", "at", "summary", "run_id", "acknowledged_at")}
-    return shown | {"ledger_id": alert.changeset_id}
+def _target(memory_id: UUID | None, body: EraseMoreIn | PreviewIn) -> Target:
+    return Target(memory_id, () if body.entity is None else (body.entity,), frozenset(body.spare), frozenset(body.also))

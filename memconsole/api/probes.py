@@ -2,21 +2,20 @@
 
 from uuid import UUID
 
-from django.http import HttpRequest
-from ninja import Router
-
+from memconsole.access.keys import Caller
 from memconsole.access.models import KeyRole
 from memconsole.api import replies
-from memconsole.api.common import Json, idempotent, key_of, one, open_space, page
+from memconsole.api.common import Json, SpaceRouter, one, page
 from memconsole.probes.models import Probe, Status
 from memconsole.remembering import probing
 from memconsole.schemas.inputs import ProbeIn
+from memconsole.store.models import Space
 
-router = Router()
+router = SpaceRouter()
 
 
-@router.get("/{space}/probes", response=replies.Page[replies.Probe])
-def list_probes(request: HttpRequest, space: str, status: Status | None = None, cursor: str | None = None) -> Json:
+@router.route("GET", "/probes", KeyRole.ADMIN, replies.Page[replies.Probe])
+def list_probes(caller: Caller, status: Status | None = None, cursor: str | None = None) -> Json:
     """For admins alone, because an agent that proposes changes must not see the probes that judge them."""
 
     def shown(probe: Probe) -> Json:
@@ -24,18 +23,21 @@ def list_probes(request: HttpRequest, space: str, status: Status | None = None, 
         details = {"claims": [claim.text for claim in probe.expected], "approved": bool(probe.approved_by)}
         return probing.result(probe) | plain | details
 
-    found = open_space(request, space, KeyRole.ADMIN).probes.filter(active=True)
+    found = caller.space.probes.filter(active=True)
     return page(found.filter(status=status) if status else found, cursor, shown)
 
 
-@router.post("/{space}/probes", response=replies.ProbeResult)
-@idempotent(lambda space, probe_id: probing.result(one(space.probes.all(), str(probe_id))))
-def add_probe(request: HttpRequest, space: str, body: ProbeIn) -> UUID:
+def _result(space: Space, probe_id: UUID) -> Json:
+    return probing.result(one(space.probes, str(probe_id)))
+
+
+@router.route("POST", "/probes", KeyRole.AGENT, replies.ProbeResult, _result)
+def add_probe(caller: Caller, body: ProbeIn) -> UUID:
     """Adds a probe and runs it. It gates from now on, and only a person can approve, edit or retire it."""
-    return probing.add(open_space(request, space, KeyRole.AGENT), body, key_of(request).actor).id
+    return probing.add(caller.space, body, caller.actor).id
 
 
-@router.post("/{space}/probes/run", response=replies.Suite)
-def run_probes(request: HttpRequest, space: str) -> Json:
+@router.route("POST", "/probes/run", KeyRole.AGENT, replies.Suite)
+def run_probes(caller: Caller) -> Json:
     """Counts the probes' results for the space as it is now, and lists those that fail."""
-    return probing.run(open_space(request, space, KeyRole.AGENT))
+    return probing.run(caller.space)

@@ -1,21 +1,20 @@
 """Routes that recall."""
 
 from datetime import datetime
-from typing import Any
 
-from django.http import HttpRequest
-from ninja import Router
 from pydantic import Field
 
+from memconsole.access.keys import Caller
 from memconsole.access.models import KeyRole
 from memconsole.api import replies
-from memconsole.api.common import Body, Json, ScopeIn, key_of, open_space
+from memconsole.api.common import Json, SpaceRouter
 from memconsole.core import limits
 from memconsole.recalling.context import context
 from memconsole.recalling.filters import Filters
 from memconsole.recalling.recall import described, recall
+from memconsole.schemas.inputs import Body, ScopeIn
 
-router = Router()
+router = SpaceRouter()
 
 
 class AskIn(Body):
@@ -30,8 +29,8 @@ class AskIn(Body):
     include_faded: bool = False
     include_wider: bool = Field(False, description="Also memories whose scope leaves a given part empty.")
 
-    def options(self, request: HttpRequest) -> dict[str, Any]:
-        options = {**dict(self), "scope": self.scope.key(), "actor": key_of(request).actor}
+    def options(self, caller: Caller) -> Json:
+        options = {**dict(self), "scope": self.scope.key(), "actor": caller.actor}
         return options | {"where": options.pop("filters").condition()}
 
 
@@ -45,14 +44,14 @@ class ContextIn(AskIn):
     budget: int = Field(1_000, ge=1, description="Tokens, for the whole block.")
 
 
-@router.post("/{space}/recall", response=replies.Results[replies.Recalled])
-def recall_memories(request: HttpRequest, space: str, body: RecallIn) -> Json:
+@router.route("POST", "/recall", KeyRole.READ, replies.Results[replies.Recalled])
+def recall_memories(caller: Caller, body: RecallIn) -> Json:
     """The memories that answer a query, best first. The list is empty if none is relevant."""
-    return {"results": described(recall(open_space(request, space, KeyRole.READ), **body.options(request)))}
+    return {"results": described(recall(caller.space, **body.options(caller)))}
 
 
-@router.post("/{space}/context", response=replies.Context)
-def context_block(request: HttpRequest, space: str, body: ContextIn) -> Json:
+@router.route("POST", "/context", KeyRole.READ, replies.Context)
+def context_block(caller: Caller, body: ContextIn) -> Json:
     """A block for a prompt: the pinned memories, then those that the query recalls, marked as data."""
-    block = context(open_space(request, space, KeyRole.READ), **body.options(request))
+    block = context(caller.space, **body.options(caller))
     return {"context": block.text, "tokens": block.tokens, "memory_ids": block.memory_ids, "left_out": block.left_out}

@@ -1,10 +1,13 @@
-"""What the routes answer. Each reply is checked against its schema, so the OpenAPI document cannot drift from it."""
+"""What the routes answer. Each reply is checked against its schema, so the OpenAPI document cannot drift from it.
+
+A view returns a dictionary, or a row whose attributes have the fields' names.
+"""
 
 from datetime import datetime
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field
 
 from consolidation.models import GateVerdict, Outcome, RunKind, RunStatus
 from memconsole.core.vocabulary import ConflictPolicy, MemoryType, Mode, State
@@ -16,7 +19,7 @@ Item = TypeVar("Item")
 class Reply(BaseModel):
     """Later versions may add fields."""
 
-    model_config = ConfigDict(extra="allow", use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="allow", from_attributes=True, use_attribute_docstrings=True)
 
 
 class Error(Reply):
@@ -119,11 +122,11 @@ class Entry(Reply):
 class Change(Entry):
     """A ledger entry, with its memory's text and its changeset."""
 
-    text: str
-    superseded_by: list[UUID]
-    at: datetime
-    actor: str
-    ledger_id: UUID
+    text: str = Field(validation_alias=AliasPath("memory", "text"))
+    superseded_by: list[UUID] = Field(validation_alias="successors")
+    at: datetime = Field(validation_alias=AliasPath("changeset", "at"))
+    actor: str = Field(validation_alias=AliasPath("changeset", "actor"))
+    ledger_id: UUID = Field(validation_alias="changeset_id")
 
 
 class Changeset(Reply):
@@ -133,7 +136,7 @@ class Changeset(Reply):
     actor: str
     reason: str
     size: int
-    entries: list[Entry]
+    entries: Annotated[list[Entry], BeforeValidator(lambda related: related.all())]
 
 
 class Text(Reply):
@@ -354,6 +357,6 @@ class Alert(Reply):
     kind: str
     at: datetime
     summary: str
-    ledger_id: UUID | None
+    ledger_id: UUID | None = Field(validation_alias="changeset_id")
     run_id: UUID | None
     acknowledged_at: datetime | None

@@ -1,22 +1,23 @@
 """Routes for a space as a whole: its name, its policy, its ledger and what waits for people."""
 
 from django.http import HttpRequest
-from ninja import Router
 
 from consolidation import runs
 from memconsole.access import keys
+from memconsole.access.keys import Caller
 from memconsole.access.models import KeyRole
 from memconsole.api import replies
-from memconsole.api.common import PAGE, Body, Json, key_of, open_space, page, parse_cursor
+from memconsole.api.common import PAGE, Json, SpaceRouter, first_page, key_of, page, parse_cursor
 from memconsole.core.errors import Conflict
 from memconsole.core.vocabulary import ConflictPolicy, Mode
 from memconsole.erasure import deleting
 from memconsole.evaluation import admission
+from memconsole.schemas.inputs import Body
 from memconsole.store import spaces
-from memconsole.store.models import Changeset, Space
+from memconsole.store.models import Space
 from reviews import queues
 
-router = Router()
+router = SpaceRouter()
 
 
 class SpaceIn(Body):
@@ -40,17 +41,17 @@ class DeletionIn(Body):
 @router.get("", response=replies.Page[replies.Space])
 def list_spaces(request: HttpRequest, cursor: str | None = None) -> Json:
     """The spaces that the key opens."""
-    return page(keys.spaces_of(key_of(request)), cursor, _shown)
+    return page(keys.spaces_of(key_of(request)), cursor)
 
 
 @router.put("/{space}", response=replies.Space)
-def put_space(request: HttpRequest, space: str, body: SpaceIn) -> Json:
+def put_space(request: HttpRequest, space: str, body: SpaceIn) -> Space:
     """Creates the space, which takes a key for every space, or changes its policy, which takes an admin's."""
     key = key_of(request)
     if key.every_space:
         keys.require_role(key, KeyRole.AGENT)
         spaces.find_or_create(space, body.mode or Mode.MANAGED, automatic_runs=body.automatic_runs is not False)
-    with spaces.locked(open_space(request, space, KeyRole.AGENT)) as found:
+    with spaces.locked(keys.space_for(key, space, KeyRole.AGENT)) as found:
         changes = {name: value for name, value in body if value not in (None, getattr(found, name))}
         if changes:
             keys.require_role(key, KeyRole.ADMIN)
@@ -61,54 +62,36 @@ def put_space(request: HttpRequest, space: str, body: SpaceIn) -> Json:
             admission.set_policy(found, changes["admission"])
     if changes.get("automatic_runs") is False:
         runs.cancel_automatic(found, key.actor)
-    return get_space(request, space)
+    return keys.space_for(key, space, KeyRole.READ)
 
 
-@router.get("/{space}", response=replies.Space)
-def get_space(request: HttpRequest, space: str) -> Json:
+@router.route("GET", "", KeyRole.READ, replies.Space)
+def get_space(caller: Caller) -> Space:
     """The space's policy and size."""
-    return _shown(open_space(request, space, KeyRole.READ))
+    return caller.space
 
 
-@router.patch("/{space}", response=replies.Space)
-def rename_space(request: HttpRequest, space: str, body: NameIn) -> Json:
+@router.route("PATCH", "", KeyRole.ADMIN, replies.Space)
+def rename_space(caller: Caller, body: NameIn) -> Space:
     """Renames the space, which takes an admin's key. Its keys go on working, under the new address."""
-    return _shown(spaces.rename(open_space(request, space, KeyRole.ADMIN), body.name))
+    return spaces.rename(caller.space, body.name)
 
 
-@router.delete("/{space}", response=replies.Space)
-def delete_space(request: HttpRequest, space: str, body: DeletionIn) -> Json:
+@router.route("DELETE", "", KeyRole.ADMIN, replies.Space)
+def delete_space(caller: Caller, body: DeletionIn) -> Space:
     """Deletes the space and all that it holds, for good, which takes an admin's key. Returns it as it was."""
-    found = open_space(request, space, KeyRole.ADMIN)
-    deleting.delete_space(found, body.confirm)
-    return _shown(found)
+    deleting.delete_space(caller.space, body.confirm)
+    return caller.space
 
 
-def _shown(space: Space) -> Json:
-    return {name: getattr(space, name) for name in replies.Space.model_fields}
-
-
-@router.get("/{space}/ledger", response=replies.Page[replies.Changeset])
-def list_ledger(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
+@router.route("GET", "/ledger", KeyRole.READ, replies.Page[replies.Changeset])
+def list_ledger(caller: Caller, cursor: str | None = None) -> Json:
     """Every changeset that landed, and what it did to each memory."""
-
-    def shown(changeset: Changeset) -> Json:
-        entries = [
-            {"memory_id": entry.memory_id, "kind": entry.kind, "reason": entry.reason, "state": entry.state}
-            for entry in changeset.entries.all()
-        ]
-        facts = {name: getattr(changeset, name) for name in ("id", "revision", "at", "actor", "reason", "size")}
-        return {**facts, "entries": entries}
-
-    return page(open_space(request, space, KeyRole.READ).changesets.prefetch_related("entries"), cursor, shown)
+    return page(caller.space.changesets.prefetch_related("entries"), cursor)
 
 
-@router.get("/{space}/reviews", response=replies.Page[replies.ReviewItem])
-def list_reviews(request: HttpRequest, space: str, cursor: str | None = None) -> Json:
+@router.route("GET", "/reviews", KeyRole.READ, replies.Page[replies.ReviewItem])
+def list_reviews(caller: Caller, cursor: str | None = None) -> Json:
     """What waits for a person. No key can decide on it."""
-    found = open_space(request, space, KeyRole.READ)
-    items = queues.open_items(found, after=parse_cursor(cursor) if cursor else None, limit=PAGE + 1)
-    return {
-        "items": [{"id": item.id, "queue": item.queue.name, "memory_ids": item.memory_ids} for item in items[:PAGE]],
-        "next_cursor": str(items[PAGE - 1].id) if len(items) > PAGE else None,
-    }
+    items = queues.open_items(caller.space, after=parse_cursor(cursor) if cursor else None, limit=PAGE + 1)
+    return first_page(items, lambda item: {"id": item.id, "queue": item.queue.name, "memory_ids": item.memory_ids})

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 from collections.abc import Iterable
-from datetime import datetime
 from typing import Any, Literal, Self
 from urllib.parse import quote, urlsplit
 
@@ -24,6 +23,7 @@ logger = logging.getLogger("memconsole.langgraph")
 DEFAULT_URL = "http://127.0.0.1:8000"
 REPLY_SECONDS = 300  # the server waits up to 240 for the gate
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_FIELDS = ("namespace", "key", "value", "created_at", "updated_at")  # an Item parses the times itself
 _ERRORS = {"held": ChangeHeld, "quarantined": ChangeHeld, "pending": ChangePending, "refused": ChangeRefused}
 
 Json = dict[str, Any]
@@ -83,11 +83,11 @@ class MemconsoleStore(BaseStore):
     def _read(self, op: Op) -> Result:
         if isinstance(op, GetOp):
             found = self._post("get", namespace=op.namespace, key=op.key)["results"]
-            return Item(**_fields(found[0])) if found else None
+            return Item(**{name: found[0][name] for name in _FIELDS}) if found else None
         if isinstance(op, SearchOp):
             asked: Json = {"prefix": op.namespace_prefix, "query": op.query or "", "filter": op.filter or {}}
             found = self._post("search", **asked, limit=op.limit, offset=op.offset)["results"]
-            return [SearchItem(**_fields(row), score=row["score"]) for row in found]
+            return [SearchItem(**{name: row[name] for name in _FIELDS}, score=row["score"]) for row in found]
         if isinstance(op, ListNamespacesOp):
             paths: dict[str, list[Any]] = {"prefix": [], "suffix": []}
             for condition in op.match_conditions or ():
@@ -123,8 +123,3 @@ class MemconsoleStore(BaseStore):
         raise StoreError(
             detail or f"{self._url} answered with HTTP {response.status_code}, and not as memconsole does."
         )
-
-
-def _fields(row: Json) -> Json:
-    times = {name: datetime.fromisoformat(row[name]) for name in ("created_at", "updated_at")}
-    return {"namespace": tuple(row["namespace"]), "key": row["key"], "value": row["value"], **times}

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -39,21 +38,14 @@ def with_mcp(django: ASGIApp) -> ASGIApp:
         security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # see _check_hosts
         max_request_body_size=limits.REQUEST_BYTES,
     )
-
-    @asynccontextmanager
-    async def running(application: Any) -> AsyncIterator[None]:
-        async with manager.run():
-            yield
-
-    lifespan = Router(lifespan=running).lifespan
-
+    lifespan = Router(lifespan=lambda application: manager.run()).lifespan
     handle = RequestBodyLimitMiddleware(_naming_surrogates(manager.handle_request), limits.REQUEST_BYTES)
 
     async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
-        authorization, space = Headers(scope=scope).get("authorization", ""), scope["path"][len(PATH) :].strip("/")
+        headers, space = Headers(scope=scope), scope["path"][len(PATH) :].strip("/")
         try:
-            _check_hosts(Headers(scope=scope))
-            caller = await server.in_thread(lambda: _admit(authorization, space))
+            _check_hosts(headers)
+            caller = await server.in_thread(lambda: _admit(headers.get("authorization", ""), space))
         except UserError as error:
             return await JSONResponse({"detail": str(error)}, error.status, keys.challenge(error))(scope, receive, send)
         return await handle({**scope, server.CALLER: caller}, receive, send)
@@ -115,8 +107,8 @@ def _check_hosts(headers: Headers) -> None:
             raise Forbidden("A page from another origin cannot call MCP.")
 
 
-def _admit(authorization: str, space: str) -> server.Caller:
+def _admit(authorization: str, space: str) -> keys.Caller:
     key = keys.admit(authorization)
     if space:
-        return server.Caller(key, keys.space_for(key, space, KeyRole.READ))
-    return server.Caller(key, keys.only_space(key, f"Name one, as in {PATH}/SPACE or `memconsole mcp --space SPACE`."))
+        return keys.Caller(key, keys.space_for(key, space, KeyRole.READ))
+    return keys.Caller(key, keys.only_space(key, f"Name one, as in {PATH}/SPACE or `memconsole mcp --space SPACE`."))

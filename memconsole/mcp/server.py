@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any, TypeVar
 
@@ -15,14 +14,14 @@ from mcp.server import Server, ServerRequestContext
 from pydantic import ValidationError
 
 from memconsole.access import keys
-from memconsole.access.models import Key, KeyRole
+from memconsole.access.keys import Caller
+from memconsole.access.models import KeyRole
 from memconsole.changing import tidying
 from memconsole.core.errors import NotFound, UserError
 from memconsole.mcp import schemas
 from memconsole.mcp.tools import TOOLS, Json, Tool
 from memconsole.schemas.inputs import faults
 from memconsole.store import outages
-from memconsole.store.models import Space
 
 logger = logging.getLogger(__name__)
 
@@ -39,12 +38,6 @@ SCHEMAS = {name: schemas.inlined(tool.model_json_schema()) for name, tool in TOO
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
-class Caller:
-    key: Key
-    space: Space
-
-
 async def in_thread(work: Callable[[], Result]) -> Result:
     """Outside Django's own request cycle, nothing else would hand the thread's connection back."""
 
@@ -59,21 +52,20 @@ async def in_thread(work: Callable[[], Result]) -> Result:
 
 
 def build() -> Server[Any]:
-    listed = {name: _listed(name, tool) for name, tool in TOOLS.items()}
-
-    async def list_tools(context: ServerRequestContext[Any], params: Any) -> types.ListToolsResult:
-        key = _caller(context).key
-        return types.ListToolsResult(tools=[listed[name] for name, tool in TOOLS.items() if key.can(tool.role)])
-
     return Server(
         "memconsole",
         version=version("memconsole"),
         instructions=INSTRUCTIONS,
-        on_list_tools=list_tools,
+        on_list_tools=_list_tools,
         on_call_tool=_call_tool,
         on_list_prompts=_list_prompts,
         on_get_prompt=_get_prompt,
     )
+
+
+async def _list_tools(context: ServerRequestContext[Any], params: Any) -> types.ListToolsResult:
+    key = _caller(context).key
+    return types.ListToolsResult(tools=[_listed(name, tool) for name, tool in TOOLS.items() if key.can(tool.role)])
 
 
 async def _list_prompts(context: ServerRequestContext[Any], params: Any) -> types.ListPromptsResult:
@@ -123,7 +115,7 @@ def _run(caller: Caller, name: str, arguments: Json) -> Json:
         tool = TOOLS[name].model_validate(schemas.unquoted(arguments, SCHEMAS[name]))
     except ValidationError as error:
         raise UserError(faults((fault["loc"], fault["msg"]) for fault in error.errors())) from None
-    return tool.run(caller.space, caller.key.actor)
+    return tool.run(caller.space, caller.actor)
 
 
 def _as_data(result: Json) -> types.CallToolResult:

@@ -1,9 +1,10 @@
-"""The tools. Each is a model of its arguments, and its docstring is what the agent reads."""
+"""The tools. Each is a model of its arguments, and its name and docstring are what the agent reads."""
 
 from typing import Any, ClassVar, Literal
 from uuid import UUID
 
 from pydantic import AwareDatetime, Field
+from pydantic.alias_generators import to_snake
 
 from consolidation import submit
 from consolidation.models import Run, RunKind
@@ -264,18 +265,4 @@ def _gated(run: Run) -> Json:
     return shown | only
 
 
-TOOLS: dict[str, type[Tool]] = {
-    "remember": Remember,
-    "recall": Recall,
-    "update": Update,
-    "forget": Forget,
-    "read_core_memory": ReadCoreMemory,
-    "edit_core_memory": EditCoreMemory,
-    "add_probe": AddProbe,
-    "get_memories_without_questions": GetMemoriesWithoutQuestions,
-    "propose_rewrite": ProposeRewrite,
-    "get_clusters": GetClusters,
-    "keep_cluster": KeepCluster,
-    "run_probes": RunProbes,
-    "get_job": GetJob,
-}
+TOOLS = {to_snake(tool.__name__): tool for tool in Tool.__subclasses__()}

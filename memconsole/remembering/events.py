@@ -38,6 +38,7 @@ class RawEvent:
     scope: ScopeKey = field(default_factory=ScopeKey)
     outcome: TaskOutcome | None = None
     metadata: dict[str, object] = field(default_factory=dict)
+    expires_at: datetime | None = None
 
     def __post_init__(self) -> None:
         self.text = clean(self.text, "text", limits.EVENT_CHARS)
@@ -62,6 +63,7 @@ class RawEvent:
             durable=False,
             tier=Tier.EPISODIC,
             metadata=dict(self.metadata),
+            expires_at=self.expires_at,
         )
 
     @property

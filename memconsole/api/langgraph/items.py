@@ -1,6 +1,5 @@
 """Finding items. Each has a scope to itself, so that no run folds, merges or supersedes one with another."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -47,36 +46,20 @@ class Address(NamedTuple):
         return {MARK: {"namespace": list(self.namespace), "name": self.key}}
 
 
-class ItemPart(NamedTuple):
-    """A memory, as far as an item needs it."""
-
-    id: UUID
-    text: str
-    metadata: Json
-    created_at: datetime
-
-
 @dataclass
 class StoreItem:
-    parts: list[ItemPart]  # one, unless a rewrite has split it or a quarantined write was released beside it
+    """It is one memory, unless a rewrite has split it or a quarantined write was released beside it."""
 
-    @property
-    def ids(self) -> list[UUID]:
-        return [part.id for part in self.parts]
-
-    @property
-    def text(self) -> str:
-        return "\n".join(part.text for part in self.parts)
-
-    @property
-    def is_indexed(self) -> bool:
-        return not self.parts[-1].metadata.get(UNINDEXED)
+    address: Address
+    ids: list[UUID]
+    text: str
+    is_indexed: bool
+    updated_at: datetime
 
 
 def find(space: Space, address: Address) -> StoreItem | None:
     scopes = space.scopes.filter(project=address.project())
-    found = _items(_marked(space).filter(scope__in=scopes))
-    return found[0] if found else None
+    return next(iter(_items(_marked(space).filter(scope__in=scopes))), None)
 
 
 def search(
@@ -116,11 +99,10 @@ def shown(items: Sequence[StoreItem]) -> list[Json]:
     created = dict(firsts.values_list("id", "created_at"))
     return [
         {
-            "namespace": item.parts[0].metadata[MARK]["namespace"],
-            "key": item.parts[0].metadata[MARK]["name"],
+            **item.address._asdict(),
             "value": values.from_text(item.text),
             "created_at": created[lines[item.ids[0]][0]],
-            "updated_at": max(part.created_at for part in item.parts),
+            "updated_at": item.updated_at,
             "memory_ids": item.ids,
         }
         for item in items
@@ -132,12 +114,15 @@ def _marked(space: Space) -> QuerySet[Memory]:
 
 
 def _items(memories: QuerySet[Memory]) -> list[StoreItem]:
-    parts = defaultdict(list)
-    for row in memories.order_by("scope", "last_observed_at", "id").values_list(*ItemPart._fields):
-        part = ItemPart(*row)
-        if address := _address(part.metadata[MARK]):
-            parts[address].append(part)
-    return [StoreItem(its_parts) for its_parts in parts.values()]
+    found: dict[Address, StoreItem] = {}
+    rows = memories.order_by("scope", "last_observed_at", "id").values_list("id", "text", "metadata", "created_at")
+    for memory_id, text, metadata, at in rows:
+        if address := _address(metadata[MARK]):
+            ids = [memory_id]
+            if start := found.get(address):
+                ids, text, at = start.ids + ids, f"{start.text}\n{text}", max(start.updated_at, at)
+            found[address] = StoreItem(address, ids, text, not metadata.get(UNINDEXED), at)
+    return list(found.values())
 
 
 def _address(mark: Any) -> Address | None:

@@ -4,17 +4,18 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from django.http import HttpRequest
-from ninja import Router, Schema
+from ninja import Schema
 from pydantic import AfterValidator, Field, StringConstraints
 
+from memconsole.access.keys import Caller
 from memconsole.access.models import KeyRole
 from memconsole.api import replies
-from memconsole.api.common import Body, Json, key_of, open_space
+from memconsole.api.common import Json, SpaceRouter
 from memconsole.api.langgraph import filters, items, values, writing
 from memconsole.core import limits
+from memconsole.schemas.inputs import Body
 
-router = Router()
+router = SpaceRouter()
 
 LABELS = 16  # in a namespace, which commonly has two to four
 MOST = 10**9  # for a limit or an offset, so that a caller can ask for everything
@@ -81,38 +82,36 @@ class LangGraphChange(Schema):
     job_id: UUID | None = None
 
 
-@router.post("/{space}/langgraph/get", response=replies.Results[LangGraphItem])
-def get_item(request: HttpRequest, space: str, body: AddressIn) -> Json:
+@router.route("POST", "/langgraph/get", KeyRole.READ, replies.Results[LangGraphItem])
+def get_item(caller: Caller, body: AddressIn) -> Json:
     """The item, or an empty list."""
-    item = items.find(open_space(request, space, KeyRole.READ), body.address())
+    item = items.find(caller.space, body.address())
     return {"results": items.shown([item] if item else [])}
 
 
-@router.post("/{space}/langgraph/search", response=replies.Results[LangGraphItem])
-def search_items(request: HttpRequest, space: str, body: ItemSearchIn) -> Json:
+@router.route("POST", "/langgraph/search", KeyRole.READ, replies.Results[LangGraphItem])
+def search_items(caller: Caller, body: ItemSearchIn) -> Json:
     """The items under a prefix that pass the filter. Those that the query recalls come first, with a score."""
-    opened = open_space(request, space, KeyRole.READ)
     filters.check(body.filter)
-    found = items.search(opened, body.prefix, body.filter, body.query, body.window(), key_of(request).actor)
+    found = items.search(caller.space, body.prefix, body.filter, body.query, body.window(), caller.actor)
     shown = items.shown([item for item, _ in found])
     return {"results": [row | {"score": score} for row, (_, score) in zip(shown, found, strict=True)]}
 
 
-@router.post("/{space}/langgraph/namespaces", response=replies.Results[list[str]])
-def list_namespaces(request: HttpRequest, space: str, body: NamespacesIn) -> Json:
+@router.route("POST", "/langgraph/namespaces", KeyRole.READ, replies.Results[list[str]])
+def list_namespaces(caller: Caller, body: NamespacesIn) -> Json:
     """The namespaces that hold an item, in order."""
-    found = filter(body.admits, items.namespaces(open_space(request, space, KeyRole.READ)))
+    found = filter(body.admits, items.namespaces(caller.space))
     return {"results": sorted({namespace[: body.max_depth] for namespace in found})[body.window()]}
 
 
-@router.post("/{space}/langgraph/put", response=LangGraphChange)
-def put_item(request: HttpRequest, space: str, body: PutIn) -> Json:
+@router.route("POST", "/langgraph/put", KeyRole.AGENT, LangGraphChange)
+def put_item(caller: Caller, body: PutIn) -> Json:
     """Stores a new item at once. An overwrite waits for the gate, and has happened only if its outcome is `landed`."""
-    opened = open_space(request, space, KeyRole.AGENT)
-    return writing.put(opened, body.address(), values.as_text(body.value), key_of(request), indexed=body.indexed)
+    return writing.write(caller, body.address(), values.as_text(body.value), indexed=body.indexed)
 
 
-@router.post("/{space}/langgraph/delete", response=LangGraphChange)
-def delete_item(request: HttpRequest, space: str, body: AddressIn) -> Json:
+@router.route("POST", "/langgraph/delete", KeyRole.AGENT, LangGraphChange)
+def delete_item(caller: Caller, body: AddressIn) -> Json:
     """Waits for the gate, and has happened only if its outcome is `landed`. The item's memory can be restored."""
-    return writing.delete(open_space(request, space, KeyRole.AGENT), body.address(), key_of(request))
+    return writing.write(caller, body.address(), None)

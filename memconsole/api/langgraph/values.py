@@ -62,7 +62,8 @@ def from_text(text: str) -> Value:
     """Takes any text, since a memory can be edited. Of two lines for one field, the later counts."""
     value: Value = {}
     for field in _FIELD.finditer(text):
-        *parents, last = (_read_name(name) for name in re.findall(_NAME, field["path"])[:DEPTH])
+        names = re.findall(_NAME, field["path"])[:DEPTH]
+        *parents, last = (_read(name) if name.startswith('"') else name for name in names)
         holder = value
         for name in parents:
             if not isinstance(holder.get(name), dict):
@@ -101,18 +102,10 @@ def _json(value: Any, line_end: str = r"\n") -> str:
     """
     text = json.dumps(value, ensure_ascii=False)
     text = re.sub(r"\\.", lambda escape: line_end if escape[0] == r"\n" else escape[0], text)
-    text = _FRAGILE_SPACES.sub(lambda spaces: _escaped(spaces[0]), text)
+    text = _FRAGILE_SPACES.sub(lambda spaces: "".join(rf"\u{ord(space):04x}" for space in spaces[0]), text)
     if unicodedata.is_normalized("NFC", text):
         return text
     return re.sub(r"[^\x00-\x7f]+", lambda letters: json.dumps(letters[0])[1:-1], text)
-
-
-def _escaped(spaces: str) -> str:
-    return "".join(rf"\u{ord(space):04x}" for space in spaces)
-
-
-def _read_name(name: str) -> str:
-    return _read(name) if name.startswith('"') else name
 
 
 def _read(text: str) -> Any:

@@ -1,5 +1,6 @@
 """Mem0's routes. Its client takes any 2xx for done, so a change that has not landed is always an error."""
 
+from dataclasses import replace
 from typing import Annotated
 from uuid import UUID, uuid4
 
@@ -8,6 +9,7 @@ from ninja import NinjaAPI
 from pydantic import Field
 
 from memconsole.access import keys, receipts
+from memconsole.access.keys import Caller
 from memconsole.access.models import KeyRole
 from memconsole.api import errors
 from memconsole.api.common import Json, key_of, one
@@ -15,7 +17,7 @@ from memconsole.api.mem0 import filters, gated, owners, rows, scores
 from memconsole.api.mem0.bodies import AddIn, BatchDeleteIn, BatchUpdateIn, ListIn, SearchIn, UpdateIn
 from memconsole.core.errors import Conflict, InvalidInput, NotFound
 from memconsole.core.text import plural
-from memconsole.core.vocabulary import State
+from memconsole.core.vocabulary import MemoryType, State
 from memconsole.recalling.recall import recall
 from memconsole.remembering import events
 from memconsole.remembering.remember import remember
@@ -29,6 +31,7 @@ EVENTS = {
     writes.WriteResult.FOLDED: "NOOP",
     writes.WriteResult.QUARANTINED: "QUARANTINED",
 }
+AS_WRITTEN: Json = {"type": MemoryType.FACT, "durable": True, "tier": None}  # without `infer`, in place of an episode
 
 PageNumber = Annotated[int, Field(ge=1, le=10**9)]
 PageSize = Annotated[int, Field(ge=1, le=MOST_PER_PAGE)]
@@ -37,7 +40,7 @@ api = NinjaAPI(title="Mem0's routes", auth=errors.KeyAuth(), docs_url=None, open
 errors.handle(api, invalid=400)
 
 
-def _open(request: HttpRequest, role: KeyRole, *parameters: str) -> Space:
+def _open(request: HttpRequest, role: KeyRole, *parameters: str) -> Caller:
     """`parameters` are those that the query string may hold. An integration may always add its `source`."""
     advice = "Mem0's client names none, so make it a key with `memconsole key create --role agent --space NAME`."
     space = keys.only_space(key_of(request), advice)
@@ -47,25 +50,30 @@ def _open(request: HttpRequest, role: KeyRole, *parameters: str) -> Space:
             raise InvalidInput(f"{name[:80]} is not an option that memconsole supports.")
         if len(values) > 1:
             raise InvalidInput(f"{name} is given {len(values)} times.")
-    return space
+    return Caller(key_of(request), space)
 
 
 @api.get("/v1/ping/")
 def ping(request: HttpRequest) -> Json:
-    return {"status": "ok", "org_id": "memconsole", "project_id": _open(request, KeyRole.READ).name, "user_email": None}
+    return {
+        "status": "ok",
+        "org_id": "memconsole",
+        "project_id": _open(request, KeyRole.READ).space.name,
+        "user_email": None,
+    }
 
 
 @api.post("/v3/memories/add/")
 def add(request: HttpRequest, body: AddIn) -> Json:
-    space, key, event_id = _open(request, KeyRole.AGENT), key_of(request), str(uuid4())
+    (key, space), event_id = _open(request, KeyRole.AGENT), str(uuid4())
     # Each call is evidence of its own, or a text that was deleted could never be added again.
     messages, left_out = body.read(ref=f"Mem0 event {event_id}")
 
     def write() -> list[tuple[UUID, str]]:
         if body.infer:
-            written = [each for recorded in events.record(space, [*messages], key.actor) for each in recorded.episodes]
+            written = [each for recorded in events.record(space, messages, key.actor) for each in recorded.episodes]
         else:
-            written = remember(space, [message.as_written() for message in messages], key.actor)
+            written = remember(space, [replace(said.episode(said.text), **AS_WRITTEN) for said in messages], key.actor)
         return [(each.id, EVENTS[each.outcome]) for each in written]
 
     reply = _event(event_id, receipts.once(key, f"event {event_id}", b"", write))
@@ -74,8 +82,7 @@ def add(request: HttpRequest, body: AddIn) -> Json:
 
 @api.get("/v1/event/{event_id}/")
 def event(request: HttpRequest, event_id: str) -> Json:
-    _open(request, KeyRole.READ)
-    if (written := receipts.find(key_of(request), f"event {event_id}")) is None:
+    if (written := receipts.find(_open(request, KeyRole.READ).key, f"event {event_id}")) is None:
         raise NotFound(f"This key has had no event {event_id[:40]!r} in the last 24 hours.")
     return _event(event_id, written)
 
@@ -91,7 +98,7 @@ def _event(event_id: str, written: list[tuple[UUID, str]]) -> Json:
 
 @api.post("/v3/memories/search/")
 def search(request: HttpRequest, body: SearchIn) -> Json:
-    space = _open(request, KeyRole.READ)
+    key, space = _open(request, KeyRole.READ)
     if unknown := set(body.fields or ()) - {*rows.FIELDS, "score"}:
         raise InvalidInput(f"fields has {min(unknown)[:80]}, which memconsole does not support.")
     where = body.condition(space, metadata=body.metadata)
@@ -106,7 +113,7 @@ def search(request: HttpRequest, body: SearchIn) -> Json:
         threshold=scores.least(body.threshold),
         include_faded=body.show_expired,
         reinforce=True,
-        actor=key_of(request).actor,
+        actor=key.actor,
         **body.model_dump(include={"rerank"}, exclude_none=True),
     )
     found = rows.rows([hit.document.id for hit in hits])
@@ -116,7 +123,7 @@ def search(request: HttpRequest, body: SearchIn) -> Json:
 
 @api.post("/v3/memories/")
 def get_all(request: HttpRequest, body: ListIn, page: PageNumber = 1, page_size: PageSize = PER_PAGE) -> Json:
-    space = _open(request, KeyRole.READ, "page", "page_size")
+    space = _open(request, KeyRole.READ, "page", "page_size").space
     found = space.memories.filter(body.condition(space, created_at=body.period()), state=State.CURRENT)
     if not body.show_expired:
         found = found.filter(unexpired())
@@ -141,7 +148,7 @@ def _paged(request: HttpRequest, count: int, page: int, page_size: int) -> tuple
 
 @api.get("/v1/memories/{memory_id}/")
 def get(request: HttpRequest, memory_id: str) -> Json:
-    return _row(_open(request, KeyRole.READ), memory_id)
+    return _row(_open(request, KeyRole.READ).space, memory_id)
 
 
 def _row(space: Space, memory_id: str) -> Json:
@@ -150,42 +157,40 @@ def _row(space: Space, memory_id: str) -> Json:
 
 @api.get("/v1/memories/{memory_id}/history/")
 def history(request: HttpRequest, memory_id: str) -> list[Json]:
-    return rows.history(one(_open(request, KeyRole.READ).memories.all(), memory_id))
+    return rows.history(one(_open(request, KeyRole.READ).space.memories, memory_id))
 
 
 @api.put("/v1/memories/{memory_id}/")
 def update(request: HttpRequest, memory_id: str, body: UpdateIn) -> Json:
-    space = _open(request, KeyRole.AGENT)
-    gated.update(space, [(memory_id, body)], key_of(request))
-    return _row(space, memory_id)
+    caller = _open(request, KeyRole.AGENT)
+    gated.update(caller, [(memory_id, body)])
+    return _row(caller.space, memory_id)
 
 
 @api.put("/v1/batch/")
 def batch_update(request: HttpRequest, body: BatchUpdateIn) -> Json:
-    space = _open(request, KeyRole.AGENT)
-    gated.update(space, [(each.memory_id, each) for each in body.memories], key_of(request))
+    gated.update(_open(request, KeyRole.AGENT), [(each.memory_id, each) for each in body.memories])
     return {"message": f"Successfully updated {plural(len(body.memories), 'memory', 'memories')}"}
 
 
 @api.delete("/v1/memories/{memory_id}/")
 def delete(request: HttpRequest, memory_id: str) -> Json:
-    space = _open(request, KeyRole.AGENT, "delete_linked")
+    caller = _open(request, KeyRole.AGENT, "delete_linked")
     if request.GET.get("delete_linked", "false").lower() != "false":
         raise InvalidInput("delete_linked is not an option that memconsole supports.")
-    gated.delete(space, [memory_id], key_of(request))
+    gated.delete(caller, [memory_id])
     return {"message": "Memory deleted successfully!"}
 
 
 @api.delete("/v1/batch/")
 def batch_delete(request: HttpRequest, body: BatchDeleteIn) -> Json:
-    space = _open(request, KeyRole.AGENT)
-    deleted = gated.delete(space, [each.memory_id for each in body.memories], key_of(request))
+    deleted = gated.delete(_open(request, KeyRole.AGENT), [each.memory_id for each in body.memories])
     return {"message": f"Successfully deleted {plural(deleted, 'memory', 'memories')}"}
 
 
 @api.delete("/v1/memories/")
 def delete_all(request: HttpRequest) -> Json:
-    space = _open(request, KeyRole.AGENT, *rows.IDENTITIES, "filters", "metadata")
+    caller = _open(request, KeyRole.AGENT, *rows.IDENTITIES, "filters", "metadata")
     given: Json = {name: request.GET[name] for name in rows.IDENTITIES if name in request.GET}
     if "metadata" in request.GET:
         given["metadata"] = filters.from_text(request.GET["metadata"], "metadata")
@@ -193,16 +198,13 @@ def delete_all(request: HttpRequest) -> Json:
         given["AND"] = [filters.from_text(request.GET["filters"], "filters")]
     if not given:
         raise InvalidInput("delete_all needs a filter, such as user_id. Nothing was deleted.")
-    done = gated.delete_where(space, filters.condition(space, given), key_of(request))
-    if done.quarantined:
-        return {"message": done.shortfall(), **done._asdict()}
-    return {"message": "Memories deleted successfully!", "deleted": done.deleted}
+    return {"message": "Memories deleted successfully!"} | gated.delete_where(caller, given)
 
 
 @api.get("/v1/entities/")
 def users(request: HttpRequest, page: PageNumber | None = None, page_size: PageSize | None = None) -> Json:
     """Unless a page is asked for, all come at once: the clients' `reset` deletes only those of the first reply."""
-    found = owners.listed(_open(request, KeyRole.READ, "page", "page_size"))
+    found = owners.listed(_open(request, KeyRole.READ, "page", "page_size").space)
     if page is None and page_size is None:
         return {"count": len(found), "next": None, "previous": None, "results": found}
     links, shown = _paged(request, len(found), page or 1, page_size or PER_PAGE)
@@ -211,8 +213,11 @@ def users(request: HttpRequest, page: PageNumber | None = None, page_size: PageS
 
 @api.delete("/v2/entities/{kind}/{path:name}/")
 def delete_user(request: HttpRequest, kind: str, name: str) -> Json:
-    space = _open(request, KeyRole.AGENT)
-    done = gated.delete_where(space, owners.condition(space, kind, name), key_of(request))
-    if done.quarantined:  # the clients put a message of their own in place of this reply
-        raise Conflict(done.shortfall())
-    return {"message": "Entity deleted successfully!", "deleted": done.deleted}
+    # Having no memories is no error: in a `reset`, an agent's may have gone with its user's.
+    caller = _open(request, KeyRole.AGENT)
+    if kind not in owners.KINDS:
+        raise InvalidInput(f"An entity's type is one of {', '.join(owners.KINDS)}.")
+    done = gated.delete_where(caller, {owners.KINDS[kind]: {"eq": name}})  # with eq, * is a name like any other
+    if "quarantined" in done:  # the clients put a message of their own in place of this reply
+        raise Conflict(done["message"])
+    return {"message": "Entity deleted successfully!"} | done

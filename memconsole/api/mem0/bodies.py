@@ -1,41 +1,24 @@
 """What Mem0's client sends. An option that is not listed here is refused by its name."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
+from itertools import chain
 from typing import Annotated, Any, Literal
 
 from django.db.models import Q
 from pydantic import Field, StringConstraints
 
-from memconsole.api.common import Body
+from memconsole.api.common import each
 from memconsole.api.mem0 import filters, rows
 from memconsole.api.mem0.messages import MessageIn
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
-from memconsole.core.notes import Note, check_time
+from memconsole.core.notes import check_time
 from memconsole.remembering.events import RawEvent
+from memconsole.schemas.inputs import Body
 from memconsole.store.models import Space
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_CHARS)]
-
-
-@dataclass
-class Message(RawEvent):
-    expires_at: datetime | None = None
-
-    def episode(self, text: str) -> Note:
-        return replace(super().episode(text), expires_at=self.expires_at)
-
-    def as_written(self) -> Note:
-        return Note(
-            self.text,
-            self.scope,
-            [self.citation],
-            self.observed_at,
-            metadata=dict(self.metadata),
-            expires_at=self.expires_at,
-        )
 
 
 class Call(Body):
@@ -54,9 +37,6 @@ class Identity(Body):
     app_id: Name | None = None
     run_id: Name | None = None
 
-    def identity(self) -> dict[str, str]:
-        return {name: value for name in rows.IDENTITIES if (value := getattr(self, name))}
-
 
 class AddIn(Call, Identity):
     messages: list[MessageIn] = Field(min_length=1, max_length=limits.EVENTS_PER_WRITE)
@@ -66,11 +46,12 @@ class AddIn(Call, Identity):
     timestamp: float | str | None = None
     expiration_date: date | None = None
 
-    def read(self, ref: str) -> tuple[list[Message], Counter[str]]:
+    def read(self, ref: str) -> tuple[list[RawEvent], Counter[str]]:
         """What was said, in order, and how many messages and parts of each other type were left out."""
-        identity = self.filters.identity() | self.identity()
+        inside = self.filters.model_dump(exclude_none=True)
+        identity = inside | self.model_dump(include=set(rows.IDENTITIES), exclude_none=True)
         for name, value in identity.items():
-            if value == filters.ANY or self.filters.identity().get(name, value) != value:
+            if value == filters.ANY or inside.get(name, value) != value:
                 raise InvalidInput(f"{name} must be one name, and the same inside filters and outside.")
         day = self.expiration_date
         shared: dict[str, Any] = {
@@ -80,14 +61,12 @@ class AddIn(Call, Identity):
             "observed_at": None if self.timestamp is None else filters.moment(self.timestamp, "timestamp"),
             "expires_at": day and check_time(datetime.combine(day, time.max, UTC), "expiration_date"),
         }
-        said, left_out = [], Counter[str]()
-        for position, message in enumerate(self.messages):
-            try:
-                turns = message.read(left_out)
-                said += [Message(turn.text, role=turn.role, author=turn.author, **shared) for turn in turns]
-            except InvalidInput as error:
-                raise InvalidInput(f"messages.{position}: {error}") from None
-        return said, left_out
+        left_out = Counter[str]()
+
+        def said(message: MessageIn) -> list[RawEvent]:
+            return [RawEvent(text, role=role, author=author, **shared) for role, author, text in message.read(left_out)]
+
+        return list(chain(*each(said, self.messages, "messages.{}: "))), left_out
 
 
 class Selection(Call):

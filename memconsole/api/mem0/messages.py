@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, NamedTuple
+from itertools import groupby
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, StringConstraints, model_validator
 
-from memconsole.api.common import Body, Json
+from memconsole.api.common import Json
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.vocabulary import Role
+from memconsole.schemas.inputs import Body
 
 Content = str | list[str | Json] | Json | None
 
@@ -18,12 +20,6 @@ ROLES = {"user": Role.USER, "assistant": Role.ASSISTANT, "tool": Role.TOOL, "fun
 TEXT_PARTS = ("text", "input_text", "output_text")
 TOOL_RESULT = "tool_result"  # Anthropic's API puts it in a message of the user's, who did not say it
 CALLS = ("tool_calls", "function_call")
-
-
-class ParsedMessage(NamedTuple):
-    role: Role
-    author: str
-    text: str
 
 
 class MessageIn(Body):
@@ -43,19 +39,14 @@ class MessageIn(Body):
         is_a_call = isinstance(given, dict) and any(given.get(name) for name in CALLS)
         return {"content": None} | given if is_a_call else given
 
-    def read(self, left_out: Counter[str]) -> list[ParsedMessage]:
-        """What was said, in order. All else is counted in `left_out`, by its type."""
-        if self.role not in ROLES:
+    def read(self, left_out: Counter[str]) -> Iterator[tuple[Role, str, str]]:
+        """The role, author and text of what was said, in order. All else is counted in `left_out`, by its type."""
+        if not (own := ROLES.get(self.role)):
             left_out[self.role] += 1
-            return []
+            return
         left_out.update(["tool_call"] * (len(self.tool_calls or ()) + bool(self.function_call)))
-        turns: list[ParsedMessage] = []
-        for role, text in _texts(self.content, ROLES[self.role], left_out):
-            author = self.name if self.name and role == ROLES[self.role] else ""
-            if turns and turns[-1].role == role:
-                text = f"{turns.pop().text}\n\n{text}"
-            turns.append(ParsedMessage(role, author, text))
-        return turns
+        for role, parts in groupby(_texts(self.content, own, left_out), key=lambda part: part[0]):
+            yield role, self.name if self.name and role == own else "", "\n\n".join(text for _, text in parts)
 
 
 def _texts(content: Any, role: Role, left_out: Counter[str]) -> Iterator[tuple[Role, str]]:

@@ -3,8 +3,7 @@
 from django.db.models import Count, Max, Min, Q
 
 from memconsole.api.common import Json
-from memconsole.api.mem0 import filters, rows
-from memconsole.core.errors import InvalidInput
+from memconsole.api.mem0 import rows
 from memconsole.core.vocabulary import State
 from memconsole.store.models import Space
 
@@ -28,10 +27,3 @@ def listed(space: Space) -> list[Json]:
             owner["total_memories"] += total
             owner["created_at"], owner["updated_at"] = min(owner["created_at"], first), max(owner["updated_at"], last)
     return [found[identity] for identity in sorted(found)]
-
-
-def condition(space: Space, kind: str, name: str) -> Q:
-    """The owner's memories. Having none is no error: in a `reset`, an agent's may have gone with its user's."""
-    if kind not in KINDS:
-        raise InvalidInput(f"An entity's type is one of {', '.join(KINDS)}.")
-    return filters.condition(space, {KINDS[kind]: {"eq": name}})  # with eq, * is a name like any other

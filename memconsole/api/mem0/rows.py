@@ -1,6 +1,6 @@
 """Memories as Mem0's rows, and Mem0's identities as scopes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -33,7 +33,7 @@ def metadata_of(given: dict[str, Any], identity: dict[str, str]) -> dict[str, An
 
 def latest(space: Space, memory_id: str) -> Memory:
     """The current memory that an id stands for, however often it has been updated or folded since."""
-    memory = space.memories.get(pk=versions.later(one(space.memories.all(), memory_id).id)[-1])
+    memory = space.memories.get(pk=versions.later(one(space.memories, memory_id).id)[-1])
     if not memory.is_current:
         raise NotFound(f"Memory {memory_id} is {memory.state}.")
     return memory
@@ -71,12 +71,12 @@ def history(memory: Memory) -> list[Json]:
     # A later version's arrival is the update that the entry before it tells of.
     moves = moves.exclude(memory__in=line[1:], previous_state="")
     entries = list(moves.select_related("memory__scope", "changeset").order_by("id"))
-    texts = _texts(min(entry.successors) for entry in entries if entry.successors)
+    heirs = Memory.objects.in_bulk([min(entry.successors) for entry in entries if entry.successors])
 
     def event(entry: Entry) -> Json:
         if entry.state in (State.CURRENT, State.QUARANTINED):
             return {"event": "ADD", "old_memory": None, "new_memory": entry.memory.text}
-        new = texts[min(entry.successors)] if entry.successors else None
+        new = heirs[min(entry.successors)].text if entry.successors else None
         return {"event": "UPDATE" if entry.successors else "DELETE", "old_memory": entry.memory.text, "new_memory": new}
 
     return [
@@ -84,7 +84,3 @@ def history(memory: Memory) -> list[Json]:
         | dict.fromkeys(("created_at", "updated_at"), entry.changeset.at)
         for entry in entries
     ]
-
-
-def _texts(ids: Iterable[UUID]) -> dict[UUID, str]:
-    return dict(Memory.objects.filter(pk__in=list(ids)).values_list("id", "text"))
