@@ -17,8 +17,8 @@ _BEFORE = re.compile(rf"(?:{_REASON} )?(?P<fact>{_CLAUSE}.+?)(?:[,;:]| [—–-]
 _AFTER = re.compile(rf",? {_REASON} (?P<fact>{_CLAUSE}[^?]+)\?", re.I)
 # "As a nurse, ..." and "..., who is deaf, ...".
 _ASIDE = re.compile(r"^(?:as|being) an? [^,]+,|, (?:who|which) |\([^()]+\)", re.I)
-_QUESTION_WORDS = lexicon.words("what which who where when why how whether")
-_BEFORE_A_SUBJECT = lexicon.AUXILIARIES | _QUESTION_WORDS | lexicon.words("can could should would may might must")
+_OPENS_A_QUESTION = lexicon.words("what which who where when why how whether can could should would may might must")
+_BEFORE_A_SUBJECT = lexicon.AUXILIARIES | _OPENS_A_QUESTION
 
 
 def fact_in(question: str) -> str:

@@ -38,7 +38,8 @@ def sentences(text: str, *, is_log: bool = False) -> list[Sentence]:
     text = _with_paragraphs(text, is_log=is_log)
     lines = split_heading(text)[1].split("\n")
     found = located(text) if text.strip() else []
-    letter = _start_of_a_letter(lines)
+    # A salutation on the first line is the speaker's own.
+    letter = next((n for n, line in enumerate(lines) if _LETTER.match(line) and (n or line[-1] != ",")), len(lines))
     following = [line for _, line in found[1:]] + [-1] * bool(found)
     return [
         Sentence(claim, line >= letter or _is_a_quotation(claim.text, lines[line]), ends_block=line != next_line)
@@ -49,14 +50,6 @@ def sentences(text: str, *, is_log: bool = False) -> list[Sentence]:
 def _is_a_quotation(sentence: str, line: str) -> bool:
     is_in_quotes = sentence[0] in '"“«' and sentence.rstrip(".")[-1:] in '"”»'
     return is_in_quotes or _QUOTATION.match(line) is not None
-
-
-def _start_of_a_letter(lines: list[str]) -> int:
-    """A salutation on the first line is the speaker's own."""
-    for number, line in enumerate(lines):
-        if _LETTER.match(line) and (number or not line.endswith(",")):
-            return number
-    return len(lines)
 
 
 def _with_paragraphs(text: str, *, is_log: bool) -> str:

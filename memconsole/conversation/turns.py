@@ -19,12 +19,12 @@ from memconsole.engine.judge import Judge
 from memconsole.engine.relate import acts, kinds
 from memconsole.engine.relate.acts import Deed
 from memconsole.ml.classifier import Act
-from memconsole.text import chatter, lexicon, verbs
+from memconsole.text import chatter, verbs
 from memconsole.text.dates import with_dates
 from memconsole.text.persons import third_person
 from memconsole.text.screening import logins
-from memconsole.text.split import SENTENCE_WORDS, Claim
-from memconsole.text.tokens import EXACT, UNSPACED, Kind, tokenize
+from memconsole.text.split import SENTENCE_WORDS, Claim, refers_back
+from memconsole.text.tokens import EXACT, UNSPACED, Kind
 from memconsole.text.words import content, shared
 
 # In a longer turn, neighbouring sentences share an episode.
@@ -103,7 +103,7 @@ def hear(turn: Turn, setting: Setting, judge: Judge) -> Heard:
             continue
         claim = Claim(with_dates(body, turn.said_on), question if is_answer else sentence.claim.context)
         label, voice = _label(claim, turn, sentence.is_quoted, heard.in_play), (sentence.is_quoted, heard.in_play)
-        if _leans(body) and voice == last_voice and label in ("", speakers.in_heading(kept[-1][0])):
+        if refers_back(body) and voice == last_voice and label in ("", speakers.in_heading(kept[-1][0])):
             kept[-1] = kept[-1][0], f"{kept[-1][1]} {claim.text}"
         else:
             kept.append((HEADING_SEPARATOR.join(filter(None, [label, claim.context])), claim.text))
@@ -173,7 +173,7 @@ def _answers(sentence: Sentence, done: dict[str, Act]) -> bool:
         return False
     if _YES_OR_NO.match(text):
         return True
-    is_whole = verbs.finite(third_person(text)) and not _leans(text) and len(content(text)) >= SENTENCE_WORDS - 1
+    is_whole = verbs.finite(third_person(text)) and not refers_back(text) and len(content(text)) >= SENTENCE_WORDS - 1
     return not is_whole and not _is_filler(text, done[text]) and len(content(text)) <= 2 * SENTENCE_WORDS
 
 
@@ -203,14 +203,8 @@ def _is_specific(text: str) -> bool:
 
 def _is_filler(text: str, act: Act) -> bool:
     words = content(text)
-    if chatter.is_chatter(text):
-        return True
     has_a_value = any(word.kind in (Kind.NUMBER, Kind.UNIT, Kind.IDENTIFIER) for word in words)
-    return act == Act.FILLER and len(words) <= FILLER_WORDS and not has_a_value
-
-
-def _leans(text: str) -> bool:
-    return any(token.key in lexicon.BACK_REFERENCES for token in tokenize(text)[:1])
+    return chatter.is_chatter(text) or (act == Act.FILLER and len(words) <= FILLER_WORDS and not has_a_value)
 
 
 def _label(claim: Claim, turn: Turn, is_quoted: bool, in_play: bool) -> str:

@@ -1,4 +1,4 @@
-"""How a day is spelled in English, as parts of patterns that ignore case. The names are those that dateutil reads."""
+"""How days and times are spelled in English, as parts of patterns that ignore case. The names are dateutil's."""
 
 from dateutil.parser import parserinfo
 
@@ -18,3 +18,8 @@ DATE = (
     rf"{YEAR}(?:-\d\d?-|/\d\d?/|\.\d\d?\.|_\d\d_|年\d\d?月)\d\d?日?|{YEAR}[ -]{MONTH}[ -]\d\d?"
     rf"|(?:{_DAY}\.?[ -](?:of )?{MONTH}|{MONTH} {_DAY})(?:, ?|[ -]){YEAR}"
 )
+
+_TWELVE_HOUR = r"\s?[ap](?:\.m\.|\.?m\b)"
+# As people say it, and as a log stamps it.
+TIME_OF_DAY = rf"(?i:(?<![\w:.])(?:\d\d?(?:[:.]\d\d)?{_TWELVE_HOUR}|\d\d?:\d\d\b(?!:)|(?:noon|midnight)\b))"
+CLOCK = rf"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:{_TWELVE_HOUR})?(?: ?(?:z|utc)\b)?|\d\d?{_TWELVE_HOUR}"

@@ -1,9 +1,9 @@
 """A shorter text made of its own most informative sentences. Nothing is reworded, so nothing can be invented."""
 
 from memconsole.core.text import split_heading, with_heading
-from memconsole.text import chatter, lexicon
-from memconsole.text.split import Claim, split
-from memconsole.text.tokens import EXACT, tokenize
+from memconsole.text import chatter
+from memconsole.text.split import Claim, refers_back, split
+from memconsole.text.tokens import EXACT
 from memconsole.text.words import content
 
 # Past this many words a sentence is only longer, and no more informative.
@@ -24,6 +24,5 @@ def condense(text: str, sentences: int) -> str:
 def _information(claim: Claim) -> tuple[bool, int]:
     """Returns a sort key. A claim that stands alone comes first, since the sentence that another leans on may go."""
     words = content(claim.text)
-    leans = any(token.key in lexicon.BACK_REFERENCES for token in tokenize(claim.text)[:1])
-    stands_alone = not (leans or claim.is_code or chatter.is_chatter(claim.text))
+    stands_alone = not (refers_back(claim.text) or claim.is_code or chatter.is_chatter(claim.text))
     return stands_alone, 2 * sum(token.kind in EXACT for token in words) + min(len(words), COUNTED_WORDS)

@@ -36,11 +36,7 @@ _WRITTEN_IN = re.compile(r" \((?:the week of )?\d{4}(?:-\d\d){0,2}(?: or \d{4}-\
 
 
 def with_dates(sentence: str, said_on: date) -> str:
-    def dated(found: re.Match[str]) -> str:
-        meant = _meant(found, said_on)
-        return f"{found[0]} ({meant})" if meant else found[0]
-
-    return _RELATIVE.sub(dated, sentence)
+    return _RELATIVE.sub(lambda found: f"{found[0]} ({day})" if (day := _meant(found, said_on)) else found[0], sentence)
 
 
 def without_dates(sentence: str) -> str:
@@ -63,7 +59,7 @@ def _meant(found: re.Match[str], today: date) -> str:
 def _named(which: str, span: str, today: date, *, is_over: bool) -> str:
     step = {"last": -1, "next": 1}.get(which, 0)
     if span in ("week", "month", "year"):
-        return "" if which == "on" else _to_the_unit(_shifted(today, span, step), span)
+        return "" if which == "on" else _shifted(today, span, step, span)
     weekday = _WEEKDAYS.index("saturday" if span == "weekend" else span)
     if which == "last" or (is_over and not step):
         return str(today - timedelta((today.weekday() - weekday - 1) % 7 + 1))
@@ -80,14 +76,11 @@ def _counted(count: str, unit: str, today: date, *, sign: int) -> str:
     if not re.fullmatch(r"[0-9]{1,3}", figure):
         return ""
     unit = unit.lower()
-    return _to_the_unit(_shifted(today, unit, sign * int(figure)), "day" if unit == "week" else unit)
+    return _shifted(today, unit, sign * int(figure), "day" if unit == "week" else unit)
 
 
-def _shifted(day: date, unit: str, count: int) -> date:
-    return day + relativedelta(**{f"{unit}s": count})  # type: ignore[arg-type]
-
-
-def _to_the_unit(day: date, unit: str) -> str:
-    if unit == "week":
+def _shifted(day: date, unit: str, count: int, precision: str) -> str:
+    day += relativedelta(**{f"{unit}s": count})  # type: ignore[arg-type]
+    if precision == "week":
         return f"the week of {day - timedelta(day.weekday())}"
-    return str(day)[: {"day": 10, "month": 7, "year": 4}[unit]]
+    return str(day)[: {"day": 10, "month": 7, "year": 4}[precision]]

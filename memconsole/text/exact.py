@@ -74,7 +74,8 @@ def _identifiers(claim: str, premise: str, closest: str) -> Iterator[Gap]:
             continue
         if any(key in other.key.split("/") for other in identifiers(premise) if other.text[0] != "`"):  # "a.md/b.md"
             continue
-        if _is_shortened(key, premise) or (_WORDS_WITH_SLASHES.fullmatch(token.text) and _has_each_word(key, premise)):
+        is_a_list = _WORDS_WITH_SLASHES.fullmatch(token.text)  # "map/filter/reduce"
+        if _is_shortened(key, premise) or (is_a_list and not absent(key.replace("/", " "), premise.replace("/", " "))):
             continue
         if is_marked or len(key) > SHORT_CODE:
             yield Gap(token.text)
@@ -95,11 +96,6 @@ def _is_shortened(key: str, premise: str) -> bool:
         if " " not in long and long.endswith(short) and long.removesuffix(short)[-1:] in (".", "/", ":"):
             return True
     return False
-
-
-def _has_each_word(listed: str, premise: str) -> bool:
-    """Whether the premise has all of a list that is written like a path, as "map/filter/reduce" is."""
-    return not absent(listed.replace("/", " "), premise.replace("/", " "))
 
 
 def _quantities_of(text: str) -> tuple[Quantity, ...]:
@@ -146,17 +142,14 @@ def _names(claim: str, premise: str, closest: str) -> Iterator[Gap]:
         likeness = {other: SequenceMatcher(None, name.lower(), other.lower()).ratio() for other in spare}
         other = max(spare, key=likeness.__getitem__, default="")
         is_common_noun = name.islower() or other.islower() or name[:2].isupper()
-        if not other or (is_common_noun and _root(name) == _root(other)):
+        has_its_root = stem(name.lower()).rstrip("s") == stem(other.lower()).rstrip("s")
+        if not other or (is_common_noun and has_its_root):
             continue
         if likeness[other] >= (HYPHENATED_LOOKALIKE if "-" in name else LOOKALIKE):
             # Without a capital it may be no name, but "tokenise" for "tokenize".
             yield Gap(name, other, is_certain=not is_common_noun)
         elif likeness[other] >= RARE_LOOKALIKE and _are_rare_and_whole(name.lower(), other.lower()):
             yield Gap(name, other, is_certain=False)
-
-
-def _root(word: str) -> str:
-    return stem(word.lower()).rstrip("s")
 
 
 def _are_rare_and_whole(one: str, other: str) -> bool:

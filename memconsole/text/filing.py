@@ -10,7 +10,6 @@ DATE_LABEL = "date|(?:date |last )?(?:created|added|updated|modified|recorded|le
 _SOURCE_LABELS = "sources?|origin|provenance"
 _OPENING = r"[\s>*_(\[-]*"
 _LABELLED = re.compile(rf"{_OPENING}(?:(?P<date>{DATE_LABEL})|{_SOURCE_LABELS})[*_]*:[*_\s]*(?P<value>\S.*)", re.I)
-_BARE_DATE = re.compile(rf"{_OPENING}\d{{4}}-\d\d-\d\d[\dTZ: .+-]*[*_)\]\s]*")
 # "Merged from: 3 entries (2026-02-01 to 2026-02-09)". With no date, "Ordered from: Acme" is a fact.
 _DERIVED = re.compile(rf"{_OPENING}\w+e[dn] from[*_]*:[*_\s]*(?P<value>.*\d{{4}}-\d\d-\d\d.*)", re.I)
 # What a heading is stamped with: a date in square brackets before it, or a date and a time in any brackets after it.
@@ -25,17 +24,10 @@ INDEX_LINE = re.compile(r"\[[^\[\]]+\]\(([^():\s]+\.md)\)\s*(?:[—–:-]|$)")
 
 def role(line: str) -> str:
     """DATE or SOURCE if the line looks like one, and else empty."""
-    if _BARE_DATE.fullmatch(line):
-        return DATE
-    if derived := _DERIVED.fullmatch(line.rstrip()):
-        return SOURCE if len(derived["value"].split()) <= SOURCE_WORDS else ""
-    found = _LABELLED.fullmatch(line.rstrip())
-    if not found:
-        return ""
-    words = found["value"].split()
-    if found["date"]:
-        return DATE if len(words) <= DATE_WORDS and _A_DAY.search(found["value"]) else ""
-    return SOURCE if len(words) <= SOURCE_WORDS else ""
+    found = _DERIVED.fullmatch(line.rstrip()) or _LABELLED.fullmatch(line.rstrip())
+    if found and found.groupdict().get("date"):
+        return DATE if len(found["value"].split()) <= DATE_WORDS and _A_DAY.search(found["value"]) else ""
+    return SOURCE if found and len(found["value"].split()) <= SOURCE_WORDS else ""
 
 
 def is_index_line(note: str) -> bool:

@@ -25,16 +25,12 @@ def index_terms(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=5_000)
 def keywords(text: str) -> frozenset[str]:
-    text = text if text.isascii() else _without_accents(text)
+    if not text.isascii():  # Latin, Greek and Cyrillic letters lose their marks. Other scripts' make other letters.
+        bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+        text = unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
     # With no spaces to split on, each pair of characters is a term.
     pairs = (run[i : i + 2] for run in _UNSPACED_RUN.findall(text) for i in range(max(len(run) - 1, 1)))
     return frozenset(pairs).union(*map(_terms, _WORD.findall(text)))
-
-
-def _without_accents(text: str) -> str:
-    """Removes the marks of Latin, Greek and Cyrillic letters. Those of other scripts make other letters."""
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
 @lru_cache(maxsize=50_000)

@@ -22,8 +22,7 @@ PREPOSITIONS = words(
     "within during like toward towards upon out up down off than alongside"
 )
 AUXILIARIES = words("am is are was were be been being do does did has have had having will shall ca wo s ll re ve d m")
-TENSED = words("am is are was were")
-FINITE_AUXILIARIES = TENSED | words("does did has had will shall")
+FINITE_AUXILIARIES = words("am is are was were does did has had will shall")
 CONNECTIVES = words(
     "and but yet so then also too both while whereas which who whom whose what where how why there here such very "
     "just really quite however because thus therefore please eg ie etc vs versus"

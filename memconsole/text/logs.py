@@ -10,18 +10,18 @@ from dateutil import parser
 
 from memconsole.core.text import HEADING_SEPARATOR, split_heading
 from memconsole.text import calendar
+from memconsole.text.calendar import CLOCK
 from memconsole.text.split import facts, plain
 from memconsole.text.tokens import CONTENT, tokenize
 
 STAMP_WITHIN = 30  # characters from the start of an entry: "Heartbeat at 06:30"
 
 DATE = rf"{calendar.DATE}|(?:{calendar.YEARLESS})(?!:?\d)"
-_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\ ?[ap]m\b)?(?:\ ?(?:z|utc)\b)?|\d{1,2}\ ?[ap]m\b"
 _DAY = rf"{calendar.WEEKDAY},? "
-_STAMP = re.compile(rf"(?:\b(?:at|on)\ )?[\[(]?\b((?:{_DAY})?(?:{DATE})(?:[t,\ ]+(?:{_CLOCK}))?|{_CLOCK})[\])]?", re.I)
-_OPENING = re.compile(rf"\W*(?:(?:{DATE})[t,\ ]+)?(?:{_CLOCK})", re.I)
+_STAMP = re.compile(rf"(?:\b(?:at|on)\ )?[\[(]?\b((?:{_DAY})?(?:{DATE})(?:[t,\ ]+(?:{CLOCK}))?|{CLOCK})[\])]?", re.I)
+_OPENING = re.compile(rf"\W*(?:(?:{DATE})[t,\ ]+)?(?:{CLOCK})", re.I)
 _EDGES = " -–—:,|›"
-_VALUE = re.compile(rf"{DATE}|{_CLOCK}|\b(?=[a-z]*\d)(?=\d*[a-f])[\da-f]{{7,}}\b|(?<![\w.-])\d+(?:[.,]\d+)*", re.I)
+_VALUE = re.compile(rf"{DATE}|{CLOCK}|\b(?=[a-z]*\d)(?=\d*[a-f])[\da-f]{{7,}}\b|(?<![\w.-])\d+(?:[.,]\d+)*", re.I)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def read(text: str, observed_at: datetime) -> LogLine:
         with suppress(ValueError, OverflowError):  # "25:70" is no time
             at = parser.parse(stamp, default=at, ignoretz=True).replace(tzinfo=observed_at.tzinfo)
     labels = plain(heading).split(HEADING_SEPARATOR)
-    is_a_days_title = is_dated(labels[0]) and not re.search(_CLOCK, labels[0], re.I) and is_logged(text)
+    is_a_days_title = is_dated(labels[0]) and not re.search(CLOCK, labels[0], re.I) and is_logged(text)
     job = " ".join(without_times(label).strip(_EDGES) for label in labels[is_a_days_title:]).strip()
     return LogLine(text, at, bool(stamps), LogSentence(job), re.sub(r"\*\* ?\*\*", "", body).strip(_EDGES))
 
@@ -101,7 +101,7 @@ def read(text: str, observed_at: datetime) -> LogLine:
 def is_logged(text: str) -> bool:
     """Whether it tells of one moment, and so of no state that a later note could outdate."""
     heading, body = split_heading(text)
-    return bool(re.search(_CLOCK, heading, re.I) or _OPENING.match(body))
+    return bool(re.search(CLOCK, heading, re.I) or _OPENING.match(body))
 
 
 def is_dated(text: str) -> bool:

@@ -30,7 +30,7 @@ def others_than_in(query: str) -> Callable[[str], bool] | None:
         named = list(_NUMBERED.finditer(text))
         if any(_is_named(wanted, text, named) for wanted in asked):
             return False
-        return any(_kind(found) in kinds or (_is_a_code(found) and "" in kinds) for found in named)
+        return any(_kind(found) in kinds for found in named)
 
     return is_about_another
 
@@ -45,10 +45,6 @@ def _is_asked_about(found: re.Match[str]) -> bool:
         return is_a_noun and noun not in lexicon.UNITS and not (is_yes_or_no and is_last)
     follows_a_verb = len(words_before) > 1 and verbs.is_plain(words_before[-1])
     return not (is_yes_or_no and follows_a_verb)
-
-
-def _is_a_code(found: re.Match[str]) -> bool:
-    return not found["noun"]
 
 
 def _kind(found: re.Match[str]) -> str:

@@ -1,8 +1,8 @@
 """The stretch of time that a query names."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from dateutil.parser import parse
 from dateutil.relativedelta import relativedelta
@@ -25,8 +25,7 @@ _RELATIVE = re.compile(r"\b(?:(today|yesterday)|(this|last) (week|month|year))\b
 TOLD_BEFORE, TOLD_AFTER = timedelta(days=1), timedelta(days=7)
 
 
-@dataclass(frozen=True)
-class Period:
+class Period(NamedTuple):
     start: datetime
     end: datetime
 

@@ -11,22 +11,15 @@ from memconsole.text import verbs
 from memconsole.text.split import Claim
 from memconsole.text.tokens import parts_of_speech
 
-_FIRST_PERSON = (
-    (re.compile(r"\bI(?:['’]m| am)\b"), "{} is"),
-    (re.compile(r"\bI(?:['’]ve| have)\b"), "{} has"),
-    (re.compile(r"\bI['’]d\b"), "{} would"),
-    (re.compile(r"\bI['’]ll\b"), "{} will"),
-    (re.compile(r"\b[Mm]y\b"), "{}'s"),
-    (re.compile(r"\b(?:I|me|myself)\b"), "{}"),
-)
+_WITH_A_VERB = {"I'm": " is", "I am": " is", "I've": " has", "I have": " has", "I'd": " would", "I'll": " will"}
+# What follows the speaker's name, in the place of each.
+_THIRD_PERSON = _WITH_A_VERB | {"My": "'s", "my": "'s", "I": "", "me": "", "myself": ""}
+_FIRST_PERSON = re.compile(rf"\b(?:{'|'.join(_THIRD_PERSON)})\b".replace("'", "['’]"))
 
 
 def third_person(text: str, who: str = speakers.USER) -> str:
     """What somebody said, as a memory would put it."""
-    for pattern, replacement in _FIRST_PERSON:
-        if pattern.search(text):
-            text = pattern.sub(replacement.format(who).replace("\\", r"\\"), text)
-    return text
+    return _FIRST_PERSON.sub(lambda found: who + _THIRD_PERSON[found[0].replace("’", "'")], text)
 
 
 def reported(text: str, who: str) -> str:
@@ -50,9 +43,8 @@ def are_of_two_people(one: Claim, other: Claim) -> bool:
 
 def _is_about_its_speaker(claim: Claim) -> bool:
     """Whether it says "I", has no subject ("Moved to Ghent"), or is said in a role play."""
-    if claim.is_first_person or speakers.is_play(claim.speaker):
-        return True
-    return bool(claim.speaker) and not verbs.finite(claim.text)
+    has_no_subject = bool(claim.speaker) and not verbs.finite(claim.text)
+    return claim.is_first_person or speakers.is_play(claim.speaker) or has_no_subject
 
 
 def without_speaker(claim: Claim) -> Claim:

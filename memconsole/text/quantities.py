@@ -10,14 +10,13 @@ from typing import Any
 from dateutil.parser import ParserError, parse
 from text_to_num import Token, find_numbers
 
-from memconsole.text import lexicon
+from memconsole.text import calendar, lexicon
 
 CLOCK, MONEY = "time of day", "money in "
-TIME_OF_DAY = r"(?i:(?<![\w:.])(?:\d\d?(?:[:.]\d\d)?\s?[ap](?:\.m\.|\.?m\b)|\d\d?:\d\d\b(?!:)|(?:noon|midnight)\b))"
 
 _WORD = re.compile(r"[A-Za-z]+|[^\s-]")
 _DATE = re.compile(r"(?<![\w/.`-])(?:\d{4}-\d\d-\d\d|\d\d?([/.])\d\d?\1\d{4})(?![\w/`-]|\.\w)")
-_CLOCK = re.compile(TIME_OF_DAY)
+_CLOCK = re.compile(calendar.TIME_OF_DAY)
 _DIGITS = re.compile(r"(?:(?<![\w)%])[-−])?(?<![^\W_x.]|\.)(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:st|nd|rd|th)?")
 _MAGNITUDE = re.compile(rf"(?:{'|'.join(lexicon.MAGNITUDE_LETTERS)})\b| (?:{'|'.join(lexicon.MAGNITUDES)})\b")
 _UNIT = re.compile(r"[ -]?([%$€£¥]|[°µ]?[A-Za-z]+)")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 _FENCE_OR_TAG = re.compile(
     r"(?ms)^ {0,3}```.*?(?:^ {0,3}```|\Z)|`[^`\n]+`"
@@ -21,47 +20,37 @@ _OWN_WORDS = re.compile(
 )
 
 
-class _Element(NamedTuple):
-    name: str
-    start: int
-    end: int
-    content: str
-
-
 def without_scaffolding(text: str, *, by_tool: bool) -> str:
     """The speaker's own words. Any other element, such as <email>, becomes a Markdown quotation."""
     pieces, position = [], 0
-    for element in _elements(text):
-        pieces += [text[position : element.start], _in_its_place(element, text, by_tool=by_tool)]
-        position = element.end
+    for tag, content, end in _elements(text):
+        if (replacement := _in_its_place(tag, content, by_tool=by_tool)) is not None:
+            pieces += [text[position : tag.start()], replacement]
+            position = end
     spoken = "".join([*pieces, text[position:]])
     return (spoken if by_tool else _BRACKETED_LINE.sub("", spoken)).strip()
 
 
-def _in_its_place(element: _Element, text: str, *, by_tool: bool) -> str:
-    if _ADDED.search(element.name):
+def _in_its_place(tag: re.Match[str], content: str, *, by_tool: bool) -> str | None:
+    if _ADDED.search(tag["name"]):
         return "\n\n"
-    if _OWN_WORDS.fullmatch(element.name) and not by_tool:
-        return f"\n\n{without_scaffolding(element.content, by_tool=False)}\n\n"
-    is_within_a_line = "\n" not in element.content and text[max(element.start - 1, 0) : element.start] not in "\n>"
+    if _OWN_WORDS.fullmatch(tag["name"]) and not by_tool:
+        return f"\n\n{without_scaffolding(content, by_tool=False)}\n\n"
+    is_within_a_line = "\n" not in content and tag.string[max(tag.start() - 1, 0) : tag.start()] not in "\n>"
     if by_tool or is_within_a_line:
-        return text[element.start : element.end]
-    if re.search("[_:-]", element.name):
+        return None
+    if re.search("[_:-]", tag["name"]):
         return "\n\n"
-    return "\n\n" + "".join(f"> {line}\n" for line in element.content.strip().splitlines()) + "\n"
+    return "\n\n" + "".join(f"> {line}\n" for line in content.strip().splitlines()) + "\n"
 
 
-def _elements(text: str) -> Iterator[_Element]:
-    """The outermost ones that are closed, and are not in code."""
-    closed = set(re.findall(r"</([\w:-]+)>", text))
+def _elements(text: str) -> Iterator[tuple[re.Match[str], str, int]]:
+    """The outermost ones that are closed, and are not in code: each one's opening tag, content and end."""
+    last_closing = {found[1]: found.start() for found in re.finditer(r"</([\w:-]+)>", text)}
     position = 0
-    while found := _FENCE_OR_TAG.search(text, position):
-        position, name = found.end(), found["name"]
-        if name not in closed:
-            continue
-        closing = text.find(f"</{name}>", position)
-        if closing < 0:
-            closed.remove(name)
-            continue
-        position = closing + len(f"</{name}>")
-        yield _Element(name, found.start(), position, text[found.end() : closing])
+    while tag := _FENCE_OR_TAG.search(text, position):
+        position, closing = tag.end(), f"</{tag['name']}>"
+        if last_closing.get(tag["name"], -1) >= position:
+            content = text[position : text.index(closing, position)]
+            position += len(content + closing)
+            yield tag, content, position

@@ -117,8 +117,8 @@ class Claim:
 
     @cached_property
     def _spelling(self) -> str:
-        text = self.text if self.is_code else self.text.replace("`", "").replace("’", "'").rstrip(".:。! ")
-        return text if self.is_code else text[:1].lower() + text[1:]
+        text = self.text.replace("`", "").replace("’", "'").rstrip(".:。! ")
+        return self.text if self.is_code else text[:1].lower() + text[1:]
 
 
 @lru_cache(maxsize=20_000)
@@ -160,12 +160,11 @@ def located(text: str) -> list[tuple[Claim, int]]:
                 claims.append((Claim(plain(token.content), plain(heading)), line))
         elif token.type == "inline" and (sentences := _sentences(plain(token.content))):
             for sentence in sentences:
-                leans = _first_word(sentence) in lexicon.BACK_REFERENCES
-                lent = subject if leans else ""
+                lent = subject if refers_back(sentence) else ""
                 claims.append((Claim(sentence, _joined([*context, lent]), borrows_a_subject=bool(lent)), line))
-                subject = subject if leans else _subject(sentence)
+                subject = subject if refers_back(sentence) else _subject(sentence)
             lead_in = sentences[-1].rstrip(":") if sentences[-1].endswith(":") else ""
-            labels[-1].append(_label(sentences[0]))
+            labels[-1].append(sentences[0].split(": ")[0].rstrip(":."))  # what a list item is about
         previous, depth = token.type, len(token.markup)
     claims = claims or [(Claim(body, plain(heading)), 0)]
     return claims + [(Claim(label), 0) for label in plain(heading).split(HEADING_SEPARATOR) if states(label)]
@@ -185,9 +184,8 @@ def states(label: str) -> bool:
     """
     label = _ASIDE.sub("", unicodedata.normalize("NFC", label)).strip()
     tokens = [token for token in tokenize(label) if token.kind != Kind.STOP]
-    if len(tokens) < SENTENCE_WORDS or label.endswith("?") or tokens[0].key in lexicon.CONNECTIVES:
-        return False
-    if speakers.in_heading(label):
+    is_no_statement = len(tokens) < SENTENCE_WORDS or label.endswith("?") or speakers.in_heading(label)
+    if is_no_statement or tokens[0].key in lexicon.CONNECTIVES:
         return False
     if _is_qualified(label) or any(token.text.lower() in lexicon.FINITE_AUXILIARIES for token in tokens):
         return True
@@ -205,6 +203,11 @@ def states(label: str) -> bool:
 
 def _is_qualified(label: str) -> bool:
     return bool(wording(label.lower()).qualifiers & lexicon.BINDING_QUALIFIERS)
+
+
+def refers_back(text: str) -> bool:
+    """Whether it opens with a word, such as "It" or "This", that stands for something in the sentence before."""
+    return _first_word(text) in lexicon.BACK_REFERENCES
 
 
 def leans(text: str) -> bool:
@@ -236,11 +239,6 @@ def _subject(sentence: str) -> str:
     is_verb = [verbs.is_inflected(token.text) or verbs.is_finite(token, before) for before, token in pairwise(opening)]
     named = named or opening[: 1 + [*is_verb, True].index(True)]
     return sentence[named[0].start : named[-1].end] if named else ""
-
-
-def _label(sentence: str) -> str:
-    """What a list item is about: the part before its colon, or else all of it."""
-    return sentence.split(": ")[0].rstrip(":.")
 
 
 def _joined(parts: list[str]) -> str:

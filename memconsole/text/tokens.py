@@ -10,7 +10,7 @@ import lemminflect
 import snowballstemmer
 from text_to_num import alpha2digit
 
-from memconsole.text import lexicon, quantities
+from memconsole.text import calendar, lexicon, quantities
 
 UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"  # Chinese, Japanese, Korean and Thai
 _W = rf"[^\W{UNSPACED}]"
@@ -21,7 +21,7 @@ _TOKEN = re.compile(
       (?P<code>{CODE_SPAN})
     | (?P<phrase>(?i:(?<!\bis\s)(?<!\bare\s)(?<!\bbe\s)\b(?:{_PHRASES})\b))
     | (?P<unspaced>[{UNSPACED}]+)
-    | (?P<time>{quantities.TIME_OF_DAY})
+    | (?P<time>{calendar.TIME_OF_DAY})
     | (?P<number>(?:(?<![\w)%])[-−])?(?<![\w.])\d+(?:,\d{{3}})*(?:\.\d+)?(?![./:,_-]?\d))
       (?:(?P<suffix>[A-Za-z]{{1,4}})\b|(?!{_W}))
     | (?P<word>(?<![\w-])(?:--?|(?<!\.)\.|[~$@#]|\.{{0,2}}/)(?=[A-Za-z]){_W}+(?:(?:[-./:@=\\]+|['’]){_W}+)*
@@ -35,7 +35,6 @@ _IDENTIFIER = re.compile(r"[\d_./:@=\\()+#$~?&]|^-|[a-z][A-Z]")
 _CONTRACTION = re.compile(r"(.+)['’](s|ll|re|ve|d|m)")
 _HYPHENATED = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)+")
 _QUALIFIER = {word: kind for kind, words in lexicon.QUALIFIERS.items() for word in words}
-_ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
 
 class Kind(StrEnum):
@@ -119,7 +118,7 @@ def tokenize(sentence: str) -> tuple[Token, ...]:
 def _number(match: re.Match[str]) -> list[Token]:
     # Decimals stay as written, because 3.1 and 3.10 are different versions.
     value, suffix = match["number"].replace(",", "").replace("−", "-").removesuffix(".00"), match["suffix"]
-    if not suffix or suffix in _ORDINAL_ENDINGS:
+    if not suffix or suffix in ("st", "nd", "rd", "th"):
         return [Token(match[0], re.sub(r"^0(?=\d$)", "", value), Kind.NUMBER, *match.span())]
     if suffix in lexicon.MAGNITUDE_LETTERS:
         return [Token(match[0], match[0].lower(), Kind.NUMBER, *match.span())]
@@ -133,25 +132,20 @@ def _word(text: str, start: int, opens_sentence: bool) -> list[Token]:
     end, lower = start + len(text), text.lower().replace("’", "'")
     if lower.endswith("n't") or lower == "cannot":
         verb = "can" if lower.startswith("can") else lower[:-3]
-        return [
-            replace(_plain(verb, start, True), text=text, end=end),
-            Token(text, "negation", Kind.QUALIFIER, start, end),
-        ]
+        readings = _key_and_kind(verb, True), ("negation", Kind.QUALIFIER)
+        return [Token(text, key, kind, start, end) for key, kind in readings]
     if contraction := _CONTRACTION.fullmatch(text):
         *head, last = _word(contraction[1], start, opens_sentence)
         return [*head, replace(last, possessive=contraction[2] == "s" and last.kind in CONTENT)]
     if lower in ("e.g", "i.e"):
         return [Token(text, lower, Kind.FUNCTION, start, end)]
-    if _HYPHENATED.fullmatch(text) and not _IDENTIFIER.search(text):
-        parts = re.finditer(r"[^-]+", text)
-        return [_plain(part[0], start + part.start(), opens_sentence and not part.start()) for part in parts]
     if _IDENTIFIER.search(text):
         return [Token(text, text, Kind.IDENTIFIER, start, end)]
-    return [_plain(text, start, opens_sentence)]
-
-
-def _plain(text: str, start: int, opens_sentence: bool) -> Token:
-    return Token(text, *_key_and_kind(text, opens_sentence), start, start + len(text))
+    tokens = []
+    for part in text.split("-") if _HYPHENATED.fullmatch(text) else [text]:
+        tokens.append(Token(part, *_key_and_kind(part, opens_sentence), start, start + len(part)))
+        start, opens_sentence = start + len(part) + 1, False
+    return tokens
 
 
 @lru_cache(maxsize=100_000)

@@ -8,12 +8,7 @@ from memconsole.text import lexicon
 from memconsole.text.tokens import Kind, Token, is_english, parts_of_speech, tokenize
 
 _HELPING = lexicon.FINITE_AUXILIARIES | {"have", "do"}
-_BEFORE_A_NOUN = (lexicon.DETERMINERS | lexicon.PREPOSITIONS) - {"to", "that"}
-_BEFORE_A_VERB = lexicon.AUXILIARIES | lexicon.words("to that which who")
-
-
-def may_be_verb(word: str) -> bool:
-    return "VERB" in parts_of_speech(word)
+_BEFORE_NO_FINITE_VERB = (lexicon.DETERMINERS | lexicon.PREPOSITIONS) - {"that"}
 
 
 def is_plain(word: str) -> bool:
@@ -23,7 +18,7 @@ def is_plain(word: str) -> bool:
 
 def is_inflected(word: str) -> bool:
     """Whether the word is a verb in another form, as "runs", "ran" and "running" are."""
-    return may_be_verb(word) and not is_plain(word)
+    return "VERB" in parts_of_speech(word) and not is_plain(word)
 
 
 def is_third_person(word: str) -> bool:
@@ -62,26 +57,10 @@ def is_finite(token: Token, before: Token) -> bool:
     """Whether it can be the verb of its sentence's subject, which an infinitive cannot."""
     if token.key in _HELPING or (token.kind == Kind.QUALIFIER and token.key in ("obligation", "permission", "advice")):
         return token.kind != Kind.NAME
-    word = token.text.lower()
-    if token.kind != Kind.WORD or not may_be_verb(word) or before.possessive or before.key in (*_BEFORE_A_NOUN, "to"):
+    word, uses = token.text.lower(), parts_of_speech(token.text.lower())
+    if token.kind != Kind.WORD or "VERB" not in uses or before.possessive or before.key in _BEFORE_NO_FINITE_VERB:
         return False
     if is_inflected(word):
         return not word.endswith("ing")
     is_plural = before.kind == Kind.WORD and before.text.endswith("s") and not before.text.endswith("ss")
-    return "NOUN" not in parts_of_speech(word) or is_plural or before.key in ("user", "i", "we", "they")
-
-
-def is_used_as_verb(token: Token, before: Token | None) -> bool:
-    """Whether the token acts as a verb. Unlike `is_finite`, that includes an infinitive and an order."""
-    word = token.text.lower()
-    uses = parts_of_speech(word)
-    if "VERB" not in uses or (before and (before.possessive or before.key in _BEFORE_A_NOUN)):
-        return False
-    if before is None:
-        return "NOUN" not in uses or not word.endswith("ing")
-    if "NOUN" not in uses or word.endswith("ed"):
-        return True
-    after_subject = before.kind in (Kind.NAME, Kind.IDENTIFIER) or before.key in lexicon.PRONOUNS
-    after_noun = before.kind == Kind.WORD and not {"VERB", "ADJ"} & parts_of_speech(before.text.lower()).keys()
-    opens_clause = before.key in _BEFORE_A_VERB or before.kind == Kind.QUALIFIER
-    return opens_clause or (word.endswith("s") and (after_subject or after_noun))
+    return "NOUN" not in uses or is_plural or before.key in ("user", "i", "we", "they")

@@ -24,6 +24,7 @@ def kept(texts, judge):
         "[2026-03-02T18:30:00Z] Backup done.",
         "2026/03/02 18:30 UTC: Backup done.",
         "Mar 2, 2026 18:30 — Backup done.",
+        "2026-03-02 6:30 p.m. Backup done.",
     ],
 )
 def test_an_entrys_time_is_read_however_it_is_stamped(text):
