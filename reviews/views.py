@@ -13,7 +13,7 @@ from django.shortcuts import render
 from django_htmx.http import replace_url
 
 from consolidation import explain
-from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
+from memconsole.access.pages import PageRequest, filters_of, page_of
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput, UserError
 from memconsole.core.text import plural
@@ -39,7 +39,6 @@ class _Reply:
     typed_for: UUID | None = None  # the item whose form and note are to keep what was typed
 
 
-@space_page()
 def review(request: PageRequest, name: str = "") -> HttpResponse:
     queue, form = queues.named(name) if name else None, ReviewFilters(request.GET)
     reply = _act(request) if request.method == "POST" else _Reply(request.GET.get("item", ""))
@@ -143,7 +142,6 @@ def _address(request: PageRequest, item: Item | None) -> str:
     return f"{request.path}?{urlencode(kept | ({'item': str(item.id)} if item else {}))}".rstrip("?")
 
 
-@space_page()
 def trail(request: PageRequest) -> HttpResponse:
     made = request.space.decisions.select_related("run").order_by("-id")
     page = page_of(request, made)
@@ -151,7 +149,6 @@ def trail(request: PageRequest) -> HttpResponse:
     return render(request, "reviews/trail.html", {"page": page, "rows": rows})
 
 
-@space_page()
 def show_insights(request: PageRequest) -> HttpResponse:
     space = request.space
     context = {

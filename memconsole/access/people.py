@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from memconsole.access.models import LoginLink, MemberRole
+from memconsole.access.models import LoginLink
 from memconsole.core.errors import NotFound
 from memconsole.core.text import digest
 from memconsole.core.vocabulary import Actor, ActorKind
@@ -25,10 +25,6 @@ def actor(user: User) -> Actor:
 
 def spaces_of(user: User) -> QuerySet[Space]:
     return Space.objects.all() if user.is_superuser else Space.objects.filter(memberships__user=user)
-
-
-def role_in(user: User, space: Space) -> MemberRole:
-    return MemberRole.ADMIN if user.is_superuser else MemberRole(space.memberships.get(user=user).role)
 
 
 def named(username: str) -> User | None:

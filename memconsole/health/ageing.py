@@ -41,12 +41,14 @@ def worth_pinning(space: Space) -> QuerySet[Memory]:
     return strength.current(space).filter(worth, protection="").order_by("-recalls", "-id")
 
 
+LISTS = {"faded": faded, "fading": fading_next, "used": most_used, "unused": never_used, "suggested": worth_pinning}
+
+
 def leaders(space: Space) -> dict[str, tuple[list[UUID], int]]:
     """The first few of each list, and its length."""
-    lists = {"faded": faded, "fading": fading_next, "used": most_used, "unused": never_used, "suggested": worth_pinning}
     return {
         name: (list(found(space).values_list("id", flat=True)[:LEADERS]), found(space).count())
-        for name, found in lists.items()
+        for name, found in LISTS.items()
     }
 
 

@@ -7,52 +7,48 @@ from django.contrib import messages
 from django.db.models import Count, Max, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from consolidation import submit
-from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, filters_of, page_of, refusals_on, space_page
+from memconsole.access.pages import (
+    PageRequest,
+    choice_filter,
+    done,
+    filters_of,
+    page_of,
+    picked,
+    refusals_on,
+)
 from memconsole.core import limits
 from memconsole.core.text import plural
 from memconsole.core.vocabulary import Reason, State
 from memconsole.health import alerts, delivery
-from memconsole.health.models import Alert, AlertKind, next_midnight
+from memconsole.health.models import AlertKind, next_midnight
 from memconsole.store import clock
 from memconsole.store.models import Space
 from memconsole.store.models.choices import choices
 
 
 class AlertFilters(forms.Form):
-    show = forms.ChoiceField(required=False, choices=[("", "Open first"), ("open", "Open only")])
-    kind = forms.ChoiceField(required=False, choices=[("", "Any kind"), *choices(AlertKind)])
+    show = choice_filter("Open first", [("open", "Open only")])
+    kind = choice_filter("Any kind", choices(AlertKind))
 
 
-class AlertSelection(forms.Form):
-    ids = forms.ModelMultipleChoiceField(Alert.objects.all())
-
-
-@space_page()
 def listing(request: PageRequest) -> HttpResponse:
     space, form = request.space, AlertFilters(request.GET)
     if request.method == "POST":
-        selection = AlertSelection(request.POST)
-        chosen = selection.cleaned_data["ids"] if selection.is_valid() else Alert.objects.none()
-        messages.success(
-            request, f"Acknowledged {plural(alerts.acknowledge(chosen.filter(space=space), request.actor), 'alert')}."
-        )
-        return redirect("today" if "from_today" in request.POST else "alerts", space.name)
+        count = alerts.acknowledge(picked(space.alerts.all(), request.POST.getlist("ids")), request.actor)
+        after = "today" if "from_today" in request.POST else "alerts"
+        return done(request, f"Acknowledged {plural(count, 'alert')}.", after)
     alerts.catch_up(space)
     filters = filters_of(form)
     found = alerts.open_in(space) if "show" in filters else space.alerts.all()
     found = found.filter(kind=filters["kind"]) if "kind" in filters else found
-    found = found.select_related("changeset__run").annotate(
-        owed=Count("deliveries", filter=Q(deliveries__sent_at=None))
-    )
+    owed = Count("deliveries", filter=Q(deliveries__sent_at=None))
+    found = found.select_related("changeset__run").annotate(owed=owed)
     page = page_of(request, found.alias(seen=Q(acknowledged_at__isnull=False)).order_by("seen", "-at", "-id"))
     return render(request, "alerts/list.html", {"form": form, "page": page, "open": alerts.open_in(space).count()})
 
 
-@space_page()
 def detail(request: PageRequest, alert_id: UUID) -> HttpResponse:
     """All that a loss took, and restoring it."""
     alert = get_object_or_404(request.space.alerts.select_related("changeset"), pk=alert_id)
@@ -67,13 +63,13 @@ def detail(request: PageRequest, alert_id: UUID) -> HttpResponse:
 class ThresholdForm(forms.ModelForm):
     class Meta:
         model = Space
-        fields = ["shrink_percent", "shrink_days", "turnover_percent", "flood_writes"]
         labels = {
             "shrink_percent": "Shrink: the share of memories or text lost (%)",
             "shrink_days": "Shrink: in one change, or within this many days",
             "turnover_percent": "Turnover: the share of text that one change replaces (%)",
             "flood_writes": "Flood: new memories written in an hour",
         }
+        fields = list(labels)
 
 
 class ChannelForm(forms.Form):
@@ -95,7 +91,6 @@ class ChannelForm(forms.Form):
     )
 
 
-@space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def settings(request: PageRequest) -> HttpResponse:
     space, adding = request.space, "url" in request.POST
     thresholds = ThresholdForm(None if adding else request.POST or None, instance=Space.objects.get(pk=space.pk))
@@ -110,12 +105,9 @@ def settings(request: PageRequest) -> HttpResponse:
         channels = space.channels.annotate(owed=owed, last_sent=Max("deliveries__sent_at")).order_by("id")
         rows = [(row, delivery.label(row)) for row in channels]
         return render(request, "settings/alerts.html", {"thresholds": thresholds, "channel": channel, "channels": rows})
-    messages.success(request, "Channel added." if adding else "Thresholds saved.")
-    return redirect("alert-settings", space.name)
+    return done(request, "Channel added." if adding else "Thresholds saved.", "alert-settings")
 
 
-@require_POST
-@space_page(write=MemberRole.ADMIN)
 def change_channel(request: PageRequest, channel_id: int) -> HttpResponse:
     channel = get_object_or_404(request.space.channels, pk=channel_id)
     if "remove" in request.POST:

@@ -5,11 +5,9 @@ from uuid import UUID
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from consolidation import submit
-from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, space_page
+from memconsole.access.pages import PageRequest, picked
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.notes import Citation
@@ -35,7 +33,6 @@ class EditForm(NewTextForm):
     )
 
 
-@space_page(read=MemberRole.REVIEWER)
 def edit(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = get_object_or_404(request.space.memories, pk=memory_id)
     form = EditForm(request.POST or None, initial={"text": memory.text} | _typed_before(request))
@@ -45,23 +42,14 @@ def edit(request: PageRequest, memory_id: UUID) -> HttpResponse:
     if not form.is_valid():
         return render(request, "memories/change.html", {"form": form, "memories": [memory]})
     op, text = Op(form.cleaned_data["op"]), form.cleaned_data["text"]
-    return _propose(
-        request,
-        Operation(op, [memory.id], [text], sources=[Citation.by_reviewer(request.actor, text)] * (op == Op.UPDATE)),
-    )
+    sources = [Citation.by_reviewer(request.actor, text)] if op == Op.UPDATE else []
+    return _propose(request, Operation(op, [memory.id], [text], sources=sources))
 
 
-class MemorySelection(forms.Form):
-    ids = forms.ModelMultipleChoiceField(Memory.objects.none())
-
-
-@space_page(read=MemberRole.REVIEWER)
 def merge(request: PageRequest) -> HttpResponse:
-    selection = MemorySelection(request.GET)
-    selection.fields["ids"].queryset = request.space.memories.all()  # type: ignore[attr-defined]
-    if not selection.is_valid() or len(selection.cleaned_data["ids"]) < 2:
+    memories = list(picked(request.space.memories.order_by("id"), request.GET.getlist("ids")))
+    if len(memories) < 2:
         raise InvalidInput("Select two or more memories to merge.")
-    memories = list(selection.cleaned_data["ids"].order_by("id"))
     form = NewTextForm(request.POST or None, initial={"text": _joined(memories)} | _typed_before(request))
     _check_still_current(form, memories)
     if not form.is_valid():
@@ -69,8 +57,6 @@ def merge(request: PageRequest) -> HttpResponse:
     return _propose(request, Operation(Op.REWRITE, [memory.id for memory in memories], [form.cleaned_data["text"]]))
 
 
-@require_POST
-@space_page()
 def forget(request: PageRequest, memory_id: UUID) -> HttpResponse:
     return _propose(request, Operation(Op.FORGET, [memory_id]))
 
@@ -94,11 +80,7 @@ def _joined(memories: list[Memory]) -> str:
 
 def _typed_before(request: PageRequest) -> dict[str, str]:
     """The text and the kind of change of the run named in the URL, so that a refusal costs the person neither."""
-    run_id = forms.UUIDField(required=False)
-    try:
-        run = request.space.runs.filter(pk=run_id.clean(request.GET.get("from"))).first()
-    except forms.ValidationError:
-        return {}
+    run = picked(request.space.runs.all(), request.GET.getlist("from")).first()
     proposal = run.proposals.first() if run else None
     operations = proposal.parsed_operations if proposal else []
     return {"text": operations[0].texts[0], "op": operations[0].op} if operations and operations[0].texts else {}

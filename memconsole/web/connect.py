@@ -14,12 +14,10 @@ from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
-from django.urls import path
-from django.views.decorators.http import require_POST
 
 from memconsole.access import keys
 from memconsole.access.models import Key, KeyRole, MemberRole
-from memconsole.access.pages import PageRequest, space_page
+from memconsole.access.pages import PageRequest, done
 from memconsole.core import limits
 from memconsole.core.errors import Forbidden
 from memconsole.core.text import digest
@@ -47,18 +45,14 @@ class KeyForm(forms.Form):
         Space.objects.none(), required=False, widget=forms.CheckboxSelectMultiple, label="It also opens"
     )
 
-    def __init__(self, data: Any, others: QuerySet[Space]) -> None:
-        super().__init__(data)
-        self.fields["also"].queryset = others  # type: ignore[attr-defined]
 
-
-@space_page(write=MemberRole.ADMIN)
 def connect(request: PageRequest) -> HttpResponse:
     """A new key is shown in the answer to the form itself, since a redirect would have to store it somewhere."""
     others = Space.objects.exclude(pk=request.space.pk).order_by("name")
     if not request.user.is_superuser:
         others = others.filter(memberships__user=request.user, memberships__role=MemberRole.ADMIN)
-    form, secret, snippets = KeyForm(request.POST or None, others), "", _snippets(request, PLACEHOLDER)
+    form, secret, snippets = KeyForm(request.POST or None), "", _snippets(request, PLACEHOLDER)
+    form.fields["also"].queryset = others  # type: ignore[attr-defined]
     once = request.POST.get("once")
     if form.is_valid() and once and not cache.add(f"key-form:{digest(once)}", True, FORM_SECONDS):  # a reload
         messages.info(request, "That key has been made already, and is shown only once. Revoke it if you missed it.")
@@ -75,8 +69,6 @@ def connect(request: PageRequest) -> HttpResponse:
     return render(request, "connect/page.html", shown | {"keys": _keys(request.space).order_by("-id")})
 
 
-@require_POST
-@space_page(write=MemberRole.ADMIN)
 def revoke(request: PageRequest, key_id: int) -> HttpResponse:
     key = get_object_or_404(_keys(request.space), pk=key_id)
     if not key.every_space:
@@ -85,8 +77,7 @@ def revoke(request: PageRequest, key_id: int) -> HttpResponse:
         keys.revoke(key.label)
     else:
         raise Forbidden("This key opens every space, so only the console's owner can revoke it.")
-    messages.success(request, f"{key.label} no longer opens {'any space' if key.every_space else request.space}.")
-    return redirect("connect", request.space.name)
+    return done(request, f"{key.label} no longer opens {'any space' if key.every_space else request.space}.", "connect")
 
 
 def _keys(space: Space) -> QuerySet[Key]:
@@ -100,6 +91,3 @@ def _snippets(request: PageRequest, key: str) -> dict[str, Any]:
     values = {"url": url, "space": space, "key": key}
     programs = {name: render_to_string(f"connect/{name}.txt", values).strip() for name in PROGRAMS}
     return programs | {"hosts": hosts.snippets(url, space.name, key, command or "memconsole")}
-
-
-urls = [path("connect/", connect, name="connect"), path("connect/keys/<int:key_id>/revoke/", revoke, name="key-revoke")]

@@ -7,12 +7,17 @@ from django import forms
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from consolidation import submit
 from memconsole.access import names
-from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of, space_page
-from memconsole.core import limits
+from memconsole.access.pages import (
+    DayFilter,
+    PageRequest,
+    SearchFilter,
+    choice_filter,
+    filters_of,
+    page_of,
+)
 from memconsole.core.vocabulary import BY_POLICY, LOSSLESS, Reason, State
 from memconsole.health import deletions, series
 from memconsole.store import clock, undo
@@ -29,21 +34,18 @@ WHY = {
     "erased": ("Erased", (Reason.ERASE,)),
 }
 SHOWN = {
-    "": "Still removed",
     "recent": "Removed in the last 7 days",
     "bare": "Removed in the last 7 days, and not replaced",
     "all": "Every removal, even if undone",
 }
 
 
-class DeletionFilters(DayFilter):
-    q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
-    why = forms.ChoiceField(required=False, choices=[("", "For any reason"), *((k, v[0]) for k, v in WHY.items())])
-    show = forms.ChoiceField(required=False, choices=list(SHOWN.items()))
+class DeletionFilters(SearchFilter, DayFilter):
+    why = choice_filter("For any reason", ((name, label) for name, (label, _) in WHY.items()))
+    show = choice_filter("Still removed", SHOWN.items())
     field_order = ["q", "why", "show"]
 
 
-@space_page()
 def listing(request: PageRequest) -> HttpResponse:
     form, out = DeletionFilters(request.GET), deletions.still_out(request.space)
     recent = out.filter(changeset__at__gt=clock.now() - timedelta(days=series.TREND_DAYS))
@@ -61,13 +63,8 @@ def listing(request: PageRequest) -> HttpResponse:
     return render(request, "deletions/list.html", context)
 
 
-@require_POST
-@space_page()
 def restore(request: PageRequest, memory_id: UUID) -> HttpResponse:
-    """Restores the chosen memories.
-
-    If that takes their successors out of the store, the person is shown those first.
-    """
+    """If that takes its successors out of the store, the person is shown those first."""
     memory = get_object_or_404(request.space.memories, pk=memory_id)
     if "confirmed" not in request.POST and (displaced := _displaced_by(memory)):
         return render(request, "deletions/restore.html", {"memory": memory, "displaced": displaced})
@@ -87,13 +84,9 @@ class DeletionSelection(forms.Form):
     revision = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
 
-@require_POST
-@space_page()
 def restore_many(request: PageRequest) -> HttpResponse:
     """Some rows, or all of one revision. One with a successor only if confirmed, since that may have to leave."""
     chosen, out = filters_of(DeletionSelection(request.POST)), deletions.still_out(request.space)
     which = Q(changeset__revision=chosen["revision"]) if "revision" in chosen else Q(pk__in=chosen.get("ids", []))
-    run = submit.restore_all(
-        request.space, out.filter(which if "confirmed" in request.POST else which & Q(successors=[])), request.actor
-    )
-    return redirect("run", request.space.name, run.id)
+    which &= Q() if "confirmed" in request.POST else Q(successors=[])
+    return redirect("run", request.space.name, submit.restore_all(request.space, out.filter(which), request.actor).id)

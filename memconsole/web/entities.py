@@ -6,7 +6,13 @@ from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from memconsole.access.pages import PageRequest, filters_of, page_of, refusals_on, space_page
+from memconsole.access.pages import (
+    PageRequest,
+    SearchFilter,
+    filters_of,
+    page_of,
+    refusals_on,
+)
 from memconsole.core import limits
 from memconsole.core.vocabulary import State
 from memconsole.store import entities
@@ -17,10 +23,6 @@ PAST = 20
 _ID: "BigIntegerField[int, int]" = BigIntegerField()
 
 
-class EntityFilters(forms.Form):
-    q = forms.CharField(required=False, max_length=limits.NAME_CHARS, label="Search")
-
-
 class JoinForm(forms.Form):
     name = forms.CharField(
         max_length=limits.NAME_CHARS,
@@ -29,9 +31,8 @@ class JoinForm(forms.Form):
     )
 
 
-@space_page()
 def listing(request: PageRequest) -> HttpResponse:
-    form, main = EntityFilters(request.GET), request.space.entities.filter(alias_of=None)
+    form, main = SearchFilter(request.GET), request.space.entities.filter(alias_of=None)
     if words := filters_of(form).get("q"):
         named = request.space.entities.filter(name__icontains=words)
         main = main.filter(pk__in=named.values(main=Coalesce("alias_of", "id", output_field=_ID)))
@@ -44,7 +45,6 @@ def listing(request: PageRequest) -> HttpResponse:
     return render(request, "entities/list.html", {"form": form, "page": page, "rows": rows})
 
 
-@space_page()
 def detail(request: PageRequest, entity_id: int) -> HttpResponse:
     entity = get_object_or_404(request.space.entities, pk=entity_id)
     form = JoinForm(request.POST if "name" in request.POST else None)

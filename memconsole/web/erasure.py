@@ -9,8 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from consolidation import explain
 from consolidation.models import ErasurePolicy
-from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, space_page
+from memconsole.access.pages import PageRequest
 from memconsole.core import limits
 from memconsole.erasure.erase import ReachesMore, erase
 from memconsole.erasure.reach import Extent, RowKind, Target
@@ -50,7 +49,6 @@ class Confirmation(forms.Form):
     typed = forms.CharField(label="Type the space's name to confirm")
 
 
-@space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def erasure(request: PageRequest, memory_id: UUID | None = None) -> HttpResponse:
     """Every step is a POST, so that the name to erase is in no address, history or proxy log."""
     space, subject = request.space, Subject(request.POST or None)

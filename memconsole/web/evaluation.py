@@ -3,15 +3,11 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, page_of, space_page
+from memconsole.access.pages import PageRequest, done, page_of
 from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.core.vocabulary import State
@@ -19,7 +15,6 @@ from memconsole.evaluation import admission, measuring, mutation, reports, shape
 from memconsole.evaluation.labeller import MEANINGS, Shape
 from memconsole.evaluation.models import Measurement, MeasurementKind, Mutant
 from memconsole.ml.llm import Endpoint
-from memconsole.store.models import Memory
 from memconsole.store.models.choices import choices
 from memconsole.web.charts import shape as charts
 
@@ -31,12 +26,6 @@ class SampleForm(forms.Form):
     seed = forms.IntegerField(required=False, min_value=0, max_value=limits.SEED)
 
 
-class LabelForm(forms.Form):
-    memory = forms.ModelChoiceField(Memory.objects.none())
-    shape = forms.ChoiceField(choices=choices(Shape))
-
-
-@space_page()
 def tab(request: PageRequest, kind: MeasurementKind) -> HttpResponse:
     if request.method == "POST":
         given = {name: value for name, value in _checked(SampleForm(request.POST)).items() if value is not None}
@@ -49,21 +38,25 @@ def tab(request: PageRequest, kind: MeasurementKind) -> HttpResponse:
     if request.htmx and request.htmx.target == "progress":
         return render(request, "evaluation/_progress.html", context) if context["busy"] else HttpResponseClientRefresh()
     report = reports.report(measured) if measured else {}
-    context |= {"report": report} | _CONTEXTS[kind](request, measured, report)
-    return render(request, f"evaluation/{kind}.html", context)
+    match kind:
+        case MeasurementKind.STRENGTH:
+            context |= _strength(request, measured)
+        case MeasurementKind.ATTRIBUTION:
+            context["free"] = request.space.probes.filter(pk__in=report.get("free_probe_ids", [])).order_by("id")
+        case MeasurementKind.ADMISSION:
+            context |= _admission(request)
+        case MeasurementKind.SHAPE if measured:
+            context |= _shape(request, measured, report)
+    return render(request, f"evaluation/{kind}.html", context | {"report": report})
 
 
-def _strength(request: PageRequest, measured: Measurement | None, report: reports.Json) -> dict[str, Any]:
+def _strength(request: PageRequest, measured: Measurement | None) -> dict[str, Any]:
     defaults = {"sample": measured.sample if measured else limits.MUTANTS, "seed": measured.seed if measured else 0}
     page = page_of(request, reports.survivors(measured) if measured else [], PER_PAGE)
     return {"form": SampleForm(initial=defaults), "page": page, "survivors": list(map(reports.survivor, page))}
 
 
-def _attribution(request: PageRequest, measured: Measurement | None, report: reports.Json) -> dict[str, Any]:
-    return {"free": request.space.probes.filter(pk__in=report.get("free_probe_ids", [])).order_by("id")}
-
-
-def _admission(request: PageRequest, measured: Measurement | None, report: reports.Json) -> dict[str, Any]:
+def _admission(request: PageRequest) -> dict[str, Any]:
     space, endpoint = request.space, Endpoint.configured()
     page = page_of(request, space.trials.select_related("memory", "run").order_by("-tried_at"), PER_PAGE)
     return {
@@ -75,9 +68,7 @@ def _admission(request: PageRequest, measured: Measurement | None, report: repor
     }
 
 
-def _shape(request: PageRequest, measured: Measurement | None, report: reports.Json) -> dict[str, Any]:
-    if not measured:
-        return {}
+def _shape(request: PageRequest, measured: Measurement, report: reports.Json) -> dict[str, Any]:
     context = {"chart": charts.mix(request.space, report), "left": shapes.unlabelled(measured, request.actor).count()}
     if (shape := request.GET.get("shape")) in list(Shape):
         notes = measured.shaped.filter(shape=shape).exclude(memory__state=State.ERASED).select_related("memory")
@@ -85,16 +76,6 @@ def _shape(request: PageRequest, measured: Measurement | None, report: reports.J
     return context
 
 
-_CONTEXTS = {
-    MeasurementKind.STRENGTH: _strength,
-    MeasurementKind.ATTRIBUTION: _attribution,
-    MeasurementKind.ADMISSION: _admission,
-    MeasurementKind.SHAPE: _shape,
-}
-
-
-@require_POST
-@space_page()
 def add_probe(request: PageRequest, mutant_id: int) -> HttpResponse:
     mutant = get_object_or_404(Mutant, pk=mutant_id, measurement__space=request.space, caught=False)
     mutation.add_probe(mutant, request.actor)
@@ -103,29 +84,26 @@ def add_probe(request: PageRequest, mutant_id: int) -> HttpResponse:
     return redirect("strength", request.space.name)
 
 
-@require_POST
-@space_page(write=MemberRole.ADMIN)
 def set_admission(request: PageRequest) -> HttpResponse:
     is_on = request.POST.get("admission") == "on"
     admission.set_policy(request.space, is_on)
-    messages.success(request, f"Admission is {'on' if is_on else 'off'}.")
-    return redirect("admission", request.space.name)
+    return done(request, f"Admission is {'on' if is_on else 'off'}.", "admission")
 
 
-@space_page(read=MemberRole.REVIEWER)
 def label(request: PageRequest) -> HttpResponse:
     """Shows the text alone: no type, no tier, and nobody else's label."""
     measured, _ = measuring.latest(request.space, MeasurementKind.SHAPE)
     if not measured:
         return redirect("shape", request.space.name)
+    if "undo" in request.POST:
+        shapes.take_back(request.space, request.actor)
+    elif request.method == "POST":
+        form = forms.Form(request.POST)
+        form.fields["memory"] = forms.ModelChoiceField(shapes.blind_sample(measured))
+        form.fields["shape"] = forms.ChoiceField(choices=choices(Shape))
+        given = _checked(form)
+        shapes.label(given["memory"], Shape(given["shape"]), request.actor)
     if request.method == "POST":
-        if "undo" in request.POST:
-            shapes.take_back(request.space, request.actor)
-        else:
-            form = LabelForm(request.POST)
-            form.fields["memory"].queryset = shapes.blind_sample(measured)  # type: ignore[attr-defined]
-            given = _checked(form)
-            shapes.label(given["memory"], Shape(given["shape"]), request.actor)
         return redirect("shape-label", request.space.name)
     left, total = shapes.unlabelled(measured, request.actor), shapes.blind_sample(measured).count()
     context = {"memory": left.first(), "done": total - left.count(), "total": total, "meanings": MEANINGS}
@@ -136,14 +114,3 @@ def _checked(form: forms.Form) -> dict[str, Any]:
     if not form.is_valid():
         raise InvalidInput(" ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))
     return form.cleaned_data
-
-
-urls = [
-    path("evaluation/", tab, {"kind": MeasurementKind.STRENGTH}, name="strength"),
-    path("evaluation/attribution/", tab, {"kind": MeasurementKind.ATTRIBUTION}, name="attribution"),
-    path("evaluation/admission/", tab, {"kind": MeasurementKind.ADMISSION}, name="admission"),
-    path("evaluation/admission/policy/", set_admission, name="admission-policy"),
-    path("evaluation/shape/", tab, {"kind": MeasurementKind.SHAPE}, name="shape"),
-    path("evaluation/shape/label/", label, name="shape-label"),
-    path("evaluation/mutants/<int:mutant_id>/probe/", add_probe, name="mutant-probe"),
-]

@@ -6,12 +6,11 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from asgiref.sync import sync_to_async
-from django.contrib import messages
 from django.http import Http404, HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
-from memconsole.access.pages import PageRequest, space_page
+from memconsole.access.pages import PageRequest, done
 from memconsole.core.errors import Forbidden
 from memconsole.core.text import plural
 from memconsole.files.formats.writers import Export
@@ -54,12 +53,6 @@ def _headers(stem: str, kind: Export) -> dict[str, Any]:
     }
 
 
-@space_page()
-def choose(request: PageRequest) -> HttpResponse:
-    return render(request, "exports/choose.html")
-
-
-@space_page()
 def download(request: PageRequest, kind: str) -> Any:
     if kind not in _TYPES:
         raise Http404
@@ -79,7 +72,6 @@ def _zipped(files: dict[str, str]) -> bytes:
     return content.getvalue()
 
 
-@space_page()
 def lost_notes(request: PageRequest, revision: int) -> HttpResponse:
     changeset = get_object_or_404(request.space.changesets, revision=revision)
     notes = lost.notes(changeset)
@@ -91,8 +83,7 @@ def lost_notes(request: PageRequest, revision: int) -> HttpResponse:
         watched = Folder(request.space)
         if request.method == "POST":
             count = putting_back.put_back(watched, run, request.actor)
-            messages.success(request, f"Put back {plural(count, 'claim')}.")
-            return redirect("files", request.space.name)
+            return done(request, f"Put back {plural(count, 'claim')}.", "files")
         can_write = watched.is_writable and request.can_review and bool(watched.history.before(run))
         context |= {"can_write": can_write, "command": not can_write and putting_back.command(watched, run)}
     return render(request, "exports/lost.html", context)

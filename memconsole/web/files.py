@@ -7,10 +7,9 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 
-from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, page_of, space_page
+from memconsole.access.pages import PageRequest, done, page_of
 from memconsole.core import limits
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.core.operations import Op
@@ -46,7 +45,6 @@ class EntryForm(forms.Form):
     )
 
 
-@space_page()
 def listing(request: PageRequest) -> HttpResponse:
     """Posting to it mends a fault, or lets the console write."""
     folder = Folder(request.space)
@@ -95,7 +93,6 @@ def _allow_writing(request: PageRequest, folder: Folder) -> None:
     sources.save(request.space, replace(folder.watch, is_writable="allow" in request.POST))
 
 
-@space_page()
 def detail(request: PageRequest, name: str) -> HttpResponse:
     folder = Folder(request.space)
     file = folder.file(name)
@@ -108,7 +105,6 @@ def detail(request: PageRequest, name: str) -> HttpResponse:
     return _render(request, folder, "files/detail.html", context | {"faults": faults})
 
 
-@space_page()
 def history(request: PageRequest, name: str) -> HttpResponse:
     folder = Folder(request.space)
     versions = folder.history.changes_of(name)
@@ -123,7 +119,6 @@ def history(request: PageRequest, name: str) -> HttpResponse:
     return _render(request, folder, "files/history.html", {"name": name, "page": page, "changes": changes})
 
 
-@space_page(read=MemberRole.REVIEWER)
 def edit(request: PageRequest, name: str) -> HttpResponse:
     """One entry or several, by their lines in the version that was `seen`."""
     folder = Folder(request.space)
@@ -153,7 +148,6 @@ def edit(request: PageRequest, name: str) -> HttpResponse:
     return _render(request, folder, "files/edit.html", context)
 
 
-@space_page()
 def cleanup(request: PageRequest) -> HttpResponse:
     folder, given = Folder(request.space), request.POST
     if "start" in given:
@@ -161,8 +155,7 @@ def cleanup(request: PageRequest) -> HttpResponse:
         return redirect("cleanup", request.space.name)
     if given:
         count = cleanups.apply(folder, given.getlist("seen"), given.getlist("accepted"), request.actor)
-        messages.success(request, f"Wrote {plural(count, 'change')}. What you rejected will not be proposed again.")
-        return redirect("files", request.space.name)
+        return done(request, f"Wrote {plural(count, 'change')}. What you rejected will not be proposed again.", "files")
     proposed, cuts = cleanups.read(request.space), cleanups.waiting(folder)
     context: dict[str, Any] = {"proposed": proposed, "is_current": proposed.is_of(folder)}
     if context["is_current"]:
@@ -186,12 +179,3 @@ def _render(request: PageRequest, folder: Folder, template: str, context: dict[s
     return render(
         request, template, {"folder": folder, "can_write": folder.is_writable and request.can_review} | context
     )
-
-
-urls = [
-    path("files/", listing, name="files"),
-    path("files/clean-up/", cleanup, name="cleanup"),
-    path("files/read/<path:name>", detail, name="file"),
-    path("files/history/<path:name>", history, name="file-history"),
-    path("files/edit/<path:name>", edit, name="file-edit"),
-]

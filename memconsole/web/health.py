@@ -7,7 +7,7 @@ from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
-from memconsole.access.pages import PageRequest, filters_of, space_page
+from memconsole.access.pages import PageRequest, filters_of
 from memconsole.health import activity, ageing, alerts
 from memconsole.health.periods import TimeRange
 from memconsole.store import figures, strength
@@ -52,7 +52,6 @@ TABS: dict[str, tuple[str, Callable[[Space, TimeRange], list[Chart]]]] = {
 }
 
 
-@space_page()
 def dashboard(request: PageRequest, tab: str = "size") -> HttpResponse:
     if tab not in TABS:
         raise Http404

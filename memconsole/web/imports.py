@@ -11,10 +11,9 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 
 from memconsole.access import people
-from memconsole.access.pages import PageRequest, space_page
+from memconsole.access.pages import PageRequest
 from memconsole.core import limits
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.core.text import check_storable
@@ -26,7 +25,6 @@ from memconsole.loading.imports.models import Import
 from memconsole.store import spaces
 from memconsole.transfer import probe_files, restore
 from memconsole.transfer.survey import Survey
-from memconsole.web import exports
 from memconsole.web.import_forms import ImportForm, NewSpaceForm
 
 NOTES_SHOWN = 20
@@ -47,7 +45,6 @@ def new_space(request: PageRequest) -> HttpResponse:
     return _upload(request, form, form.cleaned_data["name"] if form.is_valid() else "", {})
 
 
-@space_page()
 def into_space(request: PageRequest) -> HttpResponse:
     form = ImportForm(request.POST if request.method == "POST" else None)
     latest = request.space.imports.order_by("-id")[:IMPORTS_SHOWN]
@@ -133,7 +130,6 @@ def _reported(record: Import) -> dict[str, Any]:
     return {"record": record, "report": reports.report(record) if not record.run or record.run.is_finished else None}
 
 
-@space_page()
 def report(request: PageRequest, import_id: UUID) -> HttpResponse:
     """Posting to it undoes the import."""
     record, objection = get_object_or_404(request.space.imports, pk=import_id), ""
@@ -149,12 +145,3 @@ def report(request: PageRequest, import_id: UUID) -> HttpResponse:
     files = [] if is_a_poll or files_follow else reports.files(record)
     shown = {"objection": objection, "files": files, "files_follow": files_follow}
     return render(request, "imports/report.html", _reported(record) | shown)
-
-
-urls = [
-    path("import/", into_space, name="import"),
-    path("import/<uuid:import_id>/", report, name="import-report"),
-    path("export/", exports.choose, name="export"),
-    path("export/<slug:kind>/", exports.download, name="export-download"),
-    path("ledger/<int:revision>/lost/", exports.lost_notes, name="lost"),
-]

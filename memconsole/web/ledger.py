@@ -5,10 +5,15 @@ from django.core.validators import RegexValidator
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from consolidation import submit
-from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of, space_page
+from memconsole.access.pages import (
+    DayFilter,
+    PageRequest,
+    choice_filter,
+    filters_of,
+    page_of,
+)
 from memconsole.core import limits
 from memconsole.core.vocabulary import ActorKind, Reason
 from memconsole.health.activity import OFFERS, SPLITS
@@ -20,25 +25,20 @@ from memconsole.web import glossary
 IS_AN_ACTOR = RegexValidator(f"^({'|'.join(ActorKind)}):")
 
 
-@space_page()
 def listing(request: PageRequest) -> HttpResponse:
-    return render(
-        request, "ledger/list.html", {"page": page_of(request, request.space.changesets.order_by("-revision"))}
-    )
+    page = page_of(request, request.space.changesets.order_by("-revision"))
+    return render(request, "ledger/list.html", {"page": page})
 
 
 class LedgerFilters(DayFilter):
-    kind = forms.ChoiceField(required=False, choices=[("", "Adds, updates and deletes"), *choices(EntryKind)])
-    reason = forms.ChoiceField(
-        required=False, choices=[("", "Any reason"), *((reason, glossary.plainly(reason)) for reason in Reason)]
-    )
+    kind = choice_filter("Adds, updates and deletes", choices(EntryKind))
+    reason = choice_filter("Any reason", ((reason, glossary.plainly(reason)) for reason in Reason))
     actor = forms.CharField(
         required=False, max_length=limits.NAME_CHARS, widget=forms.HiddenInput, validators=[IS_AN_ACTOR]
     )
     offer = forms.ChoiceField(required=False, choices=[(name, name) for name in OFFERS], widget=forms.HiddenInput)
 
 
-@space_page()
 def entries(request: PageRequest) -> HttpResponse:
     form = LedgerFilters(request.GET)
     wanted = {SPLITS[name]: value for name, value in filters_of(form).items() if name in SPLITS}
@@ -48,7 +48,6 @@ def entries(request: PageRequest) -> HttpResponse:
     return render(request, "ledger/entries.html", {"form": form, "page": page})
 
 
-@space_page()
 def detail(request: PageRequest, revision: int) -> HttpResponse:
     changeset = get_object_or_404(request.space.changesets, revision=revision)
     page = page_of(request, changeset.entries.select_related("memory").order_by("id"))
@@ -56,8 +55,6 @@ def detail(request: PageRequest, revision: int) -> HttpResponse:
     return render(request, "ledger/detail.html", {"changeset": changeset, "page": page, "overruling": overruling})
 
 
-@require_POST
-@space_page()
 def revert(request: PageRequest, revision: int) -> HttpResponse:
     run = submit.revert(get_object_or_404(request.space.changesets, revision=revision), request.actor)
     return redirect("run", request.space.name, run.id)

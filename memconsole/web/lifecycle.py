@@ -3,13 +3,11 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 
 from consolidation import preview
-from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, space_page
+from memconsole.access.pages import PageRequest, done
 from memconsole.core.decay import Curve
 from memconsole.core.text import digest
 from memconsole.core.vocabulary import MemoryType
@@ -25,7 +23,6 @@ SHOWN = 10
 class LifecycleForm(forms.ModelForm):
     class Meta:
         model = Space
-        fields = ["fade_threshold", "working_hours", *STAGES, "source_grace_days", "size_budget"]
         labels = {
             "fade_threshold": "A memory fades below this strength",
             "working_hours": "Working memories expire after (hours)",
@@ -35,6 +32,7 @@ class LifecycleForm(forms.ModelForm):
             "source_grace_days": "Grace period for raw sources (days)",
             "size_budget": "Size budget (memories)",
         }
+        fields = list(labels)
         help_texts = {
             "tombstone_days": "Leave a stage empty to skip it.",
             "source_grace_days": "Nothing is shortened or archived while it has a source newer than this.",
@@ -66,7 +64,6 @@ class LifecycleForm(forms.ModelForm):
         return given
 
 
-@space_page(write=MemberRole.ADMIN)
 def settings(request: PageRequest) -> HttpResponse:
     space = request.space
     form = LifecycleForm(request.POST or None, space)
@@ -80,5 +77,4 @@ def settings(request: PageRequest) -> HttpResponse:
     with spaces.locked(space):
         Space.objects.filter(pk=space.pk).update(**values)
         spaces.retest(space)
-    messages.success(request, "Saved. Strength follows it at once, and the next run applies the rest.")
-    return redirect("lifecycle", space.name)
+    return done(request, "Saved. Strength follows it at once, and the next run applies the rest.", "lifecycle")

@@ -5,15 +5,12 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.contrib import messages
 from django.contrib.postgres.fields import ArrayField
 from django.db.models import Case, Count, Func, IntegerField, OuterRef, Q, QuerySet, Subquery, UUIDField, Value, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
-from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
+from memconsole.access.pages import PageRequest, SearchFilter, choice_filter, done, filters_of, page_of
 from memconsole.core import limits
 from memconsole.core.notes import Citation, Note, ScopeKey
 from memconsole.core.vocabulary import MemoryType, State, Tier
@@ -39,57 +36,37 @@ OUTCOMES = {
     WriteResult.FOLDED: "Already known, so it was folded in.",
     WriteResult.QUARANTINED: "It seems to hold a secret or an instruction, so it waits in the quarantine queue.",
 }
-BY_USE = {
-    "faded": ("Faded", ageing.faded),
-    "fading": ("Fading next", ageing.fading_next),
-    "used": ("Most used", ageing.most_used),
-    "unused": ("Never used", ageing.never_used),
-    "suggested": ("Worth pinning", ageing.worth_pinning),
+STATES = {state: state.capitalize() for state in State if state != State.CURRENT} | {"all": "Any state"}
+ONLY = {
+    "pinned": "Protected",
+    "faded": "Faded",
+    "fading": "Fading next",
+    "used": "Most used",
+    "unused": "Never used",
+    "suggested": "Worth pinning",
+    "failing": "A probe fails",
+    "unprobed": "No sound probe",
 }
 
 
-class MemoryFilters(forms.Form):
-    q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
-    state = forms.ChoiceField(
-        required=False,
-        choices=[
-            ("", "Current"),
-            ("superseded", "Superseded"),
-            ("retired", "Retired"),
-            ("quarantined", "Quarantined"),
-            ("erased", "Erased"),
-            ("all", "Any state"),
-        ],
-    )
-    type = forms.ChoiceField(required=False, choices=[("", "Any type"), *choices(MemoryType)])
+class MemoryFilters(SearchFilter):
+    state = choice_filter("Current", STATES.items())
+    type = choice_filter("Any type", choices(MemoryType))
     tier = forms.TypedChoiceField(required=False, coerce=int, choices=[("", "Any tier"), *choices(Tier)])
     types = forms.MultipleChoiceField(required=False, choices=choices(MemoryType), widget=forms.MultipleHiddenInput)
     fades_by = forms.DateField(required=False, widget=forms.HiddenInput)
-    only = forms.ChoiceField(
-        required=False,
-        choices=[
-            ("", "No other filter"),
-            ("pinned", "Protected"),
-            *((name, label) for name, (label, _) in BY_USE.items()),
-            ("failing", "A probe fails"),
-            ("unprobed", "No sound probe"),
-        ],
-    )
+    only = choice_filter("No other filter", ONLY.items())
     scope = forms.ModelChoiceField(Scope.objects.none(), required=False, empty_label="Any scope")
 
-    def __init__(self, space: Space, data: Any) -> None:
-        super().__init__(data)
-        self.fields["scope"].queryset = space.scopes.named()  # type: ignore[attr-defined]
 
-
-@space_page()
 def listing(request: PageRequest) -> HttpResponse:
-    form = MemoryFilters(request.space, request.GET)
+    form = MemoryFilters(request.GET)
+    form.fields["scope"].queryset = request.space.scopes.named()  # type: ignore[attr-defined]
     filters = filters_of(form)
     found = _matching(request.space, filters)
-    is_a_first_page = filters.keys() == {"only"} and "page" not in request.GET
+    is_a_first_page = filters.keys() == {"only"} and filters["only"] in ageing.LISTS and "page" not in request.GET
     # The order of these lists is worked out for each memory, so a worker keeps the first of each ready.
-    if is_a_first_page and filters["only"] in BY_USE and (leaders := figures.kept(request.space, ageing.leaders)):
+    if is_a_first_page and (leaders := figures.kept(request.space, ageing.leaders)):
         ids, _ = leaders[filters["only"]]
         found = found.filter(pk__in=ids)
     page, fading = page_of(request, found), strength.fading(request.space)
@@ -101,9 +78,8 @@ def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
         own = Probe.objects.filter(memory=OuterRef("pk"), active=True, **condition)
         return Subquery(own.values("memory").annotate(total=Count("*")).values("total"))
 
-    found = suite.unprobed(space) if filters.get("only") == "unprobed" else space.memories.all()
-    if filters.get("only") in BY_USE:
-        found = BY_USE[filters["only"]][1](space)
+    only, lists = filters.get("only"), ageing.LISTS | {"unprobed": suite.unprobed}
+    found = lists[only](space) if only in lists else space.memories.all()
     if "fades_by" in filters:
         found = ageing.fading_next(space).filter(fades_at__date__lte=filters["fades_by"]).reverse()
     found = found.filter(**{name: filters[name] for name in ("type", "tier", "scope") if name in filters})
@@ -111,9 +87,9 @@ def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
     found = found.select_related("scope").annotate(probe_count=count(), failing=count(status=Status.FAILING))
     if filters.get("state") != "all":
         found = found.filter(state=filters.get("state", State.CURRENT))
-    if filters.get("only") == "pinned":
+    if only == "pinned":
         found = found.exclude(protection="")
-    if filters.get("only") == "failing":
+    if only == "failing":
         found = found.filter(failing__gt=0)
     if "q" not in filters:
         return found if found.ordered else found.order_by("-id")
@@ -127,7 +103,6 @@ def _matching(space: Space, filters: dict[str, Any]) -> QuerySet[Memory]:
     return found.filter(matches).order_by(rank.asc(nulls_last=True), "-id")
 
 
-@space_page()
 def detail(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = get_object_or_404(request.space.memories.select_related("scope"), pk=memory_id)
     fading = strength.fading(request.space) if memory.is_current else None
@@ -168,7 +143,6 @@ class NewMemoryForm(forms.Form):
     )
 
 
-@space_page(read=MemberRole.REVIEWER)
 def new(request: PageRequest) -> HttpResponse:
     form = NewMemoryForm(request.POST or None)
     if not form.is_valid():
@@ -183,19 +157,14 @@ def new(request: PageRequest) -> HttpResponse:
         pinned=given["pinned"],
     )
     (written,) = remember(request.space, [note], request.actor)
-    messages.success(request, OUTCOMES[written.outcome])
-    return redirect("memory", request.space.name, written.id)
+    return done(request, OUTCOMES[written.outcome], "memory", written.id)
 
 
-@require_POST
-@space_page()
 def set_pin(request: PageRequest, memory_id: UUID) -> HttpResponse:
     pin(get_object_or_404(request.space.memories, pk=memory_id), request.actor, pinned="pin" in request.POST)
     return redirect("memory", request.space.name, memory_id)
 
 
-@require_POST
-@space_page()
 def use(request: PageRequest, memory_id: UUID) -> HttpResponse:
     """Brings a faded memory back, as a real recall would."""
     spaces.require_managed(request.space)

@@ -10,11 +10,10 @@ from django.contrib.auth.models import User
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from memconsole.access import keys, people
 from memconsole.access.models import LoginLink, MemberRole
-from memconsole.access.pages import PageRequest, space_page
+from memconsole.access.pages import PageRequest, done
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural
 from memconsole.store.models.choices import choices
@@ -44,7 +43,6 @@ class PersonForm(forms.Form):
         return given
 
 
-@space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def listing(request: PageRequest) -> HttpResponse:
     form = PersonForm(request.POST or None)
     if form.is_valid() and request.space.memberships.filter(user=people.named(form.cleaned_data["username"])).exists():
@@ -53,23 +51,18 @@ def listing(request: PageRequest) -> HttpResponse:
         given = form.cleaned_data
         user = people.named(given["username"])
         user = user or User.objects.create_user(given["username"], password=given["password"])
-        _set_role(request, user, given["role"])
-        return redirect("people", request.space.name)
-    members = (
-        request.space.memberships.exclude(user__is_superuser=True).select_related("user").order_by("user__username")
-    )
+        return _set_role(request, user, given["role"])
+    members = request.space.memberships.filter(user__is_superuser=False).select_related("user")
+    members = members.order_by("user__username")
     return render(request, "settings/people.html", {"form": form, "members": members, "roles": list(MemberRole)})
 
 
-@require_POST
-@space_page(write=MemberRole.ADMIN)
 def change(request: PageRequest, membership_id: int) -> HttpResponse:
     membership = get_object_or_404(request.space.memberships, pk=membership_id)
-    _set_role(request, membership.user, None if "remove" in request.POST else request.POST.get("role", ""))
-    return redirect("people", request.space.name)
+    return _set_role(request, membership.user, None if "remove" in request.POST else request.POST.get("role", ""))
 
 
-def _set_role(request: PageRequest, user: User, role: str | None) -> None:
+def _set_role(request: PageRequest, user: User, role: str | None) -> HttpResponse:
     if user == request.user:
         raise InvalidInput("You cannot change your own role. Ask another admin.")
     if user.is_superuser and role is not None:
@@ -84,7 +77,7 @@ def _set_role(request: PageRequest, user: User, role: str | None) -> None:
     for key in theirs:
         keys.withdraw(key, request.space)
     shut = f" The {plural(len(theirs), 'key')} that they made can no longer open it." if theirs else ""
-    messages.success(request, f"{user.username} is now {role or 'without a role'} in {request.space}.{shut}")
+    return done(request, f"{user.username} is now {role or 'without a role'} in {request.space}.{shut}", "people")
 
 
 def password(request: PageRequest) -> HttpResponse:

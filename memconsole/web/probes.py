@@ -5,16 +5,11 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.contrib import messages
-from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
-from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, filters_of, page_of, space_page
-from memconsole.core import limits
+from memconsole.access.pages import PageRequest, SearchFilter, choice_filter, done, filters_of, page_of, picked
 from memconsole.core.errors import Conflict, NotFound
 from memconsole.core.notes import ScopeKey
 from memconsole.core.vocabulary import State
@@ -43,16 +38,12 @@ SHOWN = {
 }
 
 
-class ProbeFilters(forms.Form):
-    q = forms.CharField(required=False, max_length=limits.QUERY_CHARS, label="Search")
-    show = forms.ChoiceField(
-        required=False, choices=[("", "Questions and failures"), *((k, v[0]) for k, v in SHOWN.items())]
-    )
-    kind = forms.ChoiceField(required=False, choices=[("", "Any kind"), *choices(ProbeKind)])
+class ProbeFilters(SearchFilter):
+    show = choice_filter("Questions and failures", ((name, label) for name, (label, _) in SHOWN.items()))
+    kind = choice_filter("Any kind", choices(ProbeKind))
     failing_on = forms.DateField(required=False, widget=forms.HiddenInput)
 
 
-@space_page()
 def listing(request: PageRequest) -> HttpResponse:
     form = ProbeFilters(request.GET)
     filters = filters_of(form)
@@ -79,25 +70,20 @@ def listing(request: PageRequest) -> HttpResponse:
     return render(request, "probes/list.html", context)
 
 
-@space_page()
 def detail(request: PageRequest, probe_id: UUID) -> HttpResponse:
     probe = get_object_or_404(request.space.probes.select_related("memory", "scope"), pk=probe_id)
     form = ProbeForm(request.POST or None, probe)
     if is_valid := form.is_valid():
         try:
-            edited = _decide(request, EDIT)
+            return _saved(request, _decide(request, EDIT))
         except Conflict as conflict:
             form.add_error(None, f"{conflict} Your text is kept below; save again to replace theirs.")
-        else:
-            return _saved(request, edited)
     # Until the person has been warned of another's change, the form stands for what they first saw.
     seen = "" if is_valid else request.POST.get("seen", "")
     context = {"probe": probe, "form": form, "seen": seen, "revisions": probe.revisions.order_by("-number")}
     return render(request, "probes/detail.html", context)
 
 
-@require_POST
-@space_page()
 def approve(request: PageRequest) -> HttpResponse:
     probe = _decide(request, "approve")
     if request.htmx:
@@ -105,8 +91,6 @@ def approve(request: PageRequest) -> HttpResponse:
     return redirect("probe", request.space.name, probe.id)
 
 
-@require_POST
-@space_page()
 def retire(request: PageRequest) -> HttpResponse:
     return redirect("probe", request.space.name, _decide(request, "reject").id)
 
@@ -119,11 +103,11 @@ def _decide(request: PageRequest, verdict: str) -> Probe:
 
 
 def _saved(request: PageRequest, probe: Probe) -> HttpResponse:
-    messages.success(request, f"Saved and approved. It {'passes' if probe.status == Status.PASSING else 'fails'}.")
-    return redirect("probe", request.space.name, probe.id)
+    return done(
+        request, f"Saved and approved. It {'passes' if probe.status == Status.PASSING else 'fails'}.", "probe", probe.id
+    )
 
 
-@space_page(read=MemberRole.REVIEWER)
 def new(request: PageRequest) -> HttpResponse:
     """The address may name a `memory`, a `question`, a `scope`, and what to `expect`: it, its absence, or nothing."""
     probe, expect = _blank(request), request.GET.get("expect")
@@ -142,8 +126,6 @@ def new(request: PageRequest) -> HttpResponse:
     return _saved(request, probe)
 
 
-@require_POST
-@space_page()
 def try_out(request: PageRequest) -> HttpResponse:
     """Runs the form as it stands, for the `probe`, `memory` or `scope` that the address names."""
     stored = _named(request, "probe", request.space.probes.all())
@@ -163,9 +145,7 @@ def _blank(request: PageRequest) -> Probe:
 
 
 def _named(request: PageRequest, parameter: str, rows: QuerySet[Any]) -> Any:
-    if not request.GET.get(parameter):
-        return None
-    try:
-        return rows.get(pk=request.GET[parameter])
-    except (ValidationError, ValueError, ObjectDoesNotExist):
-        raise NotFound(f"That {parameter} is not current in this space.") from None
+    row = picked(rows, request.GET.getlist(parameter)).first()
+    if request.GET.get(parameter) and not row:
+        raise NotFound(f"That {parameter} is not current in this space.")
+    return row

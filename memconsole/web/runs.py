@@ -4,17 +4,21 @@ from collections import Counter, defaultdict
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django import forms
-from django.contrib import messages
 from django.db.models import Case, Count, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from consolidation import explain, mirror, results, runs, submit, triggers
 from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind
-from memconsole.access.pages import DayFilter, PageRequest, filters_of, page_of, space_page
+from memconsole.access.pages import (
+    DayFilter,
+    PageRequest,
+    choice_filter,
+    done,
+    filters_of,
+    page_of,
+)
 from memconsole.changing import applying
 from memconsole.core.text import plural
 from memconsole.health import activity
@@ -25,16 +29,13 @@ PROPOSALS_PER_PAGE = STEPS_PER_PAGE = 25
 STOPPED_SHOWN = 5
 
 
-@space_page()
 def listing(request: PageRequest) -> HttpResponse:
     form = DayFilter(request.GET)
     found = request.space.runs.filter(form.on_the_day("created_at") | form.on_the_day("changeset__at"))
     page = page_of(request, found.select_related("changeset", "erasure").order_by("-id"))
     outcomes: dict[UUID, Counter[str]] = defaultdict(Counter)
-    counted = (
-        Proposal.objects.filter(run__in=[run.id for run in page]).values_list("run", "outcome").annotate(Count("id"))
-    )
-    for run_id, outcome, count in counted:
+    proposed = Proposal.objects.filter(run__in=[run.id for run in page])
+    for run_id, outcome, count in proposed.values_list("run", "outcome").annotate(Count("id")):
         outcomes[run_id][outcome] = count
     rows = [(run, explain.summary(run, outcomes[run.id]), outcomes[run.id]) for run in page]
     context = {"page": page, "rows": rows, "busy": any(not run.is_finished for run in page), "form": form}
@@ -43,10 +44,9 @@ def listing(request: PageRequest) -> HttpResponse:
 
 
 class ProposalFilters(DayFilter):
-    result = forms.ChoiceField(required=False, choices=[("", "Any outcome"), *choices(Outcome), *choices(GateVerdict)])
+    result = choice_filter("Any outcome", [*choices(Outcome), *choices(GateVerdict)])
 
 
-@space_page()
 def proposals(request: PageRequest) -> HttpResponse:
     """The proposed changes behind a bar of the chart of the gate's outcomes."""
     form = ProposalFilters(request.GET)
@@ -56,14 +56,11 @@ def proposals(request: PageRequest) -> HttpResponse:
     return render(request, "runs/proposals.html", {"form": form, "page": page_of(request, found)})
 
 
-@require_POST
-@space_page()
 def start(request: PageRequest) -> HttpResponse:
     run = submit.consolidation(request.space, request.actor, dry_run="dry_run" in request.POST)
     return redirect("run", request.space.name, run.id)
 
 
-@space_page()
 def detail(request: PageRequest, run_id: UUID) -> HttpResponse:
     run = get_object_or_404(request.space.runs.select_related("changeset"), pk=run_id)
     if run.kind == RunKind.SNAPSHOT and (run.changeset or (run.dry_run and run.is_finished and not run.error)):
@@ -97,22 +94,16 @@ def _result(run: Run) -> dict[str, object]:
     }
 
 
-@require_POST
-@space_page()
 def apply(request: PageRequest, run_id: UUID) -> HttpResponse:
     run = applying.apply(get_object_or_404(request.space.runs, pk=run_id), request.actor)
     return redirect("run", request.space.name, run.id)
 
 
-@require_POST
-@space_page()
 def cancel(request: PageRequest, run_id: UUID) -> HttpResponse:
     runs.cancel(get_object_or_404(request.space.runs, pk=run_id), request.actor)
     return redirect("run", request.space.name, run_id)
 
 
-@require_POST
-@space_page()
 def overrule(request: PageRequest, run_id: UUID) -> HttpResponse:
     proposal = get_object_or_404(Proposal, run__space=request.space, run=run_id, run__kind=RunKind.CHANGESET)
     run = decisions.overrule(proposal, request.actor, request.POST.get("reason", ""))
@@ -120,25 +111,19 @@ def overrule(request: PageRequest, run_id: UUID) -> HttpResponse:
 
 
 def _snapshot(request: PageRequest, run: Run) -> HttpResponse:
-    """Shows a snapshot's run.
-
-    One change can hold thousands of memories, so its steps are paged, with the worst losses first.
-    """
+    """One snapshot can hold thousands of memories, so its steps are paged, with the worst losses first."""
     report, is_open = run.proposals.get().report, queues.LOST.causes(request.space).filter(pk=run.pk).exists()
     context = {"run": run, "summary": explain.summary(run), "is_open": is_open, "regressions": report["regressions"]}
     return render(request, "runs/snapshot.html", context | {"page": page_of(request, report["steps"], STEPS_PER_PAGE)})
 
 
-@require_POST
-@space_page()
 def accept_loss(request: PageRequest, run_id: UUID) -> HttpResponse:
     failing = mirror.failing_since(get_object_or_404(request.space.runs, pk=run_id))
     before = failing.count()
     decisions.decide(request.space, decisions.SeenItem(queues.LOST, run_id, ""), "accept", request.actor)
     retired = before - failing.count()
     left = " Those that are approved, or on a protected memory, are retired one by one." if retired < before else ""
-    messages.success(request, f"The loss is accepted. Retired {plural(retired, 'probe')}.{left}")
-    return redirect("run", request.space.name, run_id)
+    return done(request, f"The loss is accepted. Retired {plural(retired, 'probe')}.{left}", "run", run_id)
 
 
 def _edit_url(request: PageRequest, run: Run) -> str:

@@ -1,13 +1,11 @@
 """The pages that need no sign-in."""
 
-from typing import Any
 
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
-from django.contrib.auth.views import LoginView
 from django.db import DatabaseError, connection
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET
 
@@ -19,30 +17,21 @@ from memconsole.store import outages
 
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
-    if outages.disk_is_full():
-        return HttpResponse(f"{outages.FULL_DISK}\n", content_type="text/plain", status=503)
+    fault = outages.FULL_DISK if outages.disk_is_full() else ""
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
     except DatabaseError:
-        return HttpResponse("The database cannot be reached.\n", content_type="text/plain", status=503)
-    return HttpResponse("ok\n", content_type="text/plain")
+        fault = fault or "The database cannot be reached."
+    return HttpResponse(f"{fault or 'ok'}\n", content_type="text/plain", status=503 if fault else 200)
 
 
 class SignInForm(AuthenticationForm):
     def clean_username(self) -> str:
         typed = self.cleaned_data["username"]
+        rates.count(f"sign-in:{typed.casefold()}", limits.SIGN_INS_PER_MINUTE)
         user = people.named(typed)
         return user.username if user else typed
-
-
-class SignIn(LoginView):
-    form_class = SignInForm
-    template_name = "login.html"
-
-    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:  # type: ignore[override]
-        rates.count(f"sign-in:{request.POST.get('username', '').strip().casefold()}", limits.SIGN_INS_PER_MINUTE)
-        return super().post(request, *args, **kwargs)
 
 
 @login_not_required

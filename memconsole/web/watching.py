@@ -9,8 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from consolidation.models import UNFINISHED, RunKind
-from memconsole.access.models import MemberRole
-from memconsole.access.pages import PageRequest, refusals_on, space_page
+from memconsole.access.pages import PageRequest, refusals_on
 from memconsole.core.errors import Forbidden
 from memconsole.health import sources
 from memconsole.linking.folder import Folder
@@ -67,7 +66,6 @@ def choose(request: PageRequest) -> HttpResponse:
     return render(request, "watching/choose.html", {"form": form, "offers": offers()})
 
 
-@space_page(read=MemberRole.ADMIN, write=MemberRole.ADMIN)
 def progress(request: PageRequest) -> HttpResponse:
     """What the watched files' history lost, as it is found. Posting to it pauses or resumes the watch."""
     space, watch = request.space, Folder(request.space).watch
