@@ -77,19 +77,17 @@ def status(as_json: AsJson = False) -> None:
 
 
 def _row(space: "Space") -> dict[str, Any]:
-    from memconsole.health.inbox import Inbox
     from memconsole.health.summary import Summary
 
-    health = Summary.of(space)
-    inbox = Inbox.beside(health)
+    health = Summary(space)
     return {
         "name": space.name,
         "mode": space.mode,
         "memories": space.size,
-        "lost": inbox.lost_memories(),
+        "lost": health.inbox.lost_memories(),
         "probes": health.probes.total,
         "failing": health.probes.failing,
-        "waiting": inbox.count,
+        "waiting": health.inbox.count,
         "alerts": health.open_alerts,
         "faults": health.faults,
         "url": link("today", space.name),

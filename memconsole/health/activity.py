@@ -32,50 +32,47 @@ _OUTCOMES = ("stored", "folded", "quarantined")
 STALE_FACTS = 500
 
 
-def changes(space: Space, period: TimeRange, split: str) -> OverTime:
-    return _from_the_ledger(space, period, f"by_{split}")
-
-
 def ledger_counts(space: Space) -> list[Any]:
     """How many entries there are for each step and each value of the splits, and whether their memories left."""
-    entries, at = Entry.objects.filter(changeset__space=space), TimeRange.of(space).truncated("changeset__at")
+    entries, at = Entry.objects.filter(changeset__space=space), TimeRange(space).truncated("changeset__at")
     splits = {f"by_{name}": F(path) for name, path in SPLITS.items()}
     offer = Case(*(When(OFFERS[name], then=Value(name)) for name in _OUTCOMES), default=Value(""))
     return list(entries.values(at=at, left=LEFT, offer=offer, **splits).annotate(n=Count("*")))
 
 
-def _from_the_ledger(space: Space, period: TimeRange, by: str, *, only_leaving: bool = False) -> OverTime:
+def from_the_ledger(period: TimeRange, by: str, *, only_leaving: bool = False) -> OverTime:
+    """The entries of each step, under their `offer` or one of their splits, such as `by_kind`."""
     counted: OverTime = defaultdict(Counter)
-    for row in figures.of(space, ledger_counts):
+    for row in figures.of(period.space, ledger_counts):
         if row["at"] >= period.since and (row["left"] or not only_leaving):
             counted[row[by]][period.start_of(row["at"])] += row["n"]
     return dict(sorted(counted.items()))
 
 
-def intake(space: Space, period: TimeRange) -> OverTime:
+def intake(period: TimeRange) -> OverTime:
     """What became of the notes that were offered.
 
     Those that changed nothing have no entry, and are counted only by the day. They go with that day's last write.
     """
-    offers = _from_the_ledger(space, period, "offer")
+    offers = from_the_ledger(period, "offer")
     counted: OverTime = {name: offers.get(name, Counter()) for name in (*_OUTCOMES, "repeated", "dropped")}
     last_write = {at.date(): at for at in sorted(at for name in _OUTCOMES for at in counted[name])}
     folded = Counter(at.date() for at in counted["folded"].elements())
-    for row in space.intake.filter(day__gte=period.since.date()):
+    for row in period.space.intake.filter(day__gte=period.since.date()):
         at = last_write.get(row.day) or period.closing(row.day)
         counted["repeated"][at], counted["dropped"][at] = max(row.folded - folded[row.day], 0), row.dropped
     return counted
 
 
-def departures(space: Space, period: TimeRange) -> OverTime:
+def departures(period: TimeRange) -> OverTime:
     """Memories merged into another, and memories invalidated by a newer fact."""
-    by_reason = _from_the_ledger(space, period, "by_reason", only_leaving=True)
+    by_reason = from_the_ledger(period, "by_reason", only_leaving=True)
     groups = {"fold": [Reason.FOLD], "merged": LOSSLESS, "invalidated": [Reason.UPDATE]}
     return {name: sum((by_reason.get(r, Counter()) for r in reasons), Counter()) for name, reasons in groups.items()}
 
 
-def closing_sizes(space: Space, period: TimeRange) -> dict[datetime, int]:
-    steps = space.changesets.filter(at__gte=period.since).annotate(step=period.truncated("at"))
+def closing_sizes(period: TimeRange) -> dict[datetime, int]:
+    steps = period.space.changesets.filter(at__gte=period.since).annotate(step=period.truncated("at"))
     return dict(steps.order_by("step", "-revision").distinct("step").values_list("step", "size"))
 
 
@@ -89,16 +86,16 @@ def gated(space: Space) -> QuerySet[Any]:
     )
 
 
-def gate_outcomes(space: Space, period: TimeRange) -> OverTime:
+def gate_outcomes(period: TimeRange) -> OverTime:
     counted: OverTime = defaultdict(Counter)
-    steps = gated(space).filter(at__gte=period.since).annotate(step=period.truncated("at"))
+    steps = gated(period.space).filter(at__gte=period.since).annotate(step=period.truncated("at"))
     for step, result, count in steps.values_list("step", "result").annotate(n=Count("*")).order_by("result"):
         counted[result][step] = count
     return dict(counted)
 
 
-def recalls(space: Space, period: TimeRange) -> list[Any]:
-    steps = space.recall_log.filter(at__gte=period.since).values(step=period.truncated("at")).order_by("step")
+def recalls(period: TimeRange) -> list[Any]:
+    steps = period.space.recall_log.filter(at__gte=period.since).values(step=period.truncated("at")).order_by("step")
     hits, empty = Count("pk", filter=Q(cache_hit=True)), Count("pk", filter=Q(memory_ids=[]))
     return list(steps.annotate(count=Count("*"), mean_tokens=Avg("tokens"), hits=hits, empty=empty))
 

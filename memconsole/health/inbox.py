@@ -8,35 +8,25 @@ from memconsole.core.text import plural
 from memconsole.core.vocabulary import Mode, State
 from memconsole.health import alerts
 from memconsole.health.models import Alert, AlertKind
-from memconsole.health.summary import Summary
 from memconsole.store.models import Space
-from reviews import queues, today
+from reviews import queues
 from reviews.items import Item
 from reviews.today import Day
 
 _OF_A_LOSS = (AlertKind.SHRINK, AlertKind.TURNOVER)
 
 
-@dataclass(frozen=True)
 class Inbox:
-    space: Space
-    day: Day
-    alerts: list[Alert]  # which are answered together, and so count as one
+    """The day's items and the open alerts, less those of a loss that is among the items."""
 
-    @classmethod
-    def beside(cls, health: Summary) -> "Inbox":
-        """From the alerts and the counts that the summary has just found."""
-        return cls.around(health.space, today.of(health.space, health.waiting))
-
-    @classmethod
-    def around(cls, space: Space, day: Day) -> "Inbox":
-        """The day's items and the open alerts, less those of a loss that is among the items."""
+    def __init__(self, space: Space, day: Day) -> None:
         told = [one.cause.changeset_id for item in day.losses for one in item.all]
-        raised = alerts.open_in(space).exclude(changeset__in=told)
-        return cls(space, day, list(raised.select_related("space", "changeset__run").order_by("-at", "-id")))
+        raised = alerts.open_in(space).exclude(changeset__in=told).select_related("space", "changeset__run")
+        self.space, self.day, self.alerts = space, day, list(raised.order_by("-at", "-id"))
 
     @property
     def count(self) -> int:
+        """The alerts are answered together, and so count as one."""
         return len(self.day.items) + bool(self.alerts)
 
     def lost_memories(self) -> int:

@@ -1,6 +1,5 @@
 """Whether a changeset lost or replaced too much. What the gate has shown to keep every claim is no loss."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db.models import BigIntegerField, Case, F, OuterRef, Q, QuerySet, Subquery, Sum, When
@@ -19,16 +18,8 @@ _BY_A_PERSON = Q(actor__startswith=_PERSON) & ~Q(reason__in=(Reason.CONSOLIDATIO
 DECIDED = _BY_A_PERSON | Q(run__approved_by__startswith=_PERSON) | Q(run__overruled=True)
 
 
-@dataclass(frozen=True)
-class Amount:
-    """The store in one unit, before and after a changeset."""
-
-    before: int
-    after: int
-    explained: int  # how much of the fall was folded or rewritten without loss, or decided by a person
-
-
 def _with_losses(space: Space) -> QuerySet[Changeset]:
+    """A fall is explained as far as it was folded or rewritten without loss, or decided by a person."""
     earlier = Changeset.objects.filter(space=space, revision=OuterRef("revision") - 1).values("chars")
     lossless = Entry.objects.filter(LEFT | ENTERED, changeset=OuterRef("pk"), reason__in=CONDENSING).values("changeset")
     sign = Case(When(LEFT, then=1), default=-1)
@@ -36,6 +27,7 @@ def _with_losses(space: Space) -> QuerySet[Changeset]:
     chars = Coalesce(Subquery(lossless.annotate(n=Sum(sign * Length("memory__text"))).values("n")), 0)
     whole = BigIntegerField()
     return space.changesets.filter(left__gt=0).annotate(
+        size_before=F("size") + F("left") - F("entered"),
         chars_before=Coalesce(Subquery(earlier), 0, output_field=whole),
         explained_size=Case(When(DECIDED, then=F("left") - F("entered")), default=size, output_field=whole),
         explained_chars=Case(When(DECIDED, then=F("chars_before") - F("chars")), default=chars, output_field=whole),
@@ -53,28 +45,18 @@ def shrink(space: Space, changeset: Changeset) -> tuple[str, int]:
         revision__lte=changeset.revision,
         at__gt=changeset.at - timedelta(days=space.shrink_days),
     )
-    rows = window.order_by("-revision").values_list(
-        F("size") + F("left") - F("entered"),
-        "size",
-        "explained_size",
-        "chars_before",
-        "chars",
-        "explained_chars",
-        "revision",
-    )
-    found, began = [], changeset.revision
-    for unit, start in (("memories", 0), ("characters", 3)):
-        amounts = [Amount(*row[start : start + 3]) for row in rows]
-        now, explained, falls = amounts[0].after, 0, []
-        for steps, amount in enumerate(amounts):
-            explained += amount.explained
-            level = amount.before - explained  # as if the folds since had come first
+    rows, found, began = list(window.order_by("-revision")), [], changeset.revision
+    for unit, measure in (("memories", "size"), ("characters", "chars")):
+        now, explained, falls = getattr(rows[0], measure), 0, []
+        for steps, row in enumerate(rows):
+            explained += getattr(row, f"explained_{measure}")
+            level = getattr(row, f"{measure}_before") - explained  # as if the folds since had come first
             falls.append(((level - now) / max(level, 1), -steps, level))
         share, steps, peak = max(falls)
         if falls[0][0] > 0 and 100 * share >= space.shrink_percent:
             when = f"within {plural(space.shrink_days, 'day')}" if steps else "in one change"
             found.append(f"{share:.0%} of its {unit} {when} ({peak:,} to {now:,})")
-            began = min(began, rows[-steps][-1])
+            began = min(began, rows[-steps].revision)
     return f"The store lost {' and '.join(found)}." if found else "", began
 
 

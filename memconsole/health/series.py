@@ -1,14 +1,12 @@
 """The size of a space over time, from the ledger."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from uuid import UUID
 
 from django.db.models import F
 
 from memconsole.core.text import plural
 from memconsole.store import clock
-from memconsole.store.models import Space
+from memconsole.store.models import Changeset, Space
 
 MAX_POINTS = 400
 TREND_DAYS = 7
@@ -16,25 +14,14 @@ TREND_DAYS = 7
 LEVEL = 0.02
 
 
-@dataclass(frozen=True)
-class Point:
-    changeset_id: UUID
-    revision: int
-    at: datetime
-    reason: str
-    size: int
-    chars: int
-
-
-def size_over_time(space: Space, points: int = MAX_POINTS, since: datetime | None = None) -> list[Point]:
+def size_over_time(space: Space, points: int = MAX_POINTS, since: datetime | None = None) -> list[Changeset]:
     """Evenly spaced revisions, and those that lost the most, which thinning out must not hide."""
-    ledger = space.changesets.values_list("id", "revision", "at", "reason", "size", "chars")
     earlier = space.changesets.filter(at__lt=since).order_by("at").last() if since else None
     first = earlier.revision if earlier else 1
-    ledger, step = ledger.filter(revision__gte=first), max(space.revision - first, 0) // points + 1
+    ledger, step = space.changesets.filter(revision__gte=first), max(space.revision - first, 0) // points + 1
     sampled = ledger.filter(revision__in=[first, *range(space.revision, first, -step)])
     losses = ledger.filter(left__gt=0).order_by(F("entered") - F("left"))[: points // 4] if step > 1 else []
-    return sorted({Point(*row) for row in (*sampled, *losses)}, key=lambda point: point.revision)
+    return sorted({*sampled, *losses}, key=lambda point: point.revision)
 
 
 def trend(space: Space) -> str:

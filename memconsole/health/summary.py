@@ -1,34 +1,29 @@
 """A space's state in a few figures and one sentence."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
-from consolidation.models import Run
 from memconsole.core.text import plural
 from memconsole.health import alerts
+from memconsole.health.inbox import Inbox
 from memconsole.ml.embedder import EMBEDDER
 from memconsole.probes import suite
 from memconsole.store import figures, outages
 from memconsole.store.models import Space
-from reviews import queues
-from reviews.items import Queue
+from reviews import queues, today
 
 # Some memories are meant to fade. Past this share of the probes, the agent no longer gets much of what it stored.
 FADED_SHARE = 0.25
 
 
-@dataclass(frozen=True)
 class Summary:
-    space: Space
-    probes: suite.Tally
-    waiting: dict[Queue, int]
-    last_run: Run | None
-    open_alerts: int
-
-    @classmethod
-    def of(cls, space: Space) -> "Summary":
+    def __init__(self, space: Space) -> None:
         alerts.catch_up(space)
-        probes, last_run = figures.of(space, suite.tally), space.runs.order_by("id").last()
-        return cls(space, probes, queues.counts(space), last_run, alerts.open_in(space).count())
+        self.space, self.probes, self.waiting = space, figures.of(space, suite.tally), queues.counts(space)
+        self.last_run, self.open_alerts = space.runs.order_by("id").last(), alerts.open_in(space).count()
+
+    @cached_property
+    def inbox(self) -> Inbox:
+        return Inbox(self.space, today.of(self.space, self.waiting))
 
     @property
     def faults(self) -> list[str]:

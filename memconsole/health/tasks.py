@@ -41,10 +41,10 @@ def count() -> None:
     """A space is counted again when it has changed, and before its figures expire, since time changes some of them."""
     with alone("counting", rest=COUNTING_REST) as is_ours:
         for space in Space.objects.filter(size__gte=figures.LARGE) if is_ours else ():
-            state = (
-                f"counted:{space.pk}:{space.revision}:{space.epoch}:{space.tested_at and space.tested_at.timestamp()}"
-            )
-            if cache.add(state, True, figures.KEPT_SECONDS // 2):
+            tested = space.tested_at and space.tested_at.timestamp()
+            if cache.add(
+                f"counted:{space.pk}:{space.revision}:{space.epoch}:{tested}", True, figures.KEPT_SECONDS // 2
+            ):
                 figures.recount(space, FIGURES)
 
 

@@ -6,7 +6,6 @@ from django.db.backends.signals import connection_created
 
 from memconsole.ml import embedder
 from memconsole.store import outages
-from memconsole.web.bodies import limit_bodies
 from memconsole.web.handler import Handler
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memconsole.project.settings")
@@ -19,5 +18,5 @@ django.setup(set_prefix=False)
 
 from memconsole.mcp.http import with_mcp  # noqa: E402 (its models need Django to be set up)
 
-application = with_mcp(limit_bodies(Handler()))
+application = with_mcp(Handler())
 embedder.embed(["Loads the model now, so that the first request does not wait for it."])

@@ -23,21 +23,15 @@ def error_page(request: HttpRequest, message: str, status: int) -> HttpResponse:
     if request.headers.get("HX-Request"):
         return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)
     # Without the request, so that it renders even when the database is what failed.
-    return HttpResponse(
-        render_to_string("error.html", {"title": HTTPStatus(status).phrase, "message": message}), status=status
-    )
+    page = render_to_string("error.html", {"title": HTTPStatus(status).phrase, "message": message})
+    return HttpResponse(page, status=status)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = "The request is malformed, or its host is not in MEMCONSOLE_PUBLIC_URL or MEMCONSOLE_ALLOWED_HOSTS."
     if isinstance(exception, TooManyFilesSent | TooManyFieldsSent):
-        return error_page(
-            request, f"An upload takes {limits.UPLOAD_FILES:,} files. `memconsole import` takes more.", 400
-        )
-    return error_page(
-        request,
-        "The request is malformed, or its host is not in MEMCONSOLE_PUBLIC_URL or MEMCONSOLE_ALLOWED_HOSTS.",
-        400,
-    )
+        message = f"An upload takes {limits.UPLOAD_FILES:,} files. `memconsole import` takes more."
+    return error_page(request, message, 400)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -16,7 +16,7 @@ from memconsole.evaluation.labeller import MEANINGS, Shape
 from memconsole.evaluation.models import Measurement, MeasurementKind, Mutant
 from memconsole.ml.llm import Endpoint
 from memconsole.store.models.choices import choices
-from memconsole.web.charts import shape as charts
+from memconsole.web.charts import recalls
 
 PER_PAGE = 20
 
@@ -69,7 +69,7 @@ def _admission(request: PageRequest) -> dict[str, Any]:
 
 
 def _shape(request: PageRequest, measured: Measurement, report: reports.Json) -> dict[str, Any]:
-    context = {"chart": charts.mix(request.space, report), "left": shapes.unlabelled(measured, request.actor).count()}
+    context = {"chart": recalls.mix(request.space, report), "left": shapes.unlabelled(measured, request.actor).count()}
     if (shape := request.GET.get("shape")) in list(Shape):
         notes = measured.shaped.filter(shape=shape).exclude(memory__state=State.ERASED).select_related("memory")
         context |= {"shape": shape, "page": page_of(request, notes.order_by("id"), PER_PAGE)}

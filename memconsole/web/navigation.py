@@ -1,6 +1,6 @@
 """The sidebar of a space: its pages, grouped by the job that they serve."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.urls import reverse
 
@@ -14,52 +14,38 @@ from memconsole.store.models import Space
 SWITCHED_SPACES = 30
 
 
-@dataclass(frozen=True)
-class NavigationSection:
-    label: str
-    page: str
-    inner: str = ""  # the names of the other pages that belong to it
-    in_a_mirror: bool = True
-    needs_files: bool = False
-
-    def holds(self, page: str | None) -> bool:
-        return page in (self.page, *self.inner.split())
-
-
-OVERVIEW = NavigationSection("Overview", "overview", "watching")
+# Under each heading, each section's label and the names of its pages. The first is the one that its link opens.
 GROUPS = {
-    "": [OVERVIEW],
-    "Review": [
-        NavigationSection("Today", "today", "review insights trail"),
-        NavigationSection("Probes", "probes", "probe probe-new"),
-        NavigationSection("Runs", "runs", "run proposals"),
-    ],
-    "Browse": [
-        NavigationSection("Files", "files", "file file-edit file-history cleanup", needs_files=True),
-        NavigationSection("Memories", "memories", "memory memory-new memory-edit memory-merge"),
-        NavigationSection("Entities", "entities", "entity"),
-        NavigationSection("Recall", "recall", "recall-log"),
-        NavigationSection("Ledger", "ledger", "changeset entries"),
-    ],
-    "Watch": [
-        NavigationSection("Health", "health", "health-tab"),
-        NavigationSection("Alerts", "alerts", "alert"),
-        NavigationSection("Deletions", "deletions", "lost erase memory-erase memory-restore"),
-        NavigationSection("Evaluation", "strength", "attribution admission shape shape-label"),
-    ],
-    "Set up": [
-        NavigationSection("Import", "import", "import-report", in_a_mirror=False),
-        NavigationSection("Export", "export"),
-        NavigationSection("Connect", "connect"),
-        NavigationSection(
-            "Settings", "settings", "people lifecycle recall-settings alert-settings space-settings space-delete"
-        ),
-    ],
+    "": {"Overview": "overview watching"},
+    "Review": {
+        "Today": "today review insights trail",
+        "Probes": "probes probe probe-new",
+        "Runs": "runs run proposals",
+    },
+    "Browse": {
+        "Files": "files file file-edit file-history cleanup",
+        "Memories": "memories memory memory-new memory-edit memory-merge",
+        "Entities": "entities entity",
+        "Recall": "recall recall-log",
+        "Ledger": "ledger changeset entries",
+    },
+    "Watch": {
+        "Health": "health health-tab",
+        "Alerts": "alerts alert",
+        "Deletions": "deletions lost erase memory-erase memory-restore",
+        "Evaluation": "strength attribution admission shape shape-label",
+    },
+    "Set up": {
+        "Import": "import import-report",
+        "Export": "export",
+        "Connect": "connect",
+        "Settings": "settings people lifecycle recall-settings alert-settings space-settings space-delete",
+    },
 }
+_PAGES = {label: pages.split() for sections in GROUPS.values() for label, pages in sections.items()}
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     label: str
     address: str
     is_current: bool
@@ -68,30 +54,30 @@ class Link:
 def groups(request: PageRequest) -> dict[str, list[Link]]:
     space, current = request.space, _current(request)
     return {
-        heading: [Link(one.label, _address(one, space), one is current) for one in sections if _has(space, one)]
+        heading: [Link(one, _address(one, space), one == current) for one in sections if _has(space, one)]
         for heading, sections in GROUPS.items()
     }
 
 
 def switcher(request: PageRequest) -> list[Link]:
     """The person's spaces, each at the section that is open."""
-    current = _current(request) or OVERVIEW
+    current = _current(request) or "Overview"
     return [
-        Link(space.name, _address(current if _has(space, current) else OVERVIEW, space), space == request.space)
+        Link(space.name, _address(current if _has(space, current) else "Overview", space), space == request.space)
         for space in people.spaces_of(request.user).order_by("name")[:SWITCHED_SPACES]
     ]
 
 
-def _current(request: PageRequest) -> NavigationSection | None:
-    page = request.resolver_match.url_name if request.resolver_match else None
-    return next((section for sections in GROUPS.values() for section in sections if section.holds(page)), None)
+def _current(request: PageRequest) -> str | None:
+    page = request.resolver_match and request.resolver_match.url_name
+    return next((section for section, pages in _PAGES.items() if page in pages), None)
 
 
-def _has(space: Space, section: NavigationSection) -> bool:
-    if section.needs_files:
+def _has(space: Space, section: str) -> bool:
+    if section == "Files":
         return space.mode == Mode.MIRROR and sources.of(space) is not None
-    return section.in_a_mirror or space.mode == Mode.MANAGED
+    return section != "Import" or space.mode == Mode.MANAGED
 
 
-def _address(section: NavigationSection, space: Space) -> str:
-    return reverse(section.page, args=[space.name])
+def _address(section: str, space: Space) -> str:
+    return reverse(_PAGES[section][0], args=[space.name])

@@ -1,6 +1,5 @@
 """The pages that need no sign-in."""
 
-
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm

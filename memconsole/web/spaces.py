@@ -1,13 +1,11 @@
 """The inbox with the list of spaces, and a space's overview."""
 
-
 from django.http import HttpResponse
 from django.shortcuts import render
 
 from memconsole.access import people
 from memconsole.access.pages import PageRequest, page_of
 from memconsole.health import alerts, inbox, series, sources
-from memconsole.health.inbox import Inbox
 from memconsole.health.summary import Summary
 from memconsole.linking import cleanups
 from memconsole.probes import suite
@@ -24,15 +22,11 @@ INBOX_ROWS = 12  # what fits above the spaces on a laptop's screen
 
 def listing(request: PageRequest) -> HttpResponse:
     """The first page: one inbox for all of a person's spaces, and the spaces, with those that need them first."""
-    summaries = {space: Summary.of(space) for space in people.spaces_of(request.user).order_by("name")}
-    inboxes = [Inbox.beside(health) for health in summaries.values()]
-    page = page_of(request, sorted(inboxes, key=lambda one: not one.count))
-    rows = [
-        (summaries[one.space], one.count, size.sparkline(series.size_over_time(one.space, SPARKLINE_POINTS)))
-        for one in page
-    ]
-    waiting = inbox.across(inboxes)
-    needy = [row.space for row in waiting] + [health.space for health in summaries.values() if health.concerns]
+    summaries = [Summary(space) for space in people.spaces_of(request.user).order_by("name")]
+    page = page_of(request, sorted(summaries, key=lambda health: not health.inbox.count))
+    rows = [(health, size.sparkline(series.size_over_time(health.space, SPARKLINE_POINTS))) for health in page]
+    waiting = inbox.across([health.inbox for health in summaries])
+    needy = [row.space for row in waiting] + [health.space for health in summaries if health.concerns]
     shown = waiting if "all" in request.GET else waiting[:INBOX_ROWS]
     context = {
         "page": page,
@@ -50,14 +44,13 @@ def listing(request: PageRequest) -> HttpResponse:
 
 
 def overview(request: PageRequest) -> HttpResponse:
-    space, health = request.space, Summary.of(request.space)
+    space = request.space
     context = {
-        "health": health,
-        "inbox": Inbox.beside(health),
+        "health": Summary(space),
         "watched": request.can_admin and sources.of(space),
         "hunks": len(cleanups.read(space).hunks) if sources.of(space) else 0,
         **figures.of(space, suite.coverage),
-        "chart": size.sizes(space)[0],
+        "chart": next(size.sizes(space)),
         "alerts": alerts.open_in(space).select_related("changeset__run").order_by("-at")[:OPEN_ALERTS],
         "changesets": space.changesets.order_by("-revision")[:RECENT],
     }

@@ -119,7 +119,7 @@ urlpatterns = [
     path("new/", imports.new_space, name="space-new"),
     path("watch/", watching.choose, name="watch"),
     path("demo/", demo.build, name="demo"),
-    path("glossary/", glossary.page, name="glossary"),
+    path("glossary/", TemplateView.as_view(template_name="glossary.html"), {"terms": glossary.TERMS}, name="glossary"),
     path("password/", people.password, name="password"),
     path("healthz", sessions.healthz),
     path("login/", LoginView.as_view(form_class=sessions.SignInForm, template_name="login.html"), name="login"),

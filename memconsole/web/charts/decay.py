@@ -4,14 +4,12 @@ import math
 from dataclasses import replace
 from datetime import timedelta
 
-from plotly import graph_objects as go
-
-from memconsole.core.decay import Fading
+from memconsole.core.decay import Decay, Fading
 from memconsole.core.text import plural
 from memconsole.health import ageing
 from memconsole.store import figures
 from memconsole.store.models import Memory, Space
-from memconsole.web.charts.common import Chart, chart, line, link
+from memconsole.web.charts.common import NAMED, Chart, line, link, marks, trace
 
 SAMPLES = 120
 # A curve is drawn until this long after it fades.
@@ -25,30 +23,20 @@ def _threshold(fading: Fading) -> dict[str, object]:
 
 
 def curves(space: Space, fading: Fading) -> Chart:
-    kinds: dict[object, list[str]] = {}
+    kinds: dict[Decay, list[str]] = {}
     for kind, decay in fading.decays.items():
         kinds.setdefault(decay, []).append(kind)
-    lives = {names[0]: fading.decays[names[0]].days_until(fading.threshold) for names in kinds.values()}
+    lives = {decay: decay.days_until(fading.threshold) for decay in kinds}
     longest = MARGIN * max(filter(None, lives.values()), default=365)
     ages = sorted({round(longest * step / SAMPLES) for step in range(SAMPLES + 1)})
-    traces = [
-        go.Scatter(
-            name=", ".join(names),
-            x=ages,
-            y=[round(fading.decays[names[0]].strength(age), 3) for age in ages],
-            mode="lines",
-            customdata=[[link(space, "memories", only="fading", types=names)]] * len(ages),
-            hovertemplate="%{y} on day %{x} unused<extra>%{fullData.name}</extra>",
-        )
-        for names in kinds.values()
-    ]
-    told = [
-        f"{kind}s after {plural(math.ceil(days), 'day')}" if days else f"{kind}s never" for kind, days in lives.items()
-    ]
-    axis = {"xaxis_type": "linear", "xaxis_title": "days since last use"}
-    return chart(
-        "Decay curves", f"If unused, they fade: {', '.join(told)}.", traces, "strength", **axis, **_threshold(fading)
-    )
+    traces, told = [], []
+    for decay, names in kinds.items():
+        rows, days = link(space, "memories", only="fading", types=names), lives[decay]
+        points = [(age, round(decay.strength(age), 3), rows) for age in ages]
+        traces.append(trace(", ".join(names), points, f"%{{y}} on day %{{x}} unused{NAMED}", mode="lines"))
+        told.append(f"{names[0]}s after {plural(math.ceil(days), 'day')}" if days else f"{names[0]}s never")
+    layout = {"xaxis_type": "linear", "xaxis_title": "days since last use", **_threshold(fading)}
+    return Chart("Decay curves", f"If unused, they fade: {', '.join(told)}.", traces, "strength", **layout)
 
 
 def forecast(space: Space) -> Chart:
@@ -57,37 +45,22 @@ def forecast(space: Space) -> Chart:
     then = min(count for day, count in points if day <= in_a_year)
     faded = plural(max(space.size - now, 0), "memory has", "memories have")
     finding = f"{faded} faded. If none were used, {now - then:,} more would in a year."
-    trace = line(
-        "Recallable",
-        dict(points),
-        lambda day: link(space, "memories", only="faded") if day == today else link(space, "memories", fades_by=day),
-        line_shape="hv",
-        fill="tozeroy",
-    )
-    return chart("Forecast", finding, [trace], "memories in ordinary recall")
+    rows = {day: link(space, "memories", fades_by=day) for day, _ in points}
+    rows[today] = link(space, "memories", only="faded")
+    recallable = line("Recallable", dict(points), rows.__getitem__, None, line_shape="hv", fill="tozeroy")
+    return Chart("Forecast", finding, [recallable], "memories in ordinary recall")
 
 
 def of_memory(memory: Memory, fading: Fading) -> Chart:
     life = memory.life
     if not (end := fading.fades_at(life)):
         why = f"It is protected ({memory.protection})" if memory.protection else "Its type has no decay"
-        return Chart("Strength", f"{why}, so it does not fade.", None)
+        return Chart("Strength", f"{why}, so it does not fade.")
     last = life.used_at + MARGIN * (max(end, fading.now) - life.used_at)
     moments = [life.used_at + (last - life.used_at) * step / SAMPLES for step in range(SAMPLES + 1)]
-    recalls = link(memory.space, "recall-log", memory=memory.id)
-    traces = [
-        go.Scatter(
-            x=[moment.isoformat() for moment in shown],
-            y=[round(replace(fading, now=moment).strength(life), 3) for moment in shown],
-            customdata=[[recalls]] * len(shown),
-            hovertemplate="%{y} on %{x|%e %b %Y}<extra></extra>",
-            **style,
-        )
-        for shown, style in (
-            (moments, {"name": "If unused", "mode": "lines"}),
-            ([fading.now], {"name": "Now", "mode": "markers", "marker_size": 9, "cliponaxis": False}),
-        )
-    ]
+    rows, hover = link(memory.space, "recall-log", memory=memory.id), "%{y} on %{x|%e %b %Y}<extra></extra>"
+    *curve, now = ((at, round(replace(fading, now=at).strength(life), 3), rows) for at in (*moments, fading.now))
+    traces = [trace("If unused", curve, hover, mode="lines"), trace("Now", [now], hover, **marks("circle", 9))]
     fate = "It faded" if end <= fading.now else "Unless it is used, it fades"
     finding = f"{fading.strength(life):.0%} now. {fate} on {end.day} {end:%b %Y}."
-    return chart("Strength", finding, traces, "strength", **_threshold(fading))
+    return Chart("Strength", finding, traces, "strength", **_threshold(fading))

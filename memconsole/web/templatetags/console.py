@@ -69,7 +69,7 @@ def to(context: Any, name: str, *arguments: object) -> str:
 def inbox_of(space: Space, day: Day) -> Inbox:
     """Gives the inbox to the review page, whose package lies below the alerts and cannot import them."""
     alerts.catch_up(space)
-    return Inbox.around(space, day)
+    return Inbox(space, day)
 
 
 @register.filter
