@@ -1,5 +1,6 @@
 """Connecting an agent: a snippet for each way in, and the space's keys."""
 
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -22,7 +23,6 @@ from memconsole.core import limits
 from memconsole.core.errors import Forbidden
 from memconsole.core.text import digest
 from memconsole.store.models import Space
-from memconsole.web import hosts
 
 PLACEHOLDER = "YOUR_KEY"
 MEM0_CLIENTS = ("mem0", "npm")
@@ -86,8 +86,30 @@ def _keys(space: Space) -> QuerySet[Key]:
 
 def _snippets(request: PageRequest, key: str) -> dict[str, Any]:
     url, space = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"), request.space
-    # An MCP host does not start its servers in our virtual environment. From elsewhere, our path means nothing.
-    command = None if settings.PUBLIC_URL else shutil.which("memconsole", path=Path(sys.executable).parent)
     values = {"url": url, "space": space, "key": key}
     programs = {name: render_to_string(f"connect/{name}.txt", values).strip() for name in PROGRAMS}
-    return programs | {"hosts": hosts.snippets(url, space.name, key, command or "memconsole")}
+    return programs | {"hosts": _hosts(url, space.name, key)}
+
+
+def _hosts(url: str, space: str, key: str) -> list[tuple[str, str, str, str]]:
+    """An id, and each MCP host's name, file and entry there. They agree on the protocol, and not on that entry."""
+    address, headers = f"{url}/mcp/{space}", {"Authorization": f"Bearer {key}"}
+    remote, environment = {"url": address, "headers": headers}, {"MEMCONSOLE_URL": url, "MEMCONSOLE_KEY": key}
+    # An MCP host does not start its servers in our virtual environment. From elsewhere, our path means nothing.
+    command = None if settings.PUBLIC_URL else shutil.which("memconsole", path=Path(sys.executable).parent)
+    local = {"command": command or "memconsole", "args": ["mcp", "--space", space], "env": environment}
+    # A JSON string is also a TOML string.
+    codex = f"[mcp_servers.memconsole]\nurl = {json.dumps(address)}\n"
+    codex += f'http_headers = {{ Authorization = "Bearer {key}" }}'
+    return [
+        ("mcp-http", "Claude Code", ".mcp.json", _json({"type": "http", **remote})),
+        ("mcp-cursor", "Cursor", "~/.cursor/mcp.json", _json(remote)),
+        ("mcp-vscode", "VS Code", ".vscode/mcp.json", _json({"type": "http", **remote}, under="servers")),
+        ("mcp-codex", "Codex", "~/.codex/config.toml", codex),
+        ("mcp-gemini", "Gemini CLI", "~/.gemini/settings.json", _json({"httpUrl": address, "headers": headers})),
+        ("mcp-stdio", "Claude Desktop, or any host over stdio", "claude_desktop_config.json", _json(local)),
+    ]
+
+
+def _json(entry: dict[str, Any], under: str = "mcpServers") -> str:
+    return json.dumps({under: {"memconsole": entry}}, indent=2)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from django import forms
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from consolidation import explain
@@ -63,7 +63,9 @@ def erasure(request: PageRequest, memory_id: UUID | None = None) -> HttpResponse
         target = Target(names=(subject.cleaned_data["entity"],))
     else:
         return render(request, "deletions/subject.html", {"form": subject})
-    target, form = _as_ticked(target, request.POST), Confirmation(request.POST if "seen" in request.POST else None)
+    ticked = frozenset(request.POST.getlist("row"))
+    target = replace(target, spare=frozenset(request.POST.get("offered", "").split()) - ticked, also=ticked)
+    form = Confirmation(request.POST if "seen" in request.POST else None)
     if form.is_valid() and form.cleaned_data["typed"] != space.name:
         form.add_error("typed", f"That is not {space}.")
     if not form.is_valid():
@@ -75,11 +77,6 @@ def erasure(request: PageRequest, memory_id: UUID | None = None) -> HttpResponse
         form.add_error(None, str(more))
         return _preview(request, more.reach, form)
     return redirect("run", space.name, run.id)
-
-
-def _as_ticked(target: Target, sent: QueryDict) -> Target:
-    ticked = frozenset(sent.getlist("row"))
-    return replace(target, spare=frozenset(sent.get("offered", "").split()) - ticked, also=ticked)
 
 
 def _preview(request: PageRequest, reach: Extent, form: Confirmation) -> HttpResponse:

@@ -97,13 +97,13 @@ def label(request: PageRequest) -> HttpResponse:
         return redirect("shape", request.space.name)
     if "undo" in request.POST:
         shapes.take_back(request.space, request.actor)
-    elif request.method == "POST":
+        return redirect("shape-label", request.space.name)
+    if request.method == "POST":
         form = forms.Form(request.POST)
         form.fields["memory"] = forms.ModelChoiceField(shapes.blind_sample(measured))
         form.fields["shape"] = forms.ChoiceField(choices=choices(Shape))
         given = _checked(form)
         shapes.label(given["memory"], Shape(given["shape"]), request.actor)
-    if request.method == "POST":
         return redirect("shape-label", request.space.name)
     left, total = shapes.unlabelled(measured, request.actor), shapes.blind_sample(measured).count()
     context = {"memory": left.first(), "done": total - left.count(), "total": total, "meanings": MEANINGS}

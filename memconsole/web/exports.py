@@ -22,10 +22,10 @@ from memconsole.transfer import lost
 from memconsole.transfer.export import export, folder
 
 _TYPES = {
-    Export.SPACE: "application/jsonl",
-    Export.MARKDOWN: "text/markdown",
-    Export.CSV: "text/csv",
-    Export.PROBES: "application/yaml",
+    Export.SPACE: "application/jsonl; charset=utf-8",
+    Export.MARKDOWN: "text/markdown; charset=utf-8",
+    Export.CSV: "text/csv; charset=utf-8",
+    Export.PROBES: "application/yaml; charset=utf-8",
     Export.FOLDER: "application/zip",
 }
 
@@ -47,10 +47,7 @@ class _Download(StreamingHttpResponse):
 
 def _headers(stem: str, kind: Export) -> dict[str, Any]:
     disposition = content_disposition_header(True, f"{stem}{kind.suffix}")
-    return {
-        "Content-Type": _TYPES[kind] if kind == Export.FOLDER else f"{_TYPES[kind]}; charset=utf-8",
-        "Content-Disposition": disposition,
-    }
+    return {"Content-Type": _TYPES[kind], "Content-Disposition": disposition}
 
 
 def download(request: PageRequest, kind: str) -> Any:
@@ -59,17 +56,12 @@ def download(request: PageRequest, kind: str) -> Any:
     if kind == Export.SPACE and not request.can_admin:
         raise Forbidden(f"Only an admin of {request.space} can export all of it.")
     stem = f"{request.space}-{clock.now():%Y-%m-%d}{'.probes' * (kind == Export.PROBES)}"
-    if kind == Export.FOLDER:
-        return HttpResponse(_zipped(folder(request.space)), headers=_headers(stem, Export.FOLDER))
-    return _Download(export(request.space, Export(kind)), _headers(stem, Export(kind)))
-
-
-def _zipped(files: dict[str, str]) -> bytes:
-    content = BytesIO()
-    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
-        for name, text in files.items():
+    if kind != Export.FOLDER:
+        return _Download(export(request.space, Export(kind)), _headers(stem, Export(kind)))
+    with ZipFile(content := BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, text in folder(request.space).items():
             archive.writestr(name, text)
-    return content.getvalue()
+    return HttpResponse(content.getvalue(), headers=_headers(stem, Export.FOLDER))
 
 
 def lost_notes(request: PageRequest, revision: int) -> HttpResponse:

@@ -109,13 +109,11 @@ def history(request: PageRequest, name: str) -> HttpResponse:
     folder = Folder(request.space)
     versions = folder.history.changes_of(name)
     page = page_of(request, list(zip(versions, [*versions[1:], None], strict=False)), VERSIONS_PER_PAGE)
-    changes = []
-    for version, earlier in page:
-        old, new = (
-            folder.history.contents.read(one.files[name]) if one and name in one.files else b""
-            for one in (earlier, version)
-        )
-        changes.append((version, markup.differences(old, new) if earlier else None))
+
+    def content(version: Any) -> bytes:
+        return folder.history.contents.read(version.files[name]) if name in version.files else b""
+
+    changes = [(new, old and markup.differences(content(old), content(new))) for new, old in page]
     return _render(request, folder, "files/history.html", {"name": name, "page": page, "changes": changes})
 
 

@@ -30,9 +30,6 @@ from memconsole.web.import_forms import ImportForm, NewSpaceForm
 NOTES_SHOWN = 20
 IMPORTS_SHOWN = 20
 
-# A finished import's page, or what its preview shows.
-Reply = HttpResponse | dict[str, Any]
-
 
 def new_space(request: PageRequest) -> HttpResponse:
     if not request.user.is_superuser:
@@ -53,20 +50,21 @@ def into_space(request: PageRequest) -> HttpResponse:
 
 
 def _upload(request: PageRequest, form: ImportForm, name: str, context: dict[str, Any]) -> HttpResponse:
-    reply: Reply = {}
     if form.is_valid():
         try:
             reply = _take(request, form, name, preview="preview" in request.POST)
+            if isinstance(reply, HttpResponse):
+                return reply
+            context |= reply
         except (InvalidInput, Conflict) as error:
             if isinstance(error, Conflict) and "preview" not in request.POST:
                 raise
             form.add_error(None, str(error))
-    if isinstance(reply, HttpResponse):
-        return reply
-    return render(request, "imports/form.html", {"form": form, **context, **reply})
+    return render(request, "imports/form.html", {"form": form, **context})
 
 
-def _take(request: PageRequest, form: ImportForm, name: str, *, preview: bool) -> Reply:
+def _take(request: PageRequest, form: ImportForm, name: str, *, preview: bool) -> HttpResponse | dict[str, Any]:
+    """A finished import's page, or what its preview shows."""
     offered = _files(request)
     if len(offered) == 1 and archive.is_archive(offered[0].content):
         return _whole_space(request, offered[0], name, preview)
@@ -103,13 +101,11 @@ def _files(request: PageRequest) -> list[File]:
 
 def _check_count(notes: int) -> None:
     if notes > limits.UPLOAD_NOTES:
-        raise InvalidInput(
-            f"The files hold {notes:,} notes, and an upload takes {limits.UPLOAD_NOTES:,}. "
-            "`memconsole import` takes more."
-        )
+        held = f"The files hold {notes:,} notes, and an upload takes {limits.UPLOAD_NOTES:,}."
+        raise InvalidInput(f"{held} `memconsole import` takes more.")
 
 
-def _whole_space(request: PageRequest, file: File, name: str, preview: bool) -> Reply:
+def _whole_space(request: PageRequest, file: File, name: str, preview: bool) -> HttpResponse | dict[str, Any]:
     if not request.can_admin:
         raise Forbidden(f"An export of a whole space sets the policy too, so only an admin of {name} can import one.")
     restore.check_room(name)

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Container
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from textwrap import dedent
 from urllib.parse import unquote
@@ -18,13 +17,6 @@ from memconsole.text.screening import secrets
 
 MOST_DIFFERENCES = 200
 _MARKDOWN = MarkdownIt("js-default").disable("image")
-
-
-@dataclass(frozen=True)
-class Difference:
-    line: int
-    old: str
-    new: str
 
 
 def rendered(entry: ShownEntry, name: str, files: Container[str], space: str) -> SafeString:
@@ -48,11 +40,11 @@ def rendered(entry: ShownEntry, name: str, files: Container[str], space: str) ->
     return mark_safe(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 
 
-def differences(old: bytes, new: bytes) -> list[Difference]:
-    """Each run of lines that changed."""
+def differences(old: bytes, new: bytes) -> list[tuple[int, str, str]]:
+    """Each run of lines that changed: its first line's number, its old text and its new."""
     was, now = (secrets.mask(one.decode(errors="replace"), instructions=False).splitlines() for one in (old, new))
     return [
-        Difference(start + 1, "\n".join(was[start:stop]).strip("\n"), "\n".join(now[first:last]).strip("\n"))
+        (start + 1, "\n".join(was[start:stop]).strip("\n"), "\n".join(now[first:last]).strip("\n"))
         for kind, start, stop, first, last in SequenceMatcher(None, was, now).get_opcodes()
         if kind != "equal"
     ][:MOST_DIFFERENCES]

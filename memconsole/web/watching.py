@@ -40,10 +40,7 @@ class PathForm(forms.Form):
 
 
 def is_offered(request: PageRequest) -> bool:
-    """Whether to offer watching files.
-
-    Only the owner of an embedded install with no other address is on their own machine.
-    """
+    """Only the owner of an embedded install with no other address is on their own machine, and may watch files."""
     return request.user.is_superuser and not any(map(os.environ.get, NOT_LOCAL))
 
 
@@ -76,10 +73,10 @@ def progress(request: PageRequest) -> HttpResponse:
     losses = queues.LOST.for_today(space, None)
     total, waiting = snapshots.count(), snapshots.filter(status__in=UNFINISHED).count()
     commits = space.replayed_commits.count()
+    files_follow = total == commits and not watch.is_paused  # the files as they are now come after their commits
     context: dict[str, object] = {
         "watch": watch,
-        "is_busy": waiting
-        or (total == commits and not watch.is_paused),  # the files as they are now come after their commits
+        "is_busy": waiting or files_follow,
         "total": total,
         "compared": total - waiting,
         "last": snapshots.order_by("id").last(),
