@@ -9,15 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from consolidation import submit
-from memconsole.access.pages import (
-    PageRequest,
-    choice_filter,
-    done,
-    filters_of,
-    page_of,
-    picked,
-    refusals_on,
-)
+from memconsole.access.pages import PageRequest, choice_filter, done, filters_of, page_of, picked, refusals_on
 from memconsole.core import limits
 from memconsole.core.text import plural
 from memconsole.core.vocabulary import Reason, State

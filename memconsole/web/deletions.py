@@ -10,14 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from consolidation import submit
 from memconsole.access import names
-from memconsole.access.pages import (
-    DayFilter,
-    PageRequest,
-    SearchFilter,
-    choice_filter,
-    filters_of,
-    page_of,
-)
+from memconsole.access.pages import DayFilter, PageRequest, SearchFilter, choice_filter, filters_of, page_of
 from memconsole.core.vocabulary import BY_POLICY, LOSSLESS, Reason, State
 from memconsole.health import deletions, series
 from memconsole.store import clock, undo

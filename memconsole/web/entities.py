@@ -6,13 +6,7 @@ from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from memconsole.access.pages import (
-    PageRequest,
-    SearchFilter,
-    filters_of,
-    page_of,
-    refusals_on,
-)
+from memconsole.access.pages import PageRequest, SearchFilter, filters_of, page_of, refusals_on
 from memconsole.core import limits
 from memconsole.core.vocabulary import State
 from memconsole.store import entities

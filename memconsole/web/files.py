@@ -20,6 +20,7 @@ from memconsole.files.writeback.proposing import Cut, Why
 from memconsole.health import sources
 from memconsole.linking import cleanups, editing, entries
 from memconsole.linking.folder import Folder
+from memconsole.loading.history import FolderVersion
 from memconsole.text.screening import secrets
 from memconsole.web import markup, watching
 
@@ -110,7 +111,7 @@ def history(request: PageRequest, name: str) -> HttpResponse:
     versions = folder.history.changes_of(name)
     page = page_of(request, list(zip(versions, [*versions[1:], None], strict=False)), VERSIONS_PER_PAGE)
 
-    def content(version: Any) -> bytes:
+    def content(version: FolderVersion) -> bytes:
         return folder.history.contents.read(version.files[name]) if name in version.files else b""
 
     changes = [(new, old and markup.differences(content(old), content(new))) for new, old in page]

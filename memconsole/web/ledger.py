@@ -7,13 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from consolidation import submit
-from memconsole.access.pages import (
-    DayFilter,
-    PageRequest,
-    choice_filter,
-    filters_of,
-    page_of,
-)
+from memconsole.access.pages import DayFilter, PageRequest, choice_filter, filters_of, page_of
 from memconsole.core import limits
 from memconsole.core.vocabulary import ActorKind, Reason
 from memconsole.health.activity import OFFERS, SPLITS

@@ -9,14 +9,7 @@ from django.db.models import Prefetch, Q
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from memconsole.access.pages import (
-    DayFilter,
-    PageRequest,
-    SearchFilter,
-    choice_filter,
-    filters_of,
-    page_of,
-)
+from memconsole.access.pages import DayFilter, PageRequest, SearchFilter, choice_filter, filters_of, page_of
 from memconsole.core import limits
 from memconsole.core.vocabulary import MemoryType
 from memconsole.recalling.context import context

@@ -11,14 +11,7 @@ from django.urls import reverse
 
 from consolidation import explain, mirror, results, runs, submit, triggers
 from consolidation.models import GateVerdict, Outcome, Proposal, Run, RunKind
-from memconsole.access.pages import (
-    DayFilter,
-    PageRequest,
-    choice_filter,
-    done,
-    filters_of,
-    page_of,
-)
+from memconsole.access.pages import DayFilter, PageRequest, choice_filter, done, filters_of, page_of
 from memconsole.changing import applying
 from memconsole.core.text import plural
 from memconsole.health import activity

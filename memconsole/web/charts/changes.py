@@ -8,17 +8,7 @@ from memconsole.core.text import plural
 from memconsole.health import activity
 from memconsole.health.periods import TimeRange
 from memconsole.web import glossary
-from memconsole.web.charts.common import (
-    COLOURS,
-    Chart,
-    Rows,
-    bars,
-    line,
-    link,
-    over,
-    percent,
-    rows_in,
-)
+from memconsole.web.charts.common import COLOURS, Chart, Rows, bars, line, link, over, percent, rows_in
 
 SHOWN_PERCENT = 10  # the chart of probes shows this much below 100% at least, so a level line does not look steep
 
