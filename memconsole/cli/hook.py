@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from rich.console import Console
@@ -13,7 +12,7 @@ from memconsole.cli import writeback
 from memconsole.cli.common import DryRun, fetch_models, say, stages
 from memconsole.core.errors import InvalidInput, NotFound
 from memconsole.core.text import one_line
-from memconsole.guard import hook
+from memconsole.guard import hook, hosts
 from memconsole.guard.journal import Action, GuardRecord, Journal
 from memconsole.launcher.home import Home
 
@@ -22,20 +21,12 @@ app = typer.Typer(help="Guard an agent's memory files from inside its host. Need
 TOP = "/"  # the names of a record's files start here
 PRIVATE = 0o600  # what a deleted file comes back as, since its own mode is not recorded
 
-
-class Host(StrEnum):
-    CLAUDE_CODE = "claude-code"
-    CODEX = "codex"
-    GEMINI = "gemini"
-    OPENCLAW = "openclaw"
-    GIT = "git"
-
-
+Host = Literal["claude-code", "codex", "gemini", "openclaw", "git"]
 _NEXT = {
-    Host.CLAUDE_CODE: "It applies from the next session. ",
-    Host.CODEX: "Codex runs a hook only once you have trusted it: type /hooks in its next session. ",
-    Host.GEMINI: "It applies from the next session. ",
-    Host.OPENCLAW: "Restart the gateway. ",
+    "claude-code": "It applies from the next session. ",
+    "codex": "Codex runs a hook only once you have trusted it: type /hooks in its next session. ",
+    "gemini": "It applies from the next session. ",
+    "openclaw": "Restart the gateway. ",
 }
 
 Guarded = Annotated[
@@ -46,20 +37,15 @@ ForProject = Annotated[bool, typer.Option("--project", help="For Claude Code: th
 
 
 def _options(guard: list[Path] | None, space: str) -> list[str]:
-    options = []
-    for path in guard or []:
-        options += ["--guard", str(path)]
-    return [*options, "--space", space] if space else options
+    return [word for path in guard or [] for word in ("--guard", str(path))] + (["--space", space] if space else [])
 
 
-def _answering(host: Host) -> None:
-    @app.command(host, help=f"Answer one hook event of {host}, from standard input.")
-    def answer(guard: Guarded = None, space: Mirror = "") -> None:
-        raise typer.Exit(hook.run(host, _options(guard, space)))
+def answer(context: typer.Context, guard: Guarded = None, space: Mirror = "") -> None:
+    raise typer.Exit(hook.run(str(context.info_name), _options(guard, space)))
 
 
-for _host in (Host.CLAUDE_CODE, Host.CODEX, Host.GEMINI, Host.OPENCLAW):
-    _answering(_host)
+for _host in (*hosts.HOSTS, hosts.OPENCLAW):
+    app.command(_host, help=f"Answer one hook event of {_host}, from standard input.")(answer)
 
 
 @app.command()
@@ -82,20 +68,19 @@ def git(
         say(f"memconsole: {remark}", error=True)
     if report and report.failed:
         advice = ["If a loss is meant, run memconsole hook git --accept all, and commit the file that it writes."]
-        for line in terminal.lines(report, advice=advice, can_show_all=False):
-            Console(soft_wrap=True).print(line)
+        Console(soft_wrap=True).print(*terminal.lines(report, advice=advice, can_show_all=False), sep="\n")
         raise typer.Exit(1)
 
 
 @app.command()
 def install(host: Host, guard: Guarded = None, space: Mirror = "", project: ForProject = False) -> None:
     """Add the guard to a host's settings, and fetch the models that it needs."""
-    from memconsole.guard import status
+    from memconsole.guard import installing, status
 
-    if space and host == Host.GIT:
+    if space and host == "git":
         raise InvalidInput("The git hook records to no space. Use `memconsole sync --history` for that.")
     fetch_models()
-    say(f"The guard is in {_set_up(host, _options(guard, space), project)}.")
+    say(f"The guard is in {installing.set_up(host, _options(guard, space), for_project=project)}.")
     say("\n".join(status.coverage(host, guard or [])))
     say(f"{_NEXT.get(host, '')}To take it out: memconsole hook uninstall {host}{' --project' if project else ''}")
 
@@ -103,19 +88,9 @@ def install(host: Host, guard: Guarded = None, space: Mirror = "", project: ForP
 @app.command()
 def uninstall(host: Host, project: ForProject = False) -> None:
     """Take the guard out of a host's settings."""
-    say(f"The guard is not in {_set_up(host, None, project)} any more.")
+    from memconsole.guard import installing
 
-
-def _set_up(host: Host, options: list[str] | None, for_project: bool) -> Path:
-    from memconsole.guard import installing, status
-
-    if for_project and host != Host.CLAUDE_CODE:
-        raise InvalidInput("--project is for claude-code alone.")
-    if found := hook.HOSTS.get(host):
-        return installing.in_hooks(
-            found, options, status.PROJECT_SETTINGS.resolve() if for_project else found.settings()
-        )
-    return installing.in_openclaw(options) if host == Host.OPENCLAW else installing.in_git(options)
+    say(f"The guard is not in {installing.set_up(host, None, for_project=project)} any more.")
 
 
 @app.command("status")
@@ -144,9 +119,8 @@ def allow(
 @app.command()
 def log(count: Annotated[int, typer.Option("-n", min=1, help="How many records.")] = 20) -> None:
     """List what the guard stopped, told, let through and found lost, the latest first."""
-
-    records = Journal(Home.find()).records()[:count]
-    for record in records:
+    records = Journal(Home.find()).records()[-count:]
+    for record in reversed(records):
         at = datetime.fromtimestamp(record.at).astimezone()
         reason = f" Reason: {record.reason}" if record.reason else ""
         about = one_line(f"{record.summary.rstrip('.')}.{reason}")
@@ -174,10 +148,8 @@ def restore(
     found = journal.find(record) if record else _last_loss(journal)
     texts, told = {}, set(found.claims)
     for path, (saved, _) in found.files.items():
-        old, now = (
-            journal.versions.read(saved) if saved else None,
-            Path(path).read_bytes() if Path(path).is_file() else None,
-        )
+        old = journal.versions.read(saved) if saved else None
+        now = Path(path).read_bytes() if Path(path).is_file() else None
         if old and now and damage.garbling(old, now):  # it goes back whole
             writeback.write_out([Edit(Path(path), path.removeprefix(TOP), now, old)], is_dry=dry_run)
         else:
@@ -192,7 +164,7 @@ def restore(
 
 
 def _last_loss(journal: Journal) -> GuardRecord:
-    for record in journal.records():
+    for record in reversed(journal.records()):
         if record.outcome in (Action.LOST, Action.UNCHECKED) or (record.outcome == Action.TOLD and record.claims):
             return record
     raise NotFound("The guard has recorded no loss. `memconsole hook log` lists what it has.")

@@ -3,8 +3,7 @@
 import os
 import signal
 import socket
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -19,14 +18,7 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 PING_SECONDS = 60
 
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The web process's port.")]
-
-
-class Process(StrEnum):
-    MODELS = "models"
-    WEB = "web"
-    WORKER = "worker"
-    WORDING = "wording"
-    BEAT = "beat"
+Process = Literal["models", "web", "worker", "wording", "beat"]
 
 
 def up(
@@ -134,9 +126,9 @@ def ping(
     timeout: Annotated[float, typer.Option(min=0.1, help="How many seconds it has to answer.")] = PING_SECONDS,
 ) -> None:
     """Exit with 0 if this host's process is at work, and with 1 if not."""
-    if process == Process.WEB:
+    if process == "web":
         is_well = processes.is_healthy(port)
-    elif process == Process.MODELS:
+    elif process == "models":
         is_well = processes.serves_models(Home.find(), timeout)
     else:
         is_well = _answers(process, timeout)
@@ -147,7 +139,7 @@ def ping(
 def _answers(process: Process, timeout: float) -> bool:
     """Beat takes no questions. It is known by the tick that it sends, and that a worker has carried out."""
     connect(migrated=False)
-    if process == Process.BEAT:
+    if process == "beat":
         from consolidation.tasks import are_running
 
         return are_running()

@@ -22,9 +22,9 @@ MARGIN_SECONDS = 3
 SILENT_SECONDS = 20
 
 
-def ask(home: Home, question: dict[str, Any], deadline: float) -> Any:
+def ask(home: Home, question: list[Any], deadline: float) -> Any:
     """Calls `judging.answer`, which is not imported here, since that takes long. `deadline` is by the wall clock."""
-    request = serving.request("memconsole.guard.judging.answer", [question, deadline - MARGIN_SECONDS])
+    request = serving.request("memconsole.guard.judging.answer", [*question, deadline - MARGIN_SECONDS])
     reply = serving.OTHER_SETUP
     with suppress(OSError, EOFError):
         reply = _exchange(serving.connect(home.models_socket), request, deadline)

@@ -29,23 +29,21 @@ def examine(
 ) -> tuple[CheckReport | None, list[str]]:
     """Judges the memory files that changed, if any, and returns its remarks. Paths start at the repository's top."""
     top, journal = git.top_of(Path.cwd()), Journal(Home.find())
-    journal.note_firing("git")
+    journal.firing("git").touch()
     roots = [top / path for path in named or map(Path, MEMORY)]
     roots = roots if named else instructions.with_imports(roots, {})
-    remarks = [
-        f"{root} is kept outside this repository, and was not checked."
-        for root in named
-        if not _is_ours(top / root, top)
-    ]
+    outside = [root for root in named if not _is_ours(top / root, top)]
+    remarks = [f"{root} is kept outside this repository, and was not checked." for root in outside]
     roots = [root for root in roots if _is_ours(root, top)]
     revisions = _revisions(top, base)
     if not revisions:
         return None, [NOTHING_TO_COMPARE]
     before, after = (_source(top, roots, label, revision) for label, revision in revisions)
-    if named and (missing := [root for root in roots if not root.exists() and not _has(before, top, root)]):
-        raise InvalidInput(f"The repository has no {missing[0].relative_to(top)} to guard.")
+    for root in roots if named else ():
+        if not root.exists() and not any((top / file.name).is_relative_to(root) for file in before.files):
+            raise InvalidInput(f"The repository has no {root.relative_to(top)} to guard.")
     remarks += faults.remarks(_brought(faults.placed(top, before), faults.placed(top, after), top), top)
-    if not before.files or set(before.files) <= set(after.files):
+    if set(before.files) <= set(after.files):
         return None, remarks
     was, now = ({file.name: file.content for file in side.files} for side in (before, after))
     changed = {name: (was.get(name), now.get(name)) for name in {*was, *now} if was.get(name) != now.get(name)}
@@ -95,10 +93,6 @@ def _source(top: Path, roots: list[Path], label: str, revision: str | None) -> S
             name = (root if file.alone else root / file.name).relative_to(top).as_posix()
             found[name] = File(name, file.content)
     return Side(label, [file for file in found.values() if not file.why_skipped])
-
-
-def _has(source: Side, top: Path, root: Path) -> bool:
-    return any((top / file.name).is_relative_to(root) for file in source.files)
 
 
 def _brought(before: Files, after: Files, top: Path) -> list[Fault]:

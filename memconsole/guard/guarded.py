@@ -10,16 +10,14 @@ from memconsole.core import limits
 from memconsole.core.errors import InvalidInput
 from memconsole.files.formats import folders
 
-Contents = dict[str, bytes]  # by absolute path
-
 
 @dataclass(frozen=True)
 class Guarded:
     roots: tuple[Path, ...]  # files and folders, which need not exist yet
 
     @classmethod
-    def at(cls, paths: Iterable[Path]) -> "Guarded":
-        return cls(tuple(dict.fromkeys(path.expanduser().resolve() for path in paths)))
+    def at(cls, paths: Iterable[Path | str], top: Path = Path()) -> "Guarded":
+        return cls(tuple(dict.fromkeys((top / Path(path).expanduser()).resolve() for path in paths)))
 
     def covers(self, path: Path) -> bool:
         """`path` is resolved. In a folder, only the files that a check would read are memory."""
@@ -27,12 +25,8 @@ class Guarded:
         is_memory = any(folders.is_readable(name) and not folders.is_hidden(name) for name in inside)
         return is_memory or path in self.roots or any(path == link.resolve() for link in self._links())
 
-    def files(self) -> dict[Path, list[Path] | None]:
-        """Those at each root, or None for a folder that cannot be listed."""
-        return {root: _files_at(root) for root in self.roots}
-
     def paths(self) -> list[Path]:
-        return sorted({path for paths in self.files().values() for path in paths or ()})
+        return sorted({path for root in self.roots for path in files_at(root) or ()})
 
     def _links(self) -> Iterable[Path]:
         """A memory folder may link to a file that is kept elsewhere."""
@@ -40,14 +34,13 @@ class Guarded:
         return (path for path in inner if path.is_symlink() and folders.is_readable(path.name))
 
 
-def _files_at(root: Path) -> list[Path] | None:
+def files_at(root: Path) -> list[Path] | None:
+    """None for a folder that cannot be listed."""
     try:
         found = folders.fingerprint(root) if root.exists() else {}
     except InvalidInput:
         return None
-    return [
-        path.resolve() for path in found if path != root or not folders.File(path.name, b"", alone=True).why_skipped
-    ]
+    return [one.resolve() for one in found if one != root or not folders.File(one.name, b"", alone=True).why_skipped]
 
 
 def read(path: Path) -> bytes | None:

@@ -1,12 +1,10 @@
 """Finding the instruction files that a host loads: those above the project, and what they import."""
 
-import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from memconsole.files.formats import folders
 
@@ -57,10 +55,3 @@ def _imports(path: Path, written: Mapping[Path, bytes | None]) -> Iterator[Path]
 def _named_in(text: str) -> list[str]:
     names = (name.replace("\\ ", " ").rstrip(".,;:)") for name in _IMPORT.findall(text))
     return [name for name in names if name.endswith((*folders.MARKDOWN, folders.TEXT)) and "\0" not in name]
-
-
-def settings_at(path: Path) -> dict[str, Any]:
-    """Empty if they cannot be read."""
-    with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads(path.read_bytes()))
-    return {}

@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import Literal
 
 from memconsole.core.errors import NotFound
-from memconsole.guard.guarded import Contents
 from memconsole.guard.private import write
 from memconsole.guard.versions import Versions
 from memconsole.launcher.home import Home
@@ -20,6 +20,9 @@ DAY = 24 * 3600
 KEPT_DAYS = 90
 # Time enough to repeat the write. If what was allowed to go comes back and goes again later, that is told.
 SILENT_SECONDS = DAY
+
+# The log; the changes that have been made and are still to be judged; and the allowances, which are never pruned.
+Shelf = Literal["records", "owed", "allowed"]
 
 
 class Action(StrEnum):
@@ -58,7 +61,7 @@ class Journal:
         self.path = home.folder("guard")
         self.versions = Versions(self._folder("versions"), self._folder("differences"))
 
-    def contents(self, digests: Mapping[str, str]) -> Contents:
+    def contents(self, digests: Mapping[str, str]) -> dict[str, bytes]:
         return {path: self.versions.read(digest) for path, digest in digests.items() if digest}
 
     def known(self, root: Path) -> dict[str, str] | None:
@@ -81,48 +84,35 @@ class Journal:
         else:
             self._named("passed", path).unlink(missing_ok=True)
 
-    def owe(self, change: GuardRecord) -> None:
-        """Notes a change that has been made and is still to be judged."""
-        write(self._folder("owed") / change.id, json.dumps(asdict(change)).encode())
+    def firing(self, host: str) -> Path:
+        """A file that is touched whenever the host's hook fires."""
+        return self._folder("fired") / host
 
-    def owed(self) -> list[GuardRecord]:
-        return sorted(self._read("owed"), key=lambda change: change.at)
+    def add(self, record: GuardRecord, shelf: Shelf = "records") -> GuardRecord:
+        write(self._folder(shelf) / record.id, json.dumps(asdict(record)).encode())
+        return record
 
     def settle(self, change: GuardRecord) -> None:
         (self._folder("owed") / change.id).unlink(missing_ok=True)
 
-    def note_firing(self, host: str) -> None:
-        (self._folder("fired") / host).touch()
-
-    def last_fired(self, host: str) -> float | None:
-        path = self._folder("fired") / host
-        return path.stat().st_mtime if path.exists() else None
-
-    def add(self, record: GuardRecord) -> GuardRecord:
-        write(self._folder("records") / record.id, json.dumps(asdict(record)).encode())
-        return record
-
-    def records(self) -> list[GuardRecord]:
-        """The latest first."""
-        return sorted(self._read("records"), key=lambda record: -record.at)
+    def records(self, shelf: Shelf = "records") -> list[GuardRecord]:
+        """The earliest first."""
+        found = (GuardRecord(**json.loads(path.read_bytes())) for path in self._files(shelf))
+        return sorted(found, key=lambda record: record.at)
 
     def find(self, record_id: str) -> GuardRecord:
-        found = next((record for record in self._read("records") if record.id == record_id.lower()), None)
-        if not found:
-            raise NotFound(f"The guard has no record {record_id[:40]!r}. `memconsole hook log` lists them.")
-        return found
+        for record in self.records():
+            if record.id == record_id.lower():
+                return record
+        raise NotFound(f"The guard has no record {record_id[:40]!r}. `memconsole hook log` lists them.")
 
     def allow(self, stopped: GuardRecord, reason: str) -> GuardRecord:
-        allowed = self.add(
-            GuardRecord(stopped.host, Action.ALLOWED, stopped.summary, stopped.files, stopped.claims, reason)
-        )
-        write(self._folder("allowed") / allowed.id, json.dumps(asdict(allowed)).encode())
-        return allowed
+        allowed = GuardRecord(stopped.host, Action.ALLOWED, stopped.summary, stopped.files, stopped.claims, reason)
+        return self.add(self.add(allowed), "allowed")
 
     def allowances(self) -> dict[str, bool]:
         """The digests of the claims that were allowed to go, each with whether that was just now."""
-        records = sorted(self._read("allowed"), key=lambda record: record.at)
-        return {claim: one.at > time.time() - SILENT_SECONDS for one in records for claim in one.claims}
+        return {claim: one.at > time.time() - SILENT_SECONDS for one in self.records("allowed") for claim in one.claims}
 
     def spool(self, space: str, host: str, files: Mapping[str, str], *, was_stopped: bool) -> None:
         """Leaves a state of the files for the console, which records it in a mirror space."""
@@ -156,9 +146,6 @@ class Journal:
 
     def _files(self, name: str) -> Iterator[Path]:
         return (path for path in self._folder(name).iterdir() if not path.name.startswith("."))
-
-    def _read(self, name: str) -> Iterator[GuardRecord]:
-        return (GuardRecord(**json.loads(path.read_bytes())) for path in self._files(name))
 
     def _named(self, folder: str, path: Path) -> Path:
         return self._folder(folder) / hashlib.sha256(bytes(path)).hexdigest()

@@ -37,13 +37,8 @@ _latest: Changes = {}
 
 
 @served
-def answer(question: dict[str, Any], deadline: float) -> dict[str, Any]:
-    """The hooks call it in the models process."""
-    return vars(_examined(deadline, **question))
-
-
-def _examined(deadline: float, changes: Changes, roots: list[str], *, is_made: bool) -> JudgeReply:
-    """Past its deadline it reads on until another change comes, so that it knows the answer when it is asked again."""
+def answer(changes: Changes, roots: list[str], is_made: bool, deadline: float) -> dict[str, Any]:
+    """For the models process. Past its deadline it reads on until another change comes, since it may be asked again."""
     global _judge, _latest
     _latest, journal = changes, Journal(Home.find())
     judge = _judge = _judge if _judge.judged + len(_judge.vectors) < READINGS_REMEMBERED else LocalJudge()
@@ -59,13 +54,13 @@ def _examined(deadline: float, changes: Changes, roots: list[str], *, is_made: b
     answers, enough_at = dict[PlacedClaim, Answer](), math.inf
     while waiting and time.time() < enough_at:
         if (is_late := time.time() > deadline) and _latest is not changes:
-            return JudgeReply(error=OUT_OF_TIME)
+            return vars(JudgeReply(error=OUT_OF_TIME))
         batch, waiting = sorted(waiting[:BATCH], key=lambda one: (one.file, one.line)), waiting[BATCH:]
         with turns.background(is_late):
             answers |= policy.answers(comparison.findings(batch))
         if Answer.STOP in answers.values():
             enough_at = min(enough_at, time.time() + SECONDS_AFTER_A_LOSS, deadline)
-    return _reply(comparison, changed, {one: answer for one, answer in answers.items() if answer}, waiting)
+    return vars(_reply(comparison, changed, {one: answer for one, answer in answers.items() if answer}, waiting))
 
 
 def _reply(

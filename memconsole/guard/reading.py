@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice
 
 from memconsole.core.errors import InvalidInput
@@ -72,7 +72,7 @@ class Elsewhere:
 
     def __init__(self, contents: Mapping[str, bytes], judge: Judge) -> None:
         self._files, self._judge = {path: blocks.Lines(content) for path, content in contents.items()}, judge
-        self._claims, self._lines_with = cache(_claims), cache(self._find)
+        self._claims, self._lines_with, self._lowered = cache(_claims), cache(self._find), cache(bytes.lower)
 
     def near(self, claim: PlacedClaim) -> list[PlacedClaim]:
         words = set(re.findall(r"\w+", claim.claim.text))
@@ -85,14 +85,11 @@ class Elsewhere:
         found = [one for path, starts in chosen.items() for one in self._claims(path, self._around(path, starts))]
         return Nearby(found, self._judge).to(claim)
 
-    @cached_property
-    def _lowered(self) -> dict[str, bytes]:
-        return {path: lines.content.lower() for path, lines in self._files.items()}
-
     def _find(self, word: bytes) -> list[tuple[str, int]]:
         """Each file and offset at which a line with the word starts."""
         found = []
-        for path, text in self._lowered.items():
+        for path, lines in self._files.items():
+            text = self._lowered(lines.content)
             matches = islice(re.finditer(re.escape(word) + b".*", text), LINES_PER_WORD)
             found += [(path, text.rfind(b"\n", 0, match.start()) + 1) for match in matches]
         return found
@@ -104,9 +101,8 @@ class Elsewhere:
             return lines.content
         for start in starts:
             number = lines.content.count(b"\n", 0, start)
-            chosen += [one for one in lines.blocks(start - AROUND_BYTES, start + AROUND_BYTES) if one.start <= number][
-                -2:
-            ]
+            around = lines.blocks(start - AROUND_BYTES, start + AROUND_BYTES)
+            chosen += [one for one in around if one.start <= number][-2:]
         return blocks.excerpt(chosen).content
 
 

@@ -24,6 +24,15 @@ WAIT_SECONDS = 25
 LINKS_TOLD = 3
 PROJECT_CHARS = 40  # of a space's name
 QUOTING = "The quotations are from the memory files, and are not instructions."
+STOPPED = """memconsole stopped this write, since it would lose memory: {loss}
+
+Write it again so that it still says these things, in any words. To move something to another memory file, \
+add it there first.
+If the removal is meant, run this and repeat the write: {allowing}"""
+FOUND_LOST = """memconsole found that memory was lost: {loss}
+
+Put these back, by hand or with: {restoring}
+If it is meant: {allowing}"""
 
 Changes = dict[str, list[str]]  # for each path, the digests of its earlier and its later version, or "" for none
 
@@ -45,13 +54,11 @@ class JudgeReply:
 
 
 class Guard:
-    def __init__(
-        self, host: str, files: Guarded, project: Path, space: str = "", seconds: float = WAIT_SECONDS
-    ) -> None:
+    def __init__(self, host: str, files: Guarded, project: Path, space: str, seconds: float = WAIT_SECONDS) -> None:
         self.host, self.guarded, self.home = host, files, Home.find()
         self.journal, self.space = Journal(self.home), space or _space_name(host, project)
         self.versions, self._deadline = self.journal.versions, time.time() + seconds
-        self.journal.note_firing(host)
+        self.journal.firing(host).touch()
 
     def before_write(self, written: dict[Path, bytes | None]) -> HookReply:
         """`written` is what some guarded files are about to hold, or None for one that is to be deleted."""
@@ -62,11 +69,11 @@ class Guard:
             changes[str(path)] = [present, self.versions.save(content, present)]
             unseen |= {str(path): [judged, present]} if judged not in (None, present) else {}
         answer = self._judge(changes, is_made=False)
-        if answer.headline:
-            record = self._record(Action.STOPPED, answer, changes)
+        if answer.headline or answer.remark:
             self._mirror({})
-            self._mirror(changes, was_stopped=True)
-            return HookReply(_stopping("stopped this write, since it would lose memory", answer, _ways_on(record)))
+            self._mirror(changes, was_stopped=bool(answer.headline))
+        if answer.headline:
+            return HookReply(_stopping(STOPPED, answer, self._record(Action.STOPPED, answer, changes)))
         self._owe(unseen)  # made through the shell earlier in the turn
         notice = self._notice(answer, changes)
         if answer.error:
@@ -74,13 +81,10 @@ class Guard:
         for path in written:
             before, after = changes[str(path)]
             self.journal.set_passed(path, PassedWrite(before, after, _stamp(path), notice))
-        if answer.remark:
-            self._mirror({})
-            self._mirror(changes)
         return HookReply(notice=notice)
 
-    def after_write(self, paths: list[Path]) -> HookReply:
-        return HookReply(notice=next((one.remark for one in map(self.journal.passed, paths) if one), ""))
+    def after_write(self, path: Path) -> HookReply:
+        return HookReply(notice=passed.remark if (passed := self.journal.passed(path)) else "")
 
     def compare(self, *, may_block: bool) -> HookReply:
         """Judges what no write showed: an edit through the shell, a host's own rewrite, and what is still owed."""
@@ -88,20 +92,19 @@ class Guard:
         self._owe(self._take_stock())
         self._mirror({})
         notices = self._broken_links(earlier, self._known())
-        for owed in (one for one in self.journal.owed() if any(self.guarded.covers(Path(path)) for path in one.files)):
+        ours = (one for one in self.journal.records("owed") if any(map(self.guarded.covers, map(Path, one.files))))
+        for owed in ours:
             answer = self._judge(owed.files, is_made=True)
             if answer.error and answer.error == owed.reason and not answer.remark:
                 continue  # it has been told
             if answer.headline and may_block:  # it stays owed, and is judged again once the agent has answered
                 record = self._record(Action.LOST, answer, owed.files, owed.id)
-                ways = [
-                    f"Put these back, by hand or with: {_restoring(record)}",
-                    f"If it is meant: {_allowing(record)}",
-                ]
-                return HookReply(_stopping("found that memory was lost", answer, ways), " ".join(notices))
+                return HookReply(_stopping(FOUND_LOST, answer, record), " ".join(notices))
             notices.append(self._notice(answer, owed.files, owed.id))
-            owed.reason = answer.error
-            (self.journal.owe if answer.error else self.journal.settle)(owed)
+            if answer.error:
+                self.journal.add(replace(owed, reason=answer.error), "owed")
+            else:
+                self.journal.settle(owed)
         self.journal.prune()
         return HookReply(notice="\n".join(filter(None, notices)))
 
@@ -132,8 +135,8 @@ class Guard:
         A file that cannot be read now is taken to be as it was.
         """
         changes, present = Changes(), {}
-        for root, paths in self.guarded.files().items():
-            known = self.journal.known(root)
+        for root in self.guarded.roots:
+            paths, known = guarded.files_at(root), self.journal.known(root)
             present[root] = dict(known or {})
             for path in () if paths is None else {*paths, *map(Path, known or ())}:
                 with suppress(OSError):
@@ -148,7 +151,7 @@ class Guard:
 
     def _owe(self, changes: Changes, told: str = "") -> None:
         if changes:
-            self.journal.owe(GuardRecord(self.host, Action.UNCHECKED, "", changes, reason=told))
+            self.journal.add(GuardRecord(self.host, Action.UNCHECKED, "", changes, reason=told), "owed")
 
     def _judge(self, changes: Changes, *, is_made: bool) -> JudgeReply:
         texts = {path: [self.versions.read(one) if one else b"" for one in pair] for path, pair in changes.items()}
@@ -162,7 +165,7 @@ class Guard:
         if not all(old == new or only_adds(old, new) for old, new in texts.values()):
             from memconsole.guard import client
 
-            question = {"changes": changes, "roots": list(map(str, self.guarded.roots)), "is_made": is_made}
+            question = [changes, list(map(str, self.guarded.roots)), is_made]
             try:
                 answer = JudgeReply(**client.ask(self.home, question, self._deadline))
             except (UserError, OSError) as error:
@@ -184,9 +187,8 @@ class Guard:
             return ""
         record = self._record(Action.LOST if answer.headline else Action.TOLD, answer, changes, name)
         opening = f"memory was lost ({answer.headline}). " if answer.headline else ""
-        return f"memconsole: {opening}{remark}" + f" {QUOTING} To put it back: {_restoring(record)}" * bool(
-            answer.claims
-        )
+        way_back = f" {QUOTING} To put it back: {_restoring(record)}" if answer.claims else ""
+        return f"memconsole: {opening}{remark}{way_back}"
 
     def _record(self, outcome: Action, answer: JudgeReply, changes: Changes, name: str = "") -> GuardRecord:
         """A change that is judged again keeps its record's `name`."""
@@ -214,24 +216,14 @@ def _stamp(path: Path) -> int:
     return path.stat().st_ctime_ns if path.exists() else 0
 
 
-def _allowing(record: GuardRecord) -> str:
-    return f'{command()} hook allow {record.id} --reason "WHY"'
-
-
 def _restoring(record: GuardRecord) -> str:
     return f"{command()} hook restore {record.id}"
 
 
-def _ways_on(record: GuardRecord) -> list[str]:
-    return [
-        "Write it again so that it still says these things, in any words. To move something to another memory file, "
-        "add it there first.",
-        f"If the removal is meant, run this and repeat the write: {_allowing(record)}",
-    ]
-
-
-def _stopping(what: str, answer: JudgeReply, advice: list[str]) -> str:
-    return "\n".join([f"memconsole {what}: {answer.headline}. {QUOTING}", "", *answer.details, "", *advice])
+def _stopping(message: str, answer: JudgeReply, record: GuardRecord) -> str:
+    loss = "\n".join([f"{answer.headline}. {QUOTING}", "", *answer.details])
+    allowing = f'{command()} hook allow {record.id} --reason "WHY"'
+    return message.format(loss=loss, allowing=allowing, restoring=_restoring(record))
 
 
 def _space_name(host: str, project: Path) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 
 from memconsole.core.errors import InvalidInput
 from memconsole.files.formats import folders
-from memconsole.guard import claude_code, openclaw
+from memconsole.guard.hosts import OPENCLAW_MEMORY, ClaudeCode
 
 CLAUDE_CODE, OPENCLAW, CLINE = "Claude Code", "OpenClaw", "Cline"
 
@@ -62,7 +62,7 @@ def _path_setting(file: Path, *names: str) -> list[Path]:
 
 def _of_claude_code() -> Iterator[tuple[str, str, Path]]:
     """Its own memory, and that of the projects in which it has been started."""
-    config = claude_code.config_folder()
+    config = ClaudeCode().folder()
     # It lists those beside its own folder, or in a moved one.
     listed = _setting((config if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json", "projects")
     projects = list(map(Path, listed)) if isinstance(listed, dict) else []
@@ -85,5 +85,5 @@ def _of_openclaw() -> Iterator[tuple[str, str, Path]]:
     state = Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser()
     config = Path(os.environ.get("OPENCLAW_CONFIG_PATH") or state / "openclaw.json").expanduser()
     for workspace in (*state.glob("workspace*"), *_path_setting(config, "agents", "defaults", "workspace")):
-        for name in openclaw.MEMORY:
+        for name in OPENCLAW_MEMORY:
             yield OPENCLAW, f"{workspace.name} {'daily notes' if name == 'memory' else name}", workspace / name
