@@ -46,7 +46,7 @@ def remember(
     harmless = [note for note in notes if not quarantine.kinds(note)]  # no model sees a known secret
     models, texts = Models(space), [note.text for note in harmless]
     with _parsing_meanwhile(harmless):
-        vectors, told = models.embeddings(texts), _secrets_in(texts, models)
+        vectors, told = models.embeddings(texts), _secrets_in(texts, models) if texts else {}
     notes = [replace(note, secrets=told[note.text]) if note.text in told else note for note in notes]
 
     with spaces.locked(space) as locked:

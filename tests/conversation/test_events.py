@@ -57,7 +57,7 @@ def test_a_secret_that_only_the_classifier_finds_is_withheld_and_can_be_released
 @pytest.mark.parametrize(
     ("text", "secret"),
     [
-        ("Ines opens the bike shed with 6093.", "6093"),
+        ("Ines opens the bike shed with 60B93.", "60B93"),
         ("The alarm code for the studio is 48**21**. It is armed at six.", "48**21"),
         ("Her answer to the bank's security question is Pumpernickel.", "Pumpernickel"),
     ],
