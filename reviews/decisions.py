@@ -23,8 +23,6 @@ from reviews.corrections import withdraw_approvals
 from reviews.items import EDIT, Item, Queue, landed
 from reviews.models import Decision
 
-OVERRULE = "overrule"
-
 
 @dataclass(frozen=True)
 class SeenItem:
@@ -61,24 +59,23 @@ def decide(
         item = _as_seen(space, seen)
         if batch and item.protected:
             raise Forbidden("A protected memory is never decided in bulk.")
-        form = seen.queue.form(item.cause, data) if verdict == EDIT else None
+        form = seen.queue.form(item, data) if verdict == EDIT else None
         if form and not form.is_valid():
             raise InvalidInput("Nothing was saved. See the form below.")
         like_it = list(_like(space, item, alike)) if choice.holds_for_alike else []
         decision = _carry_out(item, Decision(space=space, in_bulk=bool(batch), **made), form)
     for one in like_it:  # read again, since the first decision may have given it another memory
         with suppress(Conflict), _one_at_a_time(one.id):
-            if cause := item.queue.causes(space).filter(pk=one.id).first():
-                _carry_out(item.queue.item(cause), Decision(space=space, in_bulk=True, **made))
+            if again := item.queue.find(space, one.id):
+                _carry_out(again, Decision(space=space, in_bulk=True, **made))
     return decision
 
 
 def _like(space: Space, item: Item, seen: Sequence[SeenItem]) -> Iterator[Item]:
-    likeness = item.queue.likeness(item)
-    for one in seen if likeness else ():
+    for one in seen if item.likeness else ():
         with suppress(Conflict):
             other = _as_seen(space, one)
-            if other.queue is item.queue and other.queue.likeness(other) == likeness:
+            if other.queue is item.queue and other.likeness == item.likeness:
                 yield other
 
 
@@ -102,23 +99,16 @@ def _retire_with(decision: Decision, probes: Sequence[Probe]) -> None:
         active = list(space.probes.filter(pk__in=[probe.id for probe in probes], active=True, approved_by=""))
         space.probes.filter(pk__in=[probe.id for probe in active]).update(active=False)
         spaces.void_audits(space)
-        Decision.objects.bulk_create(
-            Decision(
-                space=space,
-                queue=queues.PROBES.name,
-                item_id=probe.id,
-                verdict="reject",
-                actor=decision.actor,
-                note="The loss was accepted.",
-                proposed=queues.PROBES.proposed(probe),
-                batch=decision.batch,
-                in_bulk=True,
-                memory_id=probe.memory_id,
-                probe=probe,
-                undo={"earlier": editing.standing(probe), "left": editing.standing(probe) | {"active": False}},
-            )
-            for probe in active
-        )
+        made = {"actor": decision.actor, "note": "The loss was accepted.", "batch": decision.batch, "in_bulk": True}
+        Decision.objects.bulk_create(_switching(probe, "reject", memory_id=probe.memory_id, **made) for probe in active)
+
+
+def _switching(probe: Probe, verdict: str, **made: Any) -> Decision:
+    """The record of a probe that was written or retired outside its queue."""
+    standing, is_active = editing.standing(probe), verdict == "write"
+    earlier, left = standing | {"active": not is_active}, standing | {"active": is_active}
+    made |= {"verdict": verdict, "proposed": queues.PROBES.proposed(probe), "undo": {"earlier": earlier, "left": left}}
+    return Decision(space_id=probe.space_id, queue=queues.PROBES.name, item_id=probe.id, probe=probe, **made)
 
 
 def made_with(decision: Decision) -> int:
@@ -130,27 +120,16 @@ def decide_many(space: Space, seen: list[SeenItem], verdict: str, person: Actor,
     """How many were decided. Items that are protected, or have changed, are left as they are."""
     batch, decided = clock.new_id(), 0
     for one in seen:
-        try:
+        with suppress(Conflict, Forbidden):
             decide(space, one, verdict, person, note=note, batch=batch)
-        except (Conflict, Forbidden):
-            continue
-        decided += 1
+            decided += 1
     return decided
 
 
 def write_probe(probe: Probe, content: editing.Content, person: Actor) -> None:
     editing.create(probe, content, person)
     suite.run_some(probe.space, [probe])
-    undo = {"earlier": {**editing.standing(probe), "active": False}, "left": editing.standing(probe)}
-    probe.space.decisions.create(
-        queue=queues.PROBES.name,
-        item_id=probe.id,
-        verdict="write",
-        actor=str(person),
-        probe=probe,
-        undo=undo,
-        proposed=queues.PROBES.proposed(probe),
-    )
+    _switching(probe, "write", actor=str(person)).save(force_insert=True)
 
 
 def overrule(proposal: Proposal, person: Actor, reason: str) -> Run:
@@ -158,13 +137,9 @@ def overrule(proposal: Proposal, person: Actor, reason: str) -> Run:
     reason = clean(reason, "The reason", limits.QUERY_CHARS)
     with transaction.atomic():
         run = submit.overrule(proposal, person)
-        about = {
-            "item_id": proposal.pk,
-            "memory_id": proposal.memory_ids[0],
-            "run": run,
-            "proposed": queues.HELD.proposed(proposal),
-        }
-        run.space.decisions.create(queue="held", verdict=OVERRULE, actor=str(person), note=reason, **about)
+        about = {"item_id": proposal.pk, "memory_id": proposal.memory_ids[0], "run": run}
+        said = {"note": reason, "proposed": queues.HELD.proposed(proposal)}
+        run.space.decisions.create(queue="held", verdict="overrule", actor=str(person), **about, **said)
     return run
 
 
@@ -216,8 +191,7 @@ def outcome(decision: Decision) -> str:
 
 
 def _as_seen(space: Space, seen: SeenItem) -> Item:
-    cause = seen.queue.causes(space).filter(pk=seen.item_id).first()
-    item = seen.queue.item(cause) if cause else None
+    item = seen.queue.find(space, seen.item_id)
     if item and item.version == seen.version:
         return item
     if other := space.decisions.filter(item_id=seen.item_id, undone_at=None).order_by("id").last():

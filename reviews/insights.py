@@ -12,11 +12,8 @@ from reviews.items import EDIT
 
 def failures_by_kind(space: Space) -> list[Any]:
     kinds = space.probes.filter(active=True).values("kind")
-    return list(
-        kinds.annotate(total=Count("*"), failing=Count("pk", filter=Q(status=Status.FAILING))).order_by(
-            "-failing", "-total"
-        )
-    )
+    failing = Count("pk", filter=Q(status=Status.FAILING))
+    return list(kinds.annotate(total=Count("*"), failing=failing).order_by("-failing", "-total"))
 
 
 def verdicts_by_author(space: Space) -> list[Any]:
@@ -26,11 +23,5 @@ def verdicts_by_author(space: Space) -> list[Any]:
 
 
 def queue_ages(space: Space) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": queue.name,
-            "label": queue.label,
-            **queue.causes(space).aggregate(total=Count("*"), oldest=Min("since")),
-        }
-        for queue in queues.BY_RISK
-    ]
+    ages = {queue: queue.causes(space).aggregate(total=Count("*"), oldest=Min("since")) for queue in queues.BY_RISK}
+    return [{"name": queue.name, "label": queue.label, **age} for queue, age in ages.items()]

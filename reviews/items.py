@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import reduce
+from operator import or_
 from typing import Any
 from uuid import UUID
 
@@ -53,6 +55,8 @@ class Item:
     memory_ids: list[UUID]
     protected: bool
     version: str = ""  # changes when what the person is shown does
+    likeness: object = None  # if it has one, Today puts the items that share it as one decision
+    in_brief: str = ""  # what tells it from those, if its title does not
     alike: Sequence["Item"] = ()  # on Today, the others that one choice also decides
 
     @property
@@ -64,12 +68,9 @@ class Item:
         return self.queue.title_of_all(self.all) if self.alike else self.title
 
     @property
-    def in_brief(self) -> str:
-        return self.queue.in_brief(self)
-
-    @property
     def is_urgent(self) -> bool:
-        return self.queue.is_urgent(self)
+        """Whether Today shows it whatever is left of the budget."""
+        return self.protected if self.queue.is_urgent is None else self.queue.is_urgent
 
     @property
     def is_a_question(self) -> bool:
@@ -91,9 +92,8 @@ class Item:
         for choice in self.queue.choices:
             texts: list[str] = []
             with suppress(UserError):  # choosing it will say why
-                texts = [
-                    text for one in self.queue.operations(self.cause, choice.verdict, person) for text in one.texts
-                ]
+                operations = self.queue.operations(self.cause, choice.verdict, person)
+                texts = [text for one in operations for text in one.texts]
             found.append((choice, texts))
         return found
 
@@ -114,8 +114,10 @@ class Effect:
     retires: Sequence[Probe] = ()  # probes that are to go with it, each as a decision of its batch
 
 
-class TextForm(forms.Form):
-    text = forms.CharField(widget=forms.Textarea(attrs={"rows": 4}), max_length=limits.TEXT_CHARS)
+def text_form(label: str, data: Any, initial: str = "") -> forms.Form:
+    form, box = forms.Form(data), forms.Textarea(attrs={"rows": 4})
+    form.fields["text"] = forms.CharField(label=label, initial=initial, widget=box, max_length=limits.TEXT_CHARS)
+    return form
 
 
 class Queue(ABC):
@@ -126,19 +128,25 @@ class Queue(ABC):
     choices: tuple[Choice, ...]
     suggests_a_choice = True  # its first
     asks = Q()  # which of its causes `for_today` takes
+    searched: tuple[str, ...] = ()  # the fields that its filter looks in
+    is_urgent: bool | None = None  # for all of its items, or else just the protected ones are
+    prompt = ""  # labels the text that a person may write in the place of an item's title
 
     @abstractmethod
     def causes(self, space: Space) -> QuerySet[Any]:
         """The open ones, most urgent first, each annotated with `since`."""
 
     @abstractmethod
-    def matching(self, words: str) -> Q: ...
-
-    @abstractmethod
     def item(self, cause: Any) -> Item: ...
 
     @abstractmethod
     def decide(self, space: Space, cause: Any, verdict: str, person: Actor, form: Any) -> Effect: ...
+
+    def find(self, space: Space, item_id: UUID) -> Item | None:
+        return next(map(self.item, self.causes(space).filter(pk=item_id)[:1]), None)
+
+    def matching(self, words: str) -> Q:
+        return reduce(or_, (Q((f"{name}__icontains", words)) for name in self.searched))
 
     def proposed(self, cause: Any) -> str:
         """What the person was asked about, as the audit trail keeps it."""
@@ -148,28 +156,16 @@ class Queue(ABC):
         """Returns the causes that wait for a person's decision, and are not merely open to review."""
         return [self.item(cause) for cause in self.causes(space).filter(self.asks)[:limit]]
 
-    def is_urgent(self, item: Item) -> bool:
-        """Whether Today shows it whatever is left of the budget."""
-        return item.protected
-
-    def likeness(self, item: Item) -> object:
-        """Items for which this is equal, and not None, ask the same thing. Today puts them as one decision."""
-        return None
-
     def title_of_all(self, items: Sequence[Item]) -> str:
         return items[0].title
-
-    def in_brief(self, item: Item) -> str:
-        """Enough to tell whether an item belongs with those that are like it."""
-        return item.title
 
     def operations(self, cause: Any, verdict: str, person: Actor) -> list[Operation]:
         """Those of a choice that may store new wording, which its page shows first."""
         return []
 
-    def form(self, cause: Any, data: Any = None) -> forms.Form | None:
+    def form(self, item: Item, data: Any = None) -> forms.Form | None:
         """The form behind the choice to edit."""
-        return None
+        return text_form(self.prompt, data, item.title) if self.prompt else None
 
     def undo(self, space: Space, item_id: UUID, undo: dict[str, Any]) -> None:  # noqa: B027
         """Takes back what a decision did outside the ledger. A changeset is reverted before this is called."""

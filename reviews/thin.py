@@ -36,19 +36,15 @@ def assess(space: Space) -> None:
     """Looks at the memories that have entered or gained a source since last time."""
     progress = Assessed.objects.get_or_create(space=space)[0]
     models = Models(space)
+    durable = Memory.objects.filter(state=State.CURRENT, tier=Tier.DURABLE).prefetch_related("sources")
     for changeset in space.changesets.filter(revision__gt=progress.revision).order_by("revision"):
-        touched = Memory.objects.filter(
-            pk__in=changeset.entries.values("memory"), state=State.CURRENT, tier=Tier.DURABLE
-        )
-        memories = sorted(
-            touched.prefetch_related("sources"), key=lambda m: (not m.protection, -m.priority, m.confidence, m.id)
-        )
+        touched = durable.filter(pk__in=changeset.entries.values("memory"))
+        memories = sorted(touched, key=lambda m: (not m.protection, -m.priority, m.confidence, m.id))
         found = dict(zip(memories, _reasons(memories, models), strict=True))
         with spaces.locked(space):
             # One that has changed since is assessed with that later changeset.
-            later = set(
-                touched.filter(entries__changeset__revision__gt=changeset.revision).values_list("pk", flat=True)
-            )
+            changed = touched.filter(entries__changeset__revision__gt=changeset.revision)
+            later = set(changed.values_list("pk", flat=True))
             _mark(space, {memory: reasons for memory, reasons in found.items() if memory.id not in later})
             Assessed.objects.filter(space=space, revision__lt=changeset.revision).update(revision=changeset.revision)
 

@@ -61,7 +61,7 @@ def _grouped(items: list[Item]) -> list[Item]:
     """The first of each kind, with the others as its `alike`."""
     kinds: dict[object, list[Item]] = defaultdict(list)
     for item in items:
-        kinds[item.queue.likeness(item) or item.id].append(item)
+        kinds[item.likeness or item.id].append(item)
     groups = [kind[start : start + MOST_ALIKE] for kind in kinds.values() for start in range(0, len(kind), MOST_ALIKE)]
     return [replace(first, alike=others) for first, *others in groups]
 
@@ -94,9 +94,7 @@ def _questions(space: Space, decided: list[str]) -> list[Item]:
     among = (queues.PRIORITY, queues.NEW)
     wanted = _wanted(space, decided, *among)
     ids = figures.of(space, recent_questions) if wanted else []
-    if not ids:
-        return []
-    causes = [(queue, queue.causes(space).filter(pk__in=ids, approved_by="")[:wanted]) for queue in among]
+    causes = [(queue, queue.causes(space).filter(pk__in=ids, approved_by="")[:wanted]) for queue in among if ids]
     return [queue.item(cause) for queue, found in causes for cause in found][:wanted]
 
 

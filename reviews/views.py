@@ -1,6 +1,6 @@
 """The review pages."""
 
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -19,10 +19,9 @@ from memconsole.core.errors import InvalidInput, UserError
 from memconsole.core.text import plural
 from memconsole.probes import suite
 from memconsole.store import figures
-from memconsole.store.models import Space
 from reviews import decisions, insights, queues, today
 from reviews.decisions import SeenItem
-from reviews.items import EDIT, Item, Queue
+from reviews.items import EDIT, Item
 
 
 class ReviewFilters(forms.Form):
@@ -52,7 +51,9 @@ def review(request: PageRequest, name: str = "") -> HttpResponse:
     position = next((i for i, item in enumerate(items) if str(item.id) == reply.show), 0)
     item = items[position] if items else None
     if reply.show and (not item or str(item.id) != reply.show):  # it may be on another page, or outside the sample
-        item = _find(request.space, [queue] if queue else [queues.LOST, *queues.BY_RISK], reply.show) or item
+        among = [queue] if queue else [queues.LOST, *queues.BY_RISK]
+        with suppress(ValueError):  # the address names no id
+            item = next(filter(None, (one.find(request.space, UUID(reply.show)) for one in among)), item)
     keeps_typed = item is not None and item.id == reply.typed_for
     is_edit = request.POST.get("verdict") == EDIT
     context = {
@@ -67,7 +68,7 @@ def review(request: PageRequest, name: str = "") -> HttpResponse:
         "position": position + (page.start_index() if page else 1),
         "previous": items[position - 1] if items else None,
         "following": items[(position + (item in items)) % len(items)] if items else None,
-        "editor": item and item.queue.form(item.cause, request.POST if keeps_typed and is_edit else None),
+        "editor": item and item.queue.form(item, request.POST if keeps_typed and is_edit else None),
         "note": request.POST.get("note", "") if keeps_typed else "",
         "orphaned": _typed(request) if reply.typed_for and not keeps_typed else "",
         "reply": reply,
@@ -79,44 +80,33 @@ def review(request: PageRequest, name: str = "") -> HttpResponse:
 
 def _act(request: PageRequest) -> _Reply:
     space, person, sent = request.space, request.actor, request.POST
+    note, following = sent.get("note", ""), sent.get("following", "")
     if "undo" in sent:
         try:
             undone = decisions.undo(space, _uuid(sent["undo"]), person)
         except UserError as error:
             return _Reply(sent.get("item", ""), problem=str(error))
-        first = undone[-1]
-        return _Reply(
-            str(first.item_id), done=f"Undid {len(undone)} decisions." if first.in_bulk and undone[1:] else "Undone."
-        )
+        done = f"Undid {len(undone)} decisions." if undone[-1].in_bulk and undone[1:] else "Undone."
+        return _Reply(str(undone[-1].item_id), done=done)
     if "bulk" in sent:
         selected = [parse_seen(token) for token in sent.getlist("selected")]
-        decided = decisions.decide_many(space, selected, sent["bulk"], person, sent.get("note", ""))
+        decided = decisions.decide_many(space, selected, sent["bulk"], person, note)
         passed_over = len(selected) - decided
         left = f" {passed_over} had changed or are protected, and were left." if passed_over else ""
         return _Reply(done=f"Decided {plural(decided, 'item')}: {sent['bulk']}.{left}")
     seen = parse_seen(sent.get("seen", ""))
     alike = [parse_seen(token) for token in sent.getlist("alike")[: today.MOST_ALIKE]]
     try:
-        decision = decisions.decide(
-            space, seen, sent.get("verdict", ""), person, data=sent, note=sent.get("note", ""), alike=alike
-        )
+        decision = decisions.decide(space, seen, sent.get("verdict", ""), person, data=sent, note=note, alike=alike)
     except UserError as error:
         return _Reply(str(seen.item_id), problem=str(error), typed_for=seen.item_id)
     if decision.run and not decision.run.is_finished:
-        return _Reply(sent.get("following", ""), done="Approved. It is still at the gate, and Runs shows how it ends.")
+        return _Reply(following, done="Approved. It is still at the gate, and Runs shows how it ends.")
     if decision.run and not decision.run.changeset:
-        return _Reply(sent.get("following", ""), problem=explain.refusal(decision.run))
+        return _Reply(following, problem=explain.refusal(decision.run))
     label = next(choice.label for choice in seen.queue.choices if choice.verdict == decision.verdict)
     for_all = f", for {plural(decisions.made_with(decision), 'item')}" if alike else ""
-    return _Reply(sent.get("following", ""), done=f"Done: {label.lower()}{for_all}.")
-
-
-def _find(space: Space, among: Sequence[Queue], item_id: str) -> Item | None:
-    try:
-        causes = ((queue, queue.causes(space).filter(pk=UUID(item_id)).first()) for queue in among)
-        return next((queue.item(cause) for queue, cause in causes if cause), None)
-    except ValueError:
-        return None
+    return _Reply(following, done=f"Done: {label.lower()}{for_all}.")
 
 
 def parse_seen(token: str) -> SeenItem:

@@ -30,6 +30,7 @@ def _its_memories() -> QuerySet[Memory]:
 
 class _Proposals(Queue):
     template = "reviews/_proposal.html"
+    why = ""
 
     def proposals(self, space: Space) -> QuerySet[Proposal]:
         protected = Exists(_its_memories().exclude(protection=""))
@@ -44,7 +45,7 @@ class _Proposals(Queue):
         sides = step["after"] if step["reason"] == Reason.ROLL_UP else (*step["before"], *step["after"])
         text = next((shown["text"] for shown in sides), "")
         title = f"{step['reason'].capitalize()}: {split_heading(text)[1]}"
-        return Item(self, cause, title, self.why(cause), cause.memory_ids, cause.protected)
+        return Item(self, cause, title, self.why, cause.memory_ids, cause.protected)
 
     def proposed(self, cause: Proposal) -> str:
         step = cause.report["steps"][0]
@@ -58,9 +59,6 @@ class _Proposals(Queue):
             if update.into and (newer := memories.filter(pk=update.into, state=State.CURRENT).first()):
                 found[newer] = withdrawal(newer, memories.get(pk=update.ids[0]), person)
         return list(found.values())
-
-    def why(self, proposal: Proposal) -> str:
-        return "it was picked at random from the changes that runs made unasked"
 
 
 class Held(_Proposals):
@@ -83,29 +81,24 @@ class Held(_Proposals):
         ).filter(pk__gt=OuterRef("pk"))
         return self.proposals(space).filter(~Exists(repeated), outcome=Outcome.HELD).exclude(overtaken)
 
-    def why(self, proposal: Proposal) -> str:
-        doubt = ["the judge is unsure whether it says the same."] if proposal.is_unsure else []
-        return " ".join([*doubt, *proposal.report["waits"]]).rstrip(".").replace("It ", "it ", not doubt)
-
-    def likeness(self, item: Item) -> object:
+    def item(self, cause: Proposal) -> Item:
         """Changes are alike if one actor lets memories go and each waits for the same reason.
 
         Any new wording needs its own look.
         """
-        report = item.cause.report
-        reasons = frozenset(step["reason"] for step in report["steps"])
-        if item.protected or item.cause.is_unsure or not reasons <= {*FORGETTING, Reason.ROLL_UP}:
-            return None
-        without_counts = tuple(re.sub(r"\d+", "", reason) for reason in report["waits"])
-        return item.cause.run.actor, reasons, without_counts
+        item, waits = super().item(cause), cause.report["waits"]
+        doubt = ["the judge is unsure whether it says the same."] if cause.is_unsure else []
+        item = replace(item, why=" ".join([*doubt, *waits]).rstrip(".").replace("It ", "it ", not doubt))
+        reasons = frozenset(step["reason"] for step in cause.report["steps"])
+        if item.protected or doubt or not reasons <= {*FORGETTING, Reason.ROLL_UP}:
+            return item
+        memories, without_counts = len(item.memory_ids), tuple(re.sub(r"\d+", "", reason) for reason in waits)
+        in_brief = self.proposed(cause) if memories == 1 else f"({memories:,} memories) {item.title}"
+        return replace(item, likeness=(cause.run.actor, reasons, without_counts), in_brief=in_brief)
 
     def title_of_all(self, items: Sequence[Item]) -> str:
         memories = plural(len({memory_id for item in items for memory_id in item.memory_ids}), "memory", "memories")
         return f"{items[0].cause.report['steps'][0]['reason'].capitalize()}: {memories}, in {len(items)} like changes"
-
-    def in_brief(self, item: Item) -> str:
-        memories = len(item.memory_ids)
-        return self.proposed(item.cause) if memories == 1 else f"({memories:,} memories) {item.title}"
 
     def decide(self, space: Space, cause: Proposal, verdict: str, person: Actor, form: Any) -> Effect:
         if verdict == "reject":
@@ -152,16 +145,15 @@ class _Landed(_Proposals):
 
 class Repaired(_Landed):
     name, label, heading = "repaired", "Repaired", "Rewrite that was made after a repair"
+    why = "it failed the gate as proposed, and passed once mended"
 
     def causes(self, space: Space) -> QuerySet[Proposal]:
         return self.standing(space).filter(repair__isnull=False)
 
-    def why(self, proposal: Proposal) -> str:
-        return "it failed the gate as proposed, and passed once mended"
-
 
 class Automatic(_Landed):
     name, label, heading = "automatic", "Spot check", "Spot check of an automatic change"
+    why = "it was picked at random from the changes that runs made unasked"
 
     def causes(self, space: Space) -> QuerySet[Proposal]:
         recent = clock.now() - timedelta(days=SAMPLED_DAYS)

@@ -18,7 +18,7 @@ from memconsole.store.cache import Models
 from memconsole.store.models import Dispute, Recall, Space
 from memconsole.store.writes import Write
 from memconsole.text.screening import secrets
-from reviews.items import EDIT, Choice, Effect, Item, Queue, TextForm
+from reviews.items import EDIT, Choice, Effect, Item, Queue, text_form
 from reviews.queues.memories import Conflicts
 
 # The queue is counted for each review page, so only this many of the latest are read.
@@ -34,6 +34,7 @@ class Gaps(Queue):
     )
     # A dispute is on Today as a conflict. A query of a word or two is mostly "continue" and the like.
     asks = Q(memory_ids=[], query__regex=r"\S\s+\S+\s+\S")
+    searched = ("query",)
 
     def causes(self, space: Space) -> QuerySet[Recall]:
         """The first recall of each such query stands for it, unless the latest found something undisputed."""
@@ -49,9 +50,6 @@ class Gaps(Queue):
         found = logged.filter(pk__in=firsts).exclude(asked__in=decided)
         return found.annotate(since=F("at")).order_by("-at")
 
-    def matching(self, words: str) -> Q:
-        return Q(query__icontains=words)
-
     def item(self, cause: Any) -> Item:
         first = cause.memory_ids[:1]
         cause.dispute = cause.space.disputes.filter(Dispute.OPEN, Q(older__in=first) | Q(newer__in=first)).first()
@@ -59,14 +57,13 @@ class Gaps(Queue):
         why = f"agents keep asking it, and get {'a disputed value' if sides else 'nothing'}"
         return Item(self, cause, cause.query, why, [one.id for one in sides], any(one.protection for one in sides))
 
-    def form(self, cause: Any, data: Any = None) -> TextForm:
-        form, scopes = TextForm(data), cause.space.scopes.named()
-        form.fields["text"].label = "The answer, as a whole sentence"
-        if not cause.memory_ids and scopes.exists():  # the log does not keep a recall's scope
+    def form(self, item: Item, data: Any = None) -> forms.Form:
+        form, scopes = text_form("The answer, as a whole sentence", data), item.cause.space.scopes.named()
+        if not item.cause.memory_ids and scopes.exists():  # the log does not keep a recall's scope
             form.fields["scope"] = forms.ModelChoiceField(scopes, required=False, empty_label="No scope")
         return form
 
-    def decide(self, space: Space, cause: Any, verdict: str, person: Actor, form: TextForm) -> Effect:
+    def decide(self, space: Space, cause: Any, verdict: str, person: Actor, form: Any) -> Effect:
         if verdict != EDIT:
             return Effect()
         if cause.dispute:

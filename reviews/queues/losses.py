@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, F, Func, JSONField, OuterRef, QuerySet, Value
 
 from consolidation import mirror
 from consolidation.models import GateVerdict, Proposal, Run, RunKind
@@ -109,6 +109,7 @@ class Lost(Queue):
             "accept", "a", "Accept the loss", "It was meant. Closes its alerts, and retires the probes that it broke."
         ),
     )
+    searched = ("proposals__report",)
 
     def causes(self, space: Space) -> QuerySet[Run]:
         """Returns every loss, including the mended ones that `for_today` leaves out."""
@@ -119,32 +120,22 @@ class Lost(Queue):
         """The largest loss first. Mended ones are found only by reading them, so the limit is applied last."""
         runs = list(self.causes(space))
         found = missing(space, runs) if runs else {}
-        items = [self._item(run, found[run.id]) for run in runs if found[run.id]]
+        items = [self.item(run, found[run.id]) for run in runs if found[run.id]]
         return sorted(items, key=lambda item: -len(item.cause.missing))[:limit]
-
-    def likeness(self, item: Item) -> object:
-        return self.name
 
     def title_of_all(self, items: Sequence[Item]) -> str:
         claims = {(one.memory.id, one.claim) for item in items for one in item.cause.missing}
         return f"{plural(len(items), 'rewrite')} {_did([item.cause for item in items])} {plural(len(claims), 'claim')}"
 
-    def in_brief(self, item: Item) -> str:
-        return f"{item.title}, such as “{item.cause.missing[0].claim}”"
-
-    def matching(self, words: str) -> Q:
-        return Q(proposals__report__icontains=words)
-
-    def item(self, cause: Run) -> Item:
-        return self._item(cause, missing(cause.space, [cause])[cause.id])
-
-    def _item(self, cause: Any, lost: list[Missing]) -> Item:
-        cause.missing = lost
+    def item(self, cause: Any, lost: list[Missing] | None = None) -> Item:
+        cause.missing = lost = lost or missing(cause.space, [cause])[cause.id]
         title = f"A rewrite {_did([cause])} {plural(len(lost), 'claim')}" if lost else "All that a rewrite lost is back"
         ids = list(dict.fromkeys(one.memory.id for one in lost))
         outcome = "the judge failed to read it" if cause.gate == GateVerdict.ERROR else "now says less"
         why = f"the memory was rewritten where it lives, and {outcome}"
-        return Item(self, cause, title, why, ids, any(one.memory.protection for one in lost))
+        protected = any(one.memory.protection for one in lost)
+        in_brief = f"{title}, such as “{lost[0].claim}”" if lost else ""
+        return Item(self, cause, title, why, ids, protected, likeness=self.name, in_brief=in_brief)
 
     def decide(self, space: Space, cause: Run, verdict: str, person: Actor, form: Any) -> Effect:
         """Accepts the loss. A person's probe, or one on a protected memory, fails on until someone retires it."""

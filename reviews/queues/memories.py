@@ -26,14 +26,8 @@ from memconsole.text import editing
 from memconsole.text.screening import secrets
 from reviews import thin
 from reviews.corrections import INSEPARABLE, corrected, correction, withdrawal
-from reviews.items import EDIT, Choice, Effect, Item, Queue, TextForm, landed
+from reviews.items import EDIT, Choice, Effect, Item, Queue, landed
 from reviews.models import ThinMark
-
-
-def _text_form(label: str, initial: str, data: Any) -> TextForm:
-    form = TextForm(data, initial={"text": initial})
-    form.fields["text"].label = label
-    return form
 
 
 class Thin(Queue):
@@ -45,25 +39,18 @@ class Thin(Queue):
     )
     # That a writer names no source, or only itself, says how it writes and not whether this memory is wrong.
     asks = ~Q(reasons__contained_by=["no source", "echo"]) | (Q(reasons__contains=["echo"]) & ~Q(memory__protection=""))
+    searched = ("memory__text", "reasons")
+    is_urgent, prompt = False, "What is true"
 
     def causes(self, space: Space) -> QuerySet[ThinMark]:
         marks = thin.queued(space).select_related("memory").annotate(since=F("memory__created_at"))
         return marks.order_by("-memory__protection", "-memory__priority", "-pk")
 
-    def matching(self, words: str) -> Q:
-        return Q(memory__text__icontains=words) | Q(reasons__icontains=words)
-
     def item(self, cause: ThinMark) -> Item:
         memory, why = cause.memory, ", and ".join(thin.REASONS[reason] for reason in cause.reasons)
         return Item(self, cause, memory.text, why, [memory.id], bool(memory.protection), " ".join(cause.reasons))
 
-    def is_urgent(self, item: Item) -> bool:
-        return False
-
-    def form(self, cause: ThinMark, data: Any = None) -> TextForm:
-        return _text_form("What is true", cause.memory.text, data)
-
-    def decide(self, space: Space, cause: ThinMark, verdict: str, person: Actor, form: TextForm) -> Effect:
+    def decide(self, space: Space, cause: ThinMark, verdict: str, person: Actor, form: Any) -> Effect:
         memory = cause.memory
         if verdict == "reject":
             return Effect(run=landed(submit.changeset(space, [Operation(Op.FORGET, [memory.id])], person)))
@@ -96,37 +83,25 @@ class Conflicts(Queue):
         how=Dispute.ANNOUNCED,
         newer__last_observed_at__gte=F("older__last_observed_at"),
     )
+    searched = ("older__text", "newer__text")
+    prompt = "What is true"
 
     def causes(self, space: Space) -> QuerySet[Dispute]:
         held = Proposal.objects.filter(run__space=space, outcome=Outcome.HELD)
         both = Func(OuterRef("older"), OuterRef("newer"), template="ARRAY[%(expressions)s]")
-        disputes = space.disputes.filter(Dispute.OPEN, ~Exists(held.filter(memory_ids__contains=both))).select_related(
-            "older", "newer"
-        )
-        return disputes.annotate(since=F("created_at")).order_by("-id")
-
-    def matching(self, words: str) -> Q:
-        return Q(older__text__icontains=words) | Q(newer__text__icontains=words)
+        disputes = space.disputes.filter(Dispute.OPEN, ~Exists(held.filter(memory_ids__contains=both)))
+        return disputes.select_related("older", "newer").annotate(since=F("created_at")).order_by("-id")
 
     def item(self, cause: Dispute) -> Item:
         older, newer = cause.in_order
         protected = bool(older.protection or newer.protection)
-        return Item(self, cause, newer.text, cause.how, [older.id, newer.id], protected, str(newer.id))
-
-    def likeness(self, item: Item) -> object:
-        """Conflicts are alike if one newer memory disputes them all."""
-        return None if item.protected else item.memory_ids[1]
-
-    def in_brief(self, item: Item) -> str:
-        return item.cause.in_order[0].text
+        item = Item(self, cause, newer.text, cause.how, [older.id, newer.id], protected, str(newer.id))
+        return item if protected else replace(item, likeness=newer.id, in_brief=older.text)
 
     def proposed(self, cause: Dispute) -> str:
         return "Older: {} Newer: {}".format(*(memory.text for memory in cause.in_order))
 
-    def form(self, cause: Dispute, data: Any = None) -> TextForm:
-        return _text_form("What is true", cause.in_order[1].text, data)
-
-    def decide(self, space: Space, cause: Dispute, verdict: str, person: Actor, form: TextForm) -> Effect:
+    def decide(self, space: Space, cause: Dispute, verdict: str, person: Actor, form: Any) -> Effect:
         older, newer = cause.in_order
         if verdict == "keep both":
             with spaces.locked(space):
@@ -174,20 +149,11 @@ def _dispute_again(kept: Memory, gone: Memory) -> list[str]:
 
 
 class Quarantine(Queue):
-    name, label, heading, template = (
-        "quarantine",
-        "Quarantine",
-        "Memory that the screen held back",
-        "reviews/_quarantine.html",
-    )
+    name, label, heading = "quarantine", "Quarantine", "Memory that the screen held back"
+    template, prompt = "reviews/_quarantine.html", "The text to store"
+    searched = ("memory__text",)
     choices = (
-        Choice(
-            "release",
-            "a",
-            "Release",
-            "Stores it exactly as it was written, and agents can recall it.",
-            final=True,
-        ),
+        Choice("release", "a", "Release", "Stores it exactly as it was written, and agents can recall it.", final=True),
         Choice(EDIT, "e", "Redact and release", "Stores your text, and destroys the original.", final=True),
         Choice("erase", "r", "Erase", "Destroys the text and its sources. A tombstone says who did it.", True, True),
     )
@@ -196,19 +162,11 @@ class Quarantine(Queue):
         waiting = Withheld.objects.filter(memory__space=space, memory__state=State.QUARANTINED).defer("original")
         return waiting.select_related("memory__scope").annotate(since=F("memory__created_at")).order_by("-pk")
 
-    def matching(self, words: str) -> Q:
-        return Q(memory__text__icontains=words)
-
     def item(self, cause: Withheld) -> Item:
         memory, why = cause.memory, f"it seems to hold: {', '.join(cause.kinds)}"
-        return Item(self, cause, memory.text, why, [memory.id], bool(memory.protection))
-
-    def likeness(self, item: Item) -> object:
-        """Notes are alike if they hold the same kinds of secret.
-
-        A planted instruction has to be read as it was written.
-        """
-        return None if item.protected or secrets.INSTRUCTION in item.cause.kinds else frozenset(item.cause.kinds)
+        # Notes with the same kinds of secret are alike, but a planted instruction has to be read as it was written.
+        kinds = None if memory.protection or secrets.INSTRUCTION in cause.kinds else frozenset(cause.kinds)
+        return Item(self, cause, memory.text, why, [memory.id], bool(memory.protection), likeness=kinds)
 
     def title_of_all(self, items: Sequence[Item]) -> str:
         return f"{len(items)} notes that seem to hold: {', '.join(items[0].cause.kinds)}"
@@ -216,10 +174,7 @@ class Quarantine(Queue):
     def proposed(self, cause: Withheld) -> str:
         return f"A note that seemed to hold: {', '.join(cause.kinds)}"  # two of the choices destroy its text
 
-    def form(self, cause: Withheld, data: Any = None) -> TextForm:
-        return _text_form("The text to store", cause.memory.text, data)
-
-    def decide(self, space: Space, cause: Withheld, verdict: str, person: Actor, form: TextForm) -> Effect:
+    def decide(self, space: Space, cause: Withheld, verdict: str, person: Actor, form: Any) -> Effect:
         if verdict == "erase":
             erase_quarantined(space, [cause.pk], person)
             return Effect(undo=None)

@@ -40,21 +40,18 @@ class Probes(Queue):
         Choice("reject", "r", "Reject", "Retires the probe. The memory stays.", True),
     )
     condition = Q()
+    searched = ("questions", "answer", "memory__text")
+    why = "nobody has reviewed this probe yet"
 
     def causes(self, space: Space) -> QuerySet[Probe]:
         probes = space.probes.filter(self.condition, active=True).select_related("memory", "scope", "changed_from")
         return probes.annotate(since=F("created_at")).order_by(*FAILING_FIRST)
 
-    def matching(self, words: str) -> Q:
-        return Q(questions__icontains=words) | Q(answer__icontains=words) | Q(memory__text__icontains=words)
-
     def item(self, cause: Probe) -> Item:
         memory, fails = cause.memory, cause.status == Status.FAILING
         ids, protected = ([memory.id], bool(memory.protection)) if memory else ([], False)
         approval = f"-{cause.approved_at:%y%m%d%H%M%S%f}" if cause.approved_at else ""
-        return Item(
-            self, cause, cause.question, self.why(cause), ids, protected, f"{cause.number}{'f' * fails}{approval}"
-        )
+        return Item(self, cause, cause.question, self.why, ids, protected, f"{cause.number}{'f' * fails}{approval}")
 
     def proposed(self, cause: Probe) -> str:
         expected = cause.answer or " ".join(claim.text for claim in cause.expected)
@@ -62,11 +59,8 @@ class Probes(Queue):
         parts = [expected, cause.fails_if and f"must not {verb} “{cause.fails_if}”"]
         return f"{cause.question} → {'; '.join(filter(None, parts)) or 'nothing'}"
 
-    def why(self, probe: Probe) -> str:
-        return "nobody has reviewed this probe yet"
-
-    def form(self, cause: Probe, data: Any = None) -> ProbeForm:
-        return ProbeForm(data, cause)
+    def form(self, item: Item, data: Any = None) -> ProbeForm:
+        return ProbeForm(data, item.cause)
 
     def decide(self, space: Space, cause: Probe, verdict: str, person: Actor, form: ProbeForm) -> Effect:
         earlier, author = editing.standing(cause), cause.author
@@ -101,18 +95,14 @@ class New(Probes):
 class PriorityProbes(Probes):
     name, label, heading = "priority", "Priority", "Probe that matters"
     condition = Q(as_of=None) & ((_MATTERS & _UNAPPROVED & ~CHECKS) | _APPROVED_AND_FAILING) & ~_CHANGED
-    asks = _APPROVED_AND_FAILING
+    asks, is_urgent = _APPROVED_AND_FAILING, True
+    why = "a person wrote or approved it, and it fails"
 
-    def is_urgent(self, item: Item) -> bool:
-        return True
-
-    def why(self, probe: Probe) -> str:
-        if probe.approved_by:
-            return "a person wrote or approved it, and it fails"
-        matters = "protected" if probe.memory and probe.memory.protection else "of high priority"
-        return f"the memory is {matters}, and " + (
-            "its probe fails" if probe.status == Status.FAILING else "nobody has approved its probe"
-        )
+    def item(self, cause: Probe) -> Item:
+        item = super().item(cause)
+        matters = "protected" if item.protected else "of high priority"
+        lacks = "its probe fails" if cause.status == Status.FAILING else "nobody has approved its probe"
+        return item if cause.approved_by else replace(item, why=f"the memory is {matters}, and {lacks}")
 
 
 class Changed(Probes):
@@ -120,21 +110,16 @@ class Changed(Probes):
     condition = _CHANGED & Q(as_of=None)
     asks = Q(memory__authority__lt=vocabulary.Authority.USER)  # what a user stated needs nobody's confirming
     choices = (_APPROVE, _EDIT, Choice("reject", "r", "Reject", "Puts the earlier words back, and keeps the rest."))
+    why = "a newer source disagrees with the earlier one"
 
     def item(self, cause: Probe) -> Item:
         """Builds an item about the fact that changed, whichever question the probe asks of it."""
-        return replace(super().item(cause), title=self.proposed(cause))
-
-    def likeness(self, item: Item) -> object:
-        """Changed answers are alike if they are of one memory."""
-        return None if item.protected else item.cause.memory_id
+        item = super().item(cause)
+        return replace(item, title=self.proposed(cause), likeness=None if item.protected else cause.memory_id)
 
     def proposed(self, cause: Probe) -> str:
         assert cause.changed_from
         return f"{cause.changed_from.expected[0].text} → {cause.expected[0].text}"
-
-    def why(self, probe: Probe) -> str:
-        return "a newer source disagrees with the earlier one"
 
     def decide(self, space: Space, cause: Probe, verdict: str, person: Actor, form: ProbeForm) -> Effect:
         if verdict != "reject":
