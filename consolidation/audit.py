@@ -36,12 +36,8 @@ class Audit:
         self._reaches: dict[Fading | None, Reach] = {}
 
     @property
-    def before(self) -> dict[UUID, Result]:
-        return self._results_of(self.probes, None)
-
-    @property
     def surfaced(self) -> dict[UUID, Result]:
-        """The results with decay on. `before` has them with decay off, or a faded memory could go unnoticed."""
+        """The results with decay on. The gate also reads them with it off, or a faded memory could go unnoticed."""
         return self._results_of(self.probes, self.fading)
 
     @property
@@ -92,14 +88,9 @@ class Audit:
             return []
         after = Change.union(plan.change for plan in plans).preview(self.searcher)
         was, now = (answering.recalled(self.runner, source, probes) for source in (self.searcher, after))
+        shown = {probe: [Shown("", text) for text in texts] for probe, texts in now.items()}
         return [
-            Regression(
-                str(one.probe.id),
-                one.probe.question,
-                str(one),
-                [Shown("", text) for text in now[one.probe]],
-                unanswered=not one.after,
-            )
+            Regression(str(one.probe.id), one.probe.question, str(one), shown[one.probe], unanswered=not one.after)
             for one in answering.broken(self.llm, was, now)
         ]
 

@@ -28,15 +28,12 @@ from memconsole.text.split import split
 INSTANT = timedelta(microseconds=1)
 
 
-def examine(audit: Audit, proposal: Proposal, leaving: set[UUID]) -> Plan:
-    """`leaving` is every memory that may go in this run. None of those can vouch for another's claims."""
-    return _Examination(audit, proposal, leaving).plan
+class Examination:
+    """Makes its `plan`. `leaving` is every memory that may go in this run. None of those can vouch for a claim."""
 
-
-class _Examination:
     def __init__(self, audit: Audit, proposal: Proposal, leaving: set[UUID]) -> None:
         self.audit, self.judge, self.plan = audit, audit.models, Plan(proposal)
-        self.memories = audit.current(proposal.memory_ids)
+        self.change, self.memories = self.plan.change, audit.current(proposal.memory_ids)
         self.drafts: dict[tuple[int, str], Addition] = {}
         self.covered: dict[int, dict[Placed, Fate[Placed]]] = {}  # by operation
         self.updates: dict[UUID, patches.Update] = {}
@@ -44,7 +41,9 @@ class _Examination:
         faults = (fault(operation, self.memories) for operation in operations)
         self.plan.report.faults = list(filter(None, faults))
         if self.plan.report.faults:
-            self.plan.report.steps = [self._unexamined(operation) for operation in operations]
+            for operation in operations:
+                stored = list(map(_shown, audit.space.memories.filter(pk__in=operation.ids)))
+                self.plan.report.steps.append(Step(operation.reason, stored, [Shown("", t) for t in operation.texts]))
             return
         self.leaving = set(leaving)
         results = [self._results(operation) for operation in operations]
@@ -52,13 +51,7 @@ class _Examination:
             self.leaving -= {memory.id for memory in found if memory.id in operation.ids}
         for operation, found in zip(operations, results, strict=True):
             self._step(operation, found)
-        self.plan.change.additions = list(self.drafts.values())
-
-    def _unexamined(self, operation: Operation) -> Step:
-        stored = Memory.objects.filter(space=self.audit.space, pk__in=operation.ids)
-        return Step(
-            operation.reason, [_shown(memory) for memory in stored], [Shown("", text) for text in operation.texts]
-        )
+        self.change.additions = list(self.drafts.values())
 
     def _results(self, operation: Operation) -> list[Memory]:
         """What the operation leaves in place of its memories. A text that is already stored is not stored again."""
@@ -132,7 +125,7 @@ class _Examination:
         step.coverage += findings
         for heir in heirs.values():
             self._hand_over(old, heir, Reason(step.reason), operation)
-        self.plan.change.exits.append(Exit(old.id, Reason(step.reason), list(heirs)))
+        self.change.exits.append(Exit(old.id, Reason(step.reason), list(heirs)))
         kept = {finding.claim for finding in findings if finding.kept}
         for probe in self.audit.own_probes(old.id):
             if probe.memory_id and heirs:
@@ -149,7 +142,7 @@ class _Examination:
             self._hand_over(old, rule, Reason.GENERALISE, operation)
             if rule._state.adding:
                 rule.type, rule.inferred, rule.tier, rule.key = MemoryType.RULE, True, Tier.DURABLE, ""
-            self.plan.change.exceptions += [(rule.id, exception) for exception in operation.exceptions]
+            self.change.exceptions += [(rule.id, exception) for exception in operation.exceptions]
         # An LLM may draw several rules from one episode, and its episodes fade in their own time.
         if not operation.judge and all(tracing.are_said([old.text], _texts(results), self.judge).values()):
             return self._rewrite(operation, old, results, step)
@@ -186,11 +179,9 @@ class _Examination:
                 if heir.expires_at and not old.expires_at:
                     self.plan.expiring.append(old.id)
                 values |= {} if heir.id == operation.into else {"last_observed_at": changed_at}
-                self.plan.change.amendments.append(
-                    Amendment(heir.id, Reason.UPDATE, values, citations=operation.sources)
-                )
+                self.change.amendments.append(Amendment(heir.id, Reason.UPDATE, values, citations=operation.sources))
         valid_until = None if operation.retracts else max(changed_at, old.observed_at + INSTANT)
-        self.plan.change.exits.append(Exit(old.id, Reason.UPDATE, [memory.id for memory in results], valid_until))
+        self.change.exits.append(Exit(old.id, Reason.UPDATE, [memory.id for memory in results], valid_until))
         for probe in self.audit.own_probes(old.id):
             if not (holder := tracing.holder(probe.expected, results, self.judge)):
                 as_of = None if operation.retracts else old.observed_at
@@ -206,7 +197,7 @@ class _Examination:
             self._hand_over(old, heir, operation.reason, operation)
             if heir._state.adding:  # what is left of a note no longer answers what the note did
                 heir.key, heir.replaces = "", []
-        self.plan.change.exits.append(Exit(old.id, operation.reason, [memory.id for memory in results]))
+        self.change.exits.append(Exit(old.id, operation.reason, [memory.id for memory in results]))
         for probe in self.audit.own_probes(old.id):
             if probe.memory_id:  # any other probe still gates
                 holder = tracing.holder(probe.expected, results, self.judge)
@@ -221,7 +212,7 @@ class _Examination:
             for summary in (memory for memory in results if memory._state.adding):
                 absorb(summary, traits(entry))
                 summary.key = ""
-            self.plan.change.exits.append(Exit(entry.id, Reason.ROLL_UP, [summary.id for summary in results]))
+            self.change.exits.append(Exit(entry.id, Reason.ROLL_UP, [summary.id for summary in results]))
             probes = (probe for probe in self.audit.own_probes(entry.id) if probe.memory_id)
             self.plan.moves += [Move(probe, entry.id, active=False) for probe in probes]
 
@@ -236,14 +227,14 @@ class _Examination:
         return results
 
     def _promote(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
-        self.plan.change.amendments.append(Amendment(old.id, Reason.PROMOTE, {"tier": operation.tier}))
+        self.change.amendments.append(Amendment(old.id, Reason.PROMOTE, {"tier": operation.tier}))
         step.note = f"From {old.get_tier_display()} to {operation.tier.name.lower()}."
         return [old]
 
     def _relabel(self, operation: Operation, old: Memory, results: list[Memory], step: Step) -> list[Memory]:
         """No probe reads metadata, but filters find a memory by it."""
         metadata = old.metadata | operation.traits
-        self.plan.change.amendments.append(Amendment(old.id, Reason.RELABEL, sets={"metadata": metadata}))
+        self.change.amendments.append(Amendment(old.id, Reason.RELABEL, sets={"metadata": metadata}))
         self.plan.recast.append(old.id)
         step.note = f"Its metadata gets {json.dumps(operation.traits, ensure_ascii=False)}."
         return [old]
@@ -255,7 +246,7 @@ class _Examination:
             self.drafts[heir.scope_id, heir.digest].inherits.append(old.id)
             self.drafts[heir.scope_id, heir.digest].citations += citations
         else:
-            self.plan.change.amendments.append(Amendment(heir.id, reason, traits(old), {}, citations, [old.id]))
+            self.change.amendments.append(Amendment(heir.id, reason, traits(old), {}, citations, [old.id]))
 
     def _coverage(self, operation: Operation, results: list[Memory]) -> dict[Placed, Fate[Placed]]:
         """Where the claims of the memories that it replaces are to be found."""

@@ -19,27 +19,24 @@ def summary(run: Run, outcomes: Counter[str] | None = None) -> str:
     if run.kind == RunKind.SNAPSHOT:
         return _snapshot(run)
     outcomes = Counter(run.proposals.values_list("outcome", flat=True)) if outcomes is None else outcomes
-    asked = f" Found {run.disputes:,} contradiction{'s' * (run.disputes > 1)} for a person." if run.disputes else ""
+    asked = f" Found {plural(run.disputes, 'contradiction')} for a person." if run.disputes else ""
     if not outcomes.total():
         return f"Found nothing to change.{asked}"
     if run.overruled and run.changeset_id:
         return "A person overruled the gate, and the change landed."
-    if run.gate == GateVerdict.FAILED and run.kind == RunKind.CHANGESET and not outcomes[Outcome.REFUSED]:
-        is_unsure = run.proposals.filter(report__unsure=True).exists()
-        return _SINGLE[next(iter(outcomes))].format(
-            "change that the judge is unsure of" if is_unsure else "repaired change"
-        )
     if run.kind != RunKind.CONSOLIDATION and len(outcomes) == 1:
-        return _SINGLE[next(iter(outcomes))].format("revert" if run.kind == RunKind.REVERT else "change")
-    parts = [f"{outcomes[outcome]:,} {words}" for outcome, words in _COUNTED.items() if outcomes[outcome]]
-    total = outcomes.total()
-    proposed = f"{total:,} proposed change{'s' * (total > 1)}"
-    return f"{'Dry run. ' * run.dry_run}Of {proposed}, {', '.join(parts)}.{asked}"
+        what = "revert" if run.kind == RunKind.REVERT else "change"
+        if run.gate == GateVerdict.FAILED and run.kind == RunKind.CHANGESET and not outcomes[Outcome.REFUSED]:
+            is_unsure = run.proposals.filter(report__unsure=True).exists()
+            what = "change that the judge is unsure of" if is_unsure else "repaired change"
+        return _WORDS[next(iter(outcomes))][1].format(what)
+    parts = [f"{outcomes[outcome]:,} {words}" for outcome, (words, _) in _WORDS.items() if outcomes[outcome]]
+    return f"{'Dry run. ' * run.dry_run}Of {plural(outcomes.total(), 'proposed change')}, {', '.join(parts)}.{asked}"
 
 
 def _snapshot(run: Run) -> str:
     if run.dry_run:
-        lost = _count_unkept(run.proposals.get().report)
+        lost = len(_unkept(run.proposals.get().report))
         cost = f" that would have lost or changed {plural(lost, 'claim')}" if lost else ""
         return f"The guard stopped a write{cost}."
     if not run.changeset:
@@ -51,11 +48,7 @@ def _snapshot(run: Run) -> str:
         return f"{moved}, and nothing was lost."
     report = run.proposals.get().report
     failing = plural(len(report["regressions"]), "probe now fails", "probes now fail")
-    return f"{moved}. {plural(_count_unkept(report), 'claim was', 'claims were')} lost or changed, and {failing}."
-
-
-def _count_unkept(report: dict[str, Any]) -> int:
-    return sum(len(_unkept(step["coverage"])) for step in report["steps"])
+    return f"{moved}. {plural(len(_unkept(report)), 'claim was', 'claims were')} lost or changed, and {failing}."
 
 
 def reach(counts: dict[str, int]) -> str:
@@ -65,23 +58,15 @@ def reach(counts: dict[str, int]) -> str:
     return ", ".join(found) or "nothing"
 
 
-_SINGLE: dict[str, str] = {
-    Outcome.LANDED: "The {} passed the gate and landed.",
-    Outcome.WOULD_LAND: "Dry run. The {} would pass the gate.",
-    Outcome.REFUSED: "The gate refused the {}. Nothing was changed.",
-    Outcome.HELD: "The {} waits for a person.",
-    Outcome.WOULD_BE_HELD: "Dry run. The {} would wait for a person.",
-    Outcome.APPROVED: "A person approved the {}, and it went through the gate again.",
-    Outcome.REJECTED: "A person rejected the {}.",
-}
-_COUNTED = {
-    Outcome.LANDED: "landed",
-    Outcome.WOULD_LAND: "would land",
-    Outcome.REFUSED: "refused by the gate",
-    Outcome.HELD: "waiting for a person",
-    Outcome.WOULD_BE_HELD: "would wait for a person",
-    Outcome.APPROVED: "approved by a person",
-    Outcome.REJECTED: "rejected by a person",
+# Each outcome, as it is counted among several and as it is told of one.
+_WORDS: dict[str, tuple[str, str]] = {
+    Outcome.LANDED: ("landed", "The {} passed the gate and landed."),
+    Outcome.WOULD_LAND: ("would land", "Dry run. The {} would pass the gate."),
+    Outcome.REFUSED: ("refused by the gate", "The gate refused the {}. Nothing was changed."),
+    Outcome.HELD: ("waiting for a person", "The {} waits for a person."),
+    Outcome.WOULD_BE_HELD: ("would wait for a person", "Dry run. The {} would wait for a person."),
+    Outcome.APPROVED: ("approved by a person", "A person approved the {}, and it went through the gate again."),
+    Outcome.REJECTED: ("rejected by a person", "A person rejected the {}."),
 }
 
 
@@ -96,9 +81,8 @@ def objections(proposal: Proposal) -> list[str]:
     if report.get("overruled") and proposal.outcome == Outcome.LANDED:
         return []
     found = list(report.get("faults", []))
-    for step in report.get("steps", []):
-        found += [f"Coverage: {coverage(finding)}" for finding in _unkept(step["coverage"])]
-        found += [f"Grounding: {grounding(finding)}" for finding in _unkept(step["grounding"])]
+    found += [f"Coverage: {coverage(finding)}" for finding in _unkept(report)]
+    found += [f"Grounding: {grounding(finding)}" for finding in _unkept(report, "grounding")]
     found += [f"Probe “{failure['question']}” would fail. {failure['why']}" for failure in other_regressions(report)]
     found += [f"No passing probe covers “{shown['text']}”" for shown in report.get("unverified", [])]
     return found + proposal.report.get("waits", [])
@@ -112,15 +96,14 @@ _FAILURE = ("probe_id", "question", "why", "retrieved")
 def failures(proposal: Proposal) -> dict[str, list[Any]]:
     """The objections as data, from which the proposer can mend its change."""
     report = _as_proposed(proposal)
-
-    def unkept(check: str) -> list[dict[str, Any]]:
-        findings = _unkept([finding for step in report.get("steps", []) for finding in step[check]])
-        return [{name: (_DEFAULTS | finding)[name] for name in _FINDING} for finding in findings]
-
+    lost, ungrounded = (
+        [{name: (_DEFAULTS | finding)[name] for name in _FINDING} for finding in _unkept(report, check)]
+        for check in ("coverage", "grounding")
+    )
     return {
         "failed_probes": [{name: failure[name] for name in _FAILURE} for failure in report.get("regressions", [])],
-        "lost_claims": unkept("coverage"),
-        "ungrounded_claims": unkept("grounding"),
+        "lost_claims": lost,
+        "ungrounded_claims": ungrounded,
         "unverified": report.get("unverified", []),
     }
 
@@ -138,12 +121,9 @@ def doubts(report: dict[str, Any]) -> list[dict[str, Any]]:
 
 def other_regressions(report: dict[str, Any]) -> list[dict[str, Any]]:
     """The failing probes, less those that fail on a claim which coverage already names."""
-    named = {finding["claim"] for step in report.get("steps", []) for finding in _unkept(step["coverage"])}
-    return [
-        failure
-        for failure in report.get("regressions", [])
-        if not failure.get("unkept") or not {finding["claim"] for finding in failure["unkept"]} <= named
-    ]
+    named = {finding["claim"] for finding in _unkept(report)}
+    failing = report.get("regressions", [])
+    return [one for one in failing if not one.get("unkept") or any(f["claim"] not in named for f in one["unkept"])]
 
 
 def coverage(finding: dict[str, Any]) -> str:
@@ -179,5 +159,5 @@ def _swaps(finding: dict[str, Any], form: str) -> str:
     return ", and ".join(form.format(f"“{one}”", f"“{other}”") for one, other in finding.get("replaced", []))
 
 
-def _unkept(findings: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [finding for finding in findings if finding["verdict"] != Verdict.KEPT]
+def _unkept(report: dict[str, Any], check: str = "coverage") -> list[dict[str, Any]]:
+    return [one for step in report.get("steps", []) for one in step[check] if one["verdict"] != Verdict.KEPT]

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from consolidation import holds, reverts
 from consolidation.audit import Audit
-from consolidation.examine import examine
+from consolidation.examine import Examination
 from consolidation.models import GateVerdict, Proposal, Run, RunKind
 from consolidation.plans import Plan, ProposalReport, Shown
 from memconsole.core.operations import Op
@@ -22,7 +22,7 @@ def judge(audit: Audit, run: Run, proposals: Sequence[Proposal]) -> list[Plan]:
     operations = [operation for proposal in proposals for operation in proposal.parsed_operations]
     leaving = {memory_id for operation in operations if operation.op not in _KEEPING for memory_id in operation.ids}
     plans = [
-        reverts.examine(audit, proposal) if proposal.reverts else examine(audit, proposal, leaving)
+        reverts.examine(audit, proposal) if proposal.reverts else Examination(audit, proposal, leaving).plan
         for proposal in proposals
     ]
     for plan in plans:

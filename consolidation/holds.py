@@ -21,11 +21,6 @@ FORGET_WINDOW = timedelta(hours=1)
 _CAPPED = (*FORGETTING, Reason.REVERT)
 
 
-def has_consent(run: Run) -> bool:
-    """A person who starts a consolidation has not seen what it will propose."""
-    return Actor.parse(run.approved_by or run.actor).is_person and run.kind != RunKind.CONSOLIDATION
-
-
 def allowance(space: Space, actor: str) -> tuple[int, int]:
     """How many memories the actor has forgotten in the last hour, and the cap."""
     earlier = _departures(space, actor).filter(reason__in=_CAPPED).count()
@@ -39,7 +34,8 @@ def mark(audit: Audit, run: Run, plans: Sequence[Plan]) -> None:
     An admin key that vouches for its change lifts the cap, and any protection that was only read off the wording.
     Pins and people's probes are somebody's decision, so they still hold it.
     """
-    if has_consent(run):
+    # A person who starts a consolidation has not seen what it will propose.
+    if Actor.parse(run.approved_by or run.actor).is_person and run.kind != RunKind.CONSOLIDATION:
         return
     vouched_for = bool(run.approved_by)
     forgotten, cap = allowance(audit.space, run.actor)

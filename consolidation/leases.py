@@ -54,6 +54,11 @@ def update(run: Leased, **values: object) -> None:
         raise LeaseLost
 
 
+def failure(error: str) -> dict[str, object]:
+    """The values of a job that has just failed."""
+    return {"status": RunStatus.FAILED, "stage": "", "error": error, "finished_at": clock.now()}
+
+
 @contextmanager
 def heartbeat(run: Leased) -> Iterator[None]:
     finished = threading.Event()
@@ -75,11 +80,8 @@ def heartbeat(run: Leased) -> Iterator[None]:
 def release_expired(work: type[Leased] = Run) -> None:
     running = work._default_manager.filter(status=RunStatus.RUNNING)
     expired = running.filter(lease_until__lt=Now()) | _without_a_worker(running)
-    expired.filter(attempts__gte=MAX_ATTEMPTS).update(
-        status=RunStatus.FAILED,
-        finished_at=clock.now(),
-        error=f"Its worker stopped {MAX_ATTEMPTS} times while running it. Nothing was changed.",
-    )
+    given_up = failure(f"Its worker stopped {MAX_ATTEMPTS} times while running it. Nothing was changed.")
+    expired.filter(attempts__gte=MAX_ATTEMPTS).update(**given_up)
     Snapshot.objects.filter(run__status=RunStatus.FAILED).delete()
     expired.update(status=RunStatus.QUEUED, stage="Its worker stopped; waiting to start again")
 

@@ -14,9 +14,9 @@ from django.db import connection, transaction
 from kombu.exceptions import OperationalError
 
 from consolidation import leases
-from consolidation.models import Leased, RunStatus
+from consolidation.models import UNFINISHED, Leased, Run
 from memconsole.core.errors import UserError
-from memconsole.store import clock, outages
+from memconsole.store import outages
 
 logger = logging.getLogger(__name__)
 
@@ -61,12 +61,12 @@ def carry_out(job: Job, work: Callable[[Job], None], fail: Callable[[Job, str, E
 
 def mark_failed(job: Leased, error: str, **values: object) -> bool:
     """Returns False if another worker has the job by now."""
-    return bool(leases.held(job).update(**failure(error) | values))
+    return bool(leases.held(job).update(**leases.failure(error) | values))
 
 
-def failure(error: str) -> dict[str, object]:
-    """The values of a job that has just failed."""
-    return {"status": RunStatus.FAILED, "stage": "", "error": error, "finished_at": clock.now()}
+def end_early(run: Run, why: str, **values: object) -> bool:
+    """Whoever has the run, it lands nothing. Returns False if it has just finished."""
+    return bool(Run.objects.filter(pk=run.pk, status__in=UNFINISHED).update(**leases.failure(why), **values))
 
 
 def see_through(

@@ -1,7 +1,6 @@
 """A proposal worked out: the change that it would make, and what the gate finds on the way."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from consolidation.models import GateVerdict, Proposal
@@ -75,9 +74,6 @@ class ProposalReport:
         if not self.texts_hold or self.regressions:
             return GateVerdict.FAILED
         return GateVerdict.UNVERIFIED if self.unverified else GateVerdict.PASSED
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 @dataclass

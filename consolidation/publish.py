@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from consolidation import reverts
-from consolidation.models import Run, RunKind, TightCluster
+from consolidation.models import Run, TightCluster
 from consolidation.plans import Plan
 from consolidation.proposers.combined import Proposed
 from memconsole.core.vocabulary import Actor, Reason
@@ -21,13 +21,6 @@ from memconsole.store.commit import Audited, check_unchanged, link_exceptions
 from memconsole.store.models import Changeset, Dispute, Memory, Space
 from memconsole.text.split import Claim, facts, split
 
-_REASONS: dict[str, Reason] = {
-    RunKind.CONSOLIDATION: Reason.CONSOLIDATION,
-    RunKind.CHANGESET: Reason.CHANGESET,
-    RunKind.REVERT: Reason.REVERT,
-    RunKind.SNAPSHOT: Reason.SNAPSHOT,
-}
-
 
 def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited, **details: Any) -> Changeset | None:
     """Call it inside `spaces.locked`. Raises Stale if the audit no longer describes the space."""
@@ -36,26 +29,16 @@ def publish(space: Space, run: Run, plans: Sequence[Plan], audited: Audited, **d
     change = Change.union(plan.change for plan in plans)
     check_unchanged(space, change, audited)
     undone = plans[0].proposal.reverts
-    probe_moves = _to_final_heirs([move for plan in plans for move in plan.moves], change)
-    probe_moves = _without_surplus(probe_moves, change)
-    changeset = land(
-        space,
-        change,
-        actor=Actor.parse(run.actor),
-        reason=_REASONS[run.kind],
-        probe_moves=probe_moves,
-        reverts=undone,
-        in_part=plans[0].proposal.in_part,
-        **details,
-    )
+    successors = {leaving.memory_id: leaving.successors for leaving in change.exits}
+    probe_moves = _without_surplus([_to_final_heir(move, successors) for plan in plans for move in plan.moves], change)
+    details |= {"probe_moves": probe_moves, "reverts": undone, "in_part": plans[0].proposal.in_part}
+    changeset = land(space, change, actor=Actor.parse(run.actor), reason=Reason(run.kind), **details)
     if not changeset:
         return None
     _link_changed_answers(probe_moves, change, [patch for plan in plans for patch in plan.patches])
-    for plan in plans:
-        for reverted in reverts.undone_by(plan.proposal) if plan.proposal.reverts else ():
-            restored = [document.id for document in plan.change.restorations]
-            reverts.veto(reverted, restored, run.actor, in_part=changeset.in_part)
     if undone:
+        for plan in plans:
+            reverts.veto(plan, run.actor)
         Probe.objects.filter(changed_from__in=[move.probe.id for move in probe_moves]).update(changed_from=None)
     return changeset
 
@@ -80,14 +63,10 @@ def _final_heirs(memory_id: UUID, successors: dict[UUID, list[UUID]]) -> list[UU
     return heirs
 
 
-def _to_final_heirs(probe_moves: list[Move], change: Change) -> list[Move]:
-    successors = {leaving.memory_id: leaving.successors for leaving in change.exits}
-    return [
-        replace(move, memory_id=_final_heirs(move.memory_id, successors)[0])
-        if move.memory_id and not move.ends_the_question
-        else move
-        for move in probe_moves
-    ]
+def _to_final_heir(move: Move, successors: dict[UUID, list[UUID]]) -> Move:
+    if not move.memory_id or move.ends_the_question:
+        return move
+    return replace(move, memory_id=_final_heirs(move.memory_id, successors)[0])
 
 
 def _without_surplus(probe_moves: list[Move], change: Change) -> list[Move]:
@@ -97,9 +76,8 @@ def _without_surplus(probe_moves: list[Move], change: Change) -> list[Move]:
     added = [addition.memory for addition in change.additions if addition.memory.id in keeper_ids]
     keepers = [*Memory.objects.filter(pk__in=keeper_ids), *added]
     one_claim = {keeper.id for keeper in keepers if len(split(keeper.text)) == 1}
-    held = Counter[UUID | None](
-        Probe.objects.filter(memory__in=one_claim, active=True).values_list("memory", flat=True)
-    )
+    theirs = Probe.objects.filter(memory__in=one_claim, active=True)
+    held = Counter[UUID | None](theirs.values_list("memory", flat=True))
     kept = []
     for move in probe_moves:
         held[move.memory_id] += 1
@@ -114,11 +92,9 @@ def _questions_about_the_past(patched: set[Claim], change: Change) -> list[Probe
     ended = [one.memory_id for one in change.exits if one.reason == Reason.UPDATE and one.valid_until]
     made = []
     for memory in Memory.objects.filter(pk__in=ended if patched else []):
-        for probe in (
-            one for claim in facts(memory.text) if claim in patched for one in writing.check_on(memory, claim)
-        ):
-            Probe.objects.filter(pk=probe.pk).update(as_of=memory.observed_at)
-            made.append(probe)
+        checks = [one for claim in facts(memory.text) if claim in patched for one in writing.check_on(memory, claim)]
+        Probe.objects.filter(pk__in=[probe.pk for probe in checks]).update(as_of=memory.observed_at)
+        made += checks
     return made
 
 

@@ -1,9 +1,13 @@
-"""Mending a rewrite that failed the gate. It sees the texts and the claims at fault, and never a probe's question."""
+"""Mending a rewrite that failed the gate. The mender gets the texts and the claims at fault, and never a probe."""
 
+import copy
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 
-from consolidation.plans import ProposalReport, Step
+from consolidation import gate, leases
+from consolidation.audit import Audit
+from consolidation.models import GateVerdict, Proposal, Run, RunKind
+from consolidation.plans import Plan, ProposalReport, Step
 from consolidation.proposers import rewrites
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import split_heading, text_digest, with_heading
@@ -17,41 +21,70 @@ WEAKENED = "weakened what went beyond the source"
 SPLIT = "split it into one memory a claim"
 
 
-def reword(operations: list[Operation], report: ProposalReport, llm: Llm) -> tuple[list[Operation], list[str]] | None:
-    """Has an LLM repair the proposal, where `mend` does so by code."""
-    if report.faults or report.texts_hold:
-        return None
-    mended = []
-    for operation, step in zip(operations, report.steps, strict=True):
-        lost, unsupported = ([f.claim for f in side if not f.kept] for side in (step.coverage, step.grounding))
-        if operation.op == Op.REWRITE and operation.texts and (lost or unsupported):
-            originals = [old.text for old in step.before]
-            if not (texts := rewrites.mended(llm, originals, operation.texts, lost, unsupported)):
-                return None
-            operation = replace(operation, texts=texts, judge=llm.name)
-        mended.append(operation)
-    return None if mended == operations or _changes_nothing(mended, report) else (mended, [f"had {llm.name} reword it"])
+def with_repairs(audit: Audit, run: Run, plans: list[Plan]) -> list[Plan]:
+    """A changeset is repaired if its sender asked for that, and a run's own rewrites always."""
+    failed = [plan for plan in plans if plan.report.verdict == GateVerdict.FAILED and (run.repair or _is_written(plan))]
+    mended = {}
+    for number, plan in enumerate(failed, start=1):
+        leases.update(run, stage=f"Repairing {number} of {len(failed)}")
+        if proposal := _repaired(audit, run, plan):
+            mended[proposal.id] = proposal
+    # Each passed alone, and what is published must have been tested together.
+    proposals = [mended.get(plan.proposal.id, plan.proposal) for plan in plans]
+    return gate.judge(audit, run, proposals) if mended else plans
 
 
-def _changes_nothing(operations: list[Operation], report: ProposalReport) -> bool:
-    return all(
-        set(map(text_digest, operation.texts)) == {text_digest(old.text) for old in step.before}
-        for operation, step in zip(operations, report.steps, strict=True)
-    )
+def _is_written(plan: Plan) -> bool:
+    """Whether the run's own writer proposed it."""
+    operations = plan.proposal.parsed_operations if plan.proposal.run.kind == RunKind.CONSOLIDATION else []
+    return any(operation.op == Op.REWRITE and operation.judge for operation in operations)
 
 
-def mend(operations: list[Operation], report: ProposalReport) -> tuple[list[Operation], list[str]] | None:
-    """The mended operations and what was done to them, or None if there is nothing to try."""
+def _repaired(audit: Audit, run: Run, failed: Plan) -> Proposal | None:
+    """The proposal as mended, if that passes. The writer gets a second try only if its first made progress."""
+    plan, methods, llm = failed, list[str](), audit.llm
+    originals = [shown.text for step in failed.report.steps for shown in step.before]
+    for _ in range(ROUNDS):
+        operations, report = plan.proposal.parsed_operations, plan.report
+        reworded = _mended(operations, report, llm) if llm and not report.texts_hold else None
+        if not (mended := reworded or _mended(operations, report, None)):
+            break
+        new_operations, new_methods = mended
+        is_too_long = _is_written(failed) and not rewrites.saves(originals, new_operations[0].texts)
+        proposal = copy.copy(failed.proposal)
+        proposal.operations = [operation.to_json() for operation in new_operations]
+        tried = plan if is_too_long else gate.judge(audit, run, [proposal])[0]
+        if tried.report.verdict == GateVerdict.PASSED and gate.confirms(audit, tried, failed.report):
+            proposal.repair = {"methods": list(dict.fromkeys(methods + new_methods)), "report": asdict(failed.report)}
+            return proposal
+        if reworded and len(tried.report.unkept) >= len(report.unkept):
+            llm = None
+        else:
+            plan, methods = tried, methods + new_methods
+    return None
+
+
+def _mended(
+    operations: list[Operation], report: ProposalReport, llm: Llm | None
+) -> tuple[list[Operation], list[str]] | None:
+    """The operations as the LLM or else code mends them, and what was done. None if there is nothing to try."""
     if report.faults:
         return None
-    mended, methods = [], []
+    mended, methods, is_as_stored = [], [], True
     for operation, step in zip(operations, report.steps, strict=True):
-        texts, used = operation.texts, list[str]()
-        if operation.op == Op.REWRITE and texts:
+        originals, texts, used = [old.text for old in step.before], operation.texts, list[str]()
+        lost, unsupported = ([f.claim for f in side if not f.kept] for side in (step.coverage, step.grounding))
+        is_mendable = operation.op == Op.REWRITE and texts
+        if is_mendable and not llm:
             texts, used = _split(texts) if report.texts_hold else _restore(texts, step)
+        elif is_mendable and llm and (lost or unsupported):
+            if not (texts := rewrites.mended(llm, originals, texts, lost, unsupported)):
+                return None
+            operation, used = replace(operation, judge=llm.name), [f"had {llm.name} reword it"]
         mended.append(replace(operation, texts=texts))
         methods += used
-    return None if mended == operations or _changes_nothing(mended, report) else (mended, list(dict.fromkeys(methods)))
+        is_as_stored &= set(map(text_digest, mended[-1].texts)) == set(map(text_digest, originals))
+    return None if mended == operations or is_as_stored else (mended, methods)
 
 
 def _restore(texts: list[str], step: Step) -> tuple[list[str], list[str]]:

@@ -1,7 +1,8 @@
 """A revert as a plan for the gate, and the vetoes that keep the next run from redoing what it undid."""
 
 from collections import defaultdict
-from uuid import UUID
+
+from django.db.models import Q
 
 from consolidation.audit import Audit
 from consolidation.models import Proposal, Veto
@@ -54,9 +55,8 @@ def of_import(landed: list[Changeset], void: list[int]) -> Plan:
     """Probes return to the memories that come back, and the others of what leaves retire."""
     plan = Plan(Proposal(), undo.of_import(landed, void))
     restored = {document.id for document in plan.change.restorations}
-    displacing = Changeset.objects.filter(
-        pk__in=Succession.objects.filter(predecessor__in=restored).values("changeset")
-    )
+    successions = Succession.objects.filter(predecessor__in=restored)
+    displacing = Changeset.objects.filter(pk__in=successions.values("changeset"))
     back = {move.probe.id: move for changeset in displacing for move in moves.back(changeset, restored)}
     gone = {leaving.memory_id for leaving in plan.change.exits}
     gone |= {amendment.memory_id for amendment in plan.change.amendments if "valid_until" in amendment.sets}
@@ -65,13 +65,15 @@ def of_import(landed: list[Changeset], void: list[int]) -> Plan:
     return plan
 
 
-def veto(changeset: Changeset, restored: list[UUID], actor: str, *, in_part: bool) -> None:
-    groups, entries = defaultdict(list), changeset.entries.filter(memory__in=restored)
-    spared = [[memory_id] for memory_id in entries.filter(reason__in=BY_POLICY).values_list("memory", flat=True)]
-    promoted = changeset.entries.filter(reason=Reason.PROMOTE) if not in_part else changeset.entries.none()
-    spared += [[memory_id] for memory_id in promoted.values_list("memory", flat=True)]
-    for memory_id, successors in entries.values_list("memory", "successors"):
-        for successor in successors:
-            groups[successor].append(memory_id)
-    apart = [[successor, *replaced] for successor, replaced in groups.items()]
-    Veto.objects.bulk_create(Veto(space=changeset.space, memory_ids=ids, actor=actor) for ids in (*apart, *spared))
+def veto(plan: Plan, actor: str) -> None:
+    restored = [document.id for document in plan.change.restorations]
+    is_spared = Q(memory__in=restored, reason__in=BY_POLICY)
+    is_spared |= Q() if plan.proposal.in_part else Q(reason=Reason.PROMOTE)
+    for changeset in undone_by(plan.proposal):
+        groups = defaultdict(list)
+        for memory_id, successors in changeset.entries.filter(memory__in=restored).values_list("memory", "successors"):
+            for successor in successors:
+                groups[successor].append(memory_id)
+        apart = [[successor, *replaced] for successor, replaced in groups.items()]
+        spared = [[memory_id] for memory_id in changeset.entries.filter(is_spared).values_list("memory", flat=True)]
+        Veto.objects.bulk_create(Veto(space=changeset.space, memory_ids=ids, actor=actor) for ids in (*apart, *spared))

@@ -1,22 +1,19 @@
 """A run, from its claim to its report."""
 
-import copy
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from dataclasses import asdict
 from functools import partial
 
 from django.db import transaction
 
-from consolidation import gate, holds, leases, lifecycle, mirror, repair, results, triggers
+from consolidation import gate, holds, leases, lifecycle, mirror, repair, results
 from consolidation.audit import Audit
 from consolidation.models import UNFINISHED, GateVerdict, Outcome, Proposal, Run, RunKind, RunStatus, Snapshot, Trigger
 from consolidation.plans import Plan
-from consolidation.proposers import rewrites, supersessions
-from consolidation.proposers.combined import Proposed, propose
-from consolidation.proposers.settled import Settled
+from consolidation.proposers.combined import propose
 from consolidation.publish import publish, save_findings
 from memconsole.core.errors import Conflict, ModelUnavailable, UserError
-from memconsole.core.operations import Op
 from memconsole.core.vocabulary import Actor
 from memconsole.ml import turns
 from memconsole.probes import answering, from_llm, suite
@@ -40,18 +37,14 @@ class _GivesWay(Exception):
     """A change is waiting behind this consolidation."""
 
 
-def _always_room() -> AbstractContextManager[bool]:
-    return nullcontext(True)
-
-
-def work_through(space_id: int, room_for_a_long_run: Callable[[], AbstractContextManager[bool]] = _always_room) -> None:
+def work_through(space_id: int, room: Callable[[], AbstractContextManager[bool]] | None = None) -> None:
     """Carries out the space's queued runs in order. Does nothing if another worker is at it.
 
-    A long run that finds no room stays queued, and the next tick tries again.
+    A long run that finds no `room` stays queued, and the next tick tries again.
     """
     while True:
         is_long = leases.in_turn(space_id).values_list("kind", flat=True).first() in IN_THE_BACKGROUND
-        with room_for_a_long_run() if is_long else _always_room() as has_room:
+        with room() if room and is_long else nullcontext(True) as has_room:
             run = leases.claim(space_id) if has_room else None
             if not run or not carry_out(run):
                 return
@@ -64,9 +57,8 @@ def see_through(
 
 
 def carry_out(run: Run) -> bool:
-    attempt = _record_snapshot if run.kind == RunKind.SNAPSHOT else _propose_gate_repair_publish
     with turns.background(run.kind in IN_THE_BACKGROUND):
-        return lifecycle.carry_out(run, partial(_unless_it_gives_way, attempt=attempt), _fail)
+        return lifecycle.carry_out(run, _unless_it_gives_way, _fail)
 
 
 def cancel(run: Run, person: Actor) -> None:
@@ -79,20 +71,18 @@ def cancel_automatic(space: Space, actor: Actor) -> None:
         withdraw(run, "Automatic runs were turned off. Nothing was changed.", by=actor)
 
 
+@transaction.atomic
 def withdraw(run: Run, why: str, by: Actor | None = None) -> bool:
-    """Ends a run that has not finished, so that it lands nothing. Returns False if it has just finished."""
-    with transaction.atomic():
-        unfinished = Run.objects.filter(pk=run.pk, status__in=UNFINISHED)
-        if not unfinished.update(**lifecycle.failure(why), cancelled_by=str(by or "")):
-            return False
+    """Ends a run, and refuses all that it proposes. Returns False if it has just finished."""
+    if is_ended := lifecycle.end_early(run, why, cancelled_by=str(by or "")):
         run.proposals.update(outcome=Outcome.REFUSED)
-    return True
+    return is_ended
 
 
-def _unless_it_gives_way(run: Run, attempt: Callable[[Run, Audit], None]) -> None:
+def _unless_it_gives_way(run: Run) -> None:
     """What the models have worked out is kept, so a consolidation that starts again gets further."""
     try:
-        _until_fresh(run, attempt)
+        _until_fresh(run)
     except _GivesWay:
         leases.update(run, status=RunStatus.QUEUED, attempts=run.attempts - 1, stage="Letting a change go first")
 
@@ -104,7 +94,8 @@ def _pause(run: Run) -> None:
         raise _GivesWay
 
 
-def _until_fresh(run: Run, attempt: Callable[[Run, Audit], None]) -> None:
+def _until_fresh(run: Run) -> None:
+    attempt = _record_snapshot if run.kind == RunKind.SNAPSHOT else _propose_gate_repair_publish
     models, llm = Models(run.space, partial(_pause, run)), Llm.of(run.space)
     with closing(llm) if llm else nullcontext():
         if llm and run.kind == RunKind.CONSOLIDATION and not run.dry_run:
@@ -132,18 +123,20 @@ def _improve_probes(run: Run, llm: Llm, models: Models) -> None:
 
 
 def _propose_gate_repair_publish(run: Run, audit: Audit) -> None:
-    with audit.llm.within(PROPOSED_SHARE) if audit.llm and audit.answered else nullcontext():
-        found = _proposed(run, audit) if run.kind == RunKind.CONSOLIDATION else None
-    if found:  # recall will follow these links, so the probes must as well
-        audit.searcher.link(
-            [(d.older_id, d.newer_id) for d in (*found.disputed, *found.if_refused.values())], found.links
-        )
+    found = None
+    if run.kind == RunKind.CONSOLIDATION:
+        forgotten, cap = holds.allowance(audit.space, run.actor)
+        with audit.llm.within(PROPOSED_SHARE) if audit.llm and audit.answered else nullcontext():
+            found = propose(run, audit.searcher, audit.models, audit.llm, may_forget=max(cap - forgotten, 0))
+        # Recall will follow these links, so the probes must as well.
+        rivals = [(one.older_id, one.newer_id) for one in (*found.disputed, *found.if_refused.values())]
+        audit.searcher.link(rivals, found.links)
     proposals = [Proposal.of(run, [op]) for op in found.operations] if found else list(run.proposals.all())
 
     leases.update(run, stage=f"Checking {len(proposals):,} proposed against {len(audit.probes):,} probes")
     plans = gate.judge(audit, run, proposals)
     as_proposed = gate.verdict(plans)
-    plans = _with_repairs(audit, run, plans)
+    plans = repair.with_repairs(audit, run, plans)
 
     for plan in plans:  # a conflict that the run cannot settle is asked about as a conflict, and not twice
         if found and plan.proposal.memory_ids[0] in found.if_refused:
@@ -180,71 +173,6 @@ def _record_snapshot(run: Run, audit: Audit) -> None:
         suite.run_all(space)
 
 
-def _proposed(run: Run, audit: Audit) -> Proposed:
-    if run.trigger == Trigger.SUPERSESSION:
-        asked, waiting = (
-            supersessions.propose(audit.searcher, audit.models, Settled(run.space)),
-            triggers.unapproved(run.space),
-        )
-        return Proposed([operation for operation in asked if operation.into not in waiting], [], {}, [], [], [])
-    forgotten, cap = holds.allowance(audit.space, run.actor)
-    return propose(
-        audit.searcher,
-        audit.models,
-        audit.llm,
-        is_manual=run.trigger == Trigger.MANUAL,
-        may_forget=max(cap - forgotten, 0),
-        report=lambda stage: leases.update(run, stage=stage),
-    )
-
-
-def _with_repairs(audit: Audit, run: Run, plans: list[Plan]) -> list[Plan]:
-    """A changeset is repaired if its sender asked for that, and a run's own rewrites always."""
-    failed = [plan for plan in plans if plan.report.verdict == GateVerdict.FAILED and (run.repair or _is_written(plan))]
-    mended = {}
-    for number, plan in enumerate(failed, start=1):
-        leases.update(run, stage=f"Repairing {number} of {len(failed)}")
-        if proposal := _repaired(audit, run, plan):
-            mended[proposal.id] = proposal
-    # Each passed alone, and what is published must have been tested together.
-    proposals = [mended.get(plan.proposal.id, plan.proposal) for plan in plans]
-    return gate.judge(audit, run, proposals) if mended else plans
-
-
-def _is_written(plan: Plan) -> bool:
-    """Whether the run's own writer proposed it."""
-    operations = plan.proposal.parsed_operations if plan.proposal.run.kind == RunKind.CONSOLIDATION else []
-    return any(operation.op == Op.REWRITE and operation.judge for operation in operations)
-
-
-def _repaired(audit: Audit, run: Run, failed: Plan) -> Proposal | None:
-    """The proposal as mended, if that passes. The writer gets a second try only if its first made progress."""
-    plan, methods, llm = failed, list[str](), audit.llm
-    for _ in range(repair.ROUNDS):
-        operations = plan.proposal.parsed_operations
-        reworded = repair.reword(operations, plan.report, llm) if llm else None
-        mended = reworded or repair.mend(operations, plan.report)
-        if not mended:
-            break
-        new_operations, new_methods = mended
-        is_too_long = _is_written(failed) and not rewrites.saves(_texts_before(failed), new_operations[0].texts)
-        proposal = copy.copy(failed.proposal)
-        proposal.operations = [operation.to_json() for operation in new_operations]
-        tried = plan if is_too_long else gate.judge(audit, run, [proposal])[0]
-        if tried.report.verdict == GateVerdict.PASSED and gate.confirms(audit, tried, failed.report):
-            proposal.repair = {"methods": list(dict.fromkeys(methods + new_methods)), "report": failed.report.to_json()}
-            return proposal
-        if reworded and len(tried.report.unkept) >= len(plan.report.unkept):
-            llm = None
-        else:
-            plan, methods = tried, methods + new_methods
-    return None
-
-
-def _texts_before(plan: Plan) -> list[str]:
-    return [shown.text for step in plan.report.steps for shown in step.before]
-
-
 def _report(run: Run, audit: Audit, plans: Sequence[Plan], **findings: object) -> None:
     """Saves the run's report.
 
@@ -269,7 +197,7 @@ def _report(run: Run, audit: Audit, plans: Sequence[Plan], **findings: object) -
     for plan in plans:
         proposal = plan.proposal
         proposal.gate, proposal.outcome = plan.report.verdict, _outcome(run, plan)
-        proposal.report = plan.report.to_json()
+        proposal.report = asdict(plan.report)
         proposal.save()
 
 

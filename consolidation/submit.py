@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
 
-from consolidation import explain, lifecycle
+from consolidation import explain, leases, lifecycle
 from consolidation.models import Outcome, Proposal, Run, RunKind, RunStatus, Snapshot, Trigger, Veto
 from memconsole.core import limits
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput, NotFound
@@ -88,8 +88,8 @@ def missed_snapshot(name: str, actor: Actor, *, is_gone: bool) -> None:
     """Records, as a failed run, that a mirror's source could not be read. That raises an alert."""
     if space := Space.objects.filter(name=name, mode=Mode.MIRROR).first():
         error = "Its source has gone: no memory file is left." if is_gone else "Its source cannot be read."
-        failed = {"status": RunStatus.FAILED, "error": f"{error} The mirror shows its last state."}
-        space.runs.create(kind=RunKind.SNAPSHOT, actor=str(actor), finished_at=clock.now(), **failed)
+        failed = leases.failure(f"{error} The mirror shows its last state.")
+        space.runs.create(kind=RunKind.SNAPSHOT, actor=str(actor), **failed)
 
 
 def snapshot(
@@ -135,7 +135,6 @@ def last_snapshot_at(space: Space) -> datetime | None:
 def approve(proposal: Proposal, person: Actor) -> Run:
     """Sends a held proposal through the gate again, this time with a person's consent."""
     _decide(proposal, Outcome.APPROVED, person)
-    _rule(proposal, person, holds=True)
     return _again(proposal, person, overruled=proposal.run.overruled)
 
 
@@ -145,7 +144,6 @@ def overrule(proposal: Proposal, person: Actor) -> Run:
     refused = Proposal.objects.filter(pk=proposal.pk, outcome=Outcome.REFUSED, resubmitted_as=None)
     if not can_overrule(proposal, person) or not refused.update(decided_by=str(person), decided_at=clock.now()):
         raise Conflict("Only your own edit can be overruled, once, and after the gate has refused its text.")
-    _rule(proposal, person, holds=True)
     return _again(proposal, person, overruled=True)
 
 
@@ -157,6 +155,7 @@ def can_overrule(proposal: Proposal, person: Actor) -> bool:
 
 
 def _again(proposal: Proposal, person: Actor, *, overruled: bool) -> Run:
+    _rule(proposal, person, holds=True)
     kind = RunKind.REVERT if proposal.reverts_id else RunKind.CHANGESET
     run = _queue(proposal.run.space, kind, actor=proposal.run.actor, approved_by=str(person), overruled=overruled)
     carried = ("operations", "reverts_id", "in_part", "memory_ids", "repair")

@@ -68,10 +68,8 @@ def grounding(
 
 def are_said(texts: Sequence[str], by: Sequence[str], judge: Judge) -> dict[Claim, bool]:
     claims = placed(enumerate(texts))
-    return {
-        one.claim: found.kept
-        for one, found in zip(claims, _findings(claims, supporting(enumerate(by)), judge), strict=True)
-    }
+    fates = Following(claims, supporting(enumerate(by)), judge).judge()
+    return {one.claim: fates[one].support.kept for one in claims}
 
 
 def _in_every_source(claim: Placed, sources: list[Citation], judge: Judge) -> Finding:

@@ -4,11 +4,10 @@ from datetime import timedelta
 from uuid import UUID
 
 import numpy as np
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from consolidation.models import UNFINISHED, Run, RunKind, RunStatus, Trigger
 from consolidation.proposers import cleaning, retention, supersessions
-from consolidation.proposers.combined import last_consolidation
 from consolidation.proposers.settled import Settled
 from memconsole.core.thresholds import TOPIC_COSINE
 from memconsole.core.vocabulary import Mode, Reason, State
@@ -24,6 +23,11 @@ TOPIC_SAMPLE = 1_000
 READ_FOR_CONFLICTS = 50
 # Whatever made a run fail, such as a model that cannot be downloaded, is unlikely to mend within seconds.
 PAUSE_AFTER_FAILURE = timedelta(minutes=15)
+
+
+def last_consolidation(space: Space) -> Run | None:
+    done = space.runs.filter(kind=RunKind.CONSOLIDATION, status=RunStatus.DONE, dry_run=False)
+    return done.exclude(trigger=Trigger.SUPERSESSION).order_by("id").last()  # which looks at nothing else
 
 
 def waits_for_a_yes(space: Space) -> bool:
@@ -42,11 +46,8 @@ def unapproved(space: Space) -> set[UUID]:
 
 def due(space: Space) -> Trigger | None:
     runs = space.runs.filter(kind=RunKind.CONSOLIDATION, dry_run=False)
-    if (
-        not _runs_by_itself(space)
-        or runs.filter(status__in=UNFINISHED).exists()
-        or runs.filter(status=RunStatus.FAILED, finished_at__gt=clock.now() - PAUSE_AFTER_FAILURE).exists()
-    ):
+    has_just_failed = Q(status=RunStatus.FAILED, finished_at__gt=clock.now() - PAUSE_AFTER_FAILURE)
+    if not _runs_by_itself(space) or runs.filter(Q(status__in=UNFINISHED) | has_just_failed).exists():
         return None
     if not waits_for_a_yes(space) and (trigger := _for_a_clean_up(space)):
         return trigger

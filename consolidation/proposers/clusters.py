@@ -64,16 +64,14 @@ class Cluster:
 def worth_rewriting(space: Space, *, busy: Set[UUID] = frozenset(), for_a_run: bool = False) -> list[Cluster]:
     """The one with the most to save comes first."""
     settled, by_scope = Settled(space), defaultdict(list)
-    for document in _candidates(space, busy):
-        if not settled.is_waiting(document.id) and is_english(document.text) and not is_index_line(document.text):
+    for document in _candidates(space, settled.waiting.union(busy)):
+        if is_english(document.text) and not is_index_line(document.text):
             by_scope[document.scope, speakers.of_memory(document.text)].append(document)
     rewritten = Succession.objects.filter(reason=Reason.REWRITE, successor__space=space)
     tight, done = set(rewritten.values_list("successor", flat=True)), _done(space, for_a_run=for_a_run)
 
     def is_open(cluster: Cluster) -> bool:
-        return not tight.issuperset(cluster.ids) and not any(
-            group >= set(cluster.ids) for group in done[cluster.ids[0]]
-        )
+        return not any(group.issuperset(cluster.ids) for group in (tight, *done[cluster.ids[0]]))
 
     found = [cluster for documents in by_scope.values() for cluster in _clusters(documents, settled, Models(space))]
     return sorted(filter(is_open, found), key=lambda cluster: (-cluster.repeated * cluster.tokens, -cluster.tokens))

@@ -77,7 +77,8 @@ def propose(llm: Llm, free: set[UUID]) -> tuple[list[Operation], list[UUID]]:
         if episodes and not free.issuperset(episode.id for episode in episodes):
             continue
         is_task = event.kind == EventKind.TRAJECTORY or event.outcome
-        found = list((_rules if is_task else _facts)(llm, event, episodes)) if episodes else []
+        said = Citation(event.source.ref, event.source.quote, event.source.author, Authority(event.source.authority))
+        found = list((_rules if is_task else _facts)(llm, event, said, episodes)) if episodes else []
         if episodes and llm.has_stopped:
             break
         operations += found
@@ -85,13 +86,11 @@ def propose(llm: Llm, free: set[UUID]) -> tuple[list[Operation], list[UUID]]:
     return operations, studied
 
 
-def _facts(llm: Llm, event: Event, episodes: list[Memory]) -> Iterator[Operation]:
-    source = event.source
-    said = Citation(source.ref, source.quote, source.author, Authority(source.authority))
-    who = speakers.of_source(source.author, said.authority)
-    reply = llm.ask(EXTRACT, speaker=who, kind=event.kind, event=source.quote[:EVENT_CHARS])
+def _facts(llm: Llm, event: Event, said: Citation, episodes: list[Memory]) -> Iterator[Operation]:
+    who = speakers.of_source(said.author, said.authority)
+    reply = llm.ask(EXTRACT, speaker=who, kind=event.kind, event=said.quote[:EVENT_CHARS])
     for position, fact in enumerate(reply.facts if reply else []):
-        if not fact.quote.strip() or fact.quote not in source.quote:
+        if not fact.quote.strip() or fact.quote not in said.quote:
             llm.fault(EXTRACT, "a fact quoted words that are not in its event", (event.id, position))
         elif _is_borrowed(fact.quote, event):
             continue
@@ -101,23 +100,18 @@ def _facts(llm: Llm, event: Event, episodes: list[Memory]) -> Iterator[Operation
                 "tier": Tier.DURABLE if fact.importance >= LASTING else Tier.CANDIDATE,
                 "priority": {1: Priority.LOW, 5: Priority.HIGH}.get(fact.importance, Priority.NORMAL),
             }
-            if 0 < (fact.expires_in_days or 0) <= LONGEST_EXPIRY_DAYS and not _is_protected(text, llm):
-                traits["expires_at"] = (episodes[0].last_observed_at + timedelta(fact.expires_in_days or 0)).isoformat()
+            days = fact.expires_in_days or 0
+            if 0 < days <= LONGEST_EXPIRY_DAYS and not any(kinds.protections([text], Models(llm.space))):
+                traits["expires_at"] = (episodes[0].last_observed_at + timedelta(days)).isoformat()
             # The span may leave out a "not" or an "if", so the fact must follow from the whole event as well.
             sources = [replace(said, quote=fact.quote), said]
             yield Operation(Op.EXTRACT, [episodes[0].id], [text], sources=sources, traits=traits, judge=llm.name)
 
 
-def _is_protected(text: str, llm: Llm) -> bool:
-    return any(kinds.protections([text], Models(llm.space)))
-
-
 def _is_borrowed(quote: str, event: Event) -> bool:
     """Whether the words are a role play's, or their "I" is the assistant or the writer of a pasted text."""
-    episodes = event.source.memories.filter(scope=event.scope_id, type=MemoryType.EPISODE).values_list(
-        "text", flat=True
-    )
-    closest = max(episodes, key=lambda text: overlap(quote, text), default="")
+    episodes = event.source.memories.filter(scope=event.scope_id, type=MemoryType.EPISODE)
+    closest = max(episodes.values_list("text", flat=True), key=lambda text: overlap(quote, text), default="")
     if overlap(quote, closest) < SAME_SENTENCE:  # no episode says whose words they are
         return Claim(quote).is_first_person
     label = speakers.of_memory(closest)
@@ -132,10 +126,8 @@ def _about(who: str, text: str, *, quote: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _rules(llm: Llm, event: Event, episodes: list[Memory]) -> Iterator[Operation]:
-    reply = llm.ask(REFLECT, outcome=event.outcome or "unknown", event=event.source.quote[-EVENT_CHARS:])
-    source = event.source
-    said = Citation(source.ref, source.quote, source.author, Authority(source.authority))
+def _rules(llm: Llm, event: Event, said: Citation, episodes: list[Memory]) -> Iterator[Operation]:
+    reply = llm.ask(REFLECT, outcome=event.outcome or "unknown", event=said.quote[-EVENT_CHARS:])
     for rule in reply.rules if reply else []:
         if text := usable(rule, episodes[0]):
             yield Operation(Op.GENERALISE, [e.id for e in episodes], [text], sources=[said], judge=llm.name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 from uuid import UUID
 
@@ -29,14 +29,16 @@ MATTERS = Q(priority=Priority.HIGH) | Q(authority=Authority.REVIEWER) | ~Q(prote
 def propose(space: Space, *, untouchable: set[UUID], leaving: int = 0) -> list[Operation]:
     """`leaving` is how many memories the rest of the run removes, which counts towards the size budget."""
     operations: dict[UUID, Operation] = {}
-    for proposer in (_expired_by_date, _promotions, _past_working_life, _degradations):
-        for operation in proposer(space):
-            if operation.ids[0] not in untouchable:
-                operations.setdefault(operation.ids[0], operation)
+    dated, working = _current(space).filter(expires_at__lte=clock.now()), _current(space).filter(tier=Tier.WORKING)
+    idle = working.filter(used_at__lte=clock.now() - timedelta(hours=space.working_hours), protection="")
+    for operation in chain(_expiring(dated), _promotions(space), _expiring(idle), _degradations(space)):
+        if operation.ids[0] not in untouchable:
+            operations.setdefault(operation.ids[0], operation)
     leaving += sum(operation.op == Op.FORGET and not operation.texts for operation in operations.values())
     if space.size_budget and (surplus := space.size - leaving - space.size_budget) > 0:
         staying = {i for i, operation in operations.items() if operation.op == Op.PROMOTE or not operation.texts}
-        for memory_id in _least_used(space).exclude(pk__in=untouchable | staying)[:surplus]:
+        least_used = _expendable(space).order_by("priority", F("recalls") + F("restatements"), "tier", "used_at", "id")
+        for memory_id in least_used.exclude(pk__in=untouchable | staying).values_list("id", flat=True)[:surplus]:
             operations[memory_id] = Operation(Op.FORGET, [memory_id], policy=Reason.ARCHIVE)
     return list(operations.values())
 
@@ -66,9 +68,8 @@ def _current(space: Space) -> QuerySet[Any]:
     return space.memories.filter(state=State.CURRENT).alias(used_at=strength.used_at()).order_by("id")
 
 
-def _expired_by_date(space: Space) -> Iterator[Operation]:
-    for memory_id in _current(space).filter(expires_at__lte=clock.now()).values_list("id", flat=True):
-        yield Operation(Op.FORGET, [memory_id], policy=Reason.EXPIRE)
+def _expiring(memories: QuerySet[Any]) -> Iterator[Operation]:
+    return (Operation(Op.FORGET, [i], policy=Reason.EXPIRE) for i in memories.values_list("id", flat=True))
 
 
 def _promotions(space: Space) -> Iterator[Operation]:
@@ -94,12 +95,6 @@ def _earned(memory: Memory) -> Tier:
     return next((tier for tier, needed in USES_FOR.items() if uses >= needed), Tier.WORKING)
 
 
-def _past_working_life(space: Space) -> Iterator[Operation]:
-    idle = _current(space).filter(used_at__lte=clock.now() - timedelta(hours=space.working_hours))
-    for memory_id in idle.filter(tier=Tier.WORKING, protection="").values_list("id", flat=True):
-        yield Operation(Op.FORGET, [memory_id], policy=Reason.EXPIRE)
-
-
 def _expendable(space: Space) -> QuerySet[Any]:
     """Unprotected, and with no raw source that is still in its grace period."""
     recent = clock.now() - timedelta(days=space.source_grace_days)
@@ -117,8 +112,3 @@ def _degradations(space: Space) -> Iterator[Operation]:
             texts = [condense(text, sentences)] if sentences else []
             if texts != [text]:
                 yield Operation(Op.FORGET, [memory_id], texts, policy=Reason.DEGRADE)
-
-
-def _least_used(space: Space) -> QuerySet[Memory, UUID]:
-    in_order = _expendable(space).order_by("priority", F("recalls") + F("restatements"), "tier", "used_at", "id")
-    return in_order.values_list("id", flat=True)

@@ -7,12 +7,12 @@ from uuid import UUID
 from pydantic import Field
 
 from consolidation.proposers import clusters
+from consolidation.proposers.wording import is_safe
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import split_heading, tokens_in, with_heading
 from memconsole.core.thresholds import LEAST_SAVED_IN_A_RUN
 from memconsole.engine.propose.writers import RULES
 from memconsole.store.llm import Llm, ReplySchema, Task
-from memconsole.text.screening import secrets
 
 # On two cores each takes minutes to write and to gate, and an agent's own changes to the space wait for the run.
 CLUSTERS_PER_RUN = 10
@@ -44,20 +44,17 @@ def propose(
     offered = clusters.worth_rewriting(llm.space, busy=busy, for_a_run=True)
     llm.has_more_to_do = len(offered) > CLUSTERS_PER_RUN
     offered = offered[:CLUSTERS_PER_RUN]
-    # Half of what is left of the budget is kept for the repairs.
-    whole, llm.limit = llm.limit, (llm.limit + llm.tokens) // 2
-    for number, cluster in enumerate(offered, start=1):
-        report(f"Rewriting cluster {number} of {len(offered)} with {llm.name}")
-        heading, bodies = _under_one_heading(cluster.texts)
-        texts = _written(llm, CONDENSE, heading, cluster.texts, notes=bodies)
-        if texts and saves(cluster.texts, texts):
-            operations.append(Operation(Op.REWRITE, cluster.ids, texts, judge=llm.name, waits=waits))
-        elif llm.has_stopped:
-            llm.has_more_to_do = True
-            break
-        else:
-            tight.append(cluster.ids)
-    llm.limit, llm.is_spent = whole, False
+    with llm.within(0.5, of_the_rest=True):  # the other half is for the repairs
+        for number, cluster in enumerate(offered, start=1):
+            report(f"Rewriting cluster {number} of {len(offered)} with {llm.name}")
+            heading, bodies = _under_one_heading(cluster.texts)
+            texts = _written(llm, CONDENSE, heading, cluster.texts, notes=bodies)
+            if texts and saves(cluster.texts, texts):
+                operations.append(Operation(Op.REWRITE, cluster.ids, texts, judge=llm.name, waits=waits))
+            elif llm.has_stopped:
+                break
+            else:
+                tight.append(cluster.ids)
     return operations, tight
 
 
@@ -82,8 +79,5 @@ def _under_one_heading(texts: list[str]) -> tuple[str, list[str]]:
 def _written(llm: Llm, task: Task[Texts], heading: str, replaced: list[str], **data: list[str]) -> list[str]:
     room = int(REPLY_ROOM * sum(map(tokens_in, replaced))) + 50
     reply = llm.ask(replace(task, max_tokens=room), **data)
-    if not reply or not all(
-        text.strip() and not secrets.find(text) and secrets.MASK not in text for text in reply.texts
-    ):
-        return []
-    return [with_heading(heading, text.strip()) for text in reply.texts]
+    texts = [text.strip() for text in reply.texts] if reply else []
+    return [with_heading(heading, text) for text in texts] if all(map(is_safe, texts)) else []

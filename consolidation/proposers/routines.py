@@ -1,8 +1,7 @@
 """Roll-ups of routine logs. A person approves a series once, and later entries then join its roll-up unasked."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from uuid import UUID
 
 import numpy as np
@@ -24,27 +23,22 @@ from memconsole.text.logs import LogLine
 COMPARED_AT_ONCE = 200
 
 
-@dataclass
-class Routines:
-    operations: list[Operation] = field(default_factory=list)
-    # Entries and roll-ups. Nothing else is proposed about them: they would only contradict and repeat each other.
-    logged: set[UUID] = field(default_factory=set)
-
-
 def roll_ups(space: Space) -> set[UUID]:
     made = Succession.objects.filter(reason=Reason.ROLL_UP, successor__space=space, successor__state=State.CURRENT)
     return set(made.values_list("successor", flat=True))
 
 
-def propose(new: list[Document], documents: dict[UUID, Document], models: Models, settled: Settled) -> Routines:
-    space = models.space
-    found = Routines(logged=roll_ups(space))
-    new = [document for document in new if _has_digits(document) and document.id not in found.logged]
+def propose(
+    new: list[Document], documents: Iterable[Document], models: Models, settled: Settled
+) -> tuple[list[Operation], set[UUID]]:
+    """Also returns the entries and roll-ups, which would only contradict and repeat each other if compared."""
+    space, operations, logged = models.space, list[Operation](), roll_ups(models.space)
+    new = [document for document in new if _has_digits(document) and document.id not in logged]
     if not new:
-        return found
-    rolled_into = _rolled_up(space, found.logged)
+        return operations, logged
+    rolled_into = _rolled_up(space, logged)
     pinned = set(space.memories.filter(protection=Protection.PINNED).values_list("id", flat=True))
-    current = [d for d in documents.values() if _has_digits(d) and d.id not in found.logged and d.id not in pinned]
+    current = [d for d in documents if _has_digits(d) and d.id not in logged and d.id not in pinned]
     by_scope = defaultdict(list)
     for document in (*current, *search.documents_by_id(rolled_into)):
         by_scope[document.scope].append(document)
@@ -53,11 +47,11 @@ def propose(new: list[Document], documents: dict[UUID, Document], models: Models
         own = sorted((one for one in by_scope[scope] if one.id in near or one.id in rolled_into), key=lambda d: d.id)
         ids = {logs.read(one.text, one.observed_at): one.id for one in own}
         for one in series.find(ids, models):
-            found.logged.update(ids[entry] for entry in one.routine)
-            taken = {memory_id for operation in found.operations for memory_id in operation.ids}
+            logged.update(ids[entry] for entry in one.routine)
+            taken = {memory_id for operation in operations for memory_id in operation.ids}
             operation = _rolling_up(one, ids, rolled_into, settled)
-            found.operations += [operation] if operation and taken.isdisjoint(operation.ids) else []
-    return found
+            operations += [operation] if operation and taken.isdisjoint(operation.ids) else []
+    return operations, logged
 
 
 def _has_digits(document: Document) -> bool:

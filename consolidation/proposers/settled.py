@@ -18,8 +18,8 @@ class Settled:
         self._proposals = Proposal.objects.filter(run__space=space)
         held = list(self._proposals.filter(outcome=Outcome.HELD).values_list("memory_ids", flat=True))
         vetoes = list(space.vetoes.values_list("memory_ids", flat=True))
-        self._waiting = {memory_id for group in held for memory_id in group}
-        self._spared = self._waiting | {group[0] for group in vetoes if len(group) == 1}
+        self.waiting = {memory_id for group in held for memory_id in group}
+        self._spared = self.waiting | {group[0] for group in vetoes if len(group) == 1}
         self._groups: dict[UUID, set[int]] = defaultdict(set)
         for number, group in enumerate([*vetoes, *held]):
             for memory_id in group:
@@ -30,9 +30,6 @@ class Settled:
 
     def concerns(self, memory_id: UUID) -> bool:
         return bool(self._groups[memory_id])
-
-    def is_waiting(self, memory_id: UUID) -> bool:
-        return memory_id in self._waiting
 
     def spared(self, *, retry_refused: bool = False) -> set[UUID]:
         """The memories that the retention policy is to leave alone."""

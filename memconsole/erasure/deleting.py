@@ -3,7 +3,6 @@
 import json
 from contextlib import suppress
 from graphlib import TopologicalSorter
-from typing import Any
 
 import pgtrigger
 from django.db import DatabaseError, connection, transaction
@@ -61,7 +60,8 @@ def _delete(space: Space, confirm: str) -> None:
     _delete_receipts(space)
     Key.objects.filter(pk__in=own_keys(space)).delete()
     for table in _dependants_first():
-        _delete_rows(tables.rows_of(table, space))
+        # Django's `delete` would load every row, and refuse those that are protected.
+        tables.rows_of(table, space).order_by()._raw_delete(connection.alias)
 
 
 def own_keys(space: Space) -> QuerySet[Key]:
@@ -80,23 +80,9 @@ def _delete_receipts(space: Space) -> None:
 
 def _dependants_first() -> list[str]:
     """A table's rows are found through those that they belong to, which must therefore go later."""
-    owners = {
-        table: [tables.name_of(field.related_model) for field in tables.fields_of(table).values() if _owns(field)]
-        for table in _TABLES
-    }
+    links = {table: [one for one in tables.fields_of(table).values() if one.is_relation] for table in _TABLES}
+    owners = {table: [tables.name_of(one.related_model) for one in links[table] if not one.null] for table in _TABLES}
     return [table for table in TopologicalSorter(owners).static_order() if table in _TABLES][::-1]
-
-
-def _owns(field: Any) -> bool:
-    return field.is_relation and not field.null
-
-
-def _delete_rows(rows: QuerySet[Any]) -> None:
-    """Django's own delete would load every row, and refuse those that are protected."""
-    meta, quoted = rows.model._meta, connection.ops.quote_name
-    ids, parameters = rows.order_by().values("pk").query.sql_with_params()
-    with connection.cursor() as cursor:
-        cursor.execute(f"DELETE FROM {quoted(meta.db_table)} WHERE {quoted(meta.pk.column)} IN ({ids})", parameters)
 
 
 def _drop_guard_snapshots(name: str) -> None:

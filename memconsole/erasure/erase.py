@@ -3,20 +3,11 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import CharField, F, Value
+from django.db.models import CharField, F, Q, Value
 from django.db.models.functions import Cast, Concat
 
-from consolidation.models import (
-    UNFINISHED,
-    Erasure,
-    ErasurePolicy,
-    Outcome,
-    Proposal,
-    Run,
-    RunKind,
-    RunStatus,
-    Snapshot,
-)
+from consolidation import lifecycle
+from consolidation.models import Erasure, ErasurePolicy, Outcome, Proposal, Run, RunKind, RunStatus, Snapshot
 from memconsole.core.errors import Conflict
 from memconsole.core.vocabulary import ERASED, Actor, Reason
 from memconsole.engine.ask.grading import as_query
@@ -70,25 +61,12 @@ def erase(
 
 
 def _change(reach: Extent) -> Change:
-    shows = reach.trace.shows_in
+    spared = (row for row in reach.rows if row.part == RowKind.SOURCE and not row.is_erased)
     return Change(
-        spared_sources=[
-            int(row.id.partition(":")[2]) for row in reach.rows if row.part == RowKind.SOURCE and not row.is_erased
-        ],
+        spared_sources=[int(row.id.partition(":")[2]) for row in spared],
         exits=[Exit(memory.id, Reason.ERASE) for memory in reach.memories],
         restorations=search.documents_by_id([memory.id for memory in reach.restored]),
-        amendments=[
-            Amendment(
-                memory.id,
-                Reason.ERASE,
-                sets={
-                    "key": "" if shows(memory.key) else memory.key,
-                    "tags": [tag for tag in memory.tags if not shows(tag)],
-                    "metadata": {name: value for name, value in memory.metadata.items() if not shows(name, value)},
-                },
-            )
-            for memory in reach.relabelled
-        ],
+        amendments=[Amendment(i, Reason.ERASE, sets=labels) for i, labels in reach.relabelled.items()],
     )
 
 
@@ -120,9 +98,7 @@ def _reports(reach: Extent) -> None:
         operations = [_operation(op) if reach.touches(op) else op for op in proposal.operations]
         if reach.touches(proposal.operations) and proposal.outcome in (Outcome.HELD, Outcome.PENDING):
             proposal.outcome = Outcome.REFUSED
-            Run.objects.filter(pk=proposal.run_id, status__in=UNFINISHED).update(
-                status=RunStatus.FAILED, finished_at=clock.now(), error="An erasure reached it. Nothing was changed."
-            )
+            lifecycle.end_early(proposal.run, "An erasure reached it. Nothing was changed.")
         proposal.operations, proposal.report = operations, _report(proposal.report, reach)
         if proposal.repair:
             proposal.repair["report"] = _report(proposal.repair["report"], reach)
@@ -158,16 +134,13 @@ def _the_rest(reach: Extent) -> None:
     Trial.objects.filter(memory__in=reach.ids).delete()
     space.recall_log.filter(pk__in=reach.recalls).update(query="")
     space.decisions.filter(pk__in=reach.notes).update(note="", proposed="", result="")
-    space.decisions.filter(memory__in=reach.ids).update(undo=None)
-    space.decisions.filter(item_id__in=reach.probes).update(undo=None)
+    space.decisions.filter(Q(memory__in=reach.ids) | Q(item_id__in=reach.probes)).update(undo=None)
 
     # A scope's row stays, because tombstones belong to it.
     anonymous = Concat(Value(f"{ERASED} "), Cast(F("pk"), output_field=CharField()))
     space.scopes.filter(pk__in=reach.scopes).update(user=anonymous, agent="", project="")
 
-    asked = (
-        as_query(question) for questions in space.probes.values_list("questions", flat=True) for question in questions
-    )
-    cache.drop(space, keeping=asked)
+    asked = space.probes.values_list("questions", flat=True)
+    cache.drop(space, keeping=(as_query(question) for questions in asked for question in questions))
     sources.drop_copies(space)
     embedder.forget_queries()

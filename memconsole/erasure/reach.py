@@ -1,6 +1,6 @@
 """Everything that an erasure would touch, row by row. The preview shows it, and `erase` destroys it and no more."""
 
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, TypeVar
@@ -19,7 +19,7 @@ from memconsole.erasure.subjects import MEMORY_TEXT, SCOPE_TEXT, whose
 from memconsole.erasure.trace import Trace, strings
 from memconsole.probes.models import Probe, ProbeMove, ProbeRevision
 from memconsole.store.entities import names_of
-from memconsole.store.models import Evidence, Memory, Mention, Space, Withheld
+from memconsole.store.models import Evidence, Mention, Space, Withheld
 from memconsole.text import entities
 
 PROBE_TEXT = ("questions", "claims", "answer", "fails_if")
@@ -98,7 +98,7 @@ class Extent:
         self._spared = reached - self.ids
         self.memories = [stored[memory_id] for memory_id in sorted(self.ids)]
         self.restored = self._lineage.bystanders(self.ids)
-        self.relabelled = list(self._lineage.stored.filter(pk__in=self._labels()).order_by("id"))
+        self.relabelled = self._labels()
         self.sources, self.redactions = self._sources(own & self.ids)
         self.entities = self._entities()
         self.probes, self.rehomed = self._probes()
@@ -110,16 +110,14 @@ class Extent:
 
     @property
     def counts(self) -> dict[str, int]:
-        found: tuple[Sized, ...] = (
-            self.ids,
-            self.sources | self.redactions,
-            self.probes,
-            self.reports,
-            self.recalls,
-            self.notes,
-        )
-        names = ("memories", "sources", "probes", "run reports", "logged queries", "review notes")
-        return dict(zip(names, map(len, found), strict=True))
+        return {
+            "memories": len(self.ids),
+            "sources": len(self.sources | self.redactions),
+            "probes": len(self.probes),
+            "run reports": len(self.reports),
+            "logged queries": len(self.recalls),
+            "review notes": len(self.notes),
+        }
 
     @property
     def erased_rows(self) -> set[str]:
@@ -172,17 +170,24 @@ class Extent:
         staying = self._lineage.stored.filter(may_hold(wanted, *MEMORY_TEXT)).exclude(pk__in=going)
         is_needed = Exists(Evidence.objects.filter(source=OuterRef("pk")).exclude(memory__in=going))
         origins = self.space.sources.filter(may_hold(wanted, "ref", "author"), is_needed).values_list("ref", "author")
-        return strings([list(origins), *([memory.text, _labels(memory)] for memory in staying)])
+        held = ([one.text, one.key, one.tags, one.metadata, list(one.scope.key.named().values())] for one in staying)
+        return strings([*origins, *held])
 
-    def _labels(self) -> set[UUID]:
-        found = {}
+    def _labels(self) -> dict[UUID, dict[str, Any]]:
+        """Returns the labels that are left to each memory that stays and loses some."""
+        found, left, shows = {}, {}, self.trace.shows_in
         has_labels = ~Q(key="", tags=[], metadata={})
         for memory in self._lineage.stored.filter(has_labels, self._may_show_in("key", "tags", "metadata")):
             labels = [memory.key, *memory.tags, *(f"{name}: {value}" for name, value in memory.metadata.items())]
             stays = memory.id not in self.ids and memory.id not in self._spared
-            if stays and self.trace.shows_in(memory.key, memory.tags, memory.metadata):
-                found[memory.id] = f"{', '.join(filter(self.trace.shows_in, labels))}, on “{memory.text}”"
-        return self._listed(RowKind.LABELS, found)
+            if stays and shows(memory.key, memory.tags, memory.metadata):
+                found[memory.id] = f"{', '.join(filter(shows, labels))}, on “{memory.text}”"
+                left[memory.id] = {
+                    "key": "" if shows(memory.key) else memory.key,
+                    "tags": [tag for tag in memory.tags if not shows(tag)],
+                    "metadata": {name: value for name, value in memory.metadata.items() if not shows(name, value)},
+                }
+        return {memory_id: left[memory_id] for memory_id in sorted(self._listed(RowKind.LABELS, found))}
 
     def _sources(self, own: set[UUID]) -> tuple[set[int], set[int]]:
         """Returns those that go, and those that are redacted, since a surviving memory cites them."""
@@ -255,9 +260,10 @@ class Extent:
         disputes = self.space.disputes.filter(Q(older__in=self.ids) | Q(newer__in=self.ids))
         concerned = {*self.ids, *self.probes, *self.reports, *disputes.values_list("id", flat=True)}
         decided = self.space.decisions.exclude(note="", proposed="", result="")
+        rows = decided.values_list("id", "memory", "probe", "item_id", "proposed", "result", "note")
         found = {
             key: " · ".join(filter(None, texts))
-            for key, memory_id, probe_id, item_id, *texts in decided.values_list(*_DECISION)
+            for key, memory_id, probe_id, item_id, *texts in rows
             if self.trace.shows_in(texts) or not concerned.isdisjoint([memory_id, probe_id, item_id])
         }
         return self._listed(RowKind.NOTE, found)
@@ -272,10 +278,3 @@ class Extent:
             if scope.pk in emptied or self.trace.shows_in(list(scope.key.named().values())):
                 found[scope.pk] = str(scope)
         return self._listed(RowKind.SCOPE, found)
-
-
-_DECISION = ("id", "memory", "probe", "item_id", "proposed", "result", "note")
-
-
-def _labels(memory: Memory) -> list[Any]:
-    return [memory.key, memory.tags, memory.metadata, list(memory.scope.key.named().values())]

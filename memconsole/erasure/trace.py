@@ -130,8 +130,5 @@ class Trace:
 def _telling_words(claims: Iterable[str]) -> set[str]:
     telling = (Kind.NAME, Kind.IDENTIFIER, Kind.NUMBER)
     tokens = (token.text for claim in claims for token in tokenize(claim) if token.kind in telling)
-    return set(filter(_is_distinct, _words(" ".join(tokens))))
-
-
-def _is_distinct(word: str) -> bool:
-    return len(word) >= (DISTINCT_NUMBER_DIGITS if word.isdigit() else DISTINCT_WORD_CHARS)
+    words = _words(" ".join(tokens))
+    return {word for word in words if len(word) >= (DISTINCT_NUMBER_DIGITS if word.isdigit() else DISTINCT_WORD_CHARS)}

@@ -11,7 +11,6 @@ from django.db.models.functions import Coalesce
 
 from consolidation import tasks, triggers
 from consolidation.models import Run, RunKind, RunStatus
-from consolidation.proposers.combined import last_consolidation
 from memconsole.core.text import plural
 from memconsole.core.vocabulary import CONDENSING, Actor, ActorKind, Reason, State
 from memconsole.health import losses
@@ -206,7 +205,7 @@ def _waiting() -> QuerySet[Run]:
 
 
 def _stalled(space: Space) -> Iterator[tuple[str, Changeset | Run]]:
-    last = last_consolidation(space)
+    last = triggers.last_consolidation(space)
     for run in _failed().filter(space=space).order_by("id"):
         yield f"A {run.kind} run failed. {run.error}", run
     if waiting := _waiting().filter(space=space).order_by("id").first():

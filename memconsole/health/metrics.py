@@ -9,7 +9,7 @@ from django.db.models import Count, Sum
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
-from consolidation.proposers.combined import last_consolidation
+from consolidation.triggers import last_consolidation
 from memconsole.health import alerts
 from memconsole.health.models import AlertKind, Delivery
 from memconsole.health.summary import Summary

@@ -112,14 +112,15 @@ class Llm:
         return found
 
     @contextmanager
-    def within(self, share: float) -> Iterator[None]:
+    def within(self, share: float, *, of_the_rest: bool = False) -> Iterator[None]:
         """It stops when this share of the budget has gone, so that some is left for what comes after."""
-        self.limit, self.is_spent = int(share * self.space.llm_tokens), False
+        whole, start = self.limit, self.tokens if of_the_rest else 0
+        self.limit, self.is_spent = start + int(share * (whole - start)), False
         try:
             yield
         finally:
             self.has_more_to_do |= self.is_spent
-            self.limit, self.is_spent = self.space.llm_tokens, False
+            self.limit, self.is_spent = whole, False
 
     def fault(self, task: Task[Any], what: str, about: object) -> None:
         """Counted once for each thing that it is about, however often an audit repeats."""
