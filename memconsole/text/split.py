@@ -33,7 +33,8 @@ _BOLD_MARK = re.compile(r"(?<![\w/])\*\*(?!/)|(?<=[^\s/])\*\*(?![\w/])")
 _ASIDE = re.compile(r"\([^()]*\)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[\dTZ:-]*")
 _NUMBERING = re.compile(r"^\d{1,3}[.)] ")
-_FILE_NAME = re.compile(r"^[a-z]\w*(?:[-_]\w+){2,}$")  # a note that is titled after its file
+# A note that is titled after its file: a topic's, or one of a host's instructions.
+_FILE_NAME = re.compile(r"^(?:[a-z]\w*(?:[-_]\w+){2,}|GEMINI|CLAUDE\.local|AGENTS\.override)$")
 _FILING = frozenset(map(stem, lexicon.FILING_WORDS))
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Mm]e|[Mm]ine|myself|[Ww]e|[Oo]urs?|us)\b")
 _SUBJECT_WORDS = 3

@@ -214,3 +214,11 @@ def test_such_a_heading_may_be_reworded(memconsole, write):
     write("before/notes.md", LESSON)
     write("after/notes.md", LESSON.replace("The night backup must never be skipped", "Never skip the night backup"))
     assert memconsole("check", "before", "after", "--json").damage == []
+
+
+@pytest.mark.parametrize("name", ["GEMINI.md", "CLAUDE.local.md", "AGENTS.override.md"])
+def test_the_name_of_a_host_s_file_is_no_subject_of_its_rules(write, memconsole, name):
+    rules = "- Use pnpm.\n- Never deploy after 16:00.\n"
+    write(f"before/{name}", rules)
+    write("after/AGENTS.md", rules)
+    assert memconsole("check", "before", "after").status == 0

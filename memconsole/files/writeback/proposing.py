@@ -25,7 +25,7 @@ from memconsole.text.split import Claim, leans
 from memconsole.text.words import overlap
 
 # Hosts put these into every prompt and read other files on demand, so a repeat in one of these is the copy to keep.
-ALWAYS_READ = ("memory.md", "claude.md", "agents.md")
+ALWAYS_READ = ("memory.md", "claude.md", "agents.md", "gemini.md")
 # An undated note has only the times in its own text.
 _UNDATED = datetime(2000, 1, 1, tzinfo=UTC)
 
