@@ -101,8 +101,8 @@ SURELY_FOLLOWS = 0.9
 # What can only be inferred from a longer sentence is no longer found by its own words. So the keeper has this share of
 # them, or else says hardly more.
 SPELLED_OUT, MAY_FOLLOW_BACK = 0.75, 0.25
-# With fewer of them in any case, a person is asked. Of nine such folds in LoCoMo's notes, most lost a shade of meaning.
-OWN_WORDS = 0.5
+# With fewer still, it says the very same. Of ten such folds in LoCoMo's notes, nine were less sure, and most lossy.
+OWN_WORDS, FOLLOWS_BACK = 0.5, 0.98
 ROUTINE_COSINE = 0.5  # cosine with the typical entry. Only these are put to the judge.
 SURELY_ROUTINE = 0.9  # an incident taken for routine would be lost, so the judge must be sure
 STEADY = 0.7  # a figure that stays the same from one entry to the next this often is a setting, and else a counter

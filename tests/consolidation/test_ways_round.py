@@ -35,14 +35,14 @@ def test_a_key_names_the_question_so_any_newer_answer_supersedes(space):
 
 def test_many_memories_updated_by_one_count_against_the_cap(space, monkeypatch):
     monkeypatch.setattr(holds, "FORGET_FLOOR", 2)
-    olds = write(space, *(f"The gate code is {code}." for code in (1111, 2222, 3333, 4444)))
-    run = propose(space, replace(update(olds[0], "The gate code is 9999."), ids=[old.id for old in olds]))
+    olds = write(space, *(f"The ticket quota is {code}." for code in (1111, 2222, 3333, 4444)))
+    run = propose(space, replace(update(olds[0], "The ticket quota is 9999."), ids=[old.id for old in olds]))
     assert run.proposals.get().outcome == "held" and "to 3; the cap is 2" in objections(run)
 
 
 def test_the_cap_also_counts_them_across_changes(space, monkeypatch):
     monkeypatch.setattr(holds, "FORGET_FLOOR", 1)
-    *olds, new = write(space, *(f"The gate code is {code}." for code in (1111, 2222, 3333, 9999)))
+    *olds, new = write(space, *(f"The ticket quota is {code}." for code in (1111, 2222, 3333, 9999)))
     runs = [propose(space, Operation(Op.UPDATE, [old.id], into=new.id)) for old in olds]
     assert [run.proposals.get().outcome for run in runs] == ["landed", "landed", "held"]
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from memconsole.core.thresholds import MAY_FOLLOW_BACK, OWN_WORDS, SPELLED_OUT, SURELY_FOLLOWS
+from memconsole.core.thresholds import FOLLOWS_BACK, MAY_FOLLOW_BACK, OWN_WORDS, SPELLED_OUT, SURELY_FOLLOWS
 from memconsole.core.vocabulary import MemoryType, Protection, Tier
 from memconsole.engine.comparing.compare import Selection, compare
 from memconsole.engine.judge import Judge
@@ -106,19 +106,23 @@ def are_said(cases: Sequence[tuple[Claim, Sequence[Claim]]], judge: Judge) -> li
     reworded = [one for one in supports if one.kept and not one.claim.is_repeated_by(one.sentences[0])]
     said = [(" ".join(sentence.stated for sentence in one.sentences), one.claim.stated) for one in reworded]
     pairs = [(exact.respelled(premise, claim), claim) for premise, claim in said]
-    back = [(claim, premise) for premise, claim in pairs if words.overlap(claim, premise) < SPELLED_OUT]
+    back = [(claim, premise) for premise, claim in pairs if _least_back(claim, premise)]
     follows = {pair: one.follows for pair, one in zip(pairs + back, judge.read(pairs + back), strict=True)}
     doubted = {
         id(one)
-        for one, pair in zip(reworded, pairs, strict=True)
-        if follows[pair] < SURELY_FOLLOWS
-        or (pair[::-1] in back and follows[pair[::-1]] < MAY_FOLLOW_BACK)
-        or words.overlap(*map(with_dates_in_words, pair[::-1])) < OWN_WORDS
+        for one, (premise, claim) in zip(reworded, pairs, strict=True)
+        if follows[premise, claim] < SURELY_FOLLOWS or follows.get((claim, premise), 0) < _least_back(claim, premise)
     }
     doubted |= {id(one) for one in reworded if _is_another_entry(one.claim, one.sentences[0], one.sentence)}
     # What is struck out or ticked off cannot stand for what is not.
     doubted |= {id(one) for one in supports if words.marks(one.sentence) - words.marks(one.claim.text)}
     return [one.kept and id(one) not in doubted for one in supports]
+
+
+def _least_back(claim: str, keeper: str) -> float:
+    """How surely the keeper must follow from the claim in turn. The fewer words they share, the surer."""
+    shared = words.overlap(with_dates_in_words(claim), with_dates_in_words(keeper))
+    return 0 if shared >= SPELLED_OUT else MAY_FOLLOW_BACK if shared >= OWN_WORDS else FOLLOWS_BACK
 
 
 def _is_another_entry(claim: Claim, keeper: Claim, said: str) -> bool:
