@@ -33,8 +33,9 @@ _BOLD_MARK = re.compile(r"(?<![\w/])\*\*(?!/)|(?<=[^\s/])\*\*(?![\w/])")
 _ASIDE = re.compile(r"\([^()]*\)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[\dTZ:-]*")
 _NUMBERING = re.compile(r"^\d{1,3}[.)] ")
-# A note that is titled after its file: a topic's, or one of a host's instructions.
-_FILE_NAME = re.compile(r"^(?:[a-z]\w*(?:[-_]\w+){2,}|GEMINI|CLAUDE\.local|AGENTS\.override)$")
+_FILE_NAME = re.compile(r"^[a-z]\w*(?:[-_]\w+){2,}$")  # a note that is titled after its file
+# Stored notes have these names of hosts' files as a heading, and they say nothing of a subject.
+_HOSTS_FILES = ("GEMINI", "CLAUDE.local", "AGENTS.override")
 _FILING = frozenset(map(stem, lexicon.FILING_WORDS))
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Mm]e|[Mm]ine|myself|[Ww]e|[Oo]urs?|us)\b")
 _SUBJECT_WORDS = 3
@@ -60,7 +61,7 @@ class Claim:
     @cached_property
     def labels(self) -> tuple[str, ...]:
         """The parts of its context, from the outermost."""
-        return tuple(filter(None, self.context.split(HEADING_SEPARATOR)))
+        return tuple(one for one in self.context.split(HEADING_SEPARATOR) if one and one not in _HOSTS_FILES)
 
     @property
     def speaker(self) -> str:

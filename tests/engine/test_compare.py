@@ -184,10 +184,9 @@ def test_a_likeness_of_topic_is_not_sameness(judge):
 
 
 def test_a_paraphrase_in_mostly_other_words_is_not_dropped_unasked(judge):
-    old = "Pia loves having rabbits around as they make her feel calm and don't need much looking after."
-    assert in_full([(old, "Pia finds rabbits calming and low-maintenance pets, and is fond of them.")], judge) == [
-        False
-    ]
+    old = "Pia values balance in life and takes pleasure in little things."
+    new = "Pia appreciates making connections and enjoying life's simpler moments."
+    assert in_full([(old, new)], judge) == [False]
 
 
 def test_what_can_only_be_inferred_from_a_longer_sentence_is_not_said_in_full(judge):
