@@ -13,7 +13,7 @@ from tests.helpers import AGENT, PERSON, as_shown, configure, consolidate, fresh
 from tests.llm.test_answering import each
 
 USEFUL = 'Replies cite the Quillhaven ticket queue, and quote "}] as it is.'
-IDLE = "Care about quality."
+IDLE = "Replies should be of good quality."
 TASKS = ["Decline the lunch.", "Ask for the invoice.", "Confirm the order.", "Move the meeting."]
 PAGE = "/spaces/main/evaluation/admission/"
 
