@@ -25,6 +25,7 @@ FADED = Q(status=Status.PASSING, surfaced=False)
 # Results are kept this many at a time, so that a long suite shows its progress and holds little in memory.
 BATCH = 2_000
 FEW_PROBES = 50  # fewer than this are cheaper to ask one by one than by loading the space
+LOADED_PER_SEARCH = 50  # memories load in the time that one search takes
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,8 @@ def settle_checks(models: Models, memory_ids: Sequence[UUID] | None) -> None:
     if memory_ids is not None:
         untested = untested.filter(memory__in=memory_ids)
     if probes := list(untested):
-        source: Source = Stored(models.space) if len(probes) < FEW_PROBES else Searcher(search.documents(models.space))
+        are_few = len(probes) < min(FEW_PROBES, models.space.memories.count() / LOADED_PER_SEARCH)
+        source: Source = Stored(models.space) if are_few else Searcher(search.documents(models.space))
         with_checks_mended(probes, Runner(models), source)
 
 
