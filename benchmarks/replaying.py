@@ -13,6 +13,8 @@ from tempfile import TemporaryDirectory
 
 from guarding import PASS, STOP, Agent
 
+UNJUDGED = "unjudged"
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -28,11 +30,15 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         for earlier, later in pairwise(commits):
             old, new = (git("show", f"{commit}:{options.path}") for commit in (earlier, later))
-            answers[answer := Agent(Path(folder), old).answer(old, new)] += 1
+            try:
+                answer = Agent(Path(folder), old).answer(old, new)
+            except RuntimeError:
+                answer = UNJUDGED
+            answers[answer] += 1
             if answer != PASS:
                 print(answer, git("log", "-1", "--format=%h %s", later), end="", flush=True)
     print(f"Of {answers.total()} commits:", ", ".join(f"{count} {answer}" for answer, count in answers.most_common()))
-    sys.exit(answers[STOP] > options.stopped * answers.total())
+    sys.exit(answers[UNJUDGED] > 0 or answers[STOP] > options.stopped * answers.total())
 
 
 if __name__ == "__main__":

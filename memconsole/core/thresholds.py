@@ -150,6 +150,8 @@ RESTATED_SHARE, RESTATED_COSINE = 0.7, 0.5
 
 # A stretch that is cut to less than this share of its length was shortened, whatever else it gained.
 SHORTENED = 0.85
+# One new sentence may stand in the place of this many that go, whatever it is about.
+STANDS_FOR = 3
 # The cosine of two sentences on one subject.
 SAME_SUBJECT = 0.35
 # An entry whose heading went is gone if new text carries no more than this share of its claims. Of a long entry, some

@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import PurePath
 
 from memconsole.core.text import digest
-from memconsole.core.thresholds import LEFT_OUT, SAME_SUBJECT, SHORTENED
+from memconsole.core.thresholds import LEFT_OUT, SAME_SUBJECT, SHORTENED, STANDS_FOR
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.engine.follow import patches
 from memconsole.engine.judge import Judge
@@ -50,6 +50,11 @@ class _Stretch:
     def is_shortened(self) -> bool:
         before, after = (sum(len(one.claim.text) for one in side) for side in (self.going, self.coming))
         return after < SHORTENED * before
+
+    @property
+    def is_gutted(self) -> bool:
+        """Whether far too little comes to take the place of all that goes."""
+        return len(self.going) > STANDS_FOR * max(len(self.coming), 2)
 
 
 def claim_digest(statement: PlacedClaim, top: str = "") -> str:
@@ -122,16 +127,18 @@ class GuardPolicy:
     ) -> list[PlacedClaim]:
         """Those of the new sentences that take its place.
 
-        A neighbour's edit counts only if it is on the claim's subject, or points away. For a rule, so must any.
+        A neighbour's edit counts only if it is on the claim's subject, or points away. For a rule, or in a gutted
+        stretch, so must any.
         """
         old, fates = finding.statement, self.comparison.following.fates
         stretch = self._stretches[old]
         edits = {heir for other in stretch.going if other in fates for heir in fates[other].heirs[:1]}
         ours, *theirs = self.judge.embed([one.claim.text for one in (old, *coming)])
+        is_strict = is_binding or stretch.is_gutted
         others = [
             new
             for new, vector in zip(coming, theirs, strict=True)
-            if not (is_binding or new in edits) or ours @ vector >= SAME_SUBJECT or self._points_away(new)
+            if not (is_strict or new in edits) or ours @ vector >= SAME_SUBJECT or self._points_away(new)
         ]
         return list(dict.fromkeys([*(new for new in finding.heirs if new in self._fresh), *others]))
 

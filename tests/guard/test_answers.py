@@ -43,6 +43,15 @@ def test_the_answer_to_an_edit(write, edit, old, new, expected):
     assert answer(done) == expected and KEY not in done.out + done.err
 
 
+def test_one_new_line_does_not_take_the_place_of_many_unrelated_facts(write, edit):
+    facts = (
+        "- The depot is in Ghent.\n- The van is blue.\n- Coffee comes from Lorenzo's.\n- The lift is serviced in May.\n"
+        "- Bram orders the stationery.\n- The printer is on the second floor.\n- The lease runs until 2031.\n"
+    )
+    write("CLAUDE.md", OTHER + facts)
+    assert answer(edit(facts, "- Memory was compacted on Tuesday night.\n")) == "stop"
+
+
 def test_the_oldest_row_of_a_log_may_go_when_a_new_one_comes(write, claude):
     rows = [f"- 2026-03-0{day}: Ran the link checker and fixed {day} links.\n" for day in range(1, 6)]
     path = write("CLAUDE.md", "## Run history\n" + "".join(rows[:4]))

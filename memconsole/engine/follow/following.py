@@ -74,7 +74,7 @@ class Following(Generic[P]):
             progress("Comparing claims", start, len(asked))
             found += self._batch(asked[start : start + BATCH], twice=False)
         # A second reading can take longer than the first, so it is for a change whose verdict hangs on it.
-        if all(one.support.kept or one.support.in_doubt for one in found):
+        if all(one.support.kept or one.support.in_doubt for one in (*found, *self.fates.values())):
             for start in sorted({at - at % BATCH for at, one in enumerate(found) if one.support.in_doubt}):
                 progress("Reading doubts again", start, len(asked))
                 found[start : start + BATCH] = self._batch(asked[start : start + BATCH], twice=True)
