@@ -28,8 +28,12 @@ def drop(space: Space, *, keeping: Iterable[str]) -> None:
     """Forgets every result but the vectors of these texts. A key is a hash, so nobody can tell what the rest are of."""
     CachedJudgement.objects.filter(space=space).delete()
     CachedReply.objects.filter(space=space).delete()
-    version = embedder.EMBEDDER.version if embedder.EMBEDDER.is_fetched() else ""
-    CachedVector.objects.filter(space=space).exclude(key__in=[digest(version, text) for text in keeping]).delete()
+    kept = _vector_keys(keeping) if embedder.EMBEDDER.is_fetched() else []
+    CachedVector.objects.filter(space=space).exclude(key__in=kept).delete()
+
+
+def _vector_keys(texts: Iterable[str]) -> list[str]:
+    return [digest(embedder.EMBEDDER.version, text) for text in texts]
 
 
 class Models:
@@ -40,7 +44,7 @@ class Models:
 
     def embed(self, texts: Sequence[str]) -> list[Vector]:
         embedding.require_current(self.space)
-        keys = [digest(embedder.EMBEDDER.version, text) for text in texts]
+        keys = _vector_keys(texts)
         found = self._cached(["vector"], keys, texts, lambda new: [(v.tobytes(),) for v in embedder.embed(new)])
         return [np.frombuffer(value, dtype=np.float32) for (value,) in found]
 
@@ -48,8 +52,7 @@ class Models:
         return embeddings(texts, self.embed)
 
     def forget_vectors(self, texts: Iterable[str]) -> None:
-        keys = [digest(embedder.EMBEDDER.version, text) for text in texts]
-        CachedVector.objects.filter(space=self.space, key__in=keys).delete()
+        CachedVector.objects.filter(space=self.space, key__in=_vector_keys(texts)).delete()
 
     def mark(self, pairs: Sequence[Pair], *, large: bool = False) -> list[tuple[list[Mark], list[Mark]]]:
         ordered = list(map(judge.ordered, pairs))

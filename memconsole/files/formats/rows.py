@@ -46,6 +46,11 @@ class Row:
     refusal: str = ""
     passages: tuple[Passage, ...] = ()  # none if the whole note is on the row's line
 
+    @property
+    def lines(self) -> range:
+        own = [self.line, *(line for passage in self.passages for line in passage.lines)]
+        return range(min(own), max(own) + 1)
+
 
 @dataclass(frozen=True)
 class Remark:

@@ -48,8 +48,7 @@ def _wording(text: str) -> tuple[str, ...]:
 
 def _splices(layout: Layout, row: Row, old: str, new: str) -> Iterator[Splice]:
     """A note's text is nearly its lines', so a change to the one is found in the other by aligning them."""
-    lines = [row.line, *(line for passage in row.passages for line in passage.lines)]
-    first, last = layout.at(min(lines)), layout.at(max(lines))
+    first, last = layout.at(row.lines[0]), layout.at(row.lines[-1])
     filed = list(_TOKEN.finditer(layout.content, first.start, last.stop))
     was, now = (_TOKEN.findall(split_heading(text)[1]) for text in (old, new))
     blocks = _aligned(was, [token[0] for token in filed]).get_matching_blocks()

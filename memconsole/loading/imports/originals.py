@@ -35,10 +35,9 @@ def _without_withheld(content: str, written: list[tuple[Row, Written]]) -> str:
     """What the classifier found may be an ordinary word elsewhere, so it is masked only on its note's lines."""
     rows, lines = {one.id: row for row, one in written if one.outcome == WriteResult.QUARANTINED}, content.split("\n")
     for withheld in Withheld.objects.filter(pk__in=rows):
-        row = rows[withheld.pk]
-        own = [row.line, *(line for passage in row.passages for line in passage.lines)]
         if told := withheld.original.get("secrets"):
-            at = slice(min(own) - 1, max(own))
+            own = rows[withheld.pk].lines
+            at = slice(own[0] - 1, own[-1])
             masked = secrets.mask("\n".join(lines[at]), told, instructions=False).split("\n")
             lines[at] = masked + [""] * (len(lines[at]) - len(masked))
     return "\n".join(lines)
