@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from itertools import chain
 from uuid import UUID
 
 from consolidation import submit
@@ -13,7 +14,7 @@ from memconsole.core.text import check_storable, clean
 from memconsole.core.thresholds import REQUESTED_SCORE, REQUESTED_SHARE
 from memconsole.core.vocabulary import Actor, Authority, EventKind, MemoryType, Role, TaskOutcome, Tier
 from memconsole.recalling.recall import recall
-from memconsole.remembering.remember import remember
+from memconsole.remembering.remember import remember, secrets_in
 from memconsole.store import clock, spaces, usage
 from memconsole.store.cache import Models
 from memconsole.store.commit import source_ids
@@ -139,6 +140,9 @@ def _heard(space: Space, events: list[RawEvent]) -> list[Heard]:
             heard.append(Heard(event.turn.text, setting.in_play, [event.turn.text]))
             continue
         one = hear(event.turn, setting, models)
+        # All of a user's turn has been read. What the write would find in another's must not stay in its source.
+        if event.role != Role.USER and not one.secrets and (told := secrets_in(one.episodes, models)):
+            one = replace(one, episodes=[one.source], secrets=list(chain(*told.values())))
         heard.append(one)
         if event.kind == EventKind.MESSAGE and not one.secrets:
             latest[event.scope] = _Message(one.source, event.citation.author, event.at, one.in_play, (*one.to_forget,))

@@ -23,6 +23,7 @@ from memconsole.store.models import Memory, Space
 from memconsole.store.writes import Write, Written
 from memconsole.text import entities
 from memconsole.text.keywords import keywords
+from memconsole.text.split import split
 
 
 def remember(
@@ -46,7 +47,7 @@ def remember(
     harmless = [note for note in notes if not quarantine.kinds(note)]  # no model sees a known secret
     models, texts = Models(space), [note.text for note in harmless]
     with _parsing_meanwhile(harmless):
-        vectors, told = models.embeddings(texts), _secrets_in(texts, models) if texts else {}
+        vectors, told = models.embeddings(texts), secrets_in(texts, models)
     notes = [replace(note, secrets=told[note.text]) if note.text in told else note for note in notes]
 
     with spaces.locked(space) as locked:
@@ -59,12 +60,15 @@ def remember(
     return write.results
 
 
-def _secrets_in(texts: list[str], models: Models) -> dict[str, list[str]]:
+def secrets_in(texts: list[str], models: Models) -> dict[str, list[str]]:
+    """What the classifier finds, for each text that tells a secret. No vector of such a text stays."""
+    if not texts:
+        return {}
     try:
         told = {text: found for text, found in acts.secrets_in(texts, models).items() if found}
     except ModelUnavailable:  # a write that only the patterns have screened is better than a lost one
         return {}
-    models.forget_vectors(told)
+    models.forget_vectors([*told, *(claim.text for text in told for claim in split(text))])
     return told
 
 
