@@ -18,6 +18,9 @@ MOSTLY, LARGELY = 0.7, 0.35
 # By `premises.Ranked.likeness`. The judge is not asked about texts that are less alike than the first.
 # A sentence that is less alike than the second is no clear heir to the claim.
 RELATED, RECOGNISABLE = 0.2, 0.45
+# With a smaller share of its words anywhere, and no clear heir, a claim has left no trace. In a real compaction, the
+# judge took 23 of 557 such claims that also lacked something exact for edited, and none was.
+A_TRACE = 0.4
 # A sentence tells of a claim if it brings this share of its words, beyond those that closer ones have.
 TELLING = 0.25
 # A claim's heading counts for this much of its words. More, and a long sentence on the heading's topic beats its heir.

@@ -81,3 +81,23 @@ def test_a_long_text_is_read_in_passages_of_bounded_length(judge):
     found = supports(old, new, judge)
     assert [one.claim.text for one in found if not one.kept] == [facts(old)[41].text]
     assert max(len(first + second) for first, second in judge.scores[False].keys() - known) < 2_000
+
+
+SUMMARY = """## Backups
+- Backup checks (2025-04-02): 9 restore drills run for the billing and search teams, all tracked.
+- Odile owns the backup jobs, restore drills and storage costs."""
+DETAILS = """## Backups
+- The nightly job calls `pg_dump` with `--schema-only`. It writes to `/srv/dumps/latest`. The monitor only looks for \
+`dump.ok`. `retention.yml` keeps 14 copies."""
+
+
+def test_a_plain_sentence_is_not_kept_by_neighbours_that_have_gone(judge):
+    old = f"{DETAILS} This is a silent failure. The job is not backing up the actual data."
+    assert [one.kept for one in supports(old, SUMMARY, judge)] == [False] * 6
+
+
+@pytest.mark.models
+def test_what_has_gone_with_its_identifiers_is_lost_without_a_reading():
+    judge = LocalJudge()
+    assert [one.verdict for one in supports(DETAILS, SUMMARY, judge)] == ["lost"] * 4
+    assert judge.judged == 0

@@ -1,9 +1,12 @@
+from dataclasses import asdict
+
 import pytest
 
 from memconsole.core.errors import Conflict, Forbidden, InvalidInput
 from memconsole.probes import editing, suite
 from memconsole.probes.editing import Content
-from memconsole.probes.models import ProbeKind
+from memconsole.probes.models import Probe, ProbeKind
+from memconsole.store.models import CachedJudgement
 from memconsole.text.split import Claim
 from tests.helpers import AGENT, PERSON, fresh, propose, rewrite, write
 
@@ -84,3 +87,13 @@ def test_a_decision_binds_to_the_revision_shown_and_needs_a_person(space):
 def test_a_question_may_not_give_away_its_answer():
     with pytest.raises(InvalidInput, match="gives away"):
         Content(["Is it ardent?"], [Claim("It is Ardent.")], answer="Ardent")
+
+
+def test_a_probe_whose_identifier_has_gone_fails_without_a_reading(space):
+    (memory,) = write(space, "The van's papers are in the shared folder.")
+    before = CachedJudgement.objects.count()
+    probe = Probe(space=space, scope=memory.scope, questions=["Where are the van's papers?"])
+    probe.claims = [asdict(Claim("The van's papers are in the shared folder `fleet/van`."))]
+    result, _ = suite.try_out(probe)
+    assert (result.passed, result.findings[0].missing) == (False, ["`fleet/van`"])
+    assert CachedJudgement.objects.count() == before

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import islice
 from typing import Any, Protocol
 from uuid import UUID
@@ -117,12 +118,22 @@ def _supports(cases: list[tuple[Claim, list[str]]], judge: Judge, related: float
     """Asks about the likeliest text alone before all of them, which is what the gate has asked and has cached."""
     likeliest = [_likeliest(claim, texts) for claim, texts in cases]
     alone = [(claim, texts[at : at + 1]) for (claim, texts), at in zip(cases, likeliest, strict=True)]
-    found = compare(alone, judge, related=related)
+    found = _whether_kept(alone, judge, related)
     found = [replace(one, where=(at,) if one.where else ()) for one, at in zip(found, likeliest, strict=True)]
     again = [position for position, one in enumerate(found) if not one.kept and len(cases[position][1]) > 1]
-    for position, together in zip(again, compare([cases[at] for at in again], judge, related=related), strict=True):
+    for position, together in zip(again, _whether_kept([cases[at] for at in again], judge, related), strict=True):
         if together.kept or not found[position].unsure:
             found[position] = together
+    return found
+
+
+def _whether_kept(cases: list[tuple[Claim, list[str]]], judge: Judge, related: float) -> list[Support]:
+    """A wipe fails hundreds of probes at once, so the judge reads no more than decides each."""
+    ask = partial(compare, judge=judge, related=related, in_full=False)
+    found = ask(cases, twice=False)
+    doubted = [at for at, one in enumerate(found) if one.in_doubt and one.verdict != Verdict.LOST]
+    for at, again in zip(doubted, ask([cases[at] for at in doubted]), strict=True):
+        found[at] = again
     return found
 
 

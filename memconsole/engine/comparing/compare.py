@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from memconsole.core.text import Span, digest, text_digest
 from memconsole.core.thresholds import (
+    A_TRACE,
     FOLLOWS_IN_ANOTHER_LANGUAGE,
     LARGELY,
     MAY_BE_UNSAID,
@@ -106,6 +107,16 @@ class _Case:
         return MAY_BE_UNSAID_IN_A_PASSAGE if is_lenient else MAY_BE_UNSAID
 
     @property
+    def surely_lacks(self) -> bool:
+        return any(gap.is_certain for gap in self.gaps)
+
+    @property
+    def has_left_no_trace(self) -> bool:
+        """No sentence is like it, and all of them together have few of its words."""
+        said = " ".join(str(one.claim) for one in self.ranked.needed)
+        return self.likeness < RECOGNISABLE and words.overlap(self.claim.text, said) < A_TRACE
+
+    @property
     def in_doubt(self) -> bool:
         return bool(self.marked) and not self.gaps and reading.is_doubted(self.unsaid)
 
@@ -128,19 +139,24 @@ def compare(
     related: float = RELATED,
     bystanders: Container[Claim] = (),
     twice: bool = True,
+    in_full: bool = True,
 ) -> list[Support]:
     """How well each claim is supported by its texts.
 
     Claims in a row that share one list of texts are a passage, and each is read beside the others.
     `bystanders` are sentences that were there all along. They can support a claim, but are not what it became.
-    Without `twice`, a doubt gets no second reading.
+    Without `twice`, a doubt gets no second reading. Without `in_full`, a claim that surely lacks something exact is
+    not read for what else it lacks.
     """
     settled = _verbatim(cases, judge)
     if all(settled):
         return list(filter(None, settled))
     opened = _open([case for case, support in zip(cases, settled, strict=True) if not support], judge)
-    passages = [_for_the_judge(list(group), related) for _, group in groupby(opened, lambda case: id(case.texts))]
-    _judge(passages, judge, twice)
+    asked = [case for case in opened if in_full or not case.surely_lacks]
+    passages = [list(group) for _, group in groupby(asked, lambda case: id(case.texts))]
+    _judge([_for_the_judge(passage, related) for passage in passages], judge, twice)
+    for passage in passages:
+        _doubt_what_remains(passage)
     decided = iter([replace(_decide(case, bystanders), in_doubt=case.in_doubt) for case in opened])
     return [support or next(decided) for support in settled]
 
@@ -203,9 +219,9 @@ def _for_the_judge(passage: list[_Case], related: float) -> list[_Case]:
 
 def _is_open(case: _Case) -> bool:
     """Code is kept only as it is spelled. Nor is there anything to read if one exact value gave way to another."""
-    if case.claim.is_code or case.ruling:
+    if case.claim.is_code or case.ruling or (case.surely_lacks and case.has_left_no_trace):
         return False
-    edits = words.replacements(case.claim.text, case.closest.text) if any(gap.is_certain for gap in case.gaps) else []
+    edits = words.replacements(case.claim.text, case.closest.text) if case.surely_lacks else []
     return not (len(edits) == 1 and case.claim.text.replace(*edits[0]) == case.closest.text)
 
 
@@ -230,6 +246,13 @@ def _judge_other_languages(cases: list[_Case], judge: Judge) -> None:
             case.unsaid, case.changed = 0.0 if is_said else max(1 - found.follows, MAY_BE_UNSAID), found.contradicted
 
 
+def _doubt_what_remains(passage: list[_Case]) -> None:
+    """The judge lets a sentence pass as implied by its neighbours. If most of them have gone, it needs its own heir."""
+    if 2 * sum(case.surely_lacks or case.unsaid >= UNSAID for case in passage) > len(passage):
+        for case in (case for case in passage if case.likeness < RECOGNISABLE):
+            case.unsaid = max(case.unsaid, case.bar)
+
+
 def _decide(case: _Case, bystanders: Container[Claim]) -> Support:
     claim, ranked = case.claim, case.ranked
     is_only_links = bool(exact.WIKI_LINK.search(claim.text)) and not words.content(exact.WIKI_LINK.sub("", claim.text))
@@ -238,7 +261,7 @@ def _decide(case: _Case, bystanders: Container[Claim]) -> Support:
         return _with_sentences(Support(claim, Verdict.KEPT), ranked.needed, ranked)
 
     marked = case.marked if case.marked and not is_said else Marked(claim)
-    is_sure = case.unsaid >= UNSAID or marked.omitted_share >= MOSTLY or any(gap.is_certain for gap in case.gaps)
+    is_sure = case.unsaid >= UNSAID or marked.omitted_share >= MOSTLY or case.surely_lacks
     unsure = case.ruling is None and not is_sure
     support = replace(_with_missing_words(case, marked), unsure=unsure, changed=case.changed, omitted=marked.omitted)
     heirs = [one for one in ranked.sentences if unsure or one.claim not in bystanders]
