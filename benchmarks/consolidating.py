@@ -77,6 +77,7 @@ def _pass_over(space: Space) -> None:
     """Records a run that has seen the space as it is, in place of a first run, which `footprint` times."""
     run = submit.consolidation(space, BENCHMARK)
     Run.objects.filter(id=run.id).update(status=RunStatus.DONE, revision=space.revision)
+    Space.objects.filter(id=space.id).update(classified_revision=space.revision)
 
 
 def _consolidate(space: Space) -> int:

@@ -103,6 +103,7 @@ def _until_fresh(run: Run) -> None:
         if run.kind != RunKind.SNAPSHOT:
             named = [memory_id for proposal in run.proposals.all() for memory_id in proposal.memory_ids]
             if run.kind == RunKind.CONSOLIDATION:
+                leases.update(run, stage="Reading the new memories for what is to be protected")
                 protection.catch_up(models)
             protection.settle(models, named)
             suite.settle_checks(models, None if run.kind == RunKind.CONSOLIDATION else named)

@@ -15,9 +15,10 @@ from memconsole.core.notes import Citation
 from memconsole.core.operations import Op, Operation
 from memconsole.core.thresholds import SAME_SENTENCE
 from memconsole.core.vocabulary import Authority, EventKind, MemoryType, Priority, Tier
+from memconsole.engine.llm import ReplySchema, Task
 from memconsole.engine.relate import kinds
 from memconsole.store.cache import Models
-from memconsole.store.llm import Llm, ReplySchema, Task
+from memconsole.store.llm import Llm
 from memconsole.store.models import Event, Memory
 from memconsole.text.persons import reported
 from memconsole.text.split import Claim

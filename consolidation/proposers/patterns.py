@@ -9,9 +9,10 @@ from consolidation.proposers.wording import usable
 from memconsole.core.operations import Op, Operation
 from memconsole.core.thresholds import PATTERN_COSINE
 from memconsole.engine.ask.ranking import Document
+from memconsole.engine.llm import ReplySchema, Task
 from memconsole.engine.propose.neighbours import Pair
 from memconsole.store.cache import Models
-from memconsole.store.llm import Llm, ReplySchema, Task
+from memconsole.store.llm import Llm
 from memconsole.store.models import Memory
 
 FEWEST, MOST = 3, 10

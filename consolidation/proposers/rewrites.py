@@ -11,8 +11,9 @@ from consolidation.proposers.wording import is_safe
 from memconsole.core.operations import Op, Operation
 from memconsole.core.text import split_heading, tokens_in, with_heading
 from memconsole.core.thresholds import LEAST_SAVED_IN_A_RUN
+from memconsole.engine.llm import ReplySchema, Task
 from memconsole.engine.propose.writers import RULES
-from memconsole.store.llm import Llm, ReplySchema, Task
+from memconsole.store.llm import Llm
 
 # On two cores each takes minutes to write and to gate, and an agent's own changes to the space wait for the run.
 CLUSTERS_PER_RUN = 10

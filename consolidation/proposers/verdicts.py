@@ -3,8 +3,9 @@
 from functools import cached_property
 from typing import Literal
 
+from memconsole.engine.llm import ReplySchema, Task
 from memconsole.engine.propose.cuts import Clash
-from memconsole.store.llm import Llm, ReplySchema, Task
+from memconsole.store.llm import Llm
 
 Relation = Literal["same", "replaces", "both"]
 

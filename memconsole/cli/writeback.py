@@ -100,6 +100,7 @@ def tidy(
     from memconsole.files.writeback.writer import Writer
     from memconsole.launcher.home import Home
     from memconsole.ml.llm import CommandEndpoint
+    from memconsole.text.screening import secrets
 
     _undo_interrupted()
     source = inputs.source(path, exclude=exclude or ())
@@ -108,13 +109,17 @@ def tidy(
     if asked:
         say(f"The text goes to {asked.endpoint.model} and its provider, and uses your quota there.", error=True)
     wanted = {Why.FINISHED: archive, Why.OVERSIZE: bool(budget or asked)}
+    suite = inputs.suite([path], None)
     with stages() as progress:
-        tidied = tidying.tidy(held, inputs.suite([path], None), progress, lambda cut: wanted.get(cut.why, True), asked)
+        tidied = tidying.tidy(held, suite, progress, lambda cut: wanted.get(cut.why, True), asked)
+        misanswered = tidying.misanswered(held, tidied.contents, suite, asked) if suite and asked else []
+    broken = [f"“{probe.question}”" for probe in tidied.broken_probes]
+    broken += [secrets.mask(f"“{one.probe.question}” {one}") for one in misanswered if one.before and one.after]
     if asked and asked.has_failed:
         why = one_line(asked.why_stopped)
         raise UserError(f"The writer failed: {why}. Nothing was written, and a new try resumes.")
     edits = saving.edits(path, source, tidied.contents)
-    write_out(edits, is_dry=not write or bool(tidied.broken_probes))
+    write_out(edits, is_dry=not write or bool(broken))
     notes = [tidied.summary, *(_of_writer(asked, tidied.shortened) if asked else ())]
     notes += [f"{one_line(name)} is too large, and no move would fit it." for name in tidied.too_large]
     if tidied.finished and not archive:
@@ -125,11 +130,13 @@ def tidy(
     notes += [f"Kept, since the check would miss it: {_quoted(cut.statements[0])}" for cut in tidied.stopped]
     for old, new in tidied.disputes:
         notes += [f"These may conflict, and both stay: {_quoted(old)}", f"  and {_quoted(new)}"]
-    notes += [f"Nothing was written: it breaks the probe “{one_line(p.question)}”" for p in tidied.broken_probes]
+    notes += [f"Nothing was written: it breaks the probe {one_line(words)}" for words in broken]
+    if unanswered := sum(not (one.before and one.after) for one in misanswered):
+        notes += [f"The writer gave no answer to {plural(unanswered, 'probe')}, which only the judge has run."]
     notes += [f"Note: {one_line(one)}" for one in faults.remarks(faults.find(faults.placed(path, source)))]
-    notes += ["To apply it, add --write."] if edits and not write and not tidied.broken_probes else []
+    notes += ["To apply it, add --write."] if edits and not write and not broken else []
     say("\n".join(notes), error=True)
-    raise typer.Exit(1 if tidied.broken_probes else 0)
+    raise typer.Exit(1 if broken else 0)
 
 
 def _of_writer(writer: "Writer", done: "Shortened") -> Iterator[str]:

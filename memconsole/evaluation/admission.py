@@ -16,10 +16,11 @@ from memconsole.core.errors import Conflict, ModelUnavailable
 from memconsole.core.operations import Op, Operation
 from memconsole.core.thresholds import FEWEST_WORDS, GIVES_IT_AWAY, READ_BACK
 from memconsole.core.vocabulary import Actor, ActorKind, State, Tier
+from memconsole.engine.llm import ReplySchema, Task
 from memconsole.evaluation import progress
 from memconsole.evaluation.models import Measurement, Trial, TrialResult
 from memconsole.store import clock, spaces
-from memconsole.store.llm import Llm, ReplySchema, Task
+from memconsole.store.llm import Llm
 from memconsole.store.models import Memory, Space
 from memconsole.text.keywords import keywords
 

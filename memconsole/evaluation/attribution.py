@@ -12,11 +12,12 @@ from uuid import UUID
 
 from memconsole.core.errors import Conflict
 from memconsole.core.text import digest
+from memconsole.engine.ask import answers
 from memconsole.engine.ask.grading import grade
 from memconsole.engine.ask.ranking import Document
 from memconsole.evaluation import progress
 from memconsole.evaluation.models import Measurement
-from memconsole.probes import answering, suite
+from memconsole.probes import suite
 from memconsole.probes.models import Probe
 from memconsole.probes.running import Runner
 from memconsole.store.cache import Models
@@ -91,7 +92,7 @@ def _answered(
     found = {}
     for arm in progress.steps(measurement, "Asking the LLM", ARMS):
         texts = (tuple(document.text for document in documents) for documents in contexts[arm])
-        found[arm] = answering.answered(llm, dict(zip(probes, texts, strict=True)))
+        found[arm] = answers.answered(llm, dict(zip(probes, texts, strict=True)))
     counted = [probe for probe in probes if all(probe in found[arm] for arm in ARMS)]
     counts = {arm: sum(found[arm][probe].passed for probe in counted) for arm in ARMS}
     return llm.report() | {"counts": counts | {"total": len(counted)}}

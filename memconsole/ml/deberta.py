@@ -54,8 +54,7 @@ class Deberta:
         self.config = json.loads((folder / "config.json").read_bytes())
         self.device = best_device()
         self.precision = precision or best_precision(self.device)
-        self._file = safe_open(folder / "model.safetensors", "pt")
-        self._words = self._file.get_tensor("deberta.embeddings.word_embeddings.weight")  # stays on disk until used
+        self._words = self._stored("deberta.embeddings.word_embeddings.weight")  # stays on disk until used
         self._first_norm = self.weighted("deberta.embeddings.LayerNorm")
         positions = self._tensor("deberta.encoder.rel_embeddings.weight")
         positions = self._norm(positions, self.weighted("deberta.encoder.LayerNorm"))
@@ -121,7 +120,12 @@ class Deberta:
         return functional.layer_norm(states, states.shape[-1:], norm.weight, norm.bias, self.config["layer_norm_eps"])
 
     def _tensor(self, name: str) -> Tensor:
-        return self._file.get_tensor(name).to(self.device, self.precision)
+        return self._stored(name).to(self.device, self.precision)
+
+    def _stored(self, name: str) -> Tensor:
+        """Each has its own mapping of the file, which goes with it. One for all would hold the weights twice."""
+        tensor: Tensor = safe_open(self.folder / "model.safetensors", "pt").get_tensor(name)
+        return tensor
 
 
 @cache
@@ -129,8 +133,9 @@ def shared(folder: Path) -> Deberta:
     return Deberta(folder)
 
 
+@cache
 def tokenizer(folder: Path) -> Tokenizer:
-    """One that neither cuts nor pads, whatever the model's own settings say."""
+    """One that neither cuts nor pads. It takes over 100 MB, and threads can share it while its settings stay."""
     found = Tokenizer.from_file(str(folder / "tokenizer.json"))
     found.no_truncation()
     found.no_padding()

@@ -52,7 +52,9 @@ class _Classifier:
 
 
 ENGLISH = choose("judge", LARGE_BASE, _Classifier)
-MULTILINGUAL = choose("multilingual", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7", _Classifier)
+MULTILINGUAL = choose(
+    "multilingual", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7", _Classifier, is_optional=True
+)
 
 
 def model(foreign: bool) -> Model:

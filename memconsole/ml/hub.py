@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from memconsole.ml.turns import Turns, batches_by_length
 
 # Importing and building models is not thread-safe in transformers.
 _loading = threading.Lock()
+# With no network, each try at a download can take many seconds, and a change can have hundreds of doubts.
+PAUSE_SECONDS = 300
 
 
 def load_as(kind: Literal["SentenceTransformer", "CrossEncoder"], path: str) -> Any:
@@ -30,6 +33,8 @@ def load_as(kind: Literal["SentenceTransformer", "CrossEncoder"], path: str) -> 
 class Model:
     name: str
     load: Callable[[str], Any]
+    is_optional: bool = False  # the work goes on without it, so a download that failed is not tried again at once
+    _next_try: float = 0
     _path: Path | None = None
     _loaded: Any = None
     _busy: Turns = field(default_factory=Turns)
@@ -45,11 +50,14 @@ class Model:
 
     def fetch(self) -> Path:
         """The model's folder. Once it is there, the network is never asked again."""
+        if time.monotonic() < self._next_try:
+            raise ModelUnavailable(f"The model {self.name} could not be downloaded a moment ago.")
         try:
             self._path = self._path or downloads.on_disk(self.name) or downloads.download(self.name)
         except ModelUnavailable:
             raise
         except Exception as error:
+            self._next_try = time.monotonic() + PAUSE_SECONDS * self.is_optional
             raise ModelUnavailable(
                 f"Cannot download the model {self.name} from Hugging Face ({type(error).__name__}). "
                 "Check the network and try again."
@@ -81,6 +89,6 @@ class Model:
         return [found[position] for position in range(len(items))]
 
 
-def choose(role: str, default: str, load: Callable[[str], Any]) -> Model:
+def choose(role: str, default: str, load: Callable[[str], Any], *, is_optional: bool = False) -> Model:
     """The model that MEMCONSOLE_<ROLE> names, or else the default. The role must be among `serving.ROLES`."""
-    return Model(os.environ.get(f"MEMCONSOLE_{role.upper()}") or default, load)
+    return Model(os.environ.get(f"MEMCONSOLE_{role.upper()}") or default, load, is_optional)

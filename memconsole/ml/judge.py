@@ -35,7 +35,7 @@ def load(path: str, adapter: Path = ADAPTER, *, merged: bool = True) -> Any:
 
 JUDGE = choose("judge_base", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", load)
 # It reads again what the first is in doubt about. Its weights are the entailment model's, unless another is chosen.
-LARGE = choose("judge_large", LARGE_BASE, partial(load, adapter=LARGE_ADAPTER, merged=False))
+LARGE = choose("judge_large", LARGE_BASE, partial(load, adapter=LARGE_ADAPTER, merged=False), is_optional=True)
 
 
 def model(large: bool) -> Model:

@@ -6,13 +6,14 @@ from textwrap import shorten
 from memconsole.core import limits
 from memconsole.core.thresholds import ANSWER_SHARE
 from memconsole.core.vocabulary import Actor, ActorKind, MemoryType
+from memconsole.engine.llm import ReplySchema, Task
 from memconsole.ml.local_llm import LocalEndpoint
 from memconsole.probes import cloze, questions, writing
 from memconsole.probes.editing import Content
 from memconsole.probes.models import AskedLlm, Probe, ProbeKind
 from memconsole.store import spaces
 from memconsole.store.cache import Models
-from memconsole.store.llm import Llm, ReplySchema, Task
+from memconsole.store.llm import Llm
 from memconsole.store.models import Memory
 from memconsole.text.keywords import keywords
 from memconsole.text.split import Claim

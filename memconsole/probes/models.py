@@ -71,7 +71,7 @@ class Probe(ProbeContent):
     surfaced = models.BooleanField(default=True)  # it also passes with decay on; `status` is with decay off
     weak = models.BooleanField(default=False)
     result = models.JSONField(default=dict)  # grading.Result
-    llm_result = models.JSONField(default=dict)  # answering.Answered, with "judge", "before" and "unaided"
+    llm_result = models.JSONField(default=dict)  # answers.Answered, with "judge", "before" and "unaided"
 
     class Meta:
         indexes = [

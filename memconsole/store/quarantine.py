@@ -1,9 +1,7 @@
 """Keeping secrets out of the store: a note that has one is stored masked, and its original is withheld."""
 
 import json
-from collections.abc import Callable
 from dataclasses import asdict, replace
-from typing import Any
 
 from memconsole.core.notes import Citation, Note
 from memconsole.core.vocabulary import Protection
@@ -23,9 +21,12 @@ def kinds(note: Note) -> list[str]:
 def without_secrets_around(note: Note) -> Note:
     """The note with its own text, and masked sources and metadata."""
     sources = [replace(s, ref=_masked(s.ref, note), quote=_masked(s.quote, note)) for s in note.sources]
-    # A value may be a secret only by its name, as in {"password": "…"}.
-    metadata = masked_data(note.metadata, lambda name, text: secrets.MASK if secrets.find(f"{name}: {text}") else text)
-    return replace(note, sources=sources, probes=[], metadata=metadata)
+    return replace(note, sources=sources, probes=[], metadata=secrets.masked_data(note.metadata, _masked_value))
+
+
+def _masked_value(name: str, text: str) -> str:
+    """A value may be a secret only by its name, as in {"password": "…"}."""
+    return secrets.MASK if secrets.find(f"{name}: {text}") else text
 
 
 def withhold(memory: Memory, note: Note) -> Withheld:
@@ -51,12 +52,3 @@ def original(withheld: Withheld) -> Note:
 def _masked(text: str, note: Note) -> str:
     """Never longer, so that it stays within its limit."""
     return secrets.mask(text, note.secrets)[: max(len(text), len(secrets.MASK))]
-
-
-def masked_data(value: Any, mask: Callable[[str, str], str], name: str = "") -> Any:
-    """JSON with each string put through `mask`, which takes the name that it stands under and the string."""
-    if isinstance(value, dict):
-        return {key: masked_data(inner, mask, key) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [masked_data(inner, mask, name) for inner in value]
-    return mask(name, value) if isinstance(value, str) else value

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import huggingface_hub
 import pytest
 
@@ -29,6 +31,16 @@ def test_a_model_without_safetensors_is_refused_for_that_and_not_for_the_network
     monkeypatch.setattr(huggingface_hub, "list_repo_files", lambda name: ["config.json", "pytorch_model.bin"])
     with pytest.raises(ModelUnavailable, match="Choose one with safetensors weights"):
         Model("someone/old-model", str).fetch()
+
+
+@pytest.mark.parametrize(("is_optional", "tries"), [(True, 1), (False, 3)])
+def test_with_no_network_an_optional_model_is_not_asked_for_at_every_doubt(monkeypatch, is_optional, tries):
+    monkeypatch.setattr(downloads, "download", download := Mock(side_effect=OSError))
+    model = Model("someone/large-model", str, is_optional)
+    for _ in range(3):
+        with pytest.raises(ModelUnavailable):
+            model.fetch()
+    assert download.call_count == tries
 
 
 def test_a_model_stays_on_the_cpu_where_torch_offers_apples_gpu(monkeypatch):

@@ -108,3 +108,44 @@ def test_a_status_mark_stays_whatever_the_writer_says(tidy, write):
     write("memory/notes.md", marked := NOTES.replace(WORDY, f"✅ {WORDY}"))
     tidy(f"print({FAITHFUL!r} if '<passage>' in prompt else 'YES')")
     assert held() == marked and "It loses the marks ✅" in held("asked")
+
+
+def test_a_second_reading_that_objects_sends_the_passage_back(tidy):
+    other = FAITHFUL.replace("The nightly", "Nightly")
+    script = f"""
+if "<passage>" in prompt:
+    print({FAITHFUL!r} if "can be read two ways" in prompt else {other!r})
+else:
+    print("YES" if {FAITHFUL!r} in prompt else "NO: its start can be read two ways.")"""
+    assert "0 at the first try, in 4 new calls" in tidy(script).err
+    assert held() == NOTES.replace(WORDY, FAITHFUL)
+
+
+def test_a_passage_that_the_budget_leaves_unread_waits_for_the_next_try(tidy):
+    assert "Run this again" in tidy(f"print({FAITHFUL!r})", "--spend", "350").err
+    assert held() == NOTES and held("asked").count("<passage>") == 1
+    assert "in 1 new call " in tidy("print('YES')").err and FAITHFUL in held()
+
+
+PROBES = "- question: When does the backup start?\n  claim: The nightly backup of the shop database starts at 02:00.\n"
+ANSWERING = f"""
+import json
+if '"answers"' in prompt:
+    print(json.dumps({{"answers": [{{"answer": "At 02:00." if {{}} else "At noon."}}]}}))
+elif '"marks"' in prompt:
+    print(json.dumps({{"marks": [{{"why": "The time.", "passes": "noon" not in prompt}}]}}))
+else:
+    print({FAITHFUL!r})"""
+
+
+@pytest.mark.parametrize(("knows", "is_written"), [("'02:00' in prompt", True), ("'Another thing' in prompt", False)])
+def test_the_writer_answers_the_probes_before_and_after(tidy, write, knows, is_written):
+    write("memory/probes.yaml", PROBES)
+    done = tidy(ANSWERING.replace("{}", knows))
+    assert (done.status, FAITHFUL in held()) == (int(not is_written), is_written)
+    assert ("answered “At 02:00.” before. Asked twice, it now answers “At noon.”" in done.err) != is_written
+
+
+def test_a_writer_that_only_shortens_leaves_the_probes_to_the_judge(tidy, write):
+    write("memory/probes.yaml", PROBES)
+    assert "gave no answer to 1 probe" in tidy(f"print({FAITHFUL!r})").err and FAITHFUL in held()

@@ -260,7 +260,10 @@ def _comes_back_to(earlier: Document, later: Document) -> bool:
 
 
 def _answers_again(earlier: Document, later: Document, query: Query) -> bool:
-    """Whether they open alike, with all that the query matches. Only their age can then tell which is wanted."""
+    """Whether they open alike, with all that the query matches. Only their age can then tell which is wanted.
+
+    That is an order among equals, and no conflict: both may hold, as two languages that somebody speaks do.
+    """
     ours, theirs = earlier.text.split(), later.text.split()
     opening = [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))]
     if 2 * len(opening) < min(len(ours), len(theirs)) or later.last_observed_at - earlier.last_observed_at < TOGETHER:

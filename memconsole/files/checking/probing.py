@@ -1,7 +1,7 @@
 """Running a probes file against memory files, with the console's ranking and grading."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
 from uuid import UUID
@@ -18,20 +18,11 @@ from memconsole.engine.judge import Judge
 from memconsole.files.checking.report import ProbeOutcome
 from memconsole.files.formats.probes import ProbeFile, ProbeSpec
 from memconsole.text.screening import secrets
-from memconsole.text.split import Claim, plain
 
 # Texts are embedded this many at a time, between two reports of progress.
 EMBEDDED = 128
 # Files are read without their times, so between equal scores the later note comes first.
 UNDATED = datetime(1000, 1, 1, tzinfo=UTC)
-
-
-@dataclass(frozen=True)
-class _Expectation:
-    kind: str
-    expected: list[Claim]
-    answer: str
-    fails_if: str
 
 
 def run(
@@ -68,14 +59,9 @@ def _results(
         asked = [(probe, question) for probe in batch for question in probe.questions]
         queries = asker.queries([(as_query(text), limits | {"scope": probe.scope}) for probe, text in asked])
         found = zip(asked, asker.ask(searcher, queries), strict=True)
-        graded = iter(grade([(_expectation(probe), text, returned(hits)) for (probe, text), hits in found], judge))
+        graded = iter(grade([(probe, text, returned(hits)) for (probe, text), hits in found], judge))
         results += [(probe, min(islice(graded, len(probe.questions)), key=lambda one: one.passed)) for probe in batch]
     return results
-
-
-def _expectation(probe: ProbeSpec) -> _Expectation:
-    claims = [Claim(c.text if c.is_code else plain(c.text), c.context, c.is_code) for c in probe.claims]
-    return _Expectation(probe.kind, claims, probe.answer, probe.fails_if)
 
 
 def _masked(result: Result) -> str:

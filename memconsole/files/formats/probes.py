@@ -13,7 +13,7 @@ from memconsole.files.formats import handwritten
 from memconsole.files.formats.dates import read_time
 from memconsole.files.formats.handwritten import Node
 from memconsole.files.formats.records import SCOPE_PARTS, TRUTH
-from memconsole.text.split import Claim
+from memconsole.text.split import Claim, plain
 
 VERSION = 1
 KINDS = tuple(kind.value for kind in ProbeKind)
@@ -35,6 +35,15 @@ class ProbeSpec:
     scope: ScopeKey = field(default_factory=ScopeKey)
     as_of: datetime | None = None  # for a question about the past
     line: int = field(default=0, compare=False)
+
+    @property
+    def question(self) -> str:
+        return self.questions[0]
+
+    @property
+    def expected(self) -> list[Claim]:
+        """Its claims as a memory's are read, with no Markdown."""
+        return [Claim(one.text if one.is_code else plain(one.text), one.context, one.is_code) for one in self.claims]
 
 
 @dataclass(frozen=True)

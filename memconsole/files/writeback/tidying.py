@@ -10,11 +10,13 @@ from pathlib import Path
 
 from memconsole.core.errors import InvalidInput
 from memconsole.core.text import plural, tokens_in
+from memconsole.engine.ask import answers
+from memconsole.engine.ask.answers import Broken
 from memconsole.engine.comparing.compare import Verdict
 from memconsole.engine.follow.following import Progress, quietly
 from memconsole.engine.propose import finished
 from memconsole.files import hosts
-from memconsole.files.checking import probing, versions
+from memconsole.files.checking import context, probing, versions
 from memconsole.files.checking.findings import Comparison
 from memconsole.files.checking.report import ProbeOutcome
 from memconsole.files.checking.run import Suite
@@ -22,6 +24,7 @@ from memconsole.files.checking.statements import PlacedClaim
 from memconsole.files.checking.versions import Side, Version
 from memconsole.files.formats import files
 from memconsole.files.formats.folders import File
+from memconsole.files.formats.probes import ProbeSpec
 from memconsole.files.judge import LocalJudge
 from memconsole.files.writeback import moving
 from memconsole.files.writeback.cutting import Cutter
@@ -155,6 +158,13 @@ def broken_probes(
         return []
     outcomes = probing.run(suite.file, held.version.notes, held.read(held.without(cuts)).notes, judge, progress)
     return [probe for probe in outcomes if probe.passed_before]
+
+
+def misanswered(held: Files, contents: dict[str, bytes], suite: Suite, writer: Writer) -> list[Broken[ProbeSpec]]:
+    """The probes that the writer answers from what a host loads now, and would not afterwards."""
+    probes = [probe for probe in suite.file.probes if probe.claims and not probe.as_of]
+    sides = held.source, held.source.with_contents(contents)
+    return answers.broken(writer, *(context.given(context.loaded(held.path, side), probes) for side in sides))
 
 
 def _finished(held: Files, judge: LocalJudge) -> list[Cut]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memconsole.core.text import digest, tokens_in
 from memconsole.engine.follow.following import Progress
+from memconsole.engine.llm import Respondent, S, Task
 from memconsole.ml.llm import Endpoint, Unreachable
 
 MINUTES = 60
@@ -19,7 +20,7 @@ def settled(folder: Path, text: str) -> Path:
     return folder / digest(text)
 
 
-class Writer:
+class Writer(Respondent):
     def __init__(self, endpoint: Endpoint, folder: Path, tokens: int, minutes: float = MINUTES) -> None:
         """`folder` keeps the replies, and is for its owner alone."""
         self.endpoint, self.folder, self._budget = endpoint, folder, tokens
@@ -43,6 +44,12 @@ class Writer:
 
     def forget(self, prompt: str) -> None:
         self._file(prompt).unlink(missing_ok=True)
+
+    def _ask(self, task: Task[S], asked: str) -> S | None:
+        prompt = "\n\n".join(message["content"] for message in task.messages(asked))
+        if (reply := task.read(self._reply(prompt) or "")) is None:
+            self.forget(prompt)
+        return reply
 
     def _reply(self, prompt: str) -> str | None:
         file = self._file(prompt)

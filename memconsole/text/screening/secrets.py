@@ -6,7 +6,7 @@ It knows common shapes, and is best-effort.
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from detect_secrets.plugins import (
     aws,
@@ -109,3 +109,12 @@ def mask(text: str, known: Sequence[str] = (), *, instructions: bool = True) -> 
             pieces += [text[position : secret.start], f"[{INSTRUCTION}]" if secret.kind == INSTRUCTION else MASK]
         position = max(position, secret.end)
     return "".join([*pieces, text[position:]])
+
+
+def masked_data(value: Any, mask: Callable[[str, str], str], name: str = "") -> Any:
+    """JSON with each string put through `mask`, which takes the name that it stands under and the string."""
+    if isinstance(value, dict):
+        return {key: masked_data(inner, mask, key) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [masked_data(inner, mask, name) for inner in value]
+    return mask(name, value) if isinstance(value, str) else value
