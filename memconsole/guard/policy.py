@@ -54,7 +54,7 @@ class _Stretch:
     @property
     def is_gutted(self) -> bool:
         """Whether far too little comes to take the place of all that goes."""
-        return len(self.going) > STANDS_FOR * max(len(self.coming), 2)
+        return len(self.going) > STANDS_FOR * len(self.coming)
 
 
 def claim_digest(statement: PlacedClaim, top: str = "") -> str:

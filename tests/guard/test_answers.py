@@ -44,10 +44,7 @@ def test_the_answer_to_an_edit(write, edit, old, new, expected):
 
 
 def test_one_new_line_does_not_take_the_place_of_many_unrelated_facts(write, edit):
-    facts = (
-        "- The depot is in Ghent.\n- The van is blue.\n- Coffee comes from Lorenzo's.\n- The lift is serviced in May.\n"
-        "- Bram orders the stationery.\n- The printer is on the second floor.\n- The lease runs until 2031.\n"
-    )
+    facts = "- The depot is in Ghent.\n- The van is blue.\n- Coffee comes from Lorenzo's.\n- Bram buys the pens.\n"
     write("CLAUDE.md", OTHER + facts)
     assert answer(edit(facts, "- Memory was compacted on Tuesday night.\n")) == "stop"
 

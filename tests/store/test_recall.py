@@ -224,3 +224,12 @@ def test_filters_and_what_a_result_carries(space):
 def test_a_month_in_a_query_is_not_an_unknown_name(space):
     write(space, "Melisande painted a sunrise over the lake.", "The van is blue.")
     assert recalled(space, "what did she paint in May 2023") == ["Melisande painted a sunrise over the lake."]
+
+
+def test_of_two_answers_that_match_alike_the_later_comes_first_and_neither_is_disputed(space):
+    (earlier,) = write(space, "Oda Brandt speaks the language Danish.", observed_at=day(1))
+    (newer,) = write(space, "Oda Brandt speaks the language Old Church Slavonic.", observed_at=day(2))
+    first, second = recall(space, "Which language does Oda Brandt speak?")
+    assert (first.document.id, second.document.id) == (newer.id, earlier.id)
+    assert first.parts["newer"] > 0 and not first.disputed_with
+    assert recalled(space, "Does Oda Brandt speak Danish?")[0] == earlier.text
