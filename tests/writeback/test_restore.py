@@ -130,3 +130,18 @@ def test_saving_backs_up_keeps_links_and_modes_and_writes_all_or_nothing(write):
     backup = saving.apply(edits[:1])
     assert (real.read_text(), real.stat().st_mode & 0o777, Path("link.md").is_symlink()) == ("new", 0o640, True)
     assert (backup / "link.md").read_text() == "old"
+
+
+STAGING = "## Staging\n\nBuilds are signed by Odile.\n\nIt is safe to wipe.\n\nIts disk holds 40 GB.\n"
+FIXES = "## Staging\n\n**Steps:**\n- Sign each build with the key `release.pem`.\n- Drop `orders`.\n- Wipe `/srv`.\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "trace"),
+    [(STAGING, "Builds are signed by Odile."), (FIXES, "Steps: sign each build with the key `release.pem`.")],
+)
+def test_what_comes_back_does_not_follow_one_sentence_to_another_subject(restored, old, trace):
+    production = f"## Production\n\n{trace}\n"
+    text = restored(file_of(old, PORTS), file_of(production, PORTS))
+    assert production in text and text.index("## Staging") < text.index(old.splitlines()[-1])
+    assert "## Production" not in text[text.index("## Staging") : text.index(old.splitlines()[-1])]

@@ -10,8 +10,11 @@ from memconsole.files.writeback.layout import Layout, Part, PartKind, Splice, se
 Twins = dict[Part, Part]  # for a part of the earlier version, the one that stands for it now
 
 
-def twins(old: Layout, new: Layout, reworded: Mapping[Part, Part]) -> Twins:
-    """Pairs old parts with new ones: by their text, then by `reworded`, and a renamed heading by what is under it."""
+def twins(old: Layout, new: Layout, reworded: Twins, traces: Twins) -> Twins:
+    """Pairs old parts with new ones: by their text, then by `reworded`, and a renamed heading by what is under it.
+
+    `traces` hold only a little of their old part, which must not follow them to another subject.
+    """
     found = _by_text(old, new)
     taken = set(found.values())
     found |= {part: heir for part, heir in reworded.items() if part not in found and heir not in taken}
@@ -20,10 +23,13 @@ def twins(old: Layout, new: Layout, reworded: Mapping[Part, Part]) -> Twins:
     origins = {heir: part for part, heir in found.items()}
     for heading in (part for part in reversed(old.parts) if part.is_heading and part not in found):
         homes = Counter(found[child].parent for child in heading.children if child in found)
-        for home, _ in homes.most_common(1):
-            is_free = home and home.is_heading and home not in origins
+        for home, count in homes.most_common(1):
+            is_free = home and home.is_heading and home not in origins and 2 * count >= len(heading.children)
             if home and is_free and all(origins[one].parent is heading for one in home.children if one in origins):
                 found[heading], origins[home] = home, heading
+    for part, heir in traces.items():
+        if part not in found and heir not in origins and found.get(part.parent or old.root) is heir.parent:
+            found[part], origins[heir] = heir, part
     return found
 
 

@@ -103,8 +103,9 @@ class _Mending:
     def splices(self, name: str, *, can_edit_lines: bool) -> Iterator[Splice]:
         whole = set(self._parts_of_gone_entries())
         standing = {part: found for part, found in self.by_part.items() if part not in whole and can_edit_lines}
-        reworded = {part: heir for part, found in standing.items() if (heir := self._continued_in(found, name))}
-        same = placing.twins(self.old, self.new, reworded)
+        continued = {part: heir for part, found in standing.items() if (heir := self._continued_in(found, name))}
+        reworded = {part: heir for part, heir in continued.items() if self._has_mostly_stayed(part)}
+        same = placing.twins(self.old, self.new, reworded, continued)
         wanted = {part: part.text for part in whole if part not in same}
         for part, findings in self.by_part.items():
             chosen = [finding for finding in findings if finding in self.chosen]
@@ -137,6 +138,10 @@ class _Mending:
                 heir = self.new.at(finding.heirs[0].line)
                 return heir if heir.shape in (PartKind.PARAGRAPH, PartKind.ITEM, PartKind.HEADING) else None
         return None
+
+    def _has_mostly_stayed(self, part: Part) -> bool:
+        findings = [finding for one in (part, *part.descendants()) for finding in self.by_part.get(one, ())]
+        return 2 * sum(one.verdict == Verdict.KEPT or self._is_an_edit(one) for one in findings) >= len(findings)
 
     def _is_an_edit(self, finding: ReportedClaim) -> bool:
         """Whether one sentence took its place, and holds nothing that replacing it would lose."""
