@@ -40,6 +40,8 @@ RARE_LOOKALIKE = 0.5
 SAME_FRAME = 0.6
 # With no more of its words outside the dictionary than this, a text is English, and the identifier is not loaded.
 SURELY_ENGLISH = 0.3
+# With no more than this, the rules for English wording are applied to it.
+MOSTLY_ENGLISH = 0.5
 # The identifier names some language for any string of jargon, but not surely, and with English among its first few.
 SURE_OF_LANGUAGE, RUNNERS_UP = 0.5, 4
 IDENTIFIED = 0.25  # related languages share the rest
@@ -69,6 +71,8 @@ SURELY_TRANSIENT = 0.8
 CONFLICTS, CONTRADICTS = 0.7, 0.5
 # If the classifier is less sure of the other way round than that, the entailment model must be this sure of both.
 FLATLY_CONTRADICTS = 0.75
+# The entailment model takes one sentence to deny another if that is likelier than not.
+DENIES = 0.5
 # For settling a conflict with nobody asked, by both models and both ways round.
 SURELY_CONFLICTS = 0.98
 # With a smaller share of the older's words, the newer is found only by way of the older, which must therefore stay.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memconsole.core.thresholds import DENIES
 from memconsole.ml.hub import Model, choose, load_as
 from memconsole.ml.judge import LARGE_BASE, Pair
 from memconsole.ml.serving import served
@@ -24,7 +25,7 @@ class Reading(NamedTuple):
 
     @property
     def denies(self) -> bool:
-        return self.contradicted >= 0.5
+        return self.contradicted >= DENIES
 
 
 class _Classifier:

@@ -10,6 +10,7 @@ import lemminflect
 import snowballstemmer
 from text_to_num import alpha2digit
 
+from memconsole.core.thresholds import MOSTLY_ENGLISH
 from memconsole.text import calendar, lexicon, quantities
 
 UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"  # Chinese, Japanese, Korean and Thai
@@ -169,7 +170,7 @@ def _key_and_kind(text: str, opens_sentence: bool) -> tuple[str, Kind]:
 
 def is_english(text: str) -> bool:
     """Whether English grammar can be applied to it."""
-    return unknown_share(text) <= 0.5
+    return unknown_share(text) <= MOSTLY_ENGLISH
 
 
 def unknown_share(text: str) -> float:
