@@ -58,5 +58,4 @@ def broken_by(folder: Folder, contents: Mapping[str, bytes]) -> list[Broken[Prob
     gating = [probe for probe in probes if probe.gates_by_its_answer]
     if not llm or not gating:
         return []
-    sides = folder.side, folder.side.with_contents(contents)
-    return answering.broken(llm, *(context.given(context.loaded(folder.path, side), gating) for side in sides))
+    return answering.broken(llm, *context.before_and_after(folder.path, folder.side, contents, gating))

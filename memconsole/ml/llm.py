@@ -143,8 +143,7 @@ class CommandEndpoint(Endpoint):
         super().__init__(writer, Path(agents.arguments(writer)[0]).name, "", _timeout(COMMAND_TIMEOUT))
 
     def ask(self, messages: list[Message], schema: dict[str, Any] | None, max_tokens: int) -> LlmReply:
-        turns = "\n\n".join(f"{message['role']}: {message['content']}" for message in messages)
-        return LlmReply(self.say(f"{turns}\n\nassistant:"), is_whole=True, tokens=None)
+        return LlmReply(self.say(as_prompt(messages)), is_whole=True, tokens=None)
 
     def say(self, prompt: str) -> str:
         return agents.reply(self.url, prompt, self.timeout)
@@ -155,6 +154,11 @@ def _timeout(default: float) -> float:
     if given and not given.replace(".", "", 1).isdigit():
         raise UserError("MEMCONSOLE_LLM_TIMEOUT is a number of seconds.")
     return float(given or default)
+
+
+def as_prompt(messages: list[Message]) -> str:
+    turns = "\n\n".join(f"{message['role']}: {message['content']}" for message in messages)
+    return f"{turns}\n\nassistant:"
 
 
 def unfenced(reply: str) -> str:

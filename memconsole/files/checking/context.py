@@ -1,6 +1,6 @@
 """What an agent would have before it when it meets a probe's question: the files as its host loads them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from memconsole.core.text import CHARS_PER_TOKEN
@@ -13,6 +13,11 @@ from memconsole.text.keywords import keywords
 
 # The largest file that a host loads unasked fits, and two tries of it leave half of the default budget.
 GIVEN_CHARS = 10_000 * CHARS_PER_TOKEN
+
+
+def before_and_after(place: Path, side: Side, contents: Mapping[str, bytes], probes: Sequence[P]) -> list[Given[P]]:
+    """What the probes are given now, and once these files are written."""
+    return [given(loaded(place, one), probes) for one in (side, side.with_contents(contents))]
 
 
 def loaded(place: Path, side: Side) -> dict[Path, str]:

@@ -133,15 +133,17 @@ class _Mending:
     def _continued_in(self, findings: list[ReportedClaim], name: str) -> Part | None:
         """The part that still has one of these claims, or what can be turned back into one."""
         for finding in findings:
-            is_there = finding.verdict == Verdict.KEPT or self._is_an_edit(finding)
-            if is_there and finding.heirs and finding.heirs[0].file == name:
+            if self._is_there(finding) and finding.heirs and finding.heirs[0].file == name:
                 heir = self.new.at(finding.heirs[0].line)
                 return heir if heir.shape in (PartKind.PARAGRAPH, PartKind.ITEM, PartKind.HEADING) else None
         return None
 
     def _has_mostly_stayed(self, part: Part) -> bool:
         findings = [finding for one in (part, *part.descendants()) for finding in self.by_part.get(one, ())]
-        return 2 * sum(one.verdict == Verdict.KEPT or self._is_an_edit(one) for one in findings) >= len(findings)
+        return 2 * sum(map(self._is_there, findings)) >= len(findings)
+
+    def _is_there(self, finding: ReportedClaim) -> bool:
+        return finding.verdict == Verdict.KEPT or self._is_an_edit(finding)
 
     def _is_an_edit(self, finding: ReportedClaim) -> bool:
         """Whether one sentence took its place, and holds nothing that replacing it would lose."""

@@ -163,8 +163,7 @@ def broken_probes(
 def misanswered(held: Files, contents: dict[str, bytes], suite: Suite, writer: Writer) -> list[Broken[ProbeSpec]]:
     """The probes that the writer answers from what a host loads now, and would not afterwards."""
     probes = [probe for probe in suite.file.probes if probe.claims and not probe.as_of]
-    sides = held.source, held.source.with_contents(contents)
-    return answers.broken(writer, *(context.given(context.loaded(held.path, side), probes) for side in sides))
+    return answers.broken(writer, *context.before_and_after(held.path, held.source, contents, probes))
 
 
 def _finished(held: Files, judge: LocalJudge) -> list[Cut]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from memconsole.core.text import digest, tokens_in
 from memconsole.engine.follow.following import Progress
 from memconsole.engine.llm import Respondent, S, Task
-from memconsole.ml.llm import Endpoint, Unreachable
+from memconsole.ml.llm import Endpoint, Unreachable, as_prompt
 
 MINUTES = 60
 AT_ONCE = 4
@@ -46,7 +46,7 @@ class Writer(Respondent):
         self._file(prompt).unlink(missing_ok=True)
 
     def _ask(self, task: Task[S], asked: str) -> S | None:
-        prompt = "\n\n".join(message["content"] for message in task.messages(asked))
+        prompt = as_prompt(task.messages(asked))
         if (reply := task.read(self._reply(prompt) or "")) is None:
             self.forget(prompt)
         return reply
