@@ -30,6 +30,7 @@ _ECHO = re.compile(
     re.I,
 )
 _BOLD_MARK = re.compile(r"(?<![\w/])\*\*(?!/)|(?<=[^\s/])\*\*(?![\w/])")
+_TITLED, _BOLD_TITLE = re.compile(r"(.{1,80}?)(?::| [—–-]) "), re.compile(r"\W{0,4}\*\*([^*]{1,80})\*\*")
 _ASIDE = re.compile(r"\([^()]*\)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[\dTZ:-]*")
 _NUMBERING = re.compile(r"^\d{1,3}[.)] ")
@@ -46,6 +47,7 @@ SELF_CONTAINED_WORDS = 6
 SENTENCE_WORDS = 3
 # A label this short, such as "Staging" or "On Windows", may narrow even a sentence that names its own subject.
 NARROWING_WORDS = 2
+TITLE_WORDS = 5
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,7 @@ def located(text: str) -> list[tuple[Claim, int]]:
     """
     heading, body = split_heading(text)
     claims: list[tuple[Claim, int]] = []
+    above: dict[object, str] = {}  # the last paragraph's label, by the line after it
     # What each open level (the text itself, then each list item) lends to the blocks inside it.
     labels = [[plain(heading)]]
     lead_in, subject, previous = "", "", ""
@@ -148,7 +151,8 @@ def located(text: str) -> list[tuple[Claim, int]]:
         context = [level[0] for level in labels if level]
         line = token.map[0] if token.map else 0
         if token.type in ("bullet_list_open", "ordered_list_open"):
-            labels.append([lead_in if len(labels) == 1 else ""])
+            # A note that was a list item has lost its bullet, and its sublist starts on the very next line.
+            labels.append([lead_in or above.get(line, "") if len(labels) == 1 else ""])
         elif token.type == "list_item_open":
             labels.append([])
         elif token.type in ("list_item_close", "bullet_list_close", "ordered_list_close"):
@@ -161,15 +165,23 @@ def located(text: str) -> list[tuple[Claim, int]]:
             if states(plain(token.content)):
                 claims.append((Claim(plain(token.content), plain(heading)), line))
         elif token.type == "inline" and (sentences := _sentences(plain(token.content))):
-            for sentence in sentences:
-                lent = subject if refers_back(sentence) else ""
+            title = _title(token.content, sentences[0])
+            for position, sentence in enumerate(sentences):
+                is_under_it = position and not Claim(sentence).stands_alone and not _title("", sentence)
+                lent = subject if refers_back(sentence) else title if is_under_it else ""
                 claims.append((Claim(sentence, _joined([*context, lent]), borrows_a_subject=bool(lent)), line))
                 subject = subject if refers_back(sentence) else _subject(sentence)
+            labels[-1].append(as_label(sentences[0]))  # what a list item is about
             lead_in = sentences[-1].rstrip(":") if sentences[-1].endswith(":") else ""
-            labels[-1].append(sentences[0].split(": ")[0].rstrip(":."))  # what a list item is about
+            above = {token.map and token.map[1]: as_label(sentences[0])}
         previous, depth = token.type, len(token.markup)
     claims = claims or [(Claim(body, plain(heading)), 0)]
     return claims + [(Claim(label), 0) for label in plain(heading).split(HEADING_SEPARATOR) if states(label)]
+
+
+def as_label(sentence: str) -> str:
+    """The opening sentence of a list item, as it heads the items under it."""
+    return sentence.split(": ")[0].rstrip(":.")
 
 
 def plain(markdown: str) -> str:
@@ -224,10 +236,17 @@ def _sentences(paragraph: str) -> list[str]:
     for piece in sentencex.segment("en", masked):
         position += len(piece)
         ends = piece[-1:] in " 。！？" and not piece.endswith(" . ")  # a dot on its own is an argument, as in "ls ."
-        if ends and any(map(str.isalnum, paragraph[position:][:_LOOK_AHEAD])):
+        is_numbering = _NUMBERING.fullmatch(paragraph[cuts[-1] : position])
+        if ends and not is_numbering and any(map(str.isalnum, paragraph[position:][:_LOOK_AHEAD])):
             cuts.append(position)
     found = (paragraph[start:end].strip() for start, end in zip(cuts, [*cuts[1:], None], strict=True))
     return [_ECHO.sub("", sentence) for sentence in found if sentence]
+
+
+def _title(markdown: str, sentence: str) -> str:
+    """The few words that open a paragraph before a colon or a dash, or in bold, and say what all of it is about."""
+    found = _TITLED.match(sentence) or _BOLD_TITLE.match(markdown)
+    return plain(found[1]).rstrip(":.") if found and len(found[1].split()) <= TITLE_WORDS else ""
 
 
 def _first_word(sentence: str) -> str:

@@ -9,6 +9,7 @@ pytestmark = pytest.mark.xdist_group("guard")
 
 WIPE, DEBIAN, ALPINE = "Safe to wipe.", "Runs on Debian.", "Runs on Alpine."
 RULE = "Never deploy on Fridays, except for security fixes."
+NORR, BALTIC = "**Norr Timber** (pine)", "**Baltic Board** (plywood)"
 LISTED = "[The lift](lift.md) — it is serviced in May"
 # Each version is a list of notes, as (heading, text). Last come some words of each claim that is not kept.
 CASES = {
@@ -45,6 +46,21 @@ CASES = {
         [("Staging", DEBIAN), ("Staging", WIPE), ("Production", ALPINE)],
         [("Staging", DEBIAN), ("Production", ALPINE), ("Production", WIPE)],
         ["wipe"],
+    ),
+    "swapped between sublists": (
+        [("Suppliers", f"{NORR}\n- Pays within 30 days"), ("Suppliers", f"{BALTIC}\n- Pays within 60 days")],
+        [("Suppliers", f"{NORR}\n- Pays within 60 days"), ("Suppliers", f"{BALTIC}\n- Pays within 30 days")],
+        ["30", "60"],
+    ),
+    "swapped between titled paragraphs": (
+        [("", "Staging — runs on Debian. Safe to wipe."), ("", "Production — runs on Alpine. Backed up hourly.")],
+        [("", "Staging — runs on Debian. Backed up hourly."), ("", "Production — runs on Alpine. Safe to wipe.")],
+        ["wipe", "hourly"],
+    ),
+    "sublist's item reworded": (
+        [("", "Norr Timber is the supplier of our pine\n- Pays within 30 days")],
+        [("", "Norr Timber supplies our pine\n- Pays within 30 days")],
+        [],
     ),
     "turned round": (
         [("Do", "Sign the tags."), ("Do", "Squash commits.")],

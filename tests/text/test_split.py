@@ -39,3 +39,19 @@ def test_a_title_states_nothing(heading):
 def test_a_heading_of_the_same_depth_is_beside_the_first_and_not_under_it():
     claims = split("## Mina\nNo dairy.\n\n### Work\nRemote.\n\n## Teo\nRows.")
     assert [claim.context for claim in claims] == ["Mina", "Mina › Work", "Teo"]
+
+
+def test_a_short_sentence_stands_under_its_paragraphs_title_and_a_sublist_under_its_item():
+    text = "**Kiln 2** fires stoneware. Runs on gas. Owner: Ana.\n- Serviced in May\n\nPrices rose.\n\n- Clay is dear"
+    assert {claim.text: claim.context for claim in split(text)} == {
+        "Kiln 2 fires stoneware.": "",
+        "Runs on gas.": "Kiln 2",
+        "Owner: Ana.": "",
+        "Serviced in May": "Kiln 2 fires stoneware",
+        "Prices rose.": "",
+        "Clay is dear": "",
+    }
+
+
+def test_a_number_before_a_title_is_no_sentence():
+    assert [claim.text for claim in split("**2. Glazing** is done")] == ["2. Glazing is done"]

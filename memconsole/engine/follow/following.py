@@ -16,7 +16,7 @@ from memconsole.engine.follow.placed import P, Placed, first_copies
 from memconsole.engine.judge import Judge
 from memconsole.text import words
 from memconsole.text.filing import is_index_line
-from memconsole.text.split import Claim
+from memconsole.text.split import Claim, as_label
 
 # Up to this many sentences are all weighed for every claim. Among more, each claim's nearest are looked up.
 FEW_SENTENCES = 40
@@ -63,7 +63,8 @@ class Following(Generic[P]):
         distinct = list(dict.fromkeys(copies.values()))
         found = self._looked_for(distinct, progress)
         supports = one_edit_each([fate.support for fate in found])
-        self._reworded |= {(one.claim.text, new.text) for one in supports if one.kept for new in one.sentences}
+        kept = [(one.claim.text, new.text) for one in supports if one.kept for new in one.sentences]
+        self._reworded |= {(as_label(was), as_label(now)) for was, now in kept}
         fates = {old: self._placed(old, fate, one) for old, fate, one in zip(distinct, found, supports, strict=True)}
         self.fates |= {old: fates[first] for old, first in copies.items()}
         return self.fates
@@ -135,7 +136,8 @@ class Following(Generic[P]):
             if twin in self._matching.standing or old.bound:  # another subject's own claim
                 return Fate(Support(old.claim, Verdict.LOST), displaced_to=twin)
             was, now = ("".join(one.claim.labels[-1:]) for one in (old, twin))
-            if (was, now) in self._reworded and old.claim.labels[:-1] == twin.claim.labels[:-1]:  # its heading was kept
+            has_its_heading = (as_label(was), as_label(now)) in self._reworded
+            if has_its_heading and old.claim.labels[:-1] == twin.claim.labels[:-1]:
                 return Fate(Support(old.claim, Verdict.KEPT, (twin.claim,), likeness=1.0), (twin,))
             support = Support(old.claim, Verdict.CHANGED, (twin.claim,), missing=(was,) if was else ())
             return Fate(replace(support, replaced=((was, now),) if was and now else ()), (twin,), twin)

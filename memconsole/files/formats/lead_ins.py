@@ -20,7 +20,7 @@ _BOLD_LABEL = re.compile(r"\*\*[^*\n]+[^*.!\n]\*\*")
 _LABELLED = re.compile(r"[^:\n]{1,40}:[*_]*(?:\s|$)")
 # The words by which an English sentence refers to what comes after it.
 _POINTS_FORWARD = re.compile(r"\b(?:these|following|follows|below)\b", re.I)
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\*\d\.)(?<!\*\d\d\.)\s+(?=[A-Z])")  # but not in "**2. Frontend**"
 
 
 def is_item(text: str) -> bool:
