@@ -142,7 +142,7 @@ def located(text: str) -> list[tuple[Claim, int]]:
     """
     heading, body = split_heading(text)
     claims: list[tuple[Claim, int]] = []
-    above: dict[object, str] = {}  # the last paragraph's label, by the line after it
+    above: dict[int, str] = {}  # what the last paragraph lends to a list, by the line on which that starts
     # What each open level (the text itself, then each list item) lends to the blocks inside it.
     labels = [[plain(heading)]]
     lead_in, subject, previous = "", "", ""
@@ -151,7 +151,7 @@ def located(text: str) -> list[tuple[Claim, int]]:
         context = [level[0] for level in labels if level]
         line = token.map[0] if token.map else 0
         if token.type in ("bullet_list_open", "ordered_list_open"):
-            # A note that was a list item has lost its bullet, and its sublist starts on the very next line.
+            # A note that was a list item has lost its bullet. Its sublist follows at once, or under its title.
             labels.append([lead_in or above.get(line, "") if len(labels) == 1 else ""])
         elif token.type == "list_item_open":
             labels.append([])
@@ -173,7 +173,8 @@ def located(text: str) -> list[tuple[Claim, int]]:
                 subject = subject if refers_back(sentence) else _subject(sentence)
             labels[-1].append(as_label(sentences[0]))  # what a list item is about
             lead_in = sentences[-1].rstrip(":") if sentences[-1].endswith(":") else ""
-            above = {token.map and token.map[1]: as_label(sentences[0])}
+            end = token.map[1] if token.map else 0
+            above = {end: as_label(sentences[0]), end + 1: "" if line else title}
         previous, depth = token.type, len(token.markup)
     claims = claims or [(Claim(body, plain(heading)), 0)]
     return claims + [(Claim(label), 0) for label in plain(heading).split(HEADING_SEPARATOR) if states(label)]

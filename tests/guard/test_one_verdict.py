@@ -10,6 +10,7 @@ pytestmark = pytest.mark.xdist_group("guard")
 WIPE, DEBIAN, ALPINE = "Safe to wipe.", "Runs on Debian.", "Runs on Alpine."
 RULE = "Never deploy on Fridays, except for security fixes."
 NORR, BALTIC = "**Norr Timber** (pine)", "**Baltic Board** (plywood)"
+LEAK, DRAUGHT = "**Roof**: it leaks over the kiln.", "**Door**: it lets in a draught."
 LISTED = "[The lift](lift.md) — it is serviced in May"
 # Each version is a list of notes, as (heading, text). Last come some words of each claim that is not kept.
 CASES = {
@@ -52,6 +53,11 @@ CASES = {
         [("Suppliers", f"{NORR}\n- Pays within 60 days"), ("Suppliers", f"{BALTIC}\n- Pays within 30 days")],
         ["30", "60"],
     ),
+    "swapped between spaced sublists": (
+        [("Faults", f"{LEAK}\n\n- Priority: high"), ("Faults", f"{DRAUGHT}\n\n- Priority: low")],
+        [("Faults", f"{LEAK}\n\n- Priority: low"), ("Faults", f"{DRAUGHT}\n\n- Priority: high")],
+        ["high", "low"],
+    ),
     "swapped between titled paragraphs": (
         [("", "Staging — runs on Debian. Safe to wipe."), ("", "Production — runs on Alpine. Backed up hourly.")],
         [("", "Staging — runs on Debian. Backed up hourly."), ("", "Production — runs on Alpine. Safe to wipe.")],
@@ -84,6 +90,8 @@ CASES = {
 
 
 def as_file(notes):
+    """A note with a spaced list is an item and its sublist."""
+    notes = [(above, "- " + text.replace("\n- ", "\n  - ") if "\n\n- " in text else text) for above, text in notes]
     headings = dict.fromkeys(heading for heading, _ in notes)
     sections = ([f"## {one}"] * bool(one) + [text for heading, text in notes if heading == one] for one in headings)
     return "\n\n".join(block for section in sections for block in section) + "\n"
