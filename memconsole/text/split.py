@@ -115,9 +115,16 @@ class Claim:
 
     def is_filed_like(self, other: "Claim") -> bool:
         """Whether the other has whatever heading this one depends on."""
-        if self.is_code or self.context == other.context or not self.subject:
+        return self._shares(self.subject, other)
+
+    def is_parted_from(self, other: "Claim") -> bool:
+        """Whether the other stands under another topic. Even a whole sentence may then be about something else."""
+        return not self._shares(self.topic, other) and bool(other.topic)
+
+    def _shares(self, label: str, other: "Claim") -> bool:
+        if self.is_code or self.context == other.context or not label:
             return True
-        return self.subject in other.labels or overlap(_NUMBERING.sub("", self.subject), str(other)) == 1
+        return label in other.labels or overlap(_NUMBERING.sub("", label), str(other)) == 1
 
     @cached_property
     def _spelling(self) -> str:

@@ -125,6 +125,12 @@ def test_fragments_under_different_headings_are_about_different_things(space):
     assert consolidate(space).disputes == 0
 
 
+def test_a_sentence_that_two_subjects_share_stays_with_both(space):
+    terms = "The purchasing team pays each invoice within 30 days by bank transfer."
+    write(space, f"# Norr Timber Company\n{terms}", f"# Baltic Board Works\n{terms}")
+    assert not consolidate(space).proposals.exists()
+
+
 def test_a_likely_repeat_in_other_words_goes_to_a_person_once(space):
     notes = ["The van has no spare wheel.", "Our van lacks a spare tyre."]
     write(space, *notes)

@@ -11,6 +11,9 @@ WIPE, DEBIAN, ALPINE = "Safe to wipe.", "Runs on Debian.", "Runs on Alpine."
 RULE = "Never deploy on Fridays, except for security fixes."
 NORR, BALTIC = "**Norr Timber** (pine)", "**Baltic Board** (plywood)"
 LEAK, DRAUGHT = "**Roof**: it leaks over the kiln.", "**Door**: it lets in a draught."
+MILL, WORKS = "Norr Timber Company", "Baltic Board Works"
+BY_TRANSFER = "The purchasing team pays each invoice within 30 days by bank transfer."
+IN_CRATES = "Our own driver collects every order in returnable crates on Monday."
 LISTED = "[The lift](lift.md) — it is serviced in May"
 # Each version is a list of notes, as (heading, text). Last come some words of each claim that is not kept.
 CASES = {
@@ -63,6 +66,22 @@ CASES = {
         [("", "Staging — runs on Debian. Backed up hourly."), ("", "Production — runs on Alpine. Safe to wipe.")],
         ["wipe", "hourly"],
     ),
+    "whole sentences swapped": (
+        [(MILL, BY_TRANSFER), (WORKS, IN_CRATES)],
+        [(MILL, IN_CRATES), (WORKS, BY_TRANSFER)],
+        ["transfer", "crates"],
+    ),
+    "whole sentence left to another subject": (
+        [(MILL, BY_TRANSFER), (WORKS, BY_TRANSFER), (WORKS, IN_CRATES)],
+        [(MILL, BY_TRANSFER), (WORKS, IN_CRATES)],
+        ["transfer"],
+    ),
+    "whole sentence reworded beside another's twin": (
+        [(MILL, BY_TRANSFER), (WORKS, BY_TRANSFER)],
+        [(MILL, BY_TRANSFER), (WORKS, BY_TRANSFER.replace("each", "every"))],
+        [],
+    ),
+    "whole sentence's heading renamed": ([(MILL, BY_TRANSFER)], [("Norr Timber, our sawmill", BY_TRANSFER)], []),
     "sublist's item reworded": (
         [("", "Norr Timber is the supplier of our pine\n- Pays within 30 days")],
         [("", "Norr Timber supplies our pine\n- Pays within 30 days")],

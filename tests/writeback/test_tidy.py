@@ -21,6 +21,12 @@ def test_a_repeat_goes_with_its_heading_and_only_on_request(write, memconsole):
     assert "Nothing to tidy" in memconsole("tidy", "memory").err
 
 
+def test_a_sentence_that_two_subjects_share_is_no_repeat(write, memconsole):
+    terms = "- The purchasing team pays each invoice within 30 days by bank transfer.\n"
+    write("memory/MEMORY.md", f"## Norr Timber Company\n\n{terms}\n## Baltic Board Works\n\n{terms}")
+    assert "Nothing to tidy" in memconsole("tidy", "memory").err
+
+
 def test_a_routine_is_rolled_up_and_its_failure_stays(write, memconsole):
     lines = [f"- {hour:02}:30 check: sync job fine, next run in 2 h\n" for hour in range(0, 24, 2)]
     lines[5] = "- 10:30 check: sync job failed, the disk was full\n"

@@ -148,6 +148,7 @@ def compare(
     Without `twice`, a doubt gets no second reading. Without `in_full`, a claim that surely lacks something exact is
     not read for what else it lacks.
     """
+    cases = _without_others_twins(cases, judge)
     settled = _verbatim(cases, judge)
     if all(settled):
         return list(filter(None, settled))
@@ -179,6 +180,22 @@ def _claims(text: Text) -> tuple[Claim, ...]:
     return split(text) if isinstance(text, str) else text.claims
 
 
+def _without_others_twins(
+    cases: Sequence[tuple[Claim, Sequence[Text]]], judge: Judge
+) -> list[tuple[Claim, Sequence[Text]]]:
+    """The judge reads a whole sentence with no heading, so it must not find its very words under another subject's."""
+    pairs = ((claim, other) for claim, texts in cases for text in texts for other in _claims(text))
+    twins = [(old, new) for old, new in pairs if old.is_spelled_in(new) and not old.subject and old.is_parted_from(new)]
+    others = {pair for pair, is_own in zip(twins, relations.are_only_refiled(twins, judge), strict=True) if not is_own}
+    doubted = {claim for claim, _ in others}
+
+    def own(claim: Claim, text: Text) -> Selection:
+        left = tuple(other for other in _claims(text) if (claim, other) not in others)
+        return Selection(left, text if isinstance(text, str) else text.whole)
+
+    return [(claim, [own(claim, text) for text in texts] if claim in doubted else texts) for claim, texts in cases]
+
+
 def _verbatim(cases: Sequence[tuple[Claim, Sequence[Text]]], judge: Judge) -> list[Support | None]:
     """Settles the claims whose very sentence is there, in a place where it means the same."""
     twins = []
@@ -190,7 +207,7 @@ def _verbatim(cases: Sequence[tuple[Claim, Sequence[Text]]], judge: Judge) -> li
     return [
         Support(claim, Verdict.KEPT, (twin[0],), (twin[1],), likeness=1.0)
         if twin and next(same)
-        else (None if texts else Support(claim, Verdict.LOST))
+        else (None if any(map(_claims, texts)) else Support(claim, Verdict.LOST))
         for (claim, texts), twin in zip(cases, twins, strict=True)
     ]
 

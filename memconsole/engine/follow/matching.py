@@ -36,10 +36,14 @@ class Matching(Generic[P]):
         return [old for old in self._before if old not in self.twins]
 
     def _take(self, moves: dict[P, P]) -> None:
-        refiled = relations.are_only_refiled([(old.claim, new.claim) for old, new in moves.items()], self._judge)
-        for (old, new), is_refiled in zip(moves.items(), refiled, strict=True):
+        """A heading that only the new version has is mostly a new name, which a whole sentence can do with."""
+        places = {old.place for old in self._before}
+        asked = [old for old, new in moves.items() if new.place in places or not old.claim.is_filed_like(new.claim)]
+        found = relations.are_only_refiled([(old.claim, moves[old].claim) for old in asked], self._judge)
+        refiled = dict(zip(asked, found, strict=True))
+        for old, new in moves.items():
             is_anothers = old.bound and old.claim.labels[-1:] != new.claim.labels[-1:]
-            if is_refiled and not is_anothers and not is_turned(old, new):
+            if refiled.get(old, True) and not is_anothers and not is_turned(old, new):
                 self.twins[old] = new
                 self.standing.add(new)
             else:

@@ -70,7 +70,9 @@ def are_only_refiled(moves: Sequence[ClaimPair], judge: Judge) -> list[bool]:
 
     It compares two headings. Whether one can go altogether is for the judge.
     """
-    moved = [(old, new) for old, new in moves if new.context and not old.is_filed_like(new)]
+    moved = [
+        (old, new) for old, new in moves if new.context and (old.is_parted_from(new) or not old.is_filed_like(new))
+    ]
     same = {pair: one.same + one.more >= ONLY_REFILED for pair, one in zip(moved, odds(moved, judge), strict=True)}
     return [same.get((old, new), old.is_filed_like(new)) for old, new in moves]
 
@@ -147,7 +149,7 @@ def as_read(pairs: Sequence[ClaimPair]) -> list[tuple[str, str]]:
 
 
 def _unread(old: Claim, new: Claim, judge: Judge) -> Relating | None:
-    if old.is_repeated_by(new) and new.is_repeated_by(old):
+    if old.is_repeated_by(new) and new.is_repeated_by(old) and not old.is_parted_from(new):
         return Relating(neither=0, same=1)
     if old.is_code or new.is_code:
         return Relating()
