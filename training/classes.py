@@ -10,10 +10,10 @@ from random import Random
 import numpy as np
 
 from memconsole.core.text import digest
-from memconsole.engine.relate.relations import as_read
 from memconsole.ml import embedder
 from memconsole.ml.classifier import KINDS, PROTECTIONS, Act
 from memconsole.ml.words import WORD
+from memconsole.text.excerpts import excerpt
 from memconsole.text.split import facts
 
 DATA = Path(__file__).parent / "data" / "classes"
@@ -24,7 +24,7 @@ REVERSED = {"more": "less", "announces": "replaces", "excepts": "rules"}
 AT_PEACE = ("neither", "same", "more", "less", "beside")
 # A note of the `kinds` files is a statement. A transient one may be filler, and one to be remembered may tell a secret.
 MAY_ALSO_BE = {"T": Act.FILLER, "r": Act.SECRET}
-FILES_PER_CLONE, PAIRS_PER_FILE, CLAIMS_PER_FILE, LONGEST_CLAIM = 90, 5, 40, 200
+FILES_PER_CLONE, PAIRS_PER_FILE, CLAIMS_PER_FILE, LONGEST_CLAIM = 45, 5, 40, 200
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,6 @@ def neighbours_in(clone: Path) -> Iterator[Case]:
             vectors = np.array(embedder.embed([claim.text for claim in claims]))
             cosines = np.triu(vectors @ vectors.T, 1)
             for row in np.argsort(-cosines.max(1))[: 2 * PAIRS_PER_FILE : 2]:
-                one, other = as_read([(claims[row], claims[cosines[row].argmax()])])[0]
+                one, other = (excerpt([claims[at]], labels=2).text.strip() for at in (row, cosines[row].argmax()))
                 forms = [(one, other, (AT_PEACE,)), (other, one, (AT_PEACE,))]
                 yield Case("neighbours", forms, _is_held_out(name))

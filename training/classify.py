@@ -8,7 +8,6 @@ from pathlib import Path
 from random import Random
 
 import torch
-from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
@@ -63,11 +62,9 @@ def report(adapter: Path, marker: Marker, held_out: list[Batch]) -> str:
     return "held out: " + ", ".join(f"{name} {got[name]}/{count}" for name, count in sorted(asked.items()))
 
 
-def train(adapter: Path, cases: Sequence[Case], passes: int, out: Path, start: Path | None) -> None:
+def train(adapter: Path, cases: Sequence[Case], passes: int, out: Path) -> None:
     head_bias = [0.0] * sum(map(len, HEADS[adapter])) + [-2.0] * (adapter == SENTENCES)
     marker, random = tuning.untrained(JUDGE, FIRST_TUNED, RANK, head_bias), Random(0)
-    for key, learned in load_file(start).items() if start else ():
-        marker.adapter[key].data.copy_(learned)
     held_out = batches(marker, [case for case in cases if case.is_held_out], Random(1))
     taught = [case for case in cases if not case.is_held_out]
     one_pass, scored = partial(batches, marker, taught, random), partial(report, adapter, marker, held_out)
@@ -79,13 +76,12 @@ def main() -> None:
     parser.add_argument("adapter", choices=[PAIRS.stem, SENTENCES.stem])
     parser.add_argument("clones", nargs="*", type=Path, help="for pairs: repositories with instruction files")
     parser.add_argument("--passes", type=int, default=5)
-    parser.add_argument("--start", type=Path, help="an adapter to go on from")
     parser.add_argument("--out", type=Path)
     given = parser.parse_args()
     adapter, written = (PAIRS, classes.pairs) if given.adapter == PAIRS.stem else (SENTENCES, classes.sentences)
     cases = [*written(), *(case for clone in given.clones for case in classes.neighbours_in(clone))]
     print(dict(Counter(case.source for case in cases)), flush=True)
-    train(adapter, cases, given.passes, given.out or adapter, given.start)
+    train(adapter, cases, given.passes, given.out or adapter)
 
 
 if __name__ == "__main__":
