@@ -12,7 +12,7 @@ from memconsole.store import spaces
 from memconsole.store.cache import Models
 from memconsole.store.models import Entry, Evidence, Memory, Space
 
-AT_ONCE = 200
+AT_ONCE = 100
 # A request to remember something is looked for in this much of what the user said with it.
 SAID_CHARS = 600
 
@@ -20,7 +20,8 @@ SAID_CHARS = 600
 def catch_up(models: Models) -> None:
     """Reads all that has been written since the last time."""
     space = spaces.as_it_is_now(models.space)
-    ids = list(_unread(space).order_by("id").values_list("id", flat=True))
+    # In no order: a run that starts meanwhile then finds in the cache what is read, and does not read the same in step.
+    ids = list(_unread(space).order_by("?").values_list("id", flat=True))
     for start in range(0, len(ids), AT_ONCE):
         settle(models, ids[start : start + AT_ONCE])
     behind = Space.objects.filter(pk=space.pk, classified_revision__lt=space.revision)

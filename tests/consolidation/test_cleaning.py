@@ -125,6 +125,11 @@ def test_fragments_under_different_headings_are_about_different_things(space):
     assert consolidate(space).disputes == 0
 
 
+def test_the_names_of_two_sublists_do_not_conflict(space):
+    write(space, "# Shop › State\nFrontend\n- Built with Vite", "# Shop › State\nBackend\n- Listens on port 7000")
+    assert consolidate(space).disputes == 0
+
+
 def test_a_sentence_that_two_subjects_share_stays_with_both(space):
     terms = "The purchasing team pays each invoice within 30 days by bank transfer."
     write(space, f"# Norr Timber Company\n{terms}", f"# Baltic Board Works\n{terms}")

@@ -86,7 +86,7 @@ def odds(pairs: Sequence[ClaimPair], judge: Judge) -> list[Relating]:
     """The classifier's reading of each pair. Code is the same or not, and other languages only contradict or not."""
     found = {pair: _unread(*pair, judge) for pair in pairs}
     asked = [pair for pair, known in found.items() if not known]
-    scores = judge.classify(as_read(asked)) if asked else []
+    scores = judge.classify(_as_read(asked)) if asked else []
     read = {pair: Relating(*heads[0]) for pair, heads in zip(asked, scores, strict=True)}
     return [found[pair] or read[pair] for pair in pairs]
 
@@ -99,7 +99,7 @@ def _unannounced(old: Claim, new: Claim) -> Claim | None:
 
 def _contradictions(pairs: Sequence[ClaimPair], judge: Judge) -> list[tuple[float, float]]:
     """How surely the newer contradicts the older, and the older the newer."""
-    asked = [way for was, now in as_read(pairs) for way in ((now, was), (was, now))]
+    asked = [way for was, now in _as_read(pairs) for way in ((now, was), (was, now))]
     found = [one.contradicted for one in judge.read(asked)] if asked else []
     return list(zip(found[::2], found[1::2], strict=True))
 
@@ -139,7 +139,7 @@ def _sets_one_value(old: Claim, new: Claim) -> bool:
     return Kind.IDENTIFIER not in kinds and (Kind.NUMBER in kinds or before.endswith((" is ", ": ")))
 
 
-def as_read(pairs: Sequence[ClaimPair]) -> list[tuple[str, str]]:
+def _as_read(pairs: Sequence[ClaimPair]) -> list[tuple[str, str]]:
     """Each under its nearest heading, or its nearest two where they stand under different ones."""
     found = []
     for old, new in pairs:
