@@ -125,9 +125,9 @@ def test_fragments_under_different_headings_are_about_different_things(space):
     assert consolidate(space).disputes == 0
 
 
-def test_the_names_of_two_sublists_do_not_conflict(space):
-    write(space, "# Shop › State\nFrontend\n- Built with Vite", "# Shop › State\nBackend\n- Listens on port 7000")
-    assert consolidate(space).disputes == 0
+def test_an_item_with_a_sublist_can_conflict(space):
+    write(space, "# Shop\nUses Postgres 15\n- Backed up nightly", "# Shop\nUses Postgres 16\n- Listens on port 7000")
+    assert consolidate(space).disputes == 1
 
 
 def test_a_sentence_that_two_subjects_share_stays_with_both(space):

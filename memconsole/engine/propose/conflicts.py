@@ -15,7 +15,7 @@ from memconsole.engine.relate import relations
 from memconsole.engine.relate.relations import ClaimPair, Related, Relation
 from memconsole.text.dates import without_dates
 from memconsole.text.logs import is_logged
-from memconsole.text.split import Claim, facts, states
+from memconsole.text.split import facts
 
 
 def find(read: Mapping[Likeness, Related]) -> list[Clash]:
@@ -55,16 +55,9 @@ def between(older: str, newer: str, judge: Judge) -> list[ClaimPair]:
 def _may_clash(one: Likeness) -> bool:
     if one.older.key and one.newer.key:  # the writer has said whether they are about the same thing
         return False
-    if _names_a_list(one.old, one.older) or _names_a_list(one.new, one.newer):
-        return False
     holds_both_sides = one.old in one.newer.claims or one.new in one.older.claims
     is_another_day = without_dates(one.old.text) == without_dates(one.new.text)  # "I am at home today"
     return not holds_both_sides and not is_another_day and not is_logged(one.older.text)
-
-
-def _names_a_list(claim: Claim, note: NoteView) -> bool:
-    """An item such as "Frontend" says what its sublist is about, and answers no question."""
-    return any(claim.text in other.labels[-1:] for other in note.claims) and not states(claim.text)
 
 
 def _winner(clash: Clash, policy: ConflictPolicy) -> NoteView | None:
