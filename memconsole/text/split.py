@@ -115,14 +115,14 @@ class Claim:
 
     def is_filed_like(self, other: "Claim") -> bool:
         """Whether the other has whatever heading this one depends on."""
-        return self._shares(self.subject, other)
+        return self.context == other.context or self._shares(self.subject, other)
 
     def is_parted_from(self, other: "Claim") -> bool:
         """Whether the other stands under another topic. Even a whole sentence may then be about something else."""
-        return not self._shares(self.topic, other) and bool(other.topic)
+        return self.context != other.context and not self._shares(self.topic, other) and bool(other.topic)
 
     def _shares(self, label: str, other: "Claim") -> bool:
-        if self.is_code or self.context == other.context or not label:
+        if self.is_code or not label:
             return True
         return label in other.labels or overlap(_NUMBERING.sub("", label), str(other)) == 1
 

@@ -185,7 +185,7 @@ def _without_others_twins(
 ) -> list[tuple[Claim, Sequence[Text]]]:
     """The judge reads a whole sentence with no heading, so it must not find its very words under another subject's."""
     pairs = ((claim, other) for claim, texts in cases for text in texts for other in _claims(text))
-    twins = [(old, new) for old, new in pairs if old.is_spelled_in(new) and not old.subject and old.is_parted_from(new)]
+    twins = [(old, new) for old, new in pairs if old.is_spelled_in(new) and old.is_parted_from(new) and not old.subject]
     others = {pair for pair, is_own in zip(twins, relations.are_only_refiled(twins, judge), strict=True) if not is_own}
     doubted = {claim for claim, _ in others}
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from typing import Generic
 
 from memconsole.core.text import HEADING_SEPARATOR
@@ -35,10 +36,14 @@ class Matching(Generic[P]):
     def open(self) -> list[P]:
         return [old for old in self._before if old not in self.twins]
 
+    @cached_property
+    def _held(self) -> set[Hashable]:
+        """The places that the old version has."""
+        return {old.place for old in self._before}
+
     def _take(self, moves: dict[P, P]) -> None:
         """A heading that only the new version has is mostly a new name, which a whole sentence can do with."""
-        places = {old.place for old in self._before}
-        asked = [old for old, new in moves.items() if new.place in places or not old.claim.is_filed_like(new.claim)]
+        asked = [old for old, new in moves.items() if new.place in self._held or not old.claim.is_filed_like(new.claim)]
         found = relations.are_only_refiled([(old.claim, moves[old].claim) for old in asked], self._judge)
         refiled = dict(zip(asked, found, strict=True))
         for old, new in moves.items():
